@@ -1,0 +1,7 @@
+"""Tables as people save them: CSV files, workbooks and data frames, read without silent guesses."""
+
+from fleetrel.tables.header import loosely
+from fleetrel.tables.reading import Source, read_table
+from fleetrel.tables.table import Table
+
+__all__ = ["Source", "Table", "loosely", "read_table"]

@@ -1,0 +1,85 @@
+"""From a file or a data frame to a table of its data rows."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from fleetrel.errors import InputError
+from fleetrel.tables import limits
+from fleetrel.tables.cells import Grid, Mask, as_text, cells_of
+from fleetrel.tables.delimited import read_delimited
+from fleetrel.tables.table import Table
+from fleetrel.tables.workbook import OLD_EXCEL, ZIP, read_workbook
+
+Source = str | Path | pd.DataFrame
+
+
+def read_table(
+    source: Source,
+    *,
+    columns: Sequence[str] = (),
+    sheet: str | int | None = None,
+    decimal: str | None = None,
+    day_first: bool | None = None,
+) -> Table:
+    """Read a CSV file, a workbook or a data frame.
+
+    `columns` are names to look for, which help to find the sheet and the header; none is required.
+    `sheet` is a title, or a place counted from 1. `decimal` and `day_first` settle ambiguous spellings.
+    """
+    if decimal not in (None, ".", ","):
+        raise InputError(f"`decimal` must be '.' or ',', not {decimal!r}")
+    grid = _from_frame(source) if isinstance(source, pd.DataFrame) else _from_file(source, columns, sheet)
+    named = [index for index, name in enumerate(grid.header) if name]
+    if not named:
+        raise InputError(f"{grid.name} has no named columns")
+    header, cells = tuple(grid.header[index] for index in named), grid.cells[:, named]
+    used = (cells != "").any(axis=1)
+    table = Table(grid.name, header, grid.lines[used], cells[used], (), decimal, day_first, grid.separator)
+    table = table.without(_repeats_header(table), "the header again")
+    return table.without(_footer(table), "a note below the table")
+
+
+def _from_frame(frame: pd.DataFrame) -> Grid:
+    limits.require_within("the data frame", len(frame), limits.ROWS, "rows")
+    header = tuple(as_text(name).strip() for name in frame.columns)
+    return Grid("the data frame", header, cells_of(frame), np.arange(len(frame)) + 1)
+
+
+def _from_file(source: object, columns: Sequence[str], sheet: str | int | None) -> Grid:
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"a table is a file's path or a pandas DataFrame, not {type(source).__name__}")
+    path = Path(source)
+    try:
+        limits.require_within(path.name, path.stat().st_size, limits.FILE_BYTES, "bytes")
+        with path.open("rb") as stream:
+            data = stream.read(limits.FILE_BYTES + 1)  # A pipe has no size to check beforehand.
+    except OSError as error:
+        raise InputError(f"can't read {path}: {error.strerror}") from None
+    limits.require_within(path.name, len(data), limits.FILE_BYTES, "bytes or more")
+    if data.startswith((ZIP, OLD_EXCEL)):
+        return read_workbook(path.name, data, columns, sheet)
+    return read_delimited(path.name, data, columns)
+
+
+def _repeats_header(table: Table) -> Mask:
+    repeats = np.asarray(table.cells[:, 0] == table.columns[0])
+    repeats[repeats] = (table.cells[repeats] == np.array(table.columns, dtype=object)).all(axis=1)
+    return repeats
+
+
+def _footer(table: Table) -> Mask:
+    """Closing rows that each hold one phrase, and stand apart from the data."""
+    first = len(table)
+    while first and len(table.columns) > 1 and _is_phrase(table.cells[first - 1].tolist()):
+        first -= 1
+    gaps = np.diff(table.lines, prepend=table.lines[:1]) > 1
+    return np.logical_or.accumulate(gaps & (np.arange(len(table)) >= first))
+
+
+def _is_phrase(row: list[object]) -> bool:
+    filled = [cell for cell in row if cell != ""]
+    return len(filled) == 1 and isinstance(filled[0], str) and " " in filled[0] and not filled[0][0].isdigit()

@@ -1,0 +1,152 @@
+import zipfile
+from datetime import datetime
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from fleetrel.errors import InputError
+from fleetrel.tables import limits, read_table
+
+PLAIN = "bus,km\n07550,1200.5\n7550,30\n"
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text, encoding="utf-8"):
+        (tmp_path / "t.csv").write_bytes(text.encode(encoding))
+        return tmp_path / "t.csv"
+
+    return save
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    def save(**sheets):
+        book = openpyxl.Workbook()
+        for title, rows in sheets.items():
+            sheet = book.create_sheet(title)
+            for row in rows:
+                sheet.append(row)
+        book.save(tmp_path / "t.xlsx")
+        return tmp_path / "t.xlsx"
+
+    return save
+
+
+@pytest.mark.parametrize("expected", [(), ("bus", "km")])
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        (PLAIN, [2, 3]),
+        ("\ufeff" + PLAIN.replace("\n", "\r\n"), [2, 3]),
+        (PLAIN.replace("\n", "\r"), [2, 3]),
+        (PLAIN.replace(",", "\t"), [2, 3]),
+        ("bus;km\n07550;1\xa0200,5\n7550;30", [2, 3]),
+        ("sep=;\nbus;km\n07550;1.200,5\n7550;30\n", [3, 4]),
+        ('Depot report\n\n Bus , KM \n"07550", "1,200.5"\n\n7550,30\n,\n', [4, 6]),
+        (",bus,km,\n,07550,1200.5,\n,bus,km,\n,7550,30,\n", [2, 4]),
+        ('bus,km,note\n07550,1200.5,"two\nlines"\n7550,30\n\nPrinted on Monday\n', [2, 4]),
+        (PLAIN + "Total:,1230.5\n", [2, 3]),
+    ],
+)
+def test_csv_as_people_save_it(saved, text, lines, expected):
+    table = read_table(saved(text), columns=expected).without_totals()
+    assert table.text("bus").tolist() == ["07550", "7550"]
+    assert table.numbers("km").tolist() == [1200.5, 30]
+    assert table.lines.tolist() == lines
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1251"])
+def test_encodings(saved, encoding):
+    table = read_table(saved("Автобус;Пробег, км;Отказ\nА12;1 234,5;да\nВ7;900;нет\n", encoding))
+    assert table.columns == ("Автобус", "Пробег, км", "Отказ")
+    assert table.numbers("пробег,км").tolist() == [1234.5, 900]
+    assert table.flags("отказ").tolist() == [True, False]
+
+
+def test_one_column_with_decimal_commas(saved):
+    assert read_table(saved("hours\n1,5\n2,25\n")).numbers("hours").tolist() == [1.5, 2.25]
+
+
+def test_rows_left_out_are_listed(saved):
+    table = read_table(saved(PLAIN + "bus,km\nИтого,5\n\nSigned by the foreman\n")).without_totals()
+    assert sorted(table.skipped) == [
+        (4, "the header again"),
+        (5, "a totals row"),
+        (7, "a note below the table"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "t.csv is empty"),
+        ("bus,km\n1,2\n3,4,5\n", "line 3: '5' lies past"),
+        ('bus,km\n1,2\n3,"4\n5,6\n', "line 3: a quotation mark"),
+        ("bus,kms\n1,2\n", "no column 'km'; did you mean 'kms'"),
+        ("km,km\n1,2\n", "2 columns named 'km'"),
+    ],
+)
+def test_broken_files_name_the_cause(saved, text, message):
+    with pytest.raises(InputError, match=message):
+        read_table(saved(text), columns=["km"]).numbers("km")
+
+
+def test_missing_file(tmp_path):
+    with pytest.raises(InputError, match="can't read"):
+        read_table(tmp_path / "absent.csv")
+
+
+def test_workbook_with_notes_title_and_margin(workbook):
+    rows = [[], ["Depot report"], [None, "bus", "km", "date"], [None, "07550", 1200.5, datetime(2024, 1, 2)]]
+    table = read_table(workbook(notes=[["Read me"]], data=[*rows, [None, 7550, "30", "2024-01-03"]]))
+    assert table.text("bus").tolist() == ["07550", "7550"]
+    assert table.numbers("km").tolist() == [1200.5, 30]
+    assert table.dates("date").tolist() == [datetime(2024, 1, 2), datetime(2024, 1, 3)]
+    assert table.lines.tolist() == [4, 5]
+
+
+def test_two_likely_sheets_need_a_choice(workbook):
+    path = workbook(north=[["km"], [1]], south=[["km"], [2]])
+    with pytest.raises(InputError, match="'north' or 'south'"):
+        read_table(path, columns=["km"])
+    assert read_table(path, sheet="South").numbers("km").tolist() == [2]
+
+
+def test_damaged_workbook(workbook):
+    path = workbook(data=[["km"], [1]])
+    path.write_bytes(path.read_bytes()[:500])
+    with pytest.raises(InputError, match="not a readable workbook"):
+        read_table(path)
+
+
+def test_far_flung_cell_is_refused(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD1000000"] = "km", 1
+    book.save(tmp_path / "t.xlsx")
+    with pytest.raises(InputError, match="last row and column"):
+        read_table(tmp_path / "t.xlsx")
+
+
+def test_workbook_that_unpacks_huge_is_refused(workbook, monkeypatch):
+    path = workbook(data=[["km"], [1]])
+    with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/padding.xml", " " * 200_000)
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 100_000)
+    with pytest.raises(InputError, match="when unpacked"):
+        read_table(path)
+
+
+@pytest.mark.parametrize("limit", ["FILE_BYTES", "ROWS", "CELLS"])
+def test_limits(saved, monkeypatch, limit):
+    monkeypatch.setattr(limits, limit, 2)
+    with pytest.raises(InputError, match="the limit is 2"):
+        read_table(saved(PLAIN))
+
+
+def test_data_frame():
+    table = read_table(pd.DataFrame({"Exit_Miles": [1.5, None], "ok": [True, False]}))
+    assert table.find("exit miles") == "Exit_Miles"
+    assert table.numbers("exit miles") == pytest.approx([1.5, float("nan")], nan_ok=True)
+    assert table.flags("ok").tolist() == [True, False]
