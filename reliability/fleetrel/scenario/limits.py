@@ -1,0 +1,14 @@
+"""The sizes past which input is refused. Each is well above real use."""
+
+FILE_BYTES = 1_000_000
+NESTING = 30
+VALUES = 100_000  # in one file, once its aliases are expanded
+VEHICLES = 100_000
+POSITIONS = 1_000  # of one element
+PARTS = 2_000_000
+STOCK = 1_000_000
+STRATEGIES = 200
+YEARS = 5_000  # of a horizon, a warm-up or a starting age
+MAGNITUDE = 1e15  # of any number
+TIMELINE_STEPS = 5_000
+EVENTS = 200_000_000  # expected in one replication

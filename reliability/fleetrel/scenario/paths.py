@@ -1,0 +1,96 @@
+"""Dotted paths, such as elements.gearbox.new.price, into a scenario as it was written."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from fleetrel.errors import InputError, suggest
+from fleetrel.scenario import limits
+from fleetrel.scenario.problems import KeyPath, Problems
+from fleetrel.scenario.units import shown
+
+_NAMED = ("fleet", "elements", "services", "conditions")
+
+
+def split(document: Mapping[str, Any], path: str) -> KeyPath:
+    """A path's keys. A name in the document may itself hold dots."""
+    words = path.split(".") if isinstance(path, str) else [""]
+    if not all(words) or len(words) > limits.NESTING:
+        raise InputError(f"{shown(path)} is not a dotted path, such as workshop.bays")
+    keys: list[str | int] = []
+    node: Any = document
+    while words:
+        key, used = _first_key(node, words)
+        keys.append(key)
+        node, words = _child(node, key), words[used:]
+    return tuple(keys)
+
+
+def _first_key(node: object, words: list[str]) -> tuple[str | int, int]:
+    if isinstance(node, list | tuple):
+        if words[0] not in map(str, range(len(node))):
+            raise InputError(f"this is a list, so {shown(words[0])} must be a number from 0 to {len(node) - 1}")
+        return int(words[0]), 1
+    known = node if isinstance(node, Mapping) else {}
+    used = next((n for n in range(len(words), 1, -1) if ".".join(words[:n]) in known), 1)
+    return ".".join(words[:used]), used
+
+
+def _child(node: Any, key: str | int) -> Any:
+    if isinstance(node, Mapping):
+        return node.get(key)
+    return node[key] if isinstance(node, list | tuple) and isinstance(key, int) else None
+
+
+def lookup(document: Mapping[str, Any], path: str) -> Any:
+    """The value at a path, or None where nothing is written."""
+    node: Any = document
+    for key in split(document, path):
+        node = _child(node, key)
+    return node
+
+
+def changed(document: Mapping[str, Any], changes: Mapping[str, object]) -> dict[str, Any]:
+    """A copy with each path set to its value. None removes a key. Problems are reported under the path."""
+    problems, result = Problems(), dict(document)
+    for path, value in changes.items():
+        with problems.at(str(path)):
+            keys = split(result, path)
+            _require_name(result, keys, value)
+            endless = value is None and keys[0] == "services" and keys[2:] == ("every",)
+            result = _with(result, keys, "never" if endless else value)
+    problems.raise_any()
+    return result
+
+
+def _require_name(document: Mapping[str, Any], keys: KeyPath, value: object) -> None:
+    """A misspelt name must not quietly make a new entry. One is added by setting it whole."""
+    names = document.get(str(keys[0])) or {}
+    inside = keys[0] in _NAMED and (len(keys) > 2 or (len(keys) == 2 and value is None))
+    if inside and isinstance(names, Mapping) and keys[1] not in names:
+        remedy = suggest(keys[1], map(str, names))
+        raise InputError(f"{keys[0]} has no {shown(keys[1])} (to add one, set it whole); {remedy}")
+
+
+def _with(node: Any, keys: KeyPath, value: object) -> Any:
+    key, rest = keys[0], keys[1:]
+    if isinstance(key, int):
+        item = _with(node[key], rest, value) if rest else value
+        return [*node[:key], *([] if item is None else [item]), *node[key + 1 :]]
+    if node is not None and not isinstance(node, Mapping):
+        raise InputError(f"{shown(node)} has no key {shown(key)}; set the whole value instead")
+    node = dict(node or {})
+    if value is None and key not in node:
+        return node if rest else node | {key: None}  # kept, so that a misspelt key is still reported
+    node[key] = _with(node.get(key), rest, value) if rest else value
+    if value is None and not rest:
+        del node[key]
+    return node
+
+
+def settings(node: object, above: str = "") -> dict[str, Any]:
+    """Every single value below a node, by its path."""
+    if not isinstance(node, Mapping | list | tuple):
+        return {above: node}
+    items = node.items() if isinstance(node, Mapping) else enumerate(node)
+    below = [settings(value, f"{above}.{key}" if above else str(key)) for key, value in items]
+    return {path: value for found in below for path, value in found.items()}

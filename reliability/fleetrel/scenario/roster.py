@@ -1,0 +1,141 @@
+"""A roster: a table of real vehicles, with their meter readings and what is known of their parts."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fleetrel.errors import InputError, suggest
+from fleetrel.scenario.elements import Element
+from fleetrel.scenario.sections import Service, VehicleType
+from fleetrel.scenario.units import UNITS, Clock, Quantity, Unit, parse_quantity
+
+if TYPE_CHECKING:
+    from fleetrel.tables import Table
+
+_NAME_COLUMNS = ("vehicle", "id", "name", "fleet number")
+_AGE_COLUMNS = ("odometer", "mileage", "hour meter", "age", "")
+# A column's header, and whether it holds the meter's reading at the event instead of the use since.
+_FORMS = (("(.+) fitted at", True), ("(.+) age", False), ("last (.+) at", True), ("since (.+)", False))
+
+
+@dataclass(frozen=True)
+class Listed:
+    name: str
+    age: Quantity
+    since: Mapping[str, Quantity]
+    """Use since a part was fitted or a service done, by the column's subject, such as `brakes 2`."""
+
+
+@dataclass(frozen=True)
+class Roster:
+    file: str
+    vehicles: tuple[Listed, ...]
+    subjects: tuple[str, ...]
+    unused: tuple[str, ...]
+    """Columns that mean nothing here, such as a make or a plate."""
+
+    def column_mistakes(self, elements: Mapping[str, Element], services: Mapping[str, Service]) -> Iterator[str]:
+        known = [plain(name) for name in (*elements, *services)]
+        known += [subject_of(name, n) for name, element in elements.items() for n in range(element.count)]
+        for subject in (subject for subject in self.subjects if subject not in known):
+            yield f"{self.file} has a column about '{subject}', which isn't here; {suggest(subject, known)}"
+        for header in (header for header in self.unused if _split_unit(header)[0] in known):
+            name = _split_unit(header)[0]
+            forms = f"'{name} age', '{name} fitted at', 'since {name}' or 'last {name} at'"
+            yield f"{self.file} has a column '{header}' that could be an age or a reading; name it {forms}"
+
+    def size_mistakes(self, vehicle: VehicleType) -> Iterator[str]:
+        if vehicle.vehicles and vehicle.vehicles < len(self.vehicles):
+            yield f"{self.file} lists {len(self.vehicles)} vehicles, and vehicles is {vehicle.vehicles}"
+
+    @property
+    def clocks(self) -> set[Clock]:
+        return {span.clock for listed in self.vehicles for span in (listed.age, *listed.since.values())}
+
+
+def plain(name: str) -> str:
+    return " ".join(name.casefold().replace("_", " ").split())
+
+
+def subject_of(element: str, position: int) -> str:
+    return f"{plain(element)} {position + 1}"
+
+
+def read_roster(file: Path) -> Roster:
+    from fleetrel.tables import read_table  # pandas is slow to import, and most scenarios have no roster
+
+    table = read_table(file, columns=["vehicle"]).without_totals()
+    headers = {_split_unit(header)[0]: header for header in table.columns}
+    name_column, age_column = _first(table, headers, _NAME_COLUMNS), _first(table, headers, _AGE_COLUMNS)
+    names, ages = _names(table, name_column), _quantities(table, age_column, None)
+    for line, age in zip(table.lines, ages, strict=True):
+        if age is None:
+            raise InputError(f"{table.name}, line {line}: '{age_column}' is empty; give every reading")
+    readings = [age for age in ages if age]
+    forms = {header: form for key, header in headers.items() if (form := _form(key))}
+    since = {form[0]: _since(table, header, form[1], readings) for header, form in forms.items()}
+    vehicles = [
+        Listed(name, age, {subject: use for subject, column in since.items() if (use := column[row])})
+        for row, (name, age) in enumerate(zip(names, readings, strict=True))
+    ]
+    unused = [header for header in table.columns if header not in (name_column, age_column, *forms)]
+    return Roster(file.name, tuple(vehicles), tuple(since), tuple(unused))
+
+
+def _split_unit(header: str) -> tuple[str, Unit | None]:
+    words = plain(re.sub(r"[()\[\],]", " ", header)).split()
+    return (" ".join(words[:-1]), UNITS[words[-1]]) if words and words[-1] in UNITS else (plain(header), None)
+
+
+def _form(key: str) -> tuple[str, bool] | None:
+    return next(((m[1], reading) for form, reading in _FORMS if (m := re.fullmatch(form, key))), None)
+
+
+def _first(table: "Table", headers: Mapping[str, str], wanted: tuple[str, ...]) -> str:
+    for key in wanted:
+        if key in headers:
+            return headers[key]
+    raise InputError(f"{table.name} needs a column named {wanted[0]} or {wanted[2]}")
+
+
+def _names(table: "Table", column: str) -> list[str]:
+    names: dict[str, None] = {}
+    for line, name in zip(table.lines, table.text(column), strict=True):
+        if not name or name in names or not name.isprintable():
+            raise InputError(f"{table.name}, line {line}: each vehicle needs a name of its own, not {name!r}")
+        names[name] = None
+    if not names:
+        raise InputError(f"{table.name} lists no vehicles")
+    return list(names)
+
+
+def _quantities(table: "Table", column: str, default: Unit | None) -> list[Quantity | None]:
+    texts = list(table.text(column))
+    unit = _split_unit(column)[1] or default
+    if any(text.split()[-1].casefold() in UNITS for text in texts if text):
+        cells: list[object] = texts
+    elif unit is None:
+        raise InputError(f"{table.name}: give the unit of '{column}' in its header, as in '{column} (km)'")
+    else:
+        cells = ["" if math.isnan(number) else f"{number:.15g} {unit.name}" for number in table.numbers(column)]
+    found = []
+    for line, cell in zip(table.lines, cells, strict=True):
+        try:
+            found.append(parse_quantity(cell) if cell else None)
+        except InputError as error:
+            raise InputError(f"{table.name}, line {line}, '{column}': {error}") from None
+    return found
+
+
+def _since(table: "Table", column: str, reading: bool, ages: list[Quantity]) -> list[Quantity | None]:
+    found = _quantities(table, column, ages[0].unit)
+    for row, (use, age) in enumerate(zip(found, ages, strict=True)):
+        comparable = use is not None and use.clock is age.clock
+        if use and (use.value > age.value if comparable else reading):
+            raise InputError(f"{table.name}, line {table.lines[row]}: '{column}' is {use}, in a vehicle at {age}")
+        if use and reading:
+            found[row] = Quantity((age.value - use.value) / use.unit.size, use.unit)
+    return found

@@ -1,0 +1,185 @@
+"""A scenario: a validated description, with the document that it was written as."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import PrivateAttr, ValidationError
+
+from fleetrel.errors import InputError, suggest
+from fleetrel.scenario import paths, workload
+from fleetrel.scenario.consistency import inconsistencies, salvage
+from fleetrel.scenario.fields import problems_in
+from fleetrel.scenario.problems import KeyPath, Problem, Problems, ScenarioError, Source
+from fleetrel.scenario.roster import Roster, read_roster
+from fleetrel.scenario.sections import Description
+from fleetrel.scenario.uncertainty import uncertainty_problems
+from fleetrel.scenario.units import Clock
+from fleetrel.scenario.yaml_text import read_file
+
+BASELINE = "baseline"
+"""The name of a scenario as written, among its strategies."""
+
+
+@dataclass
+class _Origin:
+    document: dict[str, Any]
+    source: Source
+    parent: "Scenario | None" = None
+    """The scenario that this one varies."""
+    rosters: dict[str, Roster] = field(default_factory=dict)
+
+
+class Scenario(Description):
+    """A fleet, how it wears, and how it is maintained. It takes the keys of a scenario file as arguments."""
+
+    _origin: _Origin = PrivateAttr()
+
+    def __init__(self, /, **document: Any) -> None:
+        self._fill(_Origin(document, Source()))
+
+    @property
+    def document(self) -> Mapping[str, Any]:
+        """The scenario as it was written."""
+        return self._origin.document
+
+    @property
+    def title(self) -> str:
+        file = self._origin.source.file
+        return self.name or (file.stem if file else "Scenario")
+
+    @property
+    def rosters(self) -> Mapping[str, Roster]:
+        return self._origin.rosters
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        """The number of vehicles of each type."""
+        return {name: workload.size_of(each, self.rosters.get(name)) for name, each in self.fleet.items()}
+
+    @property
+    def history(self) -> "Scenario":
+        """The scenario by whose rules used vehicles have lived so far."""
+        parent = self._origin.parent
+        return parent.history if parent else self
+
+    def vary(self, changes: Mapping[str, object]) -> "Scenario":
+        """A strategy: the same vehicles, with the same past, under changed settings from now on."""
+        document = paths.changed(self.document | {"strategies": None}, changes)
+        ages = ("starting_age", "roster")
+        touched = paths.settings({path: value for path, value in changes.items()})
+        own_past = any(age in path.split(".") for path in touched for age in ages)
+        return self._derive(document, changes, None if own_past else self)
+
+    def edit(self, changes: Mapping[str, object]) -> "Scenario":
+        """The scenario as if it had been written with these changes, so they apply to its past too."""
+        return self._derive(paths.changed(self.document, changes), changes, self._origin.parent)
+
+    def strategy(self, name: str) -> "Scenario":
+        if name == BASELINE:
+            return self
+        if name not in self.strategies:
+            raise InputError(f"there is no strategy '{name}'; {suggest(name, [BASELINE, *self.strategies])}")
+        return self.vary(self.strategies[name] or {})
+
+    def rewritten(self, document: Mapping[str, Any], history: "Scenario | None") -> "Scenario":
+        """Another document, from the same place, whose used vehicles have lived by `history`."""
+        return self._derive(dict(document), {}, history)
+
+    def _derive(self, document: dict[str, Any], changes: Mapping[str, object], parent: "Scenario | None") -> "Scenario":
+        return _make(_Origin(document, _without(self._origin.source, document, changes), parent), self)
+
+    def _fill(self, origin: _Origin, known: "Scenario | None" = None) -> None:
+        """Validate, or raise every problem that can be found."""
+        try:
+            self.__pydantic_validator__.validate_python(origin.document, self_instance=self)
+        except ValidationError as error:
+            problems = [*problems_in(error), *inconsistencies(salvage(origin.document), origin.document)]
+        else:
+            self._origin = origin
+            problems = [*inconsistencies(self, origin.document), *self._read_rosters(known)]
+            problems = problems or [*workload.size_problems(self, self.rosters), *self._strategy_problems()]
+            problems += [] if known else uncertainty_problems(self, origin.document)
+        if problems:
+            raise ScenarioError(origin.source.locate(problems))
+
+    def _read_rosters(self, known: "Scenario | None") -> Problems:
+        problems = Problems()
+        read = {known.fleet[name].roster: roster for name, roster in known.rosters.items()} if known else {}
+        for name, vehicle in self.fleet.items():
+            if vehicle.roster is None:
+                continue
+            with problems.at(*(path := ("fleet", name, "roster"))):
+                roster = read.get(vehicle.roster) or read_roster(self._origin.source.folder / vehicle.roster)
+                self._origin.rosters[name] = roster
+                if Clock.ODOMETER in roster.clocks and not vehicle.speed:
+                    raise InputError("this uses distances, so add distance_per_day")
+                if Clock.HOUR_METER in roster.clocks and vehicle.speed and not vehicle.runs:
+                    raise InputError("this uses running hours, so add runs")
+                problems += [Problem(path, text) for text in roster.size_mistakes(vehicle)]
+                if vehicle.roster not in read:
+                    found = roster.column_mistakes(self.elements_of(vehicle), self.services_of(vehicle))
+                    problems += [Problem(path, text) for text in found]
+        return problems
+
+    def _strategy_problems(self) -> Iterator[Problem]:
+        for name, changes in self.strategies.items():
+            if name == BASELINE:
+                yield Problem(("strategies", name), "this name stands for the scenario as written; pick another")
+            try:
+                self.strategy(name)
+            except ScenarioError as error:
+                yield from (_in_strategy(problem, name, changes or {}) for problem in error.problems)
+
+    def __repr__(self) -> str:
+        return f"<Scenario '{self.title}': {sum(self.sizes.values())} vehicles, {self.horizon}>"
+
+    __str__ = __repr__
+
+
+def _in_strategy(problem: Problem, name: str, changes: Mapping[str, object]) -> Problem:
+    """Move a variant's problem to the strategy's line that is most likely its cause."""
+    cause = next((path for path in changes if f"{problem.key}.".startswith(f"{path}.")), None)
+    if cause == problem.key:
+        return Problem(("strategies", name, cause), problem.message)
+    return Problem(("strategies", name, *([cause] if cause else [])), f"{problem.key}: {problem.message}")
+
+
+def _without(source: Source, document: Mapping[str, Any], changes: Mapping[str, object]) -> Source:
+    """A changed value is no longer the one on the file's line."""
+    lines: dict[KeyPath, int] = dict(source.lines)
+    for path in changes:
+        keys = paths.split(document, path) if changes[path] is not None else ("",)
+        lines = {key: line for key, line in lines.items() if key[: len(keys)] != keys} | {keys: 0}
+    return Source(source.file, lines)
+
+
+def _make(origin: _Origin, known: Scenario | None = None) -> Scenario:
+    scenario = Scenario.__new__(Scenario)
+    scenario._fill(origin, known)
+    return scenario
+
+
+def load(file: str | os.PathLike[str], set: Mapping[str, object] | None = None) -> Scenario:
+    """Read a scenario file, as if it had been written with the changes in `set`, given by dotted path.
+
+    Raises a ScenarioError that lists every mistake.
+    """
+    document, source, problems = read_file(Path(file))
+    if not isinstance(document, dict):
+        problem = Problem((), "expected the keys horizon, fleet and elements; `fleetrel new` writes a start")
+        raise ScenarioError(source.locate([problem]))
+    try:
+        document = paths.changed(document, set or {})
+        scenario = _make(_Origin(document, _without(source, document, set or {})))
+    except ScenarioError as error:
+        raise ScenarioError(sorted([*source.locate(problems), *error.problems], key=_by_line)) from None
+    if problems:
+        raise ScenarioError(source.locate(problems))
+    return scenario
+
+
+def _by_line(problem: Problem) -> int:
+    return problem.line or 0

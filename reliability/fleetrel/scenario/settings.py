@@ -1,0 +1,58 @@
+"""A single number in a scenario, with whatever unit or percent sign it was written with."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from fleetrel.errors import InputError
+from fleetrel.scenario.units import Clock, Unit, parse_number, parse_quantity, shown, spell
+
+
+@dataclass(frozen=True)
+class Setting:
+    number: float
+    unit: Unit | None = None
+    percent: bool = False
+
+    @classmethod
+    def parse(cls, value: object) -> "Setting":
+        with suppress(InputError):
+            return cls(parse_number(value, small=isinstance(value, str) and "," not in value))
+        if isinstance(value, str) and value.endswith("%"):
+            return cls(parse_number(value[:-1], small=True), percent=True)
+        quantity = parse_quantity(value)
+        return cls(quantity.number, quantity.unit)
+
+    @property
+    def suffix(self) -> str:
+        return self.unit.name if self.unit else "%" * self.percent
+
+    @property
+    def value(self) -> float:
+        """In km, in hours, or as a plain number."""
+        return self.number * self._size
+
+    @property
+    def written(self) -> str | float:
+        """As a scenario file would give it."""
+        if self.suffix:
+            return spell(self.number) + (f" {self.suffix}" if self.unit else "%")
+        return int(self.number) if float(self.number).is_integer() else float(spell(self.number))
+
+    def at(self, number: float) -> "Setting":
+        return replace(self, number=number)
+
+    def with_value(self, value: float) -> "Setting":
+        return self.at(value / self._size)
+
+    def in_unit_of(self, other: "Setting") -> "Setting":
+        if self._dimension != other._dimension:
+            raise InputError(f"{shown(self.written)} and {shown(other.written)} must be on the same clock")
+        return other.with_value(self.value)
+
+    @property
+    def _size(self) -> float:
+        return self.unit.size if self.unit else 0.01 if self.percent else 1.0
+
+    @property
+    def _dimension(self) -> Clock | None:
+        return self.unit.clock if self.unit else None

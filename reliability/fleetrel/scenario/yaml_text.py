@@ -1,0 +1,141 @@
+"""YAML in and out. Values stay as they were typed, so `NO` is a name and `010` isn't eight."""
+
+import io
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from charset_normalizer import from_bytes
+from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml.events import CollectionEndEvent, CollectionStartEvent
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
+
+from fleetrel.scenario import limits
+from fleetrel.scenario.problems import KeyPath, Problem, Problems, ScenarioError, Source
+
+_WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{0,14}[1-9])?")
+_CUT_NUMBER = re.compile(r"(?<![0-9.:])([0-9]+),([0-9]+)")
+
+
+def read_file(file: Path) -> tuple[Any, Source, list[Problem]]:
+    """A file's document, the line of each key, and the mistakes that didn't stop the reading."""
+    try:
+        with file.open("rb") as stream:
+            data = stream.read(limits.FILE_BYTES + 1)
+    except OSError as error:
+        raise ScenarioError([Problem((), f"can't be read: {error.strerror}", str(file))]) from None
+    try:
+        reader = _Reader(_decode(data))
+    except ScenarioError as error:
+        raise ScenarioError(Source(file).locate(error.problems)) from None
+    return reader.document, Source(file, reader.lines), reader.problems
+
+
+def read_value(text: str) -> Any:
+    """A value as it would be typed after a key."""
+    reader = _Reader(text)
+    reader.problems.raise_any()
+    return reader.document
+
+
+def to_yaml(document: Mapping[str, Any]) -> str:
+    yaml, stream = YAML(typ="safe", pure=True), io.StringIO()
+    yaml.default_flow_style, yaml.width = None, 110
+    yaml.representer.sort_base_mapping_type_on_output = False
+    yaml.representer.ignore_aliases = lambda *_: True
+    yaml.dump(document, stream)
+    return stream.getvalue()
+
+
+def _decode(data: bytes) -> str:
+    if len(data) > limits.FILE_BYTES:
+        raise _stop(f"the file is over the limit of {limits.FILE_BYTES:,} bytes")
+    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252", "cp1251"]).best()
+    if text is None:
+        raise _stop("this isn't a text file; save it as UTF-8")
+    return str(text)
+
+
+def _stop(message: str, line: int | None = None, path: KeyPath = ()) -> ScenarioError:
+    return ScenarioError([Problem(path, message, line=line)])
+
+
+def _compose(text: str) -> Node | None:
+    try:
+        depth = 0
+        for event in YAML(typ="base", pure=True).parse(text):
+            depth += isinstance(event, CollectionStartEvent) - isinstance(event, CollectionEndEvent)
+            if depth > limits.NESTING:
+                raise _stop(f"nested past the limit of {limits.NESTING} levels", event.start_mark.line + 1)
+        root: Node | None = YAML(typ="base", pure=True).compose(text)
+    except (YAMLError, ValueError, AssertionError, OverflowError) as error:
+        mark = getattr(error, "problem_mark", None)
+        cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
+        remedy = "indent with spaces, not tabs" if "'\\t'" in cause else "check indents, brackets and quotes"
+        raise _stop(f"this isn't valid YAML ({cause}); {remedy}", mark and mark.line + 1) from None
+    return root
+
+
+class _Reader:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.lines: dict[KeyPath, int] = {}
+        self.problems = Problems()
+        self._values = 0
+        root = _compose(text)
+        self.document = None if root is None else self._read(root, ())
+
+    def _read(self, node: Node, path: KeyPath, in_flow: bool = False) -> Any:
+        line = self.lines.setdefault(path, node.start_mark.line + 1)
+        self._values += 1
+        if self._values > limits.VALUES or len(path) > limits.NESTING:
+            reach = f"{limits.VALUES:,} values and {limits.NESTING} levels"
+            raise _stop(f"with aliases expanded, this is past the limits of {reach}", line, path[:2])
+        if not str(node.tag).startswith("tag:yaml.org,2002:") or "python" in str(node.tag):
+            self.problems.append(Problem(path, f"tags such as {node.tag} aren't read; remove it", line=line))
+        if isinstance(node, ScalarNode):
+            return self._scalar(node, path, in_flow)
+        in_flow = bool(getattr(node, "flow_style", False))
+        if isinstance(node, MappingNode):
+            return self._mapping(node, path, in_flow)
+        return [self._read(item, (*path, index), in_flow) for index, item in enumerate(node.value)]
+
+    def _scalar(self, node: ScalarNode, path: KeyPath, in_flow: bool) -> Any:
+        text: str = node.value
+        if node.style:
+            return text
+        end = node.end_mark.index
+        cut = in_flow and _CUT_NUMBER.search(self.text, max(node.start_mark.index, end - 30), end + 30)
+        if cut and cut.end(1) == end:
+            split = f"the comma in '{cut[0]}' splits it in two; for one number write {cut[1]}{cut[2]}"
+            self.problems.append(Problem(path, f"{split} or {cut[1]}.{cut[2]}, and for two add a space"))
+        if _NUMBER.fullmatch(text) and str(number := float(text) if "." in text else int(text)) == text:
+            return number
+        return _WORDS.get(text.casefold(), text)
+
+    def _mapping(self, node: MappingNode, path: KeyPath, in_flow: bool) -> dict[str, Any]:
+        merged: dict[str, Any] = {}
+        own: dict[str, Any] = {}
+        for key, value in node.value:
+            line = key.start_mark.line + 1
+            if not isinstance(key, ScalarNode):
+                self.problems.append(Problem(path, "a key must be a plain name", line=line))
+            elif key.value == "<<":
+                merged = self._merged(value, path, line) | merged
+            elif key.value in own:
+                first = self.lines[*path, key.value]
+                message = f"this key is given twice (first on line {first}); keep one"
+                self.problems.append(Problem((*path, key.value), message, line=line))
+            else:
+                self.lines[*path, key.value] = line
+                own[key.value] = self._read(value, (*path, key.value), in_flow)
+        return merged | own
+
+    def _merged(self, node: Node, path: KeyPath, line: int) -> dict[str, Any]:
+        found = self._read(node, (*path, "<<"))
+        mappings = found if isinstance(found, list) else [found]
+        if not all(isinstance(mapping, dict) for mapping in mappings):
+            raise _stop("<< merges mappings, and this isn't one", line, path)
+        return {key: value for mapping in reversed(mappings) for key, value in mapping.items()}
