@@ -14,7 +14,8 @@ from fleetrel.tables.cells import NO_VALUE, CellError
 _THOUSANDS = {".": ",", ",": "."}
 _SPELLINGS = {
     mark: re.compile(
-        rf"[-+]?(?=[{mark}]?\d)(?:\d*|[1-9]\d{{0,2}}(?:[ '’{between}]\d{{3}})+)(?:[{mark}]\d*)?(?:[eE][-+]?\d+)?",
+        rf"[-+]?(?=[{mark}]?\d)(?:\d*|[1-9]\d{{0,2}}(?:[ '’{between}]\d{{3}})+)"
+        rf"(?:[{mark}]\d*)?(?:[eE][-+]?\d+)?",
         re.ASCII,
     )
     for mark, between in _THOUSANDS.items()

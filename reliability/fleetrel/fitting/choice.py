@@ -1,0 +1,122 @@
+"""Fit every law to one group of lives, and choose among them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fleetrel import sensors
+from fleetrel.errors import InputError, SensorError
+from fleetrel.fitting import curves, notes
+from fleetrel.fitting.estimates import GroupFit, LawFit
+from fleetrel.fitting.intervals import Profile
+from fleetrel.fitting.laws import LAWS, Law, Method
+from fleetrel.fitting.likelihood import Evidence, Likelihood
+from fleetrel.fitting.lives import Lives
+
+_CLOSE = 2.0  # Laws within this much AIC of the best fit the data about as well.
+
+
+class TooFewFailuresError(InputError):
+    """A group's lives can't support a fit. Other groups' still may."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Trial:
+    fit: LawFit
+    profile: Profile | None = None
+
+
+def fit_group(name: str, lives: Lives, method: Method, unit: str | None, role: str = "life") -> GroupFit:
+    _require_failures(lives)
+    with np.errstate(all="ignore"):
+        trials = _trials(Evidence(lives), method)
+        chosen = _choose(trials, method.law)
+        fit, profile = chosen.fit, chosen.profile
+        assert profile is not None
+        estimates = {parameter: profile.estimate(parameter) for parameter in fit.values}
+        weibull = chosen if fit.law == "weibull" else next(t for t in trials if t.fit.law == "weibull")
+        shape = weibull.profile.estimate("shape") if weibull.profile else None
+        restorations = {
+            trial.fit.kijima: estimates["restoration"]
+            if trial is chosen
+            else trial.profile.estimate("restoration")
+            for trial in trials
+            if trial.fit.law == fit.law and trial.fit.kijima and trial.profile
+        }
+    aged = lives.as_new(
+        fit.values.get("restoration", 0.0), fit.kijima or 1, fit.values.get("life_factor", 1.0)
+    )
+    survival, points = curves.kaplan_meier(aged, method.confidence)
+    group = GroupFit(
+        name=name,
+        role=role,
+        unit=unit,
+        failures=lives.failures,
+        censored=int(lives.observed.sum()) - lives.failures,
+        chosen=fit,
+        candidates=tuple(trial.fit for trial in trials),
+        estimates=estimates,
+        correlations=profile.correlations(),
+        weibull_shape=shape,
+        restorations=restorations,
+        kaplan_meier=survival,
+        probability_plot=points,
+    )
+    return notes.annotated(group, aged, _CLOSE)
+
+
+def _require_failures(lives: Lives) -> None:
+    if not lives.failures:
+        raise TooFewFailuresError("there are no failures, and survivors alone set no upper bound on a life")
+    if lives.observed.sum() == 1:
+        raise TooFewFailuresError(
+            "there is one failure and nothing else, which says nothing of how lives vary"
+        )
+
+
+def _trials(evidence: Evidence, method: Method) -> list[_Trial]:
+    """Best first. The Weibull law is always tried, since it judges wear-out."""
+    models = ((method.kijima,) if method.kijima else (1, 2)) if evidence.has_repairs else (None,)
+    trials = [
+        _trial(evidence, law, kijima, method.confidence)
+        for law in LAWS.values()
+        if method.law in (None, law.name) or law.name == "weibull"
+        for kijima in (
+            (None,) if law.name == "exponential" else models
+        )  # With no ageing, nothing is restored.
+    ]
+    return sorted(trials, key=lambda trial: round(trial.fit.aic, 4) if trial.profile else np.inf)
+
+
+def _trial(evidence: Evidence, law: Law, kijima: int | None, confidence: float) -> _Trial:
+    likelihood = Likelihood(evidence, law, kijima)
+    if evidence.lives.failures < (needed := len(likelihood.names)):
+        return _Trial(LawFit(law.name, kijima=kijima, problem=f"it needs at least {needed} failures"))
+    peak = likelihood.maximum()
+    if peak.covariance is None:
+        return _Trial(LawFit(law.name, kijima=kijima, problem="its likelihood has no peak for these data"))
+    values = likelihood.values(peak.point)
+    fit = LawFit(law.name, values, peak.height, kijima, _objection(law, values))
+    return _Trial(fit, Profile(likelihood, peak, confidence))
+
+
+def _objection(law: Law, values: dict[str, float]) -> str | None:
+    """Why a scenario would refuse this law. The margin allows for rounding when it is written."""
+    if law.name == "normal":
+        try:
+            sensors.normal(values["mean"], 1.001 * values["sd"])
+        except SensorError:
+            return "too much of it lies below zero for a scenario"
+    return None
+
+
+def _choose(trials: list[_Trial], wanted: str | None) -> _Trial:
+    """The law asked for, or else the simplest of those that are close to the best."""
+    asked = [trial for trial in trials if wanted in (None, trial.fit.law)]
+    usable = [trial for trial in asked if trial.profile and (wanted or not trial.fit.problem)]
+    if not usable:
+        fit = asked[0].fit
+        remedy = "; leave out `law` to try the others" if wanted else ""
+        raise TooFewFailuresError(f"the {fit.law} law can't be fitted: {fit.problem}{remedy}")
+    close = [trial for trial in usable if trial.fit.aic <= usable[0].fit.aic + _CLOSE]
+    return min(close, key=lambda trial: list(LAWS).index(trial.fit.law))

@@ -1,0 +1,114 @@
+"""What a fit finds for one law, and for one group of lives."""
+
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from fleetrel.fitting.laws import LAWS
+from fleetrel.sensors import InUnit, Sensor
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+    error: float
+    """The standard error of the value's natural log or, for restoration, of the value itself."""
+
+    def __str__(self) -> str:
+        return f"{self.value:.3g} ({self.low:.3g} to {self.high:.3g})"
+
+
+@dataclass(frozen=True)
+class LawFit:
+    """One candidate law."""
+
+    law: str
+    values: dict[str, float] = field(default_factory=dict)
+    """The law's parameters, and any `life_factor` and `restoration`. Empty if it could not be fitted."""
+    log_likelihood: float = float("nan")
+    kijima: int | None = None
+    problem: str | None = None
+    """Why it could not be fitted, or can't stand in a scenario."""
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        return {name: value for name, value in self.values.items() if name in LAWS[self.law].parameters}
+
+    @property
+    def aic(self) -> float:
+        return 2 * len(self.values) - 2 * self.log_likelihood
+
+    @property
+    def sensor(self) -> Sensor | None:
+        """With no unit. None if the law could not be fitted."""
+        return LAWS[self.law].sensor(*self.parameters.values()) if self.values else None
+
+
+@dataclass(frozen=True, eq=False)
+class GroupFit:
+    """The law chosen for one group, with its uncertainty, its rivals and the data's own curves."""
+
+    name: str
+    unit: str | None
+    failures: int
+    censored: int
+    chosen: LawFit
+    candidates: tuple[LawFit, ...]
+    """Best AIC first; those that could not be fitted last."""
+    estimates: dict[str, Estimate]
+    correlations: tuple[tuple[str, str, float], ...]
+    weibull_shape: Estimate | None
+    restorations: dict[int, Estimate]
+    """By Kijima model. Empty where restoration was not estimated."""
+    kaplan_meier: pd.DataFrame = field(repr=False)
+    probability_plot: pd.DataFrame = field(repr=False)
+    notes: tuple[str, ...] = ()
+    role: str = "life"
+    """`life`, `new parts`, `refurbished parts`, or an option's time, such as `repair time`."""
+
+    @property
+    def law(self) -> str:
+        return self.chosen.law
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        return self.chosen.parameters
+
+    @property
+    def log_likelihood(self) -> float:
+        return self.chosen.log_likelihood
+
+    @property
+    def life_factor(self) -> Estimate | None:
+        return self.estimates.get("life_factor")
+
+    @property
+    def restoration(self) -> Estimate | None:
+        return self.estimates.get("restoration")
+
+    @property
+    def wears_out(self) -> bool:
+        """Whether the data show wear-out: the Weibull shape's whole interval lies above 1."""
+        return self.weibull_shape is not None and self.weibull_shape.low > 1
+
+    @property
+    def sensor(self) -> Sensor | InUnit:
+        sensor = LAWS[self.law].sensor(*self.parameters.values())
+        return InUnit(sensor, self.unit) if self.unit else sensor
+
+
+@dataclass(frozen=True, eq=False)
+class ElementFit:
+    """All that a scenario needs of one element."""
+
+    life: GroupFit
+    count: int = 1
+    own_lives: tuple[GroupFit, GroupFit] | None = None
+    """New and refurbished parts' laws, where no single life factor fits."""
+    times: dict[str, GroupFit | float] = field(default_factory=dict)
+    """By option. A float is a time that never varied."""
+    time_unit: str | None = None
+    on_failure: dict[str, int] = field(default_factory=dict)
+    """How many failures each option dealt with."""

@@ -1,0 +1,60 @@
+"""One element's lives, derived from the jobs done at each of its positions."""
+
+import numpy as np
+import pandas as pd
+
+from fleetrel.fitting.history.actions import FAILURES, OPTIONS, Action
+from fleetrel.fitting.history.windows import Spells
+from fleetrel.fitting.lives import Indices, Lives
+
+_END = -1
+
+
+def derive_lives(jobs: pd.DataFrame, spells: Spells, count: int) -> tuple[Lives, dict[str, Indices]]:
+    """The lives, and the lines of the failures that end none, by reason.
+
+    A run goes from each job at a position to the next. It counts if the part's fitting was seen.
+    """
+    events = _events(jobs, spells, count)
+    slot, action, meter, line = (events[key].to_numpy() for key in ("slot", "action", "meter", "line"))
+    opens = np.flatnonzero(action != _END)
+    fitting = action[np.maximum.accumulate(np.where(action != Action.REPAIR, np.arange(len(action)), 0))][
+        opens
+    ]
+    closing = action[opens + 1]
+    length = meter[opens + 1] - meter[opens]
+    entry = np.maximum(spells.start[slot[opens] // count] - meter[opens], 0.0)
+
+    known = (fitting != Action.UNKNOWN) & ~np.isin(slot[opens] // count, _muddled(jobs))
+    failed, used = np.isin(closing, FAILURES), length > entry
+    lives = Lives(
+        length, entry, failed & used, action[opens] == Action.REPAIR, np.isin(fitting, OPTIONS["refurbished"])
+    )
+    unused = {
+        "the part's age is not known, so this failure ends no life": failed & ~known,
+        "there was no use since the last job, so this failure ends no life": failed & known & ~used,
+    }
+    lines = {reason: line[opens + 1][runs] for reason, runs in unused.items()}
+    return lives[known & (closing != Action.UNKNOWN)], lines
+
+
+def _muddled(jobs: pd.DataFrame) -> Indices:
+    """The spells with a job that has neither date nor reading, and so may lie within any life."""
+    return jobs.loc[jobs["meter"].isna() & jobs["day"].isna(), "spell"].to_numpy()
+
+
+def _events(jobs: pd.DataFrame, spells: Spells, count: int) -> pd.DataFrame:
+    """Each slot's start, jobs and end, in order. A slot is one position through one spell."""
+    places = pd.factorize(jobs["position"].where(jobs["position"] >= 0))[0] if count > 1 else 0
+    jobs = jobs.assign(slot=jobs["spell"] * count + places, place=places)
+    # A job at an unnamed position may have been at any of them.
+    vague = jobs[jobs["place"] < 0].assign(action=Action.UNKNOWN)
+    vague = vague.loc[vague.index.repeat(count)]
+    vague["slot"] = vague["spell"] * count + np.arange(len(vague)) % count
+    jobs = pd.concat([jobs[jobs["place"] >= 0], vague]).sort_index(kind="stable")
+
+    slots = np.arange(len(spells.start) * count)
+    first_part = np.where(spells.from_new, Action.PLANNED_NEW, Action.UNKNOWN).repeat(count)
+    starts = pd.DataFrame({"slot": slots, "action": first_part, "meter": 0.0, "line": 0})
+    ends = pd.DataFrame({"slot": slots, "action": _END, "meter": spells.end.repeat(count), "line": 0})
+    return pd.concat([starts, jobs[starts.columns], ends]).sort_values("slot", kind="stable")

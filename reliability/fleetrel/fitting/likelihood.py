@@ -1,0 +1,116 @@
+"""The likelihood of a law, a life factor and a restoration, over coordinates that have no bounds.
+
+A positive parameter's coordinate is its log. Restoration's is an angle, r = sin²(angle), so that a best
+fit at 0 or 1 is an ordinary peak.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+
+from fleetrel.fitting.laws import Law
+from fleetrel.fitting.lives import Lives
+from fleetrel.fitting.newton import Peak, climb
+from fleetrel.fitting.sample import Sample
+from fleetrel.sensors.sources import Floats
+
+
+class Evidence:
+    """One group's lives, as samples that every law shares."""
+
+    def __init__(self, lives: Lives) -> None:
+        self.lives = lives
+        self.has_repairs = bool((lives.repaired & lives.observed).any())
+        self.has_refurbished = bool(lives.refurbished.any())
+        kinds = (~lives.refurbished, lives.refurbished) if self.has_refurbished else (~lives.refurbished,)
+        self._kinds = [np.flatnonzero(kind & lives.observed) for kind in kinds]
+        self._runs = [lives[runs] for runs in self._kinds]
+        self.samples = cache(self._samples)
+
+    def _samples(self, restoration: float, kijima: int) -> list[Sample]:
+        """The new parts' sample, and then any refurbished parts'."""
+        ages = self.lives.virtual_ages(restoration, kijima)
+        starts = (ages[runs] for runs in self._kinds)
+        return [
+            Sample.of(start + runs.length, start + runs.entry, runs.failed)
+            for start, runs in zip(starts, self._runs, strict=True)
+        ]
+
+    @cached_property
+    def rough_weibull(self) -> tuple[float, float]:
+        """A shape and scale near the best."""
+        sample = self.samples(0.5, 1)[0]
+        tried = {float(shape): sample.weibull_at(shape) for shape in np.geomspace(0.1, 1000, 21)}
+        shape = max(tried, key=lambda each: np.nan_to_num(tried[each][1], nan=-np.inf))
+        return shape, tried[shape][0]
+
+
+@dataclass(frozen=True, eq=False)
+class Likelihood:
+    evidence: Evidence
+    law: Law
+    kijima: int | None
+    """None where restoration is not estimated."""
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        factor = ("life_factor",) if self.evidence.has_refurbished else ()
+        return self.law.parameters + factor + (("restoration",) if self.kijima else ())
+
+    def __call__(self, point: Floats) -> float:
+        if not np.all(np.abs(point) < 300):
+            return -math.inf
+        values = self.values(point)
+        parameters = [values[name] for name in self.law.parameters]
+        samples = self.evidence.samples(values.get("restoration", 0.5), self.kijima or 1)
+        stretches = (1.0, values.get("life_factor", 1.0))
+        total = sum(
+            sample.log_likelihood(self.law, parameters, stretch)
+            for sample, stretch in zip(samples, stretches, strict=False)
+        )
+        return total if math.isfinite(total) else -math.inf
+
+    def values(self, point: Floats) -> dict[str, float]:
+        return {
+            name: math.sin(place) ** 2 if name == "restoration" else math.exp(place)
+            for name, place in zip(self.names, point.tolist(), strict=True)
+        }
+
+    def maximum(self) -> Peak:
+        start = np.zeros(len(self.names))
+        start[: len(self.law.parameters)] = np.log(self.law.like_weibull(*self.evidence.rough_weibull))
+        if self.kijima:  # There may be more than one peak in restoration.
+            tried = {angle: self.held(-1, angle, start) for angle in np.linspace(0.1, 1.47, 7).tolist()}
+            angle = max(tried, key=lambda each: tried[each].height)
+            start = np.r_[tried[angle].point, angle]
+        return climb(self, start, self._steps, self._tolerance)
+
+    def held(self, index: int, place: float, start: Floats) -> Peak:
+        """The peak over the other coordinates, while one is held in place."""
+        free = np.delete(np.arange(len(start)), index)
+        start = start.copy()
+        if self.kijima:  # The slope in the angle is zero at both ends, so a climb could never leave them.
+            start[-1] = np.clip(angle_of(math.sin(start[-1]) ** 2), 0.1, 1.47)
+
+        def height(others: Floats) -> float:
+            point = np.full(len(start), place)
+            point[free] = others
+            return self(point)
+
+        return climb(height, start[free], self._steps[free], max(self._tolerance, 1e-3))
+
+    @cached_property
+    def _steps(self) -> Floats:
+        """For finite differences. The tighter the lives, the smaller."""
+        step = 1e-4 * min(1.0, 10 / self.evidence.rough_weibull[0])
+        return np.array([2e-3 if name == "restoration" else step for name in self.names])
+
+    @property
+    def _tolerance(self) -> float:
+        return 1e-8 * (10 + self.evidence.lives.failures)
+
+
+def angle_of(restoration: float) -> float:
+    return math.asin(math.sqrt(restoration))

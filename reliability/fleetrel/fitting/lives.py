@@ -1,0 +1,83 @@
+"""Lives, whether read from a table or derived from work orders."""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fleetrel.sensors.sources import Floats
+
+Mask = NDArray[np.bool_]
+Indices = NDArray[np.int64]
+
+
+@dataclass(frozen=True, eq=False)
+class Lives:
+    """Runs of use, each from a fitting or a repair to the next job or the end of observation.
+
+    A part's runs follow one another, so a run that is `repaired` continues the one before it.
+    """
+
+    length: Floats
+    entry: Floats
+    """How far into the run observation began."""
+    failed: Mask
+    repaired: Mask
+    refurbished: Mask
+
+    @classmethod
+    def of(cls, length: Floats, entry: Floats | None = None, failed: Mask | None = None) -> "Lives":
+        """Lives of new parts that were never repaired. By default each was seen from new until it failed."""
+        no = np.zeros(len(length), dtype=bool)
+        return cls(length, no * 0.0 if entry is None else entry, ~no if failed is None else failed, no, no)
+
+    def __getitem__(self, runs: Mask | Indices) -> "Lives":
+        return Lives(*(getattr(self, each.name)[runs] for each in fields(self)))
+
+    def __len__(self) -> int:
+        return len(self.length)
+
+    @cached_property
+    def observed(self) -> Mask:
+        return self.length > self.entry
+
+    @cached_property
+    def failures(self) -> int:
+        return int(self.failed.sum())
+
+    def virtual_ages(self, restoration: float, kijima: int) -> Floats:
+        """The virtual age at which each run begins."""
+        kept = 1 - restoration
+        ages = np.zeros(len(self))
+        ages[self._after_repair] = kept * (self._use_by_run(kept) if kijima == 2 else self._real_ages)
+        return ages
+
+    def as_new(self, restoration: float, kijima: int, life_factor: float = 1.0) -> "Lives":
+        """The same evidence as lives of new parts: a repaired one enters late, at its virtual age."""
+        ages = self.virtual_ages(restoration, kijima)
+        stretch = np.where(self.refurbished, 1 / life_factor, 1.0)
+        lives = Lives.of((ages + self.length) * stretch, (ages + self.entry) * stretch, self.failed)
+        return lives[lives.observed]
+
+    @cached_property
+    def _after_repair(self) -> Indices:
+        return np.flatnonzero(self.repaired)
+
+    @cached_property
+    def _real_ages(self) -> Floats:
+        return self._use_by_run(1.0)
+
+    def _use_by_run(self, kept: float) -> Floats:
+        """Solve u[i] = x[i-1] + kept·u[i-1] along each part's runs, doubling the reach at every pass."""
+        use = self.length[self._after_repair - 1]
+        for reach, runs in self._passes:
+            use[runs] += kept**reach * use[runs - reach]
+        return use
+
+    @cached_property
+    def _passes(self) -> list[tuple[int, Indices]]:
+        places = np.arange(len(self))
+        repairs = (places - np.maximum.accumulate(np.where(self.repaired, 0, places)))[self._after_repair]
+        reaches = (2**power for power in range(int(repairs.max(initial=1) - 1).bit_length()))
+        return [(reach, np.flatnonzero(repairs > reach)) for reach in reaches]

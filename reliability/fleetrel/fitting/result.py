@@ -1,0 +1,183 @@
+"""The result of fitting a life table or a history."""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from fleetrel.errors import InputError, suggest
+from fleetrel.fitting import writing
+from fleetrel.fitting.commented import plain, yaml_text
+from fleetrel.fitting.estimates import ElementFit, GroupFit
+from fleetrel.fitting.laws import RATIOS
+from fleetrel.sensors import InUnit, Sensor
+
+_MEAN_CUMULATIVE = ["group", "age", "at_risk", "mean", "se", "low", "high"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit:
+    """Fitted laws by group: `fitted["gearbox"]`. With one element, `parameters` and the like are its own."""
+
+    source: str
+    unit: str | None
+    confidence: float
+    groups: dict[str, GroupFit]
+    refused: dict[str, str]
+    """The groups that could not be fitted, and why."""
+    set_aside: pd.DataFrame
+    by_element: dict[str, ElementFit]
+    remarks: tuple[str, ...] = ()
+    mean_cumulative: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=_MEAN_CUMULATIVE))
+    vehicles: int | None = None
+    use_per_day: float | None = None
+    """A vehicle's mean use in a calendar day, in `unit`, where the records have dates."""
+
+    def __getitem__(self, name: str) -> GroupFit:
+        if name in self.refused:
+            raise InputError(f"'{name}' was not fitted: {self.refused[name]}")
+        if name not in self.groups:
+            raise InputError(f"there is no group '{name}'; {suggest(name, self.groups)}")
+        return self.groups[name]
+
+    def __repr__(self) -> str:
+        table = self.summary.drop(columns="error").to_string(index=False, float_format="{:.6g}".format)
+        return "\n".join([table, "", *self.notes] if self.groups else self.notes)
+
+    @property
+    def only(self) -> GroupFit:
+        """The life of the one element."""
+        names = list(self.by_element or self.refused)
+        if len(names) > 1:
+            raise InputError(f"there are {len(names)} groups; pick one, as in fitted[{names[0]!r}]")
+        return self[names[0]]
+
+    @property
+    def law(self) -> str:
+        return self.only.law
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        return self.only.parameters
+
+    @property
+    def log_likelihood(self) -> float:
+        return self.only.log_likelihood
+
+    @property
+    def wears_out(self) -> bool:
+        return self.only.wears_out
+
+    @property
+    def sensor(self) -> Sensor | InUnit:
+        return self.only.sensor
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """One row for each parameter of each group's chosen law."""
+        rows = [
+            (
+                name,
+                group.law,
+                parameter,
+                *asdict(estimate).values(),
+                "" if parameter in RATIOS else group.unit or "",
+                group.failures,
+                group.censored,
+            )
+            for name, group in self.groups.items()
+            for parameter, estimate in group.estimates.items()
+        ]
+        columns = [
+            "group",
+            "law",
+            "parameter",
+            "value",
+            "low",
+            "high",
+            "error",
+            "unit",
+            "failures",
+            "censored",
+        ]
+        return pd.DataFrame(rows, columns=columns)
+
+    @property
+    def ranking(self) -> pd.DataFrame:
+        """One row for each candidate law of each group, best first."""
+        rows = [
+            (
+                name,
+                fit.law,
+                fit.kijima,
+                fit.log_likelihood,
+                fit.aic,
+                fit.aic - group.candidates[0].aic,
+                fit is group.chosen,
+                fit.problem or "",
+            )
+            for name, group in self.groups.items()
+            for fit in group.candidates
+        ]
+        columns = ["group", "law", "kijima", "log_likelihood", "aic", "delta_aic", "chosen", "problem"]
+        return pd.DataFrame(rows, columns=columns).astype({"kijima": "Int64"})
+
+    @property
+    def kaplan_meier(self) -> pd.DataFrame:
+        return self._stacked(lambda group: group.kaplan_meier)
+
+    @property
+    def probability_plot(self) -> pd.DataFrame:
+        return self._stacked(lambda group: group.probability_plot)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Findings and cautions, in plain sentences."""
+        notes = [f"{name}: {note}" for name, group in self.groups.items() for note in group.notes]
+        notes += [f"{name}: Not fitted: {reason}." for name, reason in self.refused.items()]
+        if len(self.set_aside):
+            notes.append(f"Rows set aside: {len(self.set_aside):,}. Each is listed with its line and reason.")
+        return (*notes, *self.remarks)
+
+    def elements(self) -> dict[str, Any]:
+        """A scenario's `elements`."""
+        return plain(writing.elements(self))
+
+    def elements_yaml(self) -> str:
+        """The `elements` key and its contents, with comments, to paste into a scenario file."""
+        return yaml_text({"elements": writing.elements(self)})
+
+    def scenario(
+        self, horizon: str = "5 years", vehicles: int | None = None, distance_per_day: str | None = None
+    ) -> dict[str, Any]:
+        """A scenario that runs. Unless given or measured, 1 vehicle and 200 km a day are placeholders."""
+        return plain(writing.scenario(self, horizon, vehicles, distance_per_day))
+
+    def scenario_yaml(
+        self, horizon: str = "5 years", vehicles: int | None = None, distance_per_day: str | None = None
+    ) -> str:
+        """The same as a file's text, with comments on what is measured and what is left to fill in."""
+        return yaml_text(writing.scenario(self, horizon, vehicles, distance_per_day))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The findings as JSON data, without the curves. An undefined or infinite number is None."""
+        groups = {
+            name: {
+                key: getattr(group, key)
+                for key in ("role", "law", "parameters", "log_likelihood", "wears_out")
+            }
+            for name, group in self.groups.items()
+        }
+        data = {key: getattr(self, key) for key in ("source", "unit", "confidence", "refused", "notes")}
+        frames = {key: getattr(self, key).to_dict("records") for key in ("summary", "ranking", "set_aside")}
+        return dict(
+            json.loads(json.dumps({**data, "groups": groups, **frames}), parse_constant=lambda _: None)
+        )
+
+    def _stacked(self, frame_of: Callable[[GroupFit], pd.DataFrame]) -> pd.DataFrame:
+        frames = {name: frame_of(group) for name, group in self.groups.items()}
+        if not frames:
+            return pd.DataFrame(columns=["group", "age"])
+        return pd.concat(frames, names=["group"]).reset_index("group").reset_index(drop=True)
