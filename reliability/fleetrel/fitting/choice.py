@@ -7,7 +7,7 @@ import numpy as np
 from fleetrel import sensors
 from fleetrel.errors import InputError, SensorError
 from fleetrel.fitting import curves, notes
-from fleetrel.fitting.estimates import GroupFit, LawFit
+from fleetrel.fitting.estimates import Estimate, GroupFit, LawFit
 from fleetrel.fitting.intervals import Profile
 from fleetrel.fitting.laws import LAWS, Law, Method
 from fleetrel.fitting.likelihood import Evidence, Likelihood
@@ -30,12 +30,12 @@ def fit_group(name: str, lives: Lives, method: Method, unit: str | None, role: s
     _require_failures(lives)
     with np.errstate(all="ignore"):
         trials = _trials(Evidence(lives), method)
-        chosen = _choose(trials, method.law)
+        weibull = next(trial for trial in trials if trial.fit.law == "weibull")
+        shape = weibull.profile.estimate("shape") if weibull.profile else None
+        chosen = _choose(trials, method.law, shape)
         fit, profile = chosen.fit, chosen.profile
         assert profile is not None
         estimates = {parameter: profile.estimate(parameter) for parameter in fit.values}
-        weibull = chosen if fit.law == "weibull" else next(t for t in trials if t.fit.law == "weibull")
-        shape = weibull.profile.estimate("shape") if weibull.profile else None
         restorations = {
             trial.fit.kijima: estimates["restoration"]
             if trial is chosen
@@ -110,7 +110,7 @@ def _objection(law: Law, values: dict[str, float]) -> str | None:
     return None
 
 
-def _choose(trials: list[_Trial], wanted: str | None) -> _Trial:
+def _choose(trials: list[_Trial], wanted: str | None, shape: Estimate | None) -> _Trial:
     """The law asked for, or else the simplest of those that are close to the best."""
     asked = [trial for trial in trials if wanted in (None, trial.fit.law)]
     usable = [trial for trial in asked if trial.profile and (wanted or not trial.fit.problem)]
@@ -118,5 +118,7 @@ def _choose(trials: list[_Trial], wanted: str | None) -> _Trial:
         fit = asked[0].fit
         remedy = "; leave out `law` to try the others" if wanted else ""
         raise TooFewFailuresError(f"the {fit.law} law can't be fitted: {fit.problem}{remedy}")
+    if shape and not wanted and not shape.low <= 1 <= shape.high:  # The data rule out a constant hazard.
+        usable = [trial for trial in usable if trial.fit.law != "exponential"]
     close = [trial for trial in usable if trial.fit.aic <= usable[0].fit.aic + _CLOSE]
     return min(close, key=lambda trial: list(LAWS).index(trial.fit.law))

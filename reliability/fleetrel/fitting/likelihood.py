@@ -85,7 +85,17 @@ class Likelihood:
             tried = {angle: self.held(-1, angle, start) for angle in np.linspace(0.1, 1.47, 7).tolist()}
             angle = max(tried, key=lambda each: tried[each].height)
             start = np.r_[tried[angle].point, angle]
-        return climb(self, start, self._steps, self._tolerance)
+        peak = climb(self, start, self._steps, self._tolerance)
+        return self._along_ridge(peak) if self.kijima and peak.covariance is None else peak
+
+    def _along_ridge(self, end: Peak) -> Peak:
+        """Where the data say nothing of restoration, the other parameters may still have a peak."""
+        rest = self.held(-1, end.point[-1], end.point)
+        if rest.covariance is None:
+            return end
+        covariance = np.eye(len(end.point))
+        covariance[:-1, :-1] = rest.covariance
+        return Peak(np.r_[rest.point, end.point[-1]], rest.height, covariance)
 
     def held(self, index: int, place: float, start: Floats) -> Peak:
         """The peak over the other coordinates, while one is held in place."""

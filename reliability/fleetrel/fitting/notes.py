@@ -53,11 +53,13 @@ def _cautions(group: GroupFit, lives: Lives) -> Iterator[str]:
 
 
 def _options(group: GroupFit, close: float) -> Iterator[str]:
+    if group.life_factor or group.restoration:
+        yield "Its curves show each life as a new part's: at its virtual age, and without its life factor."
     if group.life_factor:
         yield f"A refurbished part lasts {group.life_factor} times as long as a new one."
     for kijima, restoration in group.restorations.items():
         yield f"Under Kijima {_NUMERALS[kijima]} a repair's restoration is {restoration}."
     if len(group.restorations) == 2 and group.chosen.kijima:
         first, second = (fit.aic for fit in group.candidates if fit.law == group.law)
-        margin = "clearly" if second - first > close else "little or no"
-        yield f"Kijima {_NUMERALS[group.chosen.kijima]} is used; it fits {margin} better than the other."
+        why = "it fits clearly better" if second - first > close else "the data can't tell the two apart"
+        yield f"Kijima {_NUMERALS[group.chosen.kijima]} is used; {why}."

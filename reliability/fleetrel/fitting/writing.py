@@ -136,7 +136,9 @@ def _uncertainty(laws: dict[str, GroupFit]) -> Tree:
         paths = {name: _PATHS.get(name, f"{key}.{group.law}.{name}") for name in group.estimates}
         errors |= {paths[name]: _number(estimate.error, 4) for name, estimate in group.estimates.items()}
         correlations += [
-            [paths[one], paths[other], round(value, 6)] for one, other, value in group.correlations
+            [paths[one], paths[other], round(value, 6)]
+            for one, other, value in group.correlations
+            if abs(value) > 1e-3
         ]
     return {"errors": errors} | ({"correlations": correlations} if correlations else {})
 

@@ -142,9 +142,7 @@ def _require_failures(name: str, jobs: pd.DataFrame, set_aside: SetAside) -> Non
     if not jobs["action"].isin(FAILURES).any():
         reasons = set_aside.frame()["reason"].value_counts()
         why = f"; rows set aside: {reasons.sum()}, mostly as {reasons.index[0]}" if len(reasons) else ""
-        raise TooFewFailuresError(
-            f"{name}: there are no failures: no usable order is new, refurbished or repair{why}"
-        )
+        raise TooFewFailuresError(f"{name}: there are no failures among the usable orders{why}")
 
 
 def _remarks(spells: Spells, columns: Columns, rostered: bool) -> list[str]:

@@ -9,7 +9,7 @@ from fleetrel.fitting.history.orders import Orders
 from fleetrel.fitting.lives import Indices, Mask
 from fleetrel.sensors.sources import Floats
 
-_LEAP = 3.0  # A reading leaps if it is this many times the last, and implies this many times the pace.
+_LEAP = 3.0  # A reading leaps if it is this many times the last, at this many times the usual pace.
 _GRACE_DAYS = 14
 
 
