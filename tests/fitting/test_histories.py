@@ -136,6 +136,16 @@ def test_a_slipped_digit_at_either_end(readings):
     assert counted(monthly(readings)) == (2, 2000)
 
 
+@pytest.mark.parametrize("slipped", [(140_000, 150_000), (1400, 1500), (140_000, 1500)])
+def test_two_slips_in_a_row_are_not_taken_for_a_new_meter(slipped):
+    assert counted(monthly([11_000, 12_000, 13_000, *slipped, 16_000, 17_000])) == (3, 3000)
+
+
+def test_an_id_that_lost_its_zero_does_not_become_a_survivor():
+    with pytest.raises(InputError, match="'0101' is not in the roster, whose '101' has no orders"):
+        history([("0101", 5, "new"), ("a", 5, "new")], [("101", 0, 9), ("a", 0, 9)])
+
+
 def test_a_reset_meter_cuts_the_life_in_progress():
     fitted = monthly([11_000, 12_000, 13_000, 500, 1500, 2500])
     assert counted(fitted) == (4, 4000)

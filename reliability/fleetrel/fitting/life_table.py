@@ -1,12 +1,14 @@
 """Fit laws to a table with one life a row."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
 from fleetrel.fitting.choice import TooFewFailuresError, fit_group
 from fleetrel.fitting.estimates import ElementFit, GroupFit
 from fleetrel.fitting.laws import Method
-from fleetrel.fitting.lives import Indices, Lives
+from fleetrel.fitting.lives import Indices, Lives, Mask
 from fleetrel.fitting.records import SetAside, labels, require_rows
 from fleetrel.fitting.result import Fit
 from fleetrel.fitting.units import require_same_unit, unit_of
@@ -67,10 +69,15 @@ def fit(
         refused=refused,
         set_aside=set_aside.frame(),
         by_element={name: ElementFit(group) for name, group in groups.items()},
-        remarks=()
-        if failed
-        else ("No `failed` column was named, so every life is taken to end in failure.",),
+        remarks=tuple(_assumptions(table, failed, entry)),
     )
+
+
+def _assumptions(table: Table, failed: str | None, entry: str | None) -> Iterator[str]:
+    if failed is None:
+        yield "No `failed` column was named, so every life is taken to end in failure."
+    if entry is not None and len(blank := table.lines[np.isnan(table.numbers(entry))]):
+        yield f"Lives with a blank '{entry}' count as seen from new: {len(blank):,}, from line {blank[0]}."
 
 
 def _read_lives(table: Table, life: str, failed: str | None, entry: str | None) -> tuple[Table, Lives]:
@@ -93,7 +100,7 @@ def _read_lives(table: Table, life: str, failed: str | None, entry: str | None) 
     return table, Lives.of(lengths[kept], entries[kept], None if failed is None else table.flags(failed))
 
 
-def _is_sum(values: Floats) -> np.ndarray:
+def _is_sum(values: Floats) -> Mask:
     """Marks an unlabelled total in the last row. Among few rows, a match could be chance."""
     marks = np.zeros(len(values), dtype=bool)
     if len(values) > 6:

@@ -40,11 +40,10 @@ def labels(table: Table, column: str) -> tuple[Indices, list[str]]:
             f"{table.name}: column '{column}' has {len(spellings):,} different values, and the limit is "
             f"{MOST_GROUPS:,}; check that it is the right column"
         )
+    keys = {spelling: loosely(spelling).rstrip(".") for spelling in spellings}
     commonest: dict[str, str] = {}
     for spelling in spellings[np.argsort(-np.bincount(codes), kind="stable")]:
-        commonest.setdefault(loosely(spelling), spelling)
+        commonest.setdefault(keys[spelling], spelling)
     names = sorted(name for key, name in commonest.items() if key)
-    places = {loosely(name): place for place, name in enumerate(names)}
-    return np.array([places.get(loosely(spelling), -1) for spelling in spellings], dtype=np.int64)[
-        codes
-    ], names
+    places = {keys[name]: place for place, name in enumerate(names)}
+    return np.array([places.get(keys[spelling], -1) for spelling in spellings], dtype=np.int64)[codes], names

@@ -1,5 +1,6 @@
 """A table's raw material. A cell is stripped text ("" if empty), or a number, date or truth value."""
 
+import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
@@ -48,4 +49,4 @@ def as_text(cell: object) -> str:
     """A cell as it would be typed: a workbook's 7550.0 is 7550."""
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
-    return str(cell)
+    return unicodedata.normalize("NFC", str(cell))

@@ -12,7 +12,7 @@ _FIGURE = re.compile(r"[-+\d\s.,:/]+")
 
 def loosely(name: object) -> str:
     """A name without its case, spacing and underscores."""
-    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", as_text(name)).casefold())
+    return re.sub(r"[\s_\ufeff]+", "", unicodedata.normalize("NFKC", as_text(name)).casefold())
 
 
 def matches(row: Sequence[object], expected: Sequence[str]) -> int:

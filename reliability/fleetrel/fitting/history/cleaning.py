@@ -25,7 +25,7 @@ def usable_rows(table: Table, columns: Columns, set_aside: SetAside) -> Table:
 def clean(orders: Orders, roster: Roster, counts: list[int | None], from_new: bool, metered: bool) -> Spells:
     new_at_start = from_new | ((roster.start == 0) & metered)
     if metered:
-        orders.distrust(~(orders.frame["meter"] >= 0), "the reading is blank or below 0")
+        orders.distrust(~orders.frame["meter"].between(0, 1e15), "the reading is blank or impossible")
     else:
         roster = roster.on_calendar(orders)
         orders.distrust(orders.frame["day"].isna(), "the date is blank")

@@ -150,7 +150,7 @@ def _remarks(spells: Spells, columns: Columns, rostered: bool) -> list[str]:
     remarks = {
         "With no roster, each vehicle is observed only up to its last row, and one with no rows is missed. "
         "Unless the rows close every history, lives come out too short.": not rostered,
-        f"The first parts are of unknown age on {unknown:,} of {spells.vehicles:,} vehicles, and are left out. "
+        f"The first parts are of unknown age on {unknown:,} of {spells.vehicles:,} vehicles, so left out. "
         "If they were the original parts, set `from_new`.": unknown,
         "With no dates, the readings can't be checked for slips and resets.": not columns.date,
     }

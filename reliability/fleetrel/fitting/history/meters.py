@@ -1,6 +1,7 @@
-"""Meter readings, checked against the order of their dates."""
+"""Meter readings, checked against their dates."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -9,13 +10,15 @@ from fleetrel.fitting.history.orders import Orders
 from fleetrel.fitting.lives import Indices, Mask
 from fleetrel.sensors.sources import Floats
 
-_LEAP = 3.0  # A reading leaps if it is this many times the last, at this many times the usual pace.
+_LEAPS = ((3, 3), (10, 1.5))  # So many times the last reading, reached at so many times the usual pace.
 _GRACE_DAYS = 14
+_ODD_PACE = 5
+_PASSES = 4  # One stray reading can hide another.
 
 
 @dataclass(frozen=True, eq=False)
 class _Readings:
-    """Each vehicle's distinct readings in order. One visit's rows share a reading, and stand or fall as one."""
+    """Each vehicle's distinct readings, in order. Rows that share a reading stand or fall together."""
 
     vehicle: Indices
     day: Floats
@@ -34,43 +37,56 @@ class _Readings:
 
     def clashes(self, apart: int) -> Mask:
         """Whether each reading falls, or leaps, from the one so many places before it."""
-        vehicle, day, meter = self.vehicle, self.day, self.meter
-        gain, days = meter - _shifted(meter, apart), day - _shifted(day, apart)
-        leaps = (meter > _LEAP * (meter - gain)) & (gain > _LEAP * self._pace() * (days + _GRACE_DAYS))
-        return np.asarray((vehicle == _shifted(vehicle, apart)) & ((gain < 0) | leaps))
+        earlier = _shifted(self.meter, apart)
+        usual = self.pace * (self.day - _shifted(self.day, apart) + _GRACE_DAYS)
+        clash = self.meter < earlier
+        for size, pace in _LEAPS:
+            clash |= (self.meter > size * earlier) & (self.meter - earlier > pace * usual)
+        return np.asarray(clash & (self.vehicle == _shifted(self.vehicle, apart)))
 
-    def _pace(self) -> Floats:
-        """Usual use in a day: the vehicle's own, or the fleet's if that is more or there are few readings."""
+    @cached_property
+    def pace(self) -> Floats:
+        """Usual use in a day: the vehicle's own, or the fleet's where it has few readings."""
         steps = pd.DataFrame({"day": self.day, "meter": self.meter}).groupby(self.vehicle).diff()
         paces = (steps["meter"] / steps["day"]).where((steps["day"] > 0) & (steps["meter"] > 0))
         own = paces.groupby(self.vehicle)
         fleet = paces.median() if paces.notna().any() else np.nan
-        return np.asarray(np.fmax(own.transform("median").where(own.transform("count") > 2), fleet))
+        return own.transform("median").where(own.transform("count") > 4, fleet).to_numpy()
 
 
 def check_meters(orders: Orders) -> None:
     """Set aside readings that are out of line, and mark as `reset` those from which a meter starts afresh."""
-    for _ in range(3):  # One stray reading can hide another.
-        readings = _Readings.of(orders.frame)
-        strays = _strays(readings)
+    readings = _Readings.of(orders.frame)
+    for _ in range(_PASSES):
+        strays = _lone_strays(readings)
+        strays = strays if strays.any() else _stray_stretches(readings)
         if not strays.any():
             break
-        orders.distrust(
-            readings.rows(strays, orders.frame), "the reading is out of line with its neighbours in time"
-        )
-    readings = _Readings.of(orders.frame)
+        orders.distrust(readings.rows(strays, orders.frame), "the reading is out of line with its date")
+        readings = _Readings.of(orders.frame)
     firsts = readings.of_row.drop_duplicates().index
     orders.frame["reset"] = orders.frame.index.isin(firsts[readings.clashes(1)])
     orders.note(orders.frame["reset"], "the meter was reset or changed before this row; lives are cut there")
 
 
-def _strays(readings: _Readings) -> Mask:
+def _lone_strays(readings: _Readings) -> Mask:
     """The readings without which their neighbours agree. Where either of two may be wrong, both go."""
     before = readings.clashes(1)
     after, across = _shifted(before, -1) == 1, _shifted(readings.clashes(2), -1) == 1
     blame = (before * 1.0 + after) * ~across
     outdone = (before & (_shifted(blame, 1) > blame)) | (after & (_shifted(blame, -1) > blame))
     return np.asarray((blame > 0) & ~outdone)
+
+
+def _stray_stretches(readings: _Readings) -> Mask:
+    """Slips in a row look like a new meter, but for their pace: a true meter keeps the vehicle's own."""
+    clashes = readings.clashes(1)
+    stretch = np.cumsum(clashes | (readings.vehicle != _shifted(readings.vehicle, 1)))
+    stretches = pd.DataFrame({"day": readings.day, "meter": readings.meter}).groupby(stretch)
+    span = stretches.transform("max") - stretches.transform("min")
+    pace = span["meter"] / span["day"] / readings.pace
+    troubled = np.isin(readings.vehicle, readings.vehicle[clashes])
+    return np.asarray(troubled & ~pace.between(1 / _ODD_PACE, _ODD_PACE) & ~np.isnan(readings.pace))
 
 
 def _shifted(values: np.ndarray, places: int) -> Floats:

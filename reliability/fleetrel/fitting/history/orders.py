@@ -9,9 +9,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from fleetrel.fitting.history.actions import Action, read_actions
+from fleetrel.fitting.lives import Indices
 from fleetrel.fitting.records import SetAside, labels
 from fleetrel.sensors.sources import Floats
-from fleetrel.tables import Table
+from fleetrel.tables import Table, loosely
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Orders:
         self.frame = pd.DataFrame(
             {
                 "line": table.lines,
-                "vehicle": vehicles.get_indexer(pd.Index(table.text(columns.vehicle), dtype=object)),
+                "vehicle": _places(table, columns.vehicle, vehicles),
                 "action": read_actions(table, columns.action, actions),
                 "meter": table.numbers(columns.meter) if columns.meter else np.nan,
                 "day": days(table, columns.date) if columns.date else np.nan,
@@ -99,6 +100,21 @@ class Orders:
         self.drop(
             self.frame.index.isin(extra), "a duplicate; if it is another part, set `position` or `counts`"
         )
+
+
+def _places(table: Table, column: str, vehicles: pd.Index) -> Indices:
+    """Each order's place in the roster. An id spelled two ways would pass for a vehicle that never failed."""
+    ids = table.text(column)
+    places = vehicles.get_indexer(pd.Index(ids, dtype=object))
+    if unlisted := pd.unique(ids[places < 0]).tolist():
+        idle = {loosely(name).lstrip("0"): name for name in vehicles.delete(places[places >= 0])}
+        for name in unlisted:
+            if twin := idle.get(loosely(name).lstrip("0")):
+                problem = (
+                    f"is not in the roster, whose '{twin}' has no orders; spell them alike, or list both"
+                )
+                raise table.error(int((ids == name).argmax()), column, problem)
+    return np.asarray(places)
 
 
 def days(table: Table, column: str) -> Floats:
