@@ -90,7 +90,7 @@ def _empty_pool_is_needed(scenario: Description, name: str) -> bool:
         return True
     return any(
         "refurbished" in rule.do and not rule.if_in_stock
-        for _, effect, _, response in element.failure_modes.values()
-        if (element.needed < element.count if element.needed else effect == "deferred")
-        for rule in (response if isinstance(response, tuple) else ())
+        for mode in element.failure_modes.values()
+        if (element.needed < element.count if element.needed else mode.effect == "deferred")
+        for rule in mode.rules
     )

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field, ValidationError
 
@@ -167,6 +167,16 @@ class Mode(Section):
     """In place of the element's."""
 
 
+class FailureMode(NamedTuple):
+    """A mode, with the element's own settings filled in."""
+
+    share: float
+    effect: str
+    cost: float
+    rules: tuple[Rule, ...]
+    policy: Policy | None
+
+
 class Uncertainty(Section):
     errors: dict[Name, Number]
     """By dotted path in the element: the standard error of a parameter's logarithm, or of restoration."""
@@ -218,17 +228,16 @@ class Element(Section):
     """How well records pin down the parameters, as `fleetrel fit` writes it."""
 
     @property
-    def failure_modes(self) -> dict[str, tuple[float, str, float, tuple[Rule, ...] | Policy]]:
-        """Each mode's share, effect, cost and response, with the element's own filled in."""
-        return {
-            name: (
-                mode.share,
-                mode.effect or self.effect,
-                self.failure_cost if mode.failure_cost is None else mode.failure_cost,
-                mode.on_failure or self.on_failure,
-            )
-            for name, mode in (self.modes or {"": Mode.model_construct(share=1.0)}).items()
-        }
+    def failure_modes(self) -> dict[str, FailureMode]:
+        """With no modes given, there is one with no name."""
+        modes = self.modes or {"": Mode.model_construct(share=1.0)}
+        return {name: self._filled_in(mode) for name, mode in modes.items()}
+
+    def _filled_in(self, mode: Mode) -> FailureMode:
+        cost = self.failure_cost if mode.failure_cost is None else mode.failure_cost
+        response = mode.on_failure or self.on_failure
+        rules, policy = (response, None) if isinstance(response, tuple) else ((), response)
+        return FailureMode(mode.share, mode.effect or self.effect, cost, rules, policy)
 
     @property
     def lives(self) -> list[Measure]:
@@ -236,8 +245,7 @@ class Element(Section):
 
     @property
     def rules(self) -> list[Rule]:
-        responses = [response for *_, response in self.failure_modes.values()]
-        return [rule for response in responses if isinstance(response, tuple) for rule in response]
+        return [rule for mode in self.failure_modes.values() for rule in mode.rules]
 
     def mistakes(self) -> Iterator[Problem]:
         problems = Problems()

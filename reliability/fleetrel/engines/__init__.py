@@ -1,0 +1,39 @@
+"""Two clocks for one set of rules: SimPy processes, and a compiled loop. One seed gives both the same events."""
+
+import sys
+from typing import Literal, Protocol, get_args
+
+from fleetrel.engines.common import Figures, Halt
+from fleetrel.errors import InputError, suggest
+from fleetrel.model.setup import Model
+
+EngineName = Literal["auto", "simpy", "compiled"]
+_WORTH_COMPILING = 15_000  # events; SimPy gets through this many while Numba is still loading
+
+
+class Engine(Protocol):
+    def replicate(self, model: Model, seed: int, replications: range, halt: Halt) -> Figures:
+        """One row of figures for each replication, or for as many as finish before `halt`."""
+
+    def trace(self, model: Model, seed: int, replication: int) -> tuple[Figures, Figures]:
+        """One replication's figures, and its log."""
+
+
+def choose_engine(name: str, model: Model, events: float) -> EngineName:
+    """Settle `auto` for a job of about so many events."""
+    if name not in get_args(EngineName):
+        raise InputError(f"there is no engine '{name}'; {suggest(name, get_args(EngineName))}")
+    if name == "compiled" and model.needs_python:
+        raise InputError("a policy written in Python runs on SimPy; use the engine auto or simpy")
+    small = events < _WORTH_COMPILING and "fleetrel.engines.compiled" not in sys.modules
+    return "simpy" if name == "simpy" or (name == "auto" and (small or model.needs_python)) else "compiled"
+
+
+def get_engine(name: EngineName) -> Engine:
+    if name == "simpy":
+        from fleetrel.engines import processes
+
+        return processes
+    from fleetrel.engines import compiled
+
+    return compiled

@@ -1,0 +1,110 @@
+"""Random numbers, and the values that laws make of them.
+
+There is no generator to share. Each part, vehicle, counter and shelf has a stream, keyed by the seed, the
+replication and its own name, and a draw is a hash of that stream and a purpose. So results don't depend on
+workers or on order, and a change to one element leaves the others' luck alone.
+"""
+
+from bisect import bisect_right
+from hashlib import blake2b
+from math import log, sqrt
+from typing import Final
+
+from fleetrel.model.plan import Law
+from fleetrel.model.rule import Bits, rule, side_rule
+from fleetrel.sensors.table import CELLS, CELLS_PER_UNIT, LAST_KNOT
+
+_MASK: Final = 2**64 - 1
+_GOLDEN: Final = 0x9E3779B97F4A7C15
+
+
+def key_of(*names: object) -> Bits:
+    """A key that is the same in every process. Its top bit is set, so that Numba takes it as unsigned."""
+    return int.from_bytes(blake2b(repr(names).encode(), digest_size=8).digest()) | 2**63
+
+
+LIFE: Final = key_of("life")
+WARNING: Final = key_of("warning")
+MODE: Final = key_of("mode")
+RESPONSE: Final = key_of("response")
+WORK: Final = key_of("work")
+INSPECTION: Final = key_of("inspection")
+SCRAP: Final = key_of("scrap")
+TURNAROUND: Final = key_of("turnaround")
+LEAD_TIME: Final = key_of("lead time")
+RECOVERY: Final = key_of("recovery")
+CONDITION: Final = key_of("condition")
+AGE: Final = key_of("age")
+
+
+@rule
+def scramble(bits: Bits) -> Bits:
+    """SplitMix64's output function."""
+    bits = ((bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9) & _MASK
+    bits = ((bits ^ (bits >> 27)) * 0x94D049BB133111EB) & _MASK
+    return bits ^ (bits >> 31)
+
+
+@rule
+def branch(stream: Bits, key: Bits) -> Bits:
+    """A stream of its own for something within another."""
+    return scramble((scramble(stream) + key) & _MASK)
+
+
+@rule
+def advance(stream: Bits) -> Bits:
+    return (stream + _GOLDEN) & _MASK
+
+
+@rule
+def uniform(stream: Bits, purpose: Bits) -> float:
+    """On (0, 1]."""
+    return ((scramble(stream ^ purpose) >> 11) + 1.0) * 2.0**-53
+
+
+@rule
+def draw(law: Law, stream: Bits, purpose: Bits) -> float:
+    """In hours."""
+    return law.mean if law.fixed else value_at(law, -log(uniform(stream, purpose)))
+
+
+@rule
+def value_at(law: Law, hazard: float) -> float:
+    """The hours at which a law's cumulative hazard reaches `hazard`."""
+    s = sqrt(hazard)
+    piece = law.guide[int(min(s * CELLS_PER_UNIT, CELLS))]
+    if s >= law.knots[piece + 1]:
+        s = min(s, LAST_KNOT - 1)
+        piece = _search(law.knots, s)
+    return law.scale * _cubic(law, piece, s - law.knots[piece])
+
+
+@side_rule
+def hazard_at(law: Law, hours: float) -> float:
+    """The cumulative hazard at an age: `value_at`, inverted by Newton's method."""
+    value = hours / law.scale
+    piece = _search(law.starts, value * (1 + 1e-12))  # rounding must not leave an age just short of a jump
+    if piece < 0:
+        return 0.0
+    width = law.knots[piece + 1] - law.knots[piece]
+    start, end = law.cubics[4 * piece], _cubic(law, piece, width)
+    t = width
+    if value < end and start < end:
+        t *= (value - start) / (end - start)
+        for _ in range(2):
+            slope = law.cubics[4 * piece + 1] + t * (2 * law.cubics[4 * piece + 2] + 3 * t * law.cubics[4 * piece + 3])
+            if slope > 0:
+                t = min(max(t - (_cubic(law, piece, t) - value) / slope, 0.0), width)
+    s = law.knots[piece] + t
+    return s * s
+
+
+@rule
+def _cubic(law: Law, piece: int, t: float) -> float:
+    c, i = law.cubics, 4 * piece
+    return (c[i] + t * c[i + 1]) + t * t * (c[i + 2] + t * c[i + 3])
+
+
+@side_rule
+def _search(rising: tuple[float, ...], value: float) -> int:
+    return bisect_right(rising, value) - 1

@@ -1,0 +1,71 @@
+"""A vehicle that is up: it runs on a duty or stands by for one, until something falls due."""
+
+from fleetrel.model import ledger, lines
+from fleetrel.model.clock import SLACK, hours_until, instant, time_at
+from fleetrel.model.rule import rule
+from fleetrel.model.state import TO_BOOK, UNBOOKED, Fleet, Group, Vehicle
+
+
+@rule
+def read_meter(fleet: Fleet, vehicle: Vehicle) -> None:
+    if vehicle.on_duty:
+        vehicle.use = hours_until(vehicle.kind.runs, fleet.now) - vehicle.idle
+
+
+@rule
+def next_due(fleet: Fleet, vehicle: Vehicle) -> float:
+    """When a part next fails, or planned work is to be booked."""
+    use, time = vehicle.failures.use.first, vehicle.failures.time.first
+    if vehicle.booking == UNBOOKED:
+        use = min(use, min(vehicle.jobs_due.use.first, vehicle.services_due.use.first))
+        time = min(time, min(vehicle.jobs_due.time.first, vehicle.services_due.time.first))
+    elif vehicle.booking == TO_BOOK:
+        time = min(time, vehicle.waiting_since)
+    if use <= vehicle.use + SLACK:
+        return fleet.now
+    if vehicle.on_duty:
+        time = min(time, time_at(vehicle.kind.runs, use + vehicle.idle))
+    return instant(fleet.plan, max(time, fleet.now))
+
+
+@rule
+def has_free_duty(group: Group) -> bool:
+    return group.on_duty < group.kind.required
+
+
+@rule
+def take_duty(fleet: Fleet, vehicle: Vehicle) -> None:
+    vehicle.on_duty = True
+    vehicle.group.on_duty += 1
+    vehicle.idle = hours_until(vehicle.kind.runs, fleet.now) - vehicle.use
+    ledger.note_vehicle(fleet, ledger.DUTY, vehicle, 0.0)
+
+
+@rule
+def stand_by(fleet: Fleet, vehicle: Vehicle) -> None:
+    lines.join(fleet, vehicle.group.standby, vehicle.for_duty)
+    if has_free_duty(vehicle.group):
+        fleet.dispatch_at = fleet.now
+
+
+@rule
+def give_up_duty(fleet: Fleet, vehicle: Vehicle) -> None:
+    if not vehicle.on_duty:
+        lines.leave(vehicle.for_duty)
+        return
+    vehicle.on_duty = False
+    vehicle.group.on_duty -= 1
+    if lines.first(vehicle.group.standby) >= 0:
+        fleet.dispatch_at = fleet.now
+
+
+@rule
+def give_duty(fleet: Fleet) -> Vehicle | None:
+    """Give a free duty to the vehicle that has stood by longest."""
+    for group in fleet.groups:
+        if has_free_duty(group) and lines.first(group.standby) >= 0:
+            vehicle = fleet.vehicles[lines.first(group.standby)]
+            lines.leave(vehicle.for_duty)
+            take_duty(fleet, vehicle)
+            return vehicle
+    return None

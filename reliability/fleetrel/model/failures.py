@@ -1,0 +1,131 @@
+"""What a failure does, and what is decided about it."""
+
+from fleetrel.model import draws, ledger, stock, tally
+from fleetrel.model.agenda import any_due, first_due, is_due, schedule, unschedule
+from fleetrel.model.clock import next_open
+from fleetrel.model.parts import clear_failure, has_reached
+from fleetrel.model.plan import DEFERRED, ROAD_CALL, Choice, Element, Mode, Option
+from fleetrel.model.policy import ask_at_failure
+from fleetrel.model.rule import rule, side_rule
+from fleetrel.model.state import AWAITED, NO_CLAIM, Fleet, Part, Vehicle
+
+
+@rule
+def worn_out_part(vehicle: Vehicle) -> Part:
+    """A part whose life is used up, given that there is one."""
+    return vehicle.parts[first_due(vehicle, vehicle.failures)]
+
+
+@rule
+def fail_worn_out_parts(fleet: Fleet, vehicle: Vehicle) -> None:
+    while any_due(fleet, vehicle, vehicle.failures):
+        fail(fleet, vehicle, worn_out_part(vehicle))
+
+
+@rule
+def fail(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
+    element = part.element
+    part.failed = True
+    part.failed_use = vehicle.use
+    part.failed_time = fleet.now
+    clear_failure(vehicle, part)
+    mode = mode_of(part)
+    stops = _working(vehicle, element) < element.needed if element.needed else mode.effect != DEFERRED
+    _count(fleet, vehicle, element, mode)
+    ledger.note_part(fleet, ledger.FAILURE if stops else ledger.DEFERRED_FAILURE, part, mode.index, 0.0, mode.cost)
+    if part.claim == NO_CLAIM:  # else that claim serves the failure
+        respond(fleet, vehicle, part, mode)
+    if not stops:
+        vehicle.deferred += 1
+        defer(fleet, vehicle, part)
+        return
+    _stop_for(fleet, vehicle, part)
+    if mode.effect == ROAD_CALL:
+        _call_for_recovery(fleet, vehicle, part)
+
+
+@rule
+def mode_of(part: Part) -> Mode:
+    modes, index = part.element.modes, 0
+    if len(modes) > 1:
+        u = draws.uniform(part.stream, draws.MODE)
+        while u > modes[index].up_to:
+            index += 1
+    return modes[index]
+
+
+@rule
+def respond(fleet: Fleet, vehicle: Vehicle, part: Part, mode: Mode) -> None:
+    """Decide a failed part's job, and claim the part that it needs."""
+    stock.claim(fleet, part, _option_for(fleet, vehicle, part, mode))
+
+
+@side_rule
+def defer(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
+    """Set when a deferred failure becomes planned work, unless its replacement is due already."""
+    if not is_due(fleet, vehicle, vehicle.jobs_due, part.slot):
+        limit = part.element.defer_at_most
+        use = part.failed_use + min(limit.distance, limit.hours)
+        schedule(vehicle.jobs_due, part.slot, use, part.failed_time + limit.time)
+
+
+@rule
+def _option_for(fleet: Fleet, vehicle: Vehicle, part: Part, mode: Mode) -> Option:
+    for choice in mode.choices:
+        if not choice.conditional or _holds(fleet, vehicle, part, choice):
+            return choice.option
+    return part.element.options[ask_at_failure(fleet, vehicle, part, mode)]
+
+
+@side_rule
+def _holds(fleet: Fleet, vehicle: Vehicle, part: Part, choice: Choice) -> bool:
+    return (
+        part.repairs < choice.max_repairs
+        and not has_reached(fleet, vehicle, part, choice.max_age)
+        and (not choice.if_in_stock or stock.at_hand(fleet, choice.option))
+        and (choice.up_to >= 1 or draws.uniform(part.stream, draws.RESPONSE) <= choice.up_to)
+    )
+
+
+@side_rule
+def _working(vehicle: Vehicle, element: Element) -> int:
+    working = 0
+    for slot in range(element.first, element.first + element.count):
+        working += not vehicle.parts[slot].failed
+    return working
+
+
+@rule
+def _count(fleet: Fleet, vehicle: Vehicle, element: Element, mode: Mode) -> None:
+    ledger.count(fleet, vehicle, element.account, tally.FAILURES)
+    ledger.spend(fleet, vehicle, element.account, tally.FAILURE_COST, mode.cost)
+    fleet.tally[fleet.step + tally.STEP_FAILURES] += 1
+    band = vehicle.band_before + vehicle.use * vehicle.kind.bands_per_hour
+    if 0 <= band < tally.BANDS:
+        fleet.tally[fleet.plan.bands + tally.BAND_FAILURES + int(band)] += 1
+
+
+@rule
+def _stop_for(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
+    if not vehicle.stopped:
+        vehicle.stopped = True
+        vehicle.blame = part.element.account
+    part.on_order = True
+    vehicle.jobs.append(part)
+    if part.element.plannable:
+        unschedule(vehicle.jobs_due, part.slot)
+    if part.claim == AWAITED:
+        stock.wait_for(fleet, vehicle, part)
+
+
+@side_rule
+def _call_for_recovery(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
+    kind = vehicle.kind
+    running = vehicle.on_duty and (part.fitted.life.on_use or next_open(kind.runs, fleet.now) == fleet.now)
+    if running and not vehicle.recovering:
+        hours = draws.draw(kind.recovery, part.stream, draws.RECOVERY)
+        vehicle.recovering = True
+        vehicle.recovered_at = fleet.now + hours
+        ledger.count(fleet, vehicle, part.element.account, tally.ROAD_CALLS)
+        ledger.spend(fleet, vehicle, part.element.account, tally.ROAD_CALL_COST, kind.recovery_cost)
+        ledger.note_part(fleet, ledger.ROAD_CALL, part, -1, hours, kind.recovery_cost)

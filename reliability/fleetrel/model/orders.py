@@ -1,0 +1,138 @@
+"""Making up a work order. A part gets one job, and a job whose part is missing is left off."""
+
+from fleetrel.model import draws, stock
+from fleetrel.model.agenda import any_due, first_due, schedule, unschedule
+from fleetrel.model.failures import defer
+from fleetrel.model.parts import has_reached, shows_defect
+from fleetrel.model.plan import INSPECTS, NEVER, REPAIR, REPLACES, Element, Option
+from fleetrel.model.policy import ask_at_visit
+from fleetrel.model.rule import rule, side_rule
+from fleetrel.model.services import order_services, task_for
+from fleetrel.model.state import AWAITED, NO_CLAIM, Fleet, Part, Shelf, Vehicle
+
+
+class LoopError(Exception):
+    """A vehicle stops over and over while time all but stands still. `fleet.stuck` says why."""
+
+
+_BURST_HOURS = 1.0
+_MOST_IN_A_BURST = 2_000
+
+
+@rule
+def make_order(fleet: Fleet, vehicle: Vehicle) -> bool:
+    """Fix the work order. False where the vehicle came for planned work, and none of it can be done."""
+    if any_due(fleet, vehicle, vehicle.jobs_due):
+        _add_due_jobs(fleet, vehicle)
+    if len(vehicle.jobs) == 0 and not any_due(fleet, vehicle, vehicle.services_due):
+        return False
+    if len(vehicle.counters) > 0:
+        order_services(fleet, vehicle)
+    if vehicle.deferred > 0:
+        _add_deferred_jobs(fleet, vehicle)
+    for element in vehicle.kind.tended:
+        _tend(fleet, vehicle, element)
+    for part in vehicle.jobs:
+        if part.job.kind == REPAIR:
+            _consider_replacing(fleet, vehicle, part)
+        if part.job.shelf >= 0:
+            stock.send_worn_part(fleet, vehicle, part)
+    _guard_against_loops(fleet, vehicle)
+    return True
+
+
+@side_rule
+def deliver(fleet: Fleet, shelf: Shelf) -> Vehicle | None:
+    """One part arrives at a shelf. Returns the vehicle that was waiting for it, if any."""
+    part = stock.receive(fleet, shelf)
+    if part is None:
+        return None
+    vehicle = fleet.vehicles[part.vehicle]
+    if part.on_order:
+        vehicle.missing -= 1
+    elif part.failed:
+        defer(fleet, vehicle, part)
+    else:
+        schedule(vehicle.jobs_due, part.slot, NEVER, fleet.now)
+    return vehicle
+
+
+@side_rule
+def _add_due_jobs(fleet: Fleet, vehicle: Vehicle) -> None:
+    while any_due(fleet, vehicle, vehicle.jobs_due):
+        part = vehicle.parts[first_due(vehicle, vehicle.jobs_due)]
+        _add_job(fleet, vehicle, part, part.element.replace_with)
+
+
+@side_rule
+def _add_job(fleet: Fleet, vehicle: Vehicle, part: Part, option: Option) -> None:
+    """Order a part's job: the one already decided, or else a replacement with this option."""
+    unschedule(vehicle.jobs_due, part.slot)
+    if not part.failed and part.claim == NO_CLAIM:
+        stock.claim(fleet, part, option)
+    if part.claim != AWAITED:
+        part.on_order = True
+        vehicle.jobs.append(part)
+        vehicle.deferred -= part.failed
+
+
+@side_rule
+def _add_deferred_jobs(fleet: Fleet, vehicle: Vehicle) -> None:
+    for part in vehicle.parts:
+        if part.failed and not part.on_order and part.claim != AWAITED:
+            _add_job(fleet, vehicle, part, part.job)
+
+
+@side_rule
+def _tend(fleet: Fleet, vehicle: Vehicle, element: Element) -> None:
+    """Block replacement, inspection, opportunity and a user's policy, for an element's working parts."""
+    replaced, chance = task_for(vehicle, element, REPLACES) > 0, task_for(vehicle, element, INSPECTS)
+    for slot in range(element.first, element.first + element.count):
+        part = vehicle.parts[slot]
+        if part.failed or part.on_order or part.claim != NO_CLAIM:
+            continue
+        if replaced or (chance > 0 and _finds_defect(fleet, vehicle, part, chance)) or _opportune(fleet, vehicle, part):
+            _add_job(fleet, vehicle, part, element.replace_with)
+        elif element.asks_at_visit:
+            option = ask_at_visit(fleet, vehicle, part)
+            if option >= 0:
+                _add_job(fleet, vehicle, part, element.options[option])
+
+
+@rule
+def _finds_defect(fleet: Fleet, vehicle: Vehicle, part: Part, chance: float) -> bool:
+    if not shows_defect(fleet, vehicle, part):
+        return False
+    part.inspections = draws.scramble(draws.advance(part.inspections))
+    return draws.uniform(part.inspections, draws.INSPECTION) <= chance
+
+
+@rule
+def _opportune(fleet: Fleet, vehicle: Vehicle, part: Part) -> bool:
+    element = part.element
+    return has_reached(fleet, vehicle, part, element.opportunity_at) and stock.at_hand(fleet, element.replace_with)
+
+
+@side_rule
+def _consider_replacing(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
+    """A part that is about to be replaced anyway isn't repaired first."""
+    element = part.element
+    called_for = (
+        has_reached(fleet, vehicle, part, element.replace_at)
+        or has_reached(fleet, vehicle, part, element.opportunity_at)
+        or task_for(vehicle, element, REPLACES) > 0
+    )
+    if called_for and stock.at_hand(fleet, element.replace_with):
+        stock.claim(fleet, part, element.replace_with)
+
+
+@rule
+def _guard_against_loops(fleet: Fleet, vehicle: Vehicle) -> None:
+    if fleet.now > vehicle.burst_ends:
+        vehicle.burst_ends = fleet.now + _BURST_HOURS
+        vehicle.burst = 0
+    vehicle.burst += 1
+    if vehicle.burst > _MOST_IN_A_BURST:
+        busy = len(vehicle.jobs) > 0
+        fleet.stuck = vehicle.jobs[0].element.account if busy else vehicle.services[0].service.account
+        raise LoopError
