@@ -47,6 +47,8 @@ def _cautions(group: GroupFit, lives: Lives) -> Iterator[str]:
         yield f"Few lives ran to their end ({group.failures}), so go by the intervals, not the best values."
     if group.failures > 1 and len(group.kaplan_meier) == 1:
         yield "Every failure came at the same age; check that these are not planned replacements."
+    if (group.kaplan_meier["survival"].iloc[:-1] == 0).any():
+        yield "So few parts were watched at early ages that the Kaplan-Meier curve falls to 0 too soon."
     sensor = group.chosen.sensor
     if sensor and (unseen := 1 - float(sensor.cdf(lives.length.max()))) > 0.5:
         yield f"By this law {unseen:.0%} of parts outlive the oldest one seen, so its mean is extrapolated."
