@@ -1,0 +1,85 @@
+"""Simulate a vehicle fleet's failures, maintenance, availability and cost.
+
+Names are imported when first used, so that the command starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from fleetrel.version import __version__
+
+if TYPE_CHECKING:
+    from fleetrel import sensors
+    from fleetrel.engines.processes.embedding import start
+    from fleetrel.errors import FleetrelError, InputError, SensorError, SimulationError
+    from fleetrel.experiments.comparing import compare
+    from fleetrel.experiments.running import run
+    from fleetrel.experiments.search import optimize
+    from fleetrel.experiments.sensitivities import sensitivity
+    from fleetrel.experiments.sizing import size_study
+    from fleetrel.experiments.sweeping import sweep
+    from fleetrel.experiments.tracing import trace
+    from fleetrel.fitting import fit, fit_history
+    from fleetrel.model.policy import PartView, VehicleView
+    from fleetrel.report import charts
+    from fleetrel.report.saved import open_result
+    from fleetrel.scenario import Scenario, ScenarioError, load
+    from fleetrel.sensors import sensor
+
+_HOMES = {
+    "engines.processes.embedding": "start",
+    "errors": "FleetrelError InputError SensorError SimulationError",
+    "experiments.comparing": "compare",
+    "experiments.running": "run",
+    "experiments.search": "optimize",
+    "experiments.sensitivities": "sensitivity",
+    "experiments.sizing": "size_study",
+    "experiments.sweeping": "sweep",
+    "experiments.tracing": "trace",
+    "fitting": "fit fit_history",
+    "model.policy": "PartView VehicleView",
+    "report.saved": "open_result",
+    "scenario": "Scenario ScenarioError load",
+    "sensors": "sensor",
+}
+_MODULES = {"charts": "report.charts", "sensors": "sensors"}
+
+__all__ = [
+    "FleetrelError",
+    "InputError",
+    "PartView",
+    "Scenario",
+    "ScenarioError",
+    "SensorError",
+    "SimulationError",
+    "VehicleView",
+    "__version__",
+    "charts",
+    "compare",
+    "fit",
+    "fit_history",
+    "load",
+    "open_result",
+    "optimize",
+    "run",
+    "sensitivity",
+    "sensor",
+    "sensors",
+    "size_study",
+    "start",
+    "sweep",
+    "trace",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return import_module(f"fleetrel.{_MODULES[name]}")
+    for module, names in _HOMES.items():
+        if name in names.split():
+            return getattr(import_module(f"fleetrel.{module}"), name)
+    raise AttributeError(f"module 'fleetrel' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -108,7 +108,9 @@ def _recall(past: Fleet, vehicle: Vehicle, known: Known) -> None:
 
 
 @side_rule
-def _hand_over_part(past: Fleet, before: Vehicle, old: Part, fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
+def _hand_over_part(
+    past: Fleet, before: Vehicle, old: Part, fleet: Fleet, vehicle: Vehicle, part: Part
+) -> None:
     parts.clear_failure(vehicle, part)
     option = part.element.options[old.fitted.kind]
     part.fitted = option

@@ -84,7 +84,9 @@ def clear_failure(vehicle: Vehicle, part: Part) -> None:
 @side_rule
 def schedule_replacement(vehicle: Vehicle, part: Part) -> None:
     limit = part.element.replace_at
-    schedule(vehicle.jobs_due, part.slot, part.fitted_use + _in_use(part, limit), part.fitted_time + limit.time)
+    schedule(
+        vehicle.jobs_due, part.slot, part.fitted_use + _in_use(part, limit), part.fitted_time + limit.time
+    )
 
 
 @side_rule

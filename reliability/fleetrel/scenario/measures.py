@@ -9,9 +9,18 @@ from typing import Any, Union, get_args, get_origin, get_type_hints
 
 from fleetrel.errors import InputError, SensorError, suggest
 from fleetrel.scenario.problems import Problem, Problems
-from fleetrel.scenario.units import UNITS, Clock, Unit, parse_number, parse_quantity, parse_share, parse_unit, shown
+from fleetrel.scenario.units import (
+    UNITS,
+    Clock,
+    Unit,
+    parse_number,
+    parse_quantity,
+    parse_share,
+    parse_unit,
+    shown,
+)
 from fleetrel.sensors import Amount, Constant, InUnit, Sensor, Share, as_sensor
-from fleetrel.sensors.registry import Maker, find_law
+from fleetrel.sensors.registry import BUILT_IN, Maker, find_law
 
 
 @dataclass(frozen=True)
@@ -21,6 +30,7 @@ class Measure:
     """The unit in which it was written."""
     scale: float = 1.0
     """Km or hours to one of the sensor's values."""
+    law: str = "constant"
 
     @property
     def clock(self) -> Clock:
@@ -60,23 +70,23 @@ def parse_duration(value: object) -> Measure:
 def _parse(value: object) -> tuple[Measure, list[Unit]]:
     if isinstance(value, InUnit):
         unit = parse_unit(value.unit)
-        return Measure(_tabulated(value.sensor), unit, unit.size), [unit]
+        return Measure(_tabulated(value.sensor), unit, unit.size, "from Python"), [unit]
     reader = _LawReader()
     sensor = reader.sensor(value)
     if not reader.units:
         raise InputError("none of this law's parameters has a unit; its author must mark one as an Amount")
-    return Measure(_tabulated(sensor), reader.units[-1]), reader.units
+    law = str(next(iter(value))) if isinstance(value, Mapping) else "constant"
+    return Measure(_tabulated(sensor), reader.units[0], law=law), reader.units
 
 
 @lru_cache(maxsize=1024)
 def _shared(sensor: Sensor) -> Sensor:
+    """Equal laws share one table, so that a scenario's variants are quick to make."""
     return sensor
 
 
 def _tabulated(sensor: Sensor) -> Sensor:
-    """Build the sensor's table now, so that its faults are reported with its key. Equal laws share one."""
-    if type(sensor).__module__.startswith("fleetrel.") and not hasattr(sensor, "function"):
-        sensor = _shared(sensor)
+    """Build the sensor's table now, so that its faults are reported with its key."""
     try:
         sensor.table  # noqa: B018
     except InputError:
@@ -117,21 +127,29 @@ class _LawReader:
             raise InputError("expected a quantity, or one law such as {weibull: {shape: 2, scale: 90000 km}}")
         if isinstance(value, InUnit):
             raise InputError("combine sensors of your own in Python, with sensors.Mixture or sensors.FirstOf")
-        if isinstance(value, Sensor) or callable(value) or hasattr(value, "mean") and not hasattr(value, "real"):
+        if (
+            isinstance(value, Sensor)
+            or callable(value)
+            or hasattr(value, "mean")
+            and not hasattr(value, "real")
+        ):
             raise InputError('a law from Python needs its unit: write fleetrel.sensor(law, "km")')
-        return Constant(self._value(Amount, value))
+        return _shared(Constant(self._value(Amount, value)))
 
     def _law(self, name: str, given: object) -> Sensor:
         maker = find_law(name)
         arguments = self._arguments(parameters_of(maker), _by_name(name, given, list(parameters_of(maker))))
         try:
-            return as_sensor(maker(**arguments))
+            sensor = as_sensor(maker(**arguments))
+            return _shared(sensor) if name in BUILT_IN else sensor
         except InputError:
             raise
         except Exception as error:
             raise SensorError(f"the law '{name}' raised {error!r}") from error
 
-    def _arguments(self, wanted: dict[str, tuple[Any, bool]], given: Mapping[Any, object]) -> dict[str, object]:
+    def _arguments(
+        self, wanted: dict[str, tuple[Any, bool]], given: Mapping[Any, object]
+    ) -> dict[str, object]:
         problems, arguments = Problems(), {}
         for key, value in given.items():
             if key not in wanted:

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import PrivateAttr, ValidationError
 
 from fleetrel.errors import InputError, suggest
+from fleetrel.files import PathLike, write_files
 from fleetrel.scenario import paths, workload
 from fleetrel.scenario.consistency import inconsistencies, salvage
 from fleetrel.scenario.fields import problems_in
@@ -17,7 +18,7 @@ from fleetrel.scenario.roster import Roster, read_roster
 from fleetrel.scenario.sections import Description
 from fleetrel.scenario.uncertainty import uncertainty_problems
 from fleetrel.scenario.units import Clock
-from fleetrel.scenario.yaml_text import read_file
+from fleetrel.scenario.yaml_text import read_file, to_yaml
 
 BASELINE = "baseline"
 """The name of a scenario as written, among its strategies."""
@@ -73,9 +74,9 @@ class Scenario(Description):
         own_past = any(age in path.split(".") for path in touched for age in ages)
         return self._derive(document, changes, None if own_past else self)
 
-    def edit(self, changes: Mapping[str, object]) -> "Scenario":
-        """The scenario as if it had been written with these changes, so they apply to its past too."""
-        return self._derive(paths.changed(self.document, changes), changes, self._origin.parent)
+    def edit(self, changes: Mapping[str, object], history: "Scenario | None" = None) -> "Scenario":
+        """The scenario as if it had been written with these changes. It keeps any history that it has."""
+        return self._derive(paths.changed(self.document, changes), changes, history or self._origin.parent)
 
     def strategy(self, name: str) -> "Scenario":
         if name == BASELINE:
@@ -84,11 +85,19 @@ class Scenario(Description):
             raise InputError(f"there is no strategy '{name}'; {suggest(name, [BASELINE, *self.strategies])}")
         return self.vary(self.strategies[name] or {})
 
-    def rewritten(self, document: Mapping[str, Any], history: "Scenario | None") -> "Scenario":
-        """Another document, from the same place, whose used vehicles have lived by `history`."""
-        return self._derive(dict(document), {}, history)
+    def write(self, file: PathLike) -> Path:
+        """Write it as a scenario file. Comments aren't kept."""
+        path, document = Path(file), dict(self.document)
+        for name, vehicle in self.fleet.items():
+            if vehicle.roster:
+                roster = os.path.relpath(self._origin.source.folder / vehicle.roster, path.parent)
+                document = paths.changed(document, {f"fleet.{name}.roster": Path(roster).as_posix()})
+        write_files({path: to_yaml(document).encode()})
+        return path
 
-    def _derive(self, document: dict[str, Any], changes: Mapping[str, object], parent: "Scenario | None") -> "Scenario":
+    def _derive(
+        self, document: dict[str, Any], changes: Mapping[str, object], parent: "Scenario | None"
+    ) -> "Scenario":
         return _make(_Origin(document, _without(self._origin.source, document, changes), parent), self)
 
     def _fill(self, origin: _Origin, known: "Scenario | None" = None) -> None:
@@ -100,8 +109,10 @@ class Scenario(Description):
         else:
             self._origin = origin
             problems = [*inconsistencies(self, origin.document), *self._read_rosters(known)]
-            problems = problems or [*workload.size_problems(self, self.rosters), *self._strategy_problems()]
-            problems += [] if known else uncertainty_problems(self, origin.document)
+            problems = problems or list(workload.size_problems(self, self.rosters))
+            if known is None:  # as written, and not varied
+                problems = problems or list(self._strategy_problems())
+                problems += uncertainty_problems(self, origin.document)
         if problems:
             raise ScenarioError(origin.source.locate(problems))
 
@@ -127,7 +138,9 @@ class Scenario(Description):
     def _strategy_problems(self) -> Iterator[Problem]:
         for name, changes in self.strategies.items():
             if name == BASELINE:
-                yield Problem(("strategies", name), "this name stands for the scenario as written; pick another")
+                yield Problem(
+                    ("strategies", name), "this name stands for the scenario as written; pick another"
+                )
             try:
                 self.strategy(name)
             except ScenarioError as error:
@@ -162,7 +175,7 @@ def _make(origin: _Origin, known: Scenario | None = None) -> Scenario:
     return scenario
 
 
-def load(file: str | os.PathLike[str], set: Mapping[str, object] | None = None) -> Scenario:
+def load(file: PathLike, set: Mapping[str, object] | None = None) -> Scenario:
     """Read a scenario file, as if it had been written with the changes in `set`, given by dotted path.
 
     Raises a ScenarioError that lists every mistake.

@@ -124,5 +124,3 @@ def describe(schedule: Schedule) -> str:
         return "always"
     days = schedule.days
     return f"{schedule.weekly_hours:g} h a week ({schedule.weekly_hours / days:.4g} h on each of {days} days)"
-
-

@@ -1,5 +1,6 @@
 """A single number in a scenario, with whatever unit or percent sign it was written with."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -56,3 +57,19 @@ class Setting:
     @property
     def _dimension(self) -> Clock | None:
         return self.unit.clock if self.unit else None
+
+
+_WHOLE = ("vehicles", "required", "reserve", "count", "needed", "bays", "stock", "reorder_at", "benches")
+
+
+def is_whole(path: str) -> bool:
+    """Whether the setting at a path counts something."""
+    return path.rpartition(".")[2] in (*_WHOLE, "max_repairs", "kijima")
+
+
+def numeric_settings(values: Sequence[object]) -> list[Setting]:
+    """The values in the first one's unit, or nothing unless all are numbers on one clock."""
+    with suppress(InputError):
+        settings = [Setting.parse(value) for value in values]
+        return [setting.in_unit_of(settings[0]) for setting in settings]
+    return []

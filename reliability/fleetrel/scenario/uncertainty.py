@@ -26,7 +26,9 @@ def uncertainty_problems(scenario: Description, document: Mapping[str, Any]) -> 
         for path in element.uncertainty.errors if element.uncertainty else ():
             if _setting(document, f"elements.{name}.{path}") is None:
                 where = ("elements", name, "uncertainty", "errors", path)
-                yield Problem(where, "the element has no number at this path; correct it, or remove uncertainty")
+                yield Problem(
+                    where, "the element has no number at this path; correct it, or remove uncertainty"
+                )
 
 
 def plausible_changes(
@@ -48,7 +50,9 @@ def _shifts(uncertainty: Uncertainty, generator: np.random.Generator) -> dict[st
     names = list(uncertainty.errors)
     matrix = np.eye(len(names))
     for first, second, value in uncertainty.correlations:
-        matrix[names.index(first), names.index(second)] = matrix[names.index(second), names.index(first)] = value
+        matrix[names.index(first), names.index(second)] = matrix[names.index(second), names.index(first)] = (
+            value
+        )
     spreads, axes = np.linalg.eigh(matrix)
     root = axes * np.sqrt(np.maximum(spreads, 0.0)) @ axes.T  # rounding can leave a spread just below 0
     normals = root @ generator.standard_normal(len(names))

@@ -11,6 +11,7 @@ from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.events import CollectionEndEvent, CollectionStartEvent
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
+from fleetrel.errors import InputError
 from fleetrel.scenario import limits
 from fleetrel.scenario.problems import KeyPath, Problem, Problems, ScenarioError, Source
 
@@ -45,7 +46,12 @@ def to_yaml(document: Mapping[str, Any]) -> str:
     yaml.default_flow_style, yaml.width = None, 110
     yaml.representer.sort_base_mapping_type_on_output = False
     yaml.representer.ignore_aliases = lambda *_: True
-    yaml.dump(document, stream)
+    try:
+        yaml.dump({key: value for key, value in document.items() if value is not None}, stream)
+    except YAMLError:
+        raise InputError(
+            "a scenario with a sensor or policy from Python can't be written as a file"
+        ) from None
     return stream.getvalue()
 
 

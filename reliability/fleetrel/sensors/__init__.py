@@ -1,7 +1,7 @@
 """Sensors turn uniform numbers on (0, 1] into values or events. They know nothing of vehicles or units."""
 
 from fleetrel.sensors.base import Amount, Sensor, Share
-from fleetrel.sensors.combined import FirstOf, Mixture
+from fleetrel.sensors.combined import FirstOf, Mixture, Scaled
 from fleetrel.sensors.custom import FromCdf, FromDistribution, FromQuantile, InUnit, as_sensor, sensor
 from fleetrel.sensors.events import Chance, OneOf
 from fleetrel.sensors.laws import (
@@ -39,6 +39,7 @@ __all__ = [
     "Normal",
     "OneOf",
     "Rejection",
+    "Scaled",
     "Sensor",
     "Share",
     "Source",

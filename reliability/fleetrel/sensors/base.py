@@ -40,7 +40,7 @@ class Sensor:
 
     def hazard(self, x: Floats) -> Floats:
         """The cumulative hazard at each value."""
-        return _first_where(lambda h: self._at_hazard_anywhere(h) > x, x.shape)
+        return _first_where(lambda h: self.at_any_hazard(h) > x, x.shape)
 
     def at_hazard(self, h: Floats) -> Floats:
         """The least value at which the cumulative hazard reaches each `h`."""
@@ -58,7 +58,7 @@ class Sensor:
         shares = np.asarray(u, dtype=float)
         with np.errstate(all="ignore"):
             hazards = -np.log1p(-np.clip(shares.ravel(), 1e-300, 1 - 2.0**-53))
-            return self._at_hazard_anywhere(hazards).reshape(shares.shape)[()]
+            return self.at_any_hazard(hazards).reshape(shares.shape)[()]
 
     def sample(self, count: int, source: Source | None = None) -> Floats:
         """Draw values by the inverse function: x = F⁻¹(u)."""
@@ -70,7 +70,7 @@ class Sensor:
         with np.errstate(all="ignore"):
             corners = np.asarray(self.corners, dtype=float)
             breaks = self.hazard(np.r_[corners, np.nextafter(corners, 0)]) if corners.size else corners
-            return tabulate(self._at_hazard_anywhere, breaks)
+            return tabulate(self.at_any_hazard, breaks)
 
     @property
     def mean(self) -> float:
@@ -81,7 +81,8 @@ class Sensor:
         """Whether it always gives the same value."""
         return self.table.starts[0] == self.table.starts[-1]
 
-    def _at_hazard_anywhere(self, h: Floats) -> Floats:
+    def at_any_hazard(self, h: Floats) -> Floats:
+        """`at_hazard`, checked, and carried on past its reach."""
         values = self._checked(np.minimum(h, self.reach))
         if np.any(far := h > self.reach):
             inner, edge = self._checked(np.array([self.reach / 2, self.reach]))

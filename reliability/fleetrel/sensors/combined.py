@@ -57,6 +57,24 @@ class FirstOf(_Combined):
         return np.asarray(self._hazards(x).sum(axis=-1))
 
 
+@dataclass(frozen=True)
+class Scaled(Sensor):
+    """Another law's values, multiplied."""
+
+    sensor: Sensor
+    factor: float
+
+    @property
+    def upper(self) -> float:
+        return self.factor * self.sensor.upper
+
+    def hazard(self, x: Floats) -> Floats:
+        return self.sensor.hazard(x / self.factor)
+
+    def at_hazard(self, h: Floats) -> Floats:
+        return self.factor * self.sensor.at_any_hazard(h)
+
+
 def mixture(sensors: Sequence[Sensor], shares: Sequence[Share]) -> Sensor:
     return Mixture(tuple(sensors), tuple(shares))
 

@@ -52,7 +52,9 @@ class _Pool:
     def machine(self, model: Model) -> Iterator[_Machine]:
         with self._lock:
             image, idle = self._kept.pop(model.identity, None) or (pack(new_loop(new_fleet(model.plan))), [])
-            while self._kept and sum(i.words.size * (1 + len(m)) for i, m in self._kept.values()) > _KEPT_WORDS:
+            while (
+                self._kept and sum(i.words.size * (1 + len(m)) for i, m in self._kept.values()) > _KEPT_WORDS
+            ):
                 self._kept.popitem(last=False)
             self._kept[model.identity] = image, idle
             machine = idle.pop() if idle else _Machine(model, image)

@@ -67,7 +67,9 @@ class _Packer:
             if id(value) in self.places:
                 continue
             if isinstance(shape, Items):
-                self._reserve(value, shape.frozen, 2, getattr(value, "capacity", len(value)), self.members[shape])
+                self._reserve(
+                    value, shape.frozen, 2, getattr(value, "capacity", len(value)), self.members[shape]
+                )
                 if not isinstance(shape.item, str):
                     pending += [(item, shape.item) for item in reversed(value)]
                 continue
@@ -76,7 +78,9 @@ class _Packer:
                 known[cls] = Object(cls).frozen, len(fields_of(cls)), self.members[Object(cls)], linked[::-1]
             frozen, size, members, linked = known[cls]
             self._reserve(value, frozen, 0, size, members)
-            pending += [(child, each) for name, each in linked if id(child := getattr(value, name)) not in self.places]
+            pending += [
+                (child, each) for name, each in linked if id(child := getattr(value, name)) not in self.places
+            ]
 
     def _reserve(self, value: object, frozen: bool, header: int, size: int, members: list[Any]) -> None:
         self.places[id(value)] = self.ends[frozen] + header

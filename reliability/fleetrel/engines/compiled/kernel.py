@@ -75,7 +75,9 @@ def _compile_rules() -> None:
 def _compile(function: Callable[..., Any]) -> None:
     """Compile a rule for the types in its annotations, after those that it calls."""
     hints = get_type_hints(function, include_extras=True)
-    *parameters, result = (numba_type(shape) if (shape := shape_of(h)) else types.none for h in hints.values())
+    *parameters, result = (
+        numba_type(shape) if (shape := shape_of(h)) else types.none for h in hints.values()
+    )
     body = function
     if RULES[function] == "absent":
         body = _stand_in(len(parameters))

@@ -1,0 +1,159 @@
+"""The metrics. Each is a total of a replication, or a ratio of two totals over all replications.
+
+To add one, add its line to `METRICS`, and any new total to `totals_of`.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from fleetrel.errors import InputError, suggest
+from fleetrel.model import tally
+from fleetrel.model.clock import discount, hours_between
+from fleetrel.model.plan import Kind, Timetable
+from fleetrel.model.setup import Model
+from fleetrel.scenario.units import YEAR
+from fleetrel.sensors.sources import Floats
+
+Totals = Mapping[str, Floats]
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    label: str
+    unit: str
+    """`%` is a share, and `¤` stands for the currency."""
+    meaning: str
+    top: str = ""
+    """The total that it is, or its numerator. Default: the total of the same name."""
+    bottom: str | None = None
+    more_is_better: bool = False
+    between_events: bool = False
+    """Whether its denominator counts events, so that its interval is that of its reciprocal, turned over."""
+
+    @property
+    def numerator(self) -> str:
+        return self.top or self.name
+
+    @property
+    def most(self) -> float:
+        return 1.0 if self.unit == "%" else math.inf
+
+
+# fmt: off
+METRICS = {metric.name: metric for metric in (
+    Metric("availability", "Availability", "%", "vehicle-hours up ÷ vehicle-hours, both within running hours",
+           "up_hours", "vehicle_hours", more_is_better=True),
+    Metric("coverage", "Coverage", "%",
+           "running hours with at least the required vehicles up ÷ running hours; types weigh by duties × hours",
+           "covered_hours", "duty_hours", more_is_better=True),
+    Metric("reliability", "Reliability", "%", "vehicles with no stopping failure in the horizon ÷ vehicles",
+           "unstopped", "vehicles", more_is_better=True),
+    Metric("failures", "Failures", "", "failures of parts, deferred ones included"),
+    Metric("road_calls", "Road calls", "", "recoveries of vehicles that failed while running"),
+    Metric("planned_replacements", "Planned replacements", "", "working parts replaced, for any reason"),
+    Metric("services", "Services", "", "services done; one that another includes is not counted"),
+    Metric("visits", "Visits", "", "stops for work in the workshop"),
+    Metric("distance_km", "Distance", "km", "distance run", more_is_better=True),
+    Metric("running_hours", "Running time", "h", "hours run on duty", more_is_better=True),
+    Metric("downtime_hours", "Downtime", "h", "vehicle-hours down, within running hours"),
+    Metric("shortfall_hours", "Shortfall", "h", "vehicle-hours missing from those required, within running hours"),
+    Metric("km_between_failures", "Distance between failures", "km", "distance ÷ failures",
+           "distance_km", "failures", more_is_better=True, between_events=True),
+    Metric("hours_between_failures", "Time between failures", "h", "running time ÷ failures",
+           "running_hours", "failures", more_is_better=True, between_events=True),
+    Metric("cost", "Cost", "¤", "all costs over the horizon"),
+    Metric("present_cost", "Present cost", "¤", "all costs, discounted to the start of the horizon"),
+    Metric("cost_per_year", "Cost per year", "¤", "cost ÷ the horizon's years", "cost", "years"),
+    Metric("cost_per_km", "Cost per km", "¤", "cost ÷ distance", "cost", "distance_km"),
+    Metric("cost_per_hour", "Cost per running hour", "¤", "cost ÷ running time", "cost", "running_hours"),
+    Metric("bay_utilisation", "Bay utilisation", "%", "hours worked ÷ (bays × open hours)",
+           "worked_hours", "bay_hours"),
+    Metric("bay_wait_hours", "Wait for a bay", "h",
+           "stopped vehicles' waits for a bay, closed hours included ÷ those that got one", "bay_wait", "bays_given"),
+    Metric("fill_rate", "Fill rate", "%", "claims on shelves met at once ÷ claims", "met", "claims",
+           more_is_better=True),
+    Metric("parts_value", "Value left in parts", "¤",
+           "at the end, each working part's price × its remaining life ÷ the mean life", more_is_better=True),
+    Metric("stock_value", "Value left in stock", "¤", "at the end, the price of parts on shelves and in pools"),
+    Metric("net_cost", "Cost net of value left", "¤",
+           "cost + value in parts at the start − value in parts at the end; stock is paid for when it is fitted"),
+)}
+# fmt: on
+
+
+def find_metric(name: str) -> Metric:
+    if name not in METRICS:
+        raise InputError(f"there is no metric '{name}'; {suggest(name, METRICS)}")
+    return METRICS[name]
+
+
+def scheduled_hours(model: Model, timetable: Timetable) -> float:
+    return hours_between(timetable, model.plan.warm_up, model.plan.end)
+
+
+def per_vehicle(model: Model, values: list[float]) -> Floats:
+    """Each type's value, for each of its vehicles."""
+    return np.repeat(values, [kind.size for kind in model.plan.kinds])
+
+
+def constants_of(model: Model) -> dict[str, float]:
+    """The totals that are the same in every replication."""
+    plan = model.plan
+    return {
+        "vehicles": sum(kind.size for kind in plan.kinds),
+        "vehicle_hours": sum(kind.size * scheduled_hours(model, kind.runs) for kind in plan.kinds),
+        "duty_hours": sum(kind.required * scheduled_hours(model, kind.runs) for kind in plan.kinds),
+        "bay_hours": plan.bays * scheduled_hours(model, plan.open),
+        "years": (plan.end - plan.warm_up) / YEAR,
+    }
+
+
+def totals_of(model: Model, rows: Floats) -> dict[str, Floats]:
+    """The totals that vary, for each row of a model's figures."""
+    layout, constants = model.layout, constants_of(model)
+
+    def total(block: tally.Block, figure: int) -> Floats:
+        return rows[:, block.column(figure)].sum(axis=1)
+
+    use = rows[:, layout.vehicles.column(tally.RUNNING)][:, :-1]
+    cost = rows[:, : len(tally.COST_CATEGORIES)].sum(axis=1)
+    present = rows[:, tally.PRESENT_COST].copy() if model.plan.discount_rate else cost
+    at_start, at_end = rows[:, tally.VALUE_AT_START], rows[:, tally.VALUE_AT_END].copy()
+    downtime = total(layout.vehicles, tally.DOWNTIME)
+    uncovered = sum(_uncovered(kind, rows) for kind in model.plan.kinds)
+    return {
+        "up_hours": constants["vehicle_hours"] - downtime,
+        "covered_hours": np.maximum(constants["duty_hours"] - uncovered, 0.0),
+        "unstopped": constants["vehicles"] - total(layout.vehicles, tally.STOPPED),
+        "failures": total(layout.subjects, tally.FAILURES),
+        "road_calls": total(layout.subjects, tally.ROAD_CALLS),
+        "planned_replacements": total(layout.subjects, tally.REPLACEMENTS),
+        "services": total(layout.subjects, tally.SERVICES),
+        "visits": total(layout.vehicles, tally.VISITS),
+        "distance_km": (use * per_vehicle(model, [kind.speed for kind in model.plan.kinds])).sum(axis=1),
+        "running_hours": use.sum(axis=1),
+        "downtime_hours": downtime,
+        "shortfall_hours": total(layout.steps, tally.STEP_SHORTFALL),
+        "cost": cost,
+        "present_cost": present,
+        "worked_hours": total(layout.steps, tally.STEP_WORKED),
+        "bay_wait": rows[:, tally.BAY_WAIT].copy(),
+        "bays_given": rows[:, tally.BAYS_GIVEN].copy(),
+        "claims": total(layout.shelves, tally.CLAIMS),
+        "met": total(layout.shelves, tally.MET),
+        "parts_value": at_end,
+        "stock_value": rows[:, tally.STOCK_VALUE].copy(),
+        "net_cost": cost + at_start - at_end,
+        "net_present_cost": present + at_start - at_end * discount(model.plan, model.plan.end),
+    }
+
+
+def _uncovered(kind: Kind, rows: Floats) -> Floats:
+    spare = kind.size - kind.required
+    return np.asarray(
+        kind.required * rows[:, kind.tally + spare + 1 : kind.tally + kind.size + 1].sum(axis=1)
+    )

@@ -1,0 +1,160 @@
+"""How far each input moves a metric, and whether it could overturn the choice among strategies."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+import numpy as np
+import pandas as pd
+
+from fleetrel.errors import InputError
+from fleetrel.experiments import stopping
+from fleetrel.experiments.about import About, Study
+from fleetrel.experiments.comparing import DEFAULT_TOLERANCE, alternatives, rank
+from fleetrel.experiments.intervals import Estimate, standard_error, t_value
+from fleetrel.experiments.metrics import find_metric
+from fleetrel.experiments.ranking import Ranking
+from fleetrel.experiments.runner import Options, Runner
+from fleetrel.experiments.samples import Sample, difference
+from fleetrel.scenario import BASELINE, Scenario, ScenarioError
+from fleetrel.scenario.inputs import input_paths, scaled
+
+_EVENTS = 1e8  # for the swings, and again for the choice
+_LARGEST_TESTED = 8
+_SIDES = ("lower", "higher")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sensitivity(Study):
+    metric: str
+    change: float
+    base: dict[str, float]
+    """The metric with no input changed."""
+    choice: str | None
+    """The leading strategy with no input changed, where there are strategies."""
+    choice_is_clear: bool
+    swings: pd.DataFrame
+    """For each input and side, the change in the metric. The inputs that move it most come first."""
+    overturns: pd.DataFrame
+    """For each input and side that was tested, the strongest rival's lead over the choice."""
+
+
+def sensitivity(
+    scenario: Scenario,
+    replications: int | None = None,
+    *,
+    metric: str | None = None,
+    change: float = 0.2,
+    inputs: Sequence[str] | None = None,
+    **options: Unpack[Options],
+) -> Sensitivity:
+    """Move each input down and up by a share, one at a time, on common random numbers.
+
+    `inputs` are dotted paths; by default all prices, rates, laws, shapes, intervals and chances. A law is
+    stretched whole. The choice is tested against the largest swings and the inputs that strategies bear on.
+    """
+    stopping.require_plan(replications, None)
+    if not 0 < change < 1:
+        raise InputError(f"change is a share, such as 0.2 for ±20%, not {change}")
+    chosen = find_metric(metric) if metric else None
+    nominal = {name: Sample(each) for name, each in alternatives(scenario, None).items()}
+    moved = _moved_inputs(scenario, inputs, change)
+    with Runner(**options) as runner:
+        cap = max(runner.affordable(_EVENTS / 2, list(nominal.values())), 10)
+        ranking, stopped = rank(runner, nominal, chosen, replications, DEFAULT_TOLERANCE, min(cap, 100_000))
+        samples = {key: Sample(each) for key, each in moved.items()}
+        count = _extend(runner, list(samples.values()), list(nominal.values()), replications, "Moving inputs")
+        swings = _swings(ranking, samples, count)
+        tested = (
+            _worth_testing(scenario, swings, inputs) if len(nominal) > 1 and not runner.interrupted else []
+        )
+        overturns = _overturns(
+            runner, ranking, {k: s for k, s in moved.items() if k[0] in tested}, replications
+        )
+    return Sensitivity(
+        about=About.of(scenario, runner, count, stopped if replications else stopping.FIXED),
+        scenario=scenario,
+        metric=ranking.metric.name,
+        change=change,
+        base=nominal[BASELINE].estimate(ranking.metric, runner.confidence)._asdict(),
+        choice=ranking.order[0] if len(nominal) > 1 else None,
+        choice_is_clear=ranking.winner is not None,
+        swings=swings,
+        overturns=overturns,
+    )
+
+
+def _moved_inputs(
+    scenario: Scenario, inputs: Sequence[str] | None, change: float
+) -> dict[tuple[str, str], Scenario]:
+    moved = {}
+    for path in input_paths(scenario) if inputs is None else [inputs] if isinstance(inputs, str) else inputs:
+        for side, factor in zip(_SIDES, (1 - change, 1 + change), strict=True):
+            changes = scaled(scenario, path, factor)
+            with suppress(ScenarioError):  # such as a normal law that now reaches below zero
+                moved[path, side] = scenario.edit(changes)
+    if not moved:
+        raise InputError("there are no inputs to move")
+    return moved
+
+
+def _extend(
+    runner: Runner, samples: list[Sample], nominal: list[Sample], replications: int | None, stage: str
+) -> int:
+    count = int(replications or min(max(runner.affordable(_EVENTS, samples), 8), 20_000))
+    runner.extend([*nominal, *samples], count, stage)
+    return min(sample.count for sample in (*nominal, *samples))
+
+
+def _swings(ranking: Ranking, samples: Mapping[tuple[str, str], Sample], count: int) -> pd.DataFrame:
+    stopping.require_some(list(samples.values()))
+    base = ranking.samples[BASELINE]
+    rows = [
+        (*key, *difference(s, base, ranking.metric, ranking.confidence, count)) for key, s in samples.items()
+    ]
+    frame = pd.DataFrame(rows, columns=["input", "side", *Estimate._fields])
+    by_input = frame.groupby("input")["mean"]
+    frame["swing"] = by_input.transform("max").clip(lower=0) - by_input.transform("min").clip(upper=0)
+    return frame.sort_values("swing", ascending=False, kind="stable", ignore_index=True)
+
+
+def _worth_testing(scenario: Scenario, swings: pd.DataFrame, inputs: Sequence[str] | None) -> list[str]:
+    ranked = list(dict.fromkeys(swings["input"]))
+    touched = [path for changes in scenario.strategies.values() for path in changes or {}]
+    near = tuple({"costs.", *(".".join(path.split(".")[:2]) + "." for path in touched)})
+    return [p for place, p in enumerate(ranked) if inputs or place < _LARGEST_TESTED or p.startswith(near)]
+
+
+def _overturns(
+    runner: Runner, ranking: Ranking, moved: Mapping[tuple[str, str], Scenario], replications: int | None
+) -> pd.DataFrame:
+    fields: dict[tuple[str, str], dict[str, Sample]] = {}
+    for key, scenario in moved.items():
+        with suppress(ScenarioError):
+            fields[key] = {name: Sample(each) for name, each in alternatives(scenario, None).items()}
+    rows: list[tuple[Any, ...]] = []
+    if members := [sample for field in fields.values() for sample in field.values()]:
+        count = _extend(runner, members, list(ranking.samples.values()), replications, "Testing the choice")
+        for key, field in fields.items() if count > 1 else ():
+            leads = {rival: _lead(ranking, field, rival, count) for rival in ranking.order[1:]}
+            rival = max(leads, key=lambda name: leads[name].mean)
+            verdict = (
+                "overturns" if leads[rival].low > 0 else "may overturn" if leads[rival].mean > 0 else "holds"
+            )
+            rows.append((*key, rival, *leads[rival], verdict))
+    frame = pd.DataFrame(rows, columns=["input", "side", "rival", *Estimate._fields, "verdict"])
+    return frame.sort_values("mean", ascending=False, ignore_index=True)
+
+
+def _lead(ranking: Ranking, field: Mapping[str, Sample], rival: str, count: int) -> Estimate:
+    """A rival's lead as the long nominal run has it, plus the shift that the short moved run shows."""
+    metric, pair = ranking.metric, (ranking.order[0], rival)[:: -1 if ranking.metric.more_is_better else 1]
+    nominal = difference(ranking.samples[pair[0]], ranking.samples[pair[1]], metric, ranking.confidence)
+    members = [field[pair[0]], field[pair[1]], ranking.samples[pair[0]], ranking.samples[pair[1]]]
+    means, pulls = zip(*(member.linearised(metric, count) for member in members), strict=True)
+    signs = [1, -1, -1, 1]
+    lead = nominal.mean + float(np.dot(signs, means))
+    se = float(np.hypot(nominal.se, standard_error(np.dot(signs, pulls))))
+    reach = t_value(count, ranking.confidence) * se
+    return Estimate(lead, se, lead - reach, lead + reach)
