@@ -133,7 +133,6 @@ class Breakdowns:
             "vehicles_up": _remainder(size, vehicles),
             "queue": _scaled(self._figures(block.column(tally.STEP_QUEUE)), 1 / np.diff(edges)),
             "bays_busy": _scaled(worked, _inverse(step_hours(self.model, plan.open))),
-            "shortfall_hours": self._figures(block.column(tally.STEP_SHORTFALL), unseen=outage),
             "failures": self._figures(block.column(tally.STEP_FAILURES), unseen=self.largest.failures),
             "failure_flow": _scaled(self._ratios("steps"), 1000.0),
             "cost": self._figures(block.column(tally.STEP_COST), unseen=self.largest.cost),

@@ -124,7 +124,8 @@ def totals_of(model: Model, rows: Floats) -> dict[str, Floats]:
     present = rows[:, tally.PRESENT_COST].copy() if model.plan.discount_rate else cost
     at_start, at_end = rows[:, tally.VALUE_AT_START], rows[:, tally.VALUE_AT_END].copy()
     downtime = total(layout.vehicles, tally.DOWNTIME)
-    uncovered = sum(_uncovered(kind, rows) for kind in model.plan.kinds)
+    short = {kind: _hours_short(kind, rows) for kind in model.plan.kinds}
+    uncovered = sum(kind.required * hours.sum(axis=1) for kind, hours in short.items())
     return {
         "up_hours": constants["vehicle_hours"] - downtime,
         "covered_hours": np.maximum(constants["duty_hours"] - uncovered, 0.0),
@@ -137,7 +138,7 @@ def totals_of(model: Model, rows: Floats) -> dict[str, Floats]:
         "distance_km": (use * per_vehicle(model, [kind.speed for kind in model.plan.kinds])).sum(axis=1),
         "running_hours": use.sum(axis=1),
         "downtime_hours": downtime,
-        "shortfall_hours": total(layout.steps, tally.STEP_SHORTFALL),
+        "shortfall_hours": sum((each * np.arange(1, each.shape[1] + 1)).sum(axis=1) for each in short.values()),
         "cost": cost,
         "present_cost": present,
         "worked_hours": total(layout.steps, tally.STEP_WORKED),
@@ -152,8 +153,6 @@ def totals_of(model: Model, rows: Floats) -> dict[str, Floats]:
     }
 
 
-def _uncovered(kind: Kind, rows: Floats) -> Floats:
-    spare = kind.size - kind.required
-    return np.asarray(
-        kind.required * rows[:, kind.tally + spare + 1 : kind.tally + kind.size + 1].sum(axis=1)
-    )
+def _hours_short(kind: Kind, rows: Floats) -> Floats:
+    """The running hours spent 1, 2, 3… vehicles short of those required."""
+    return rows[:, kind.tally + kind.size - kind.required + 1 : kind.tally + kind.size + 1]

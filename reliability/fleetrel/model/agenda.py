@@ -8,12 +8,26 @@ from fleetrel.model.state import Agenda, Dues, Fleet, Vehicle
 
 @rule
 def set_due(dues: Dues, slot: int, reading: float) -> None:
-    was = dues.at[slot]
-    dues.at[slot] = reading
-    if was == dues.first and reading > was:
-        dues.first = min(dues.at)
-    else:
-        dues.first = min(dues.first, reading)
+    node = dues.leaves + slot
+    if dues.at[node] == reading:
+        return
+    while node > 1:
+        dues.at[node] = reading
+        dues.slots[node] = slot
+        rival = dues.at[node ^ 1]
+        # All ones or none, since a branch here can't be predicted. Ties go to the earlier slot.
+        beaten = -((rival < reading) | ((rival == reading) & node & 1))
+        slot ^= (slot ^ dues.slots[node ^ 1]) & beaten
+        reading = min(reading, rival)
+        node >>= 1
+    dues.at[1] = reading
+    dues.first = reading
+    dues.slot = slot
+
+
+@rule
+def due_at(dues: Dues, slot: int) -> float:
+    return dues.at[dues.leaves + slot]
 
 
 @rule
@@ -35,14 +49,14 @@ def any_due(fleet: Fleet, vehicle: Vehicle, agenda: Agenda) -> bool:
 
 @rule
 def is_due(fleet: Fleet, vehicle: Vehicle, agenda: Agenda, slot: int) -> bool:
-    return agenda.use.at[slot] <= vehicle.use + SLACK or agenda.time.at[slot] <= fleet.now + SLACK
+    return due_at(agenda.use, slot) <= vehicle.use + SLACK or due_at(agenda.time, slot) <= fleet.now + SLACK
 
 
 @rule
 def first_due(vehicle: Vehicle, agenda: Agenda) -> int:
     """A slot that is due, given that one is."""
     dues = agenda.use if agenda.use.first <= vehicle.use + SLACK else agenda.time
-    return dues.at.index(dues.first)
+    return dues.slot
 
 
 @rule

@@ -10,7 +10,7 @@ from fleetrel.model.rule import rule, side_rule
 WEEK: Final = 168.0
 SLACK: Final = 1e-5
 """Limits within this many hours (36 ms) differ only by rounding, and are one instant."""
-_TICKS: Final = 36e6  # to the hour
+TICKS: Final = 36e6  # to the hour
 # Adding one of these and taking it away again rounds to a whole number, or to a multiple of 2⁻³⁰.
 _WHOLE: Final = 1.5 * 2.0**52
 _BINARY: Final = 1.5 * 2.0**22
@@ -23,8 +23,8 @@ def snap(time: float) -> float:
 
     Thirty minutes and three times ten then meet, and SimPy's `now + delay` is exact.
     """
-    ticks = time * _TICKS + _WHOLE - _WHOLE
-    return ticks * (1 / _TICKS) + _BINARY - _BINARY
+    ticks = time * TICKS + _WHOLE - _WHOLE
+    return ticks * (1 / TICKS) + _BINARY - _BINARY
 
 
 @rule

@@ -11,11 +11,9 @@ def accrue_coverage(fleet: Fleet, group: Group) -> None:
     """Count the hours since the number of a type's vehicles that are down last changed."""
     kind = group.kind
     hours = hours_between(kind.runs, group.since, fleet.now)
-    short = max(group.down - (kind.size - kind.required), 0)
     fleet.tally[kind.tally + group.down] += hours
-    fleet.tally[fleet.step + tally.STEP_SHORTFALL] += short * hours
-    if fleet.plan.shortfall_rate > 0 and short > 0:
-        rate = short * fleet.plan.shortfall_rate
+    if fleet.plan.shortfall_rate > 0 and kind.size - group.down < kind.required:
+        rate = (kind.required - (kind.size - group.down)) * fleet.plan.shortfall_rate
         ledger.spend_since(fleet, -1, tally.OVERHEAD, tally.SHORTFALL_COST, rate, kind.runs, group.since)
     group.since = fleet.now
 

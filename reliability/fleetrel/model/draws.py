@@ -12,7 +12,7 @@ from typing import Final
 
 from fleetrel.model.plan import Law
 from fleetrel.model.rule import Bits, rule, side_rule
-from fleetrel.sensors.table import CELLS, CELLS_PER_UNIT, LAST_KNOT
+from fleetrel.sensors.table import CELLS, GUIDE_CELLS, GUIDE_CELLS_PER_UNIT, LAST_KNOT
 
 _MASK: Final = 2**64 - 1
 _GOLDEN: Final = 0x9E3779B97F4A7C15
@@ -65,18 +65,27 @@ def uniform(stream: Bits, purpose: Bits) -> float:
 @rule
 def draw(law: Law, stream: Bits, purpose: Bits) -> float:
     """In hours."""
-    return law.mean if law.fixed else value_at(law, -log(uniform(stream, purpose)))
+    return law.mean if law.fixed else exceeded_by(law, uniform(stream, purpose))
 
 
 @rule
+def exceeded_by(law: Law, share: float) -> float:
+    """The hours that a share of a law's values exceed."""
+    cell = int(share * CELLS)
+    if law.cells[4 * cell] < 0:
+        return value_at(law, -log(share))
+    return law.scale * _cubic(law.cells, cell, share * CELLS - cell)
+
+
+@side_rule
 def value_at(law: Law, hazard: float) -> float:
     """The hours at which a law's cumulative hazard reaches `hazard`."""
     s = sqrt(hazard)
-    piece = law.guide[int(min(s * CELLS_PER_UNIT, CELLS))]
+    piece = law.guide[int(min(s * GUIDE_CELLS_PER_UNIT, GUIDE_CELLS))]
     if s >= law.knots[piece + 1]:
         s = min(s, LAST_KNOT - 1)
         piece = _search(law.knots, s)
-    return law.scale * _cubic(law, piece, s - law.knots[piece])
+    return law.scale * _cubic(law.cubics, piece, s - law.knots[piece])
 
 
 @side_rule
@@ -87,7 +96,7 @@ def hazard_at(law: Law, hours: float) -> float:
     if piece < 0:
         return 0.0
     width = law.knots[piece + 1] - law.knots[piece]
-    start, end = law.cubics[4 * piece], _cubic(law, piece, width)
+    start, end = law.cubics[4 * piece], _cubic(law.cubics, piece, width)
     t = width
     if value < end and start < end:
         t *= (value - start) / (end - start)
@@ -96,14 +105,14 @@ def hazard_at(law: Law, hours: float) -> float:
                 2 * law.cubics[4 * piece + 2] + 3 * t * law.cubics[4 * piece + 3]
             )
             if slope > 0:
-                t = min(max(t - (_cubic(law, piece, t) - value) / slope, 0.0), width)
+                t = min(max(t - (_cubic(law.cubics, piece, t) - value) / slope, 0.0), width)
     s = law.knots[piece] + t
     return s * s
 
 
 @rule
-def _cubic(law: Law, piece: int, t: float) -> float:
-    c, i = law.cubics, 4 * piece
+def _cubic(c: tuple[float, ...], piece: int, t: float) -> float:
+    i = 4 * piece
     return (c[i] + t * c[i + 1]) + t * t * (c[i + 2] + t * c[i + 3])
 
 

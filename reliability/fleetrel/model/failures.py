@@ -28,7 +28,7 @@ def fail(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
     part.failed = True
     part.failed_use = vehicle.use
     part.failed_time = fleet.now
-    clear_failure(vehicle, part)
+    clear_failure(part)
     mode = mode_of(part)
     stops = _working(vehicle, element) < element.needed if element.needed else mode.effect != DEFERRED
     _count(fleet, vehicle, element, mode)

@@ -3,8 +3,10 @@
 The past follows the scenario as written. The vehicle is then handed over to the strategy being run.
 """
 
+from math import log
+
 from fleetrel.model import draws, failures, parts
-from fleetrel.model.agenda import planned_work_due, schedule
+from fleetrel.model.agenda import due_at, planned_work_due, schedule
 from fleetrel.model.clock import SLACK, WEEK, hours_until, snap, time_at
 from fleetrel.model.duties import next_due, read_meter
 from fleetrel.model.orders import make_order
@@ -104,15 +106,15 @@ def _recall(past: Fleet, vehicle: Vehicle, known: Known) -> None:
     parts.fit(past, vehicle, part, part.element.options[NEW])
     past.now = 0.0
     vehicle.use = 0.0
-    parts.survive(past, vehicle, part, part.hazard)
+    parts.survive(past, vehicle, part, -log(part.luck))
 
 
 @side_rule
 def _hand_over_part(
     past: Fleet, before: Vehicle, old: Part, fleet: Fleet, vehicle: Vehicle, part: Part
 ) -> None:
-    parts.clear_failure(vehicle, part)
     option = part.element.options[old.fitted.kind]
+    parts.change_clock(vehicle, part, option)
     part.fitted = option
     stretch = _stretch(before.kind, old.fitted.life, vehicle.kind, option.life)
     part.stream = old.stream
@@ -159,8 +161,8 @@ def _hand_over_counter(before: Vehicle, vehicle: Vehicle, service: Service, rand
     by_use = by_time = NEVER
     if service.past_index >= 0:
         old, due = before.kind.services[service.past_index], before.services_due
-        by_use = _share_left(due.use.at[old.index], interval_in_use(before, old))
-        by_time = _share_left(due.time.at[old.index], interval_in_time(before, old))
+        by_use = _share_left(due_at(due.use, old.index), interval_in_use(before, old))
+        by_time = _share_left(due_at(due.time, old.index), interval_in_time(before, old))
     either = min(by_use, by_time) if min(by_use, by_time) < NEVER else random_share
     use = _left(by_use if by_use < NEVER else either, interval_in_use(vehicle, service))
     time = _left(by_time if by_time < NEVER else either, interval_in_time(vehicle, service))

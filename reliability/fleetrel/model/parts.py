@@ -7,7 +7,7 @@ from fleetrel.model.agenda import schedule, set_due
 from fleetrel.model.clock import SLACK
 from fleetrel.model.plan import NEVER, REPAIR, Limit, Option
 from fleetrel.model.rule import rule, side_rule
-from fleetrel.model.state import NO_CLAIM, Dues, Fleet, Part, Vehicle
+from fleetrel.model.state import NO_CLAIM, Fleet, Part, Vehicle
 
 
 @rule
@@ -29,7 +29,7 @@ def fit(fleet: Fleet, vehicle: Vehicle, part: Part, option: Option) -> None:
 @rule
 def _fit(fleet: Fleet, vehicle: Vehicle, part: Part, option: Option) -> None:
     if option.life.on_use != part.fitted.life.on_use:
-        clear_failure(vehicle, part)
+        change_clock(vehicle, part, option)
     part.fitted = option
     part.virtual_age = 0.0
     part.repairs = 0
@@ -60,9 +60,8 @@ def _begin_life(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
     part.inspections = part.stream
     part.born = reading(fleet, vehicle, part)
     part.warning = draws.draw(part.element.warning, part.stream, draws.WARNING)
-    part.hazard = -log(draws.uniform(part.stream, draws.LIFE))
-    if part.virtual_age > 0:
-        part.hazard += spent_hazard(fleet, vehicle, part)
+    part.luck = draws.uniform(part.stream, draws.LIFE)
+    part.hazard = spent_hazard(fleet, vehicle, part) if part.virtual_age > 0 else 0.0
     schedule_failure(vehicle, part)
     if part.element.plannable:
         schedule_replacement(vehicle, part)
@@ -71,14 +70,25 @@ def _begin_life(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
 @rule
 def schedule_failure(vehicle: Vehicle, part: Part) -> None:
     life = part.fitted.life
-    hours = life.mean if life.fixed else draws.value_at(life, part.hazard)
+    if life.fixed:
+        hours = life.mean
+    elif part.hazard == 0:
+        hours = draws.exceeded_by(life, part.luck)
+    else:
+        hours = draws.value_at(life, part.hazard - log(part.luck))
     part.due = part.born + max(vehicle.condition.life_factor * hours - part.virtual_age, 0.0)
-    set_due(_failure_dues(vehicle, part), part.slot, part.due)
+    set_due(part.clock, part.slot, part.due)
 
 
 @rule
-def clear_failure(vehicle: Vehicle, part: Part) -> None:
-    set_due(_failure_dues(vehicle, part), part.slot, NEVER)
+def clear_failure(part: Part) -> None:
+    set_due(part.clock, part.slot, NEVER)
+
+
+@side_rule
+def change_clock(vehicle: Vehicle, part: Part, option: Option) -> None:
+    clear_failure(part)
+    part.clock = vehicle.failures.use if option.life.on_use else vehicle.failures.time
 
 
 @side_rule
@@ -104,12 +114,13 @@ def rejuvenate(fleet: Fleet, vehicle: Vehicle, part: Part, share: float) -> None
 def survive(fleet: Fleet, vehicle: Vehicle, part: Part, unspent: float) -> None:
     """Have a part fail once it has spent so much more hazard than it has by now."""
     part.hazard = spent_hazard(fleet, vehicle, part) + unspent
+    part.luck = 1.0
     schedule_failure(vehicle, part)
 
 
 @rule
 def unspent_hazard(fleet: Fleet, vehicle: Vehicle, part: Part) -> float:
-    return max(part.hazard - spent_hazard(fleet, vehicle, part), 0.0)
+    return max(part.hazard - log(part.luck) - spent_hazard(fleet, vehicle, part), 0.0)
 
 
 @rule
@@ -160,8 +171,3 @@ def value_left(fleet: Fleet, vehicle: Vehicle, part: Part) -> float:
 @rule
 def _in_use(part: Part, limit: Limit) -> float:
     return min(limit.hours, limit.distance - part.head_start)
-
-
-@rule
-def _failure_dues(vehicle: Vehicle, part: Part) -> Dues:
-    return vehicle.failures.use if part.fitted.life.on_use else vehicle.failures.time

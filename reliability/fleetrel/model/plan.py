@@ -30,6 +30,7 @@ class Law:
     on_use: bool
     """Whether it runs on the use clock, as against the calendar."""
     by_distance: bool
+    cells: tuple[float, ...]
     guide: tuple[int, ...]
     knots: tuple[float, ...]
     cubics: tuple[float, ...]

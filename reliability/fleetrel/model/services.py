@@ -1,6 +1,6 @@
 """Services: when they fall due, which go on an order, and what they ask for."""
 
-from fleetrel.model.agenda import schedule
+from fleetrel.model.agenda import due_at, schedule
 from fleetrel.model.clock import SLACK
 from fleetrel.model.parts import rejuvenate
 from fleetrel.model.plan import NEVER, REJUVENATES, Element, Service
@@ -30,7 +30,7 @@ def order_services(fleet: Fleet, vehicle: Vehicle) -> None:
     due = vehicle.services_due
     for counter in vehicle.counters:
         service = counter.service
-        use_left, time_left = due.use.at[service.index] - vehicle.use, due.time.at[service.index] - fleet.now
+        use_left, time_left = due_at(due.use, service.index) - vehicle.use, due_at(due.time, service.index) - fleet.now
         if _near(use_left, interval_in_use(vehicle, service), service.early) or _near(
             time_left, interval_in_time(vehicle, service), service.early
         ):

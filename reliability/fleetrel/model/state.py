@@ -26,10 +26,19 @@ class Ticket:
 
 @dataclass(slots=True, eq=False)
 class Dues:
-    """The readings of one clock at which things fall due, by slot."""
+    """The readings of one clock at which things fall due, as a tournament tree with a leaf for each slot."""
 
+    leaves: int
     at: list[float]
+    slots: list[int]
     first: float = NEVER
+    slot: int = 0
+    """Of the first."""
+
+    @classmethod
+    def for_slots(cls, count: int) -> "Dues":
+        leaves = 1 << max(count - 1, 0).bit_length()
+        return cls(leaves, [NEVER] * (2 * leaves), [0] * (2 * leaves))
 
 
 @dataclass(slots=True, eq=False)
@@ -48,6 +57,8 @@ class Part:
     ticket: Ticket
     fitted: Option
     job: Option
+    clock: Dues
+    """Where its failure falls due: on its life's clock."""
     stream: Bits = 0
     inspections: Bits = 0
     virtual_age: float = 0.0
@@ -55,7 +66,8 @@ class Part:
     born: float = 0.0
     """Its clock's reading when its present life began."""
     hazard: float = 0.0
-    """The cumulative hazard at which it fails."""
+    luck: float = 1.0
+    """It fails at a cumulative hazard of `hazard` - ln(`luck`)."""
     due: float = NEVER
     warning: float = 0.0
     repairs: int = 0

@@ -1,6 +1,7 @@
 """A law's inverse cumulative hazard as a piecewise cubic, so that every law is equally fast to draw from.
 
-The pieces lie along s = √H. They are halved until each is right to about one part in ten million.
+The pieces lie along s = √H. They are halved until each is right to about one part in ten million. Most
+draws don't even need H: where the law is smooth, even cells of the uniform number have cubics of their own.
 """
 
 from collections.abc import Callable
@@ -12,9 +13,9 @@ from fleetrel.sensors.sources import Floats
 
 HUGE = 1e30
 """Values are cut off here, far past any horizon."""
-CELLS = 128
-CELLS_PER_UNIT = 32.0
-"""The guide has `CELLS` even cells from s = 0, which lead most draws straight to their piece."""
+CELLS = 256
+GUIDE_CELLS, GUIDE_CELLS_PER_UNIT = 256, 32.0
+"""The guide's even cells from s = 0 lead most hazards straight to their piece."""
 LAST_KNOT = 4096.0
 
 _TOLERANCE = 1e-7
@@ -35,6 +36,8 @@ class Table:
     """Four coefficients a piece, for rising powers of s less the piece's knot."""
     guide: tuple[int, ...]
     """The piece at the start of each cell."""
+    cells: tuple[float, ...]
+    """Four coefficients for each cell of the chance of survival. The first is -1 where no cubic will do."""
     mean: float
 
 
@@ -46,41 +49,51 @@ def tabulate(at_hazard: Callable[[Floats], Floats], breaks: Floats) -> Table:
     lefts, cubics = [], []
     while left.size:
         values = at_hazard(((left[:, None] + width[:, None] * np.r_[_NODES, _PROBES]) ** 2).ravel())
-        fitted, good = _fit(values.reshape(left.size, -1), floor)
+        fitted, good = _fit(values.reshape(left.size, -1), floor, _TOLERANCE)
         done = good | (width < _NARROWEST * (1 + left)) | (left.size > _MOST_PIECES)
         lefts.append(left[done])
         cubics.append(fitted[done] / width[done, None] ** np.arange(4))
         half = width[~done] / 2
         left, width = np.r_[left[~done], left[~done] + half], np.r_[half, half]
     order = np.argsort(np.concatenate(lefts))
-    return _assemble(np.r_[np.concatenate(lefts)[order], LAST_KNOT], np.concatenate(cubics)[order])
+    knots = np.r_[np.concatenate(lefts)[order], LAST_KNOT]
+    return _assemble(knots, np.concatenate(cubics)[order], _cells(at_hazard, breaks, floor))
+
+
+def _cells(at_hazard: Callable[[Floats], Floats], breaks: Floats, floor: float) -> Floats:
+    survival = (np.arange(CELLS)[:, None] + np.r_[_NODES, _PROBES]) / CELLS
+    cubics, good = _fit(at_hazard(-np.log(survival).ravel()).reshape(CELLS, -1), floor, 10 * _TOLERANCE)
+    good[np.r_[0, CELLS - 1, np.minimum(np.exp(-breaks) * CELLS, CELLS - 1)].astype(int)] = False
+    cubics[~good, 0] = -1.0
+    return np.vstack([cubics, [-1.0, 0, 0, 0]])  # the last is for a survival of exactly 1
 
 
 def _first_knots(breaks: Floats) -> Floats:
-    near, far = 2.0 ** np.arange(-27, -5, 0.25), 2.0 ** np.arange(2.25, 12.1, 0.25)
-    knots = np.r_[np.arange(CELLS + 1) / CELLS_PER_UNIT, near, far, np.sqrt(breaks[breaks > 0])]
+    near, far = 2.0 ** np.arange(-27, -5, 0.25), 2.0 ** np.arange(3.25, 12.1, 0.25)
+    knots = np.r_[np.arange(GUIDE_CELLS + 1) / GUIDE_CELLS_PER_UNIT, near, far, np.sqrt(breaks[breaks > 0])]
     knots = np.unique(knots[knots <= LAST_KNOT])
     return knots[np.r_[np.diff(knots) > 1e-12, True]]
 
 
-def _fit(values: Floats, floor: float) -> tuple[Floats, np.ndarray]:
+def _fit(values: Floats, floor: float, tolerance: float) -> tuple[Floats, np.ndarray]:
     """Each row's cubic on [0, 1], and whether it is close enough. One that isn't is left flat."""
     first = values[:, :1]
     cubics = (values[:, :4] - first) @ _FIT
     errors = np.abs(cubics @ np.vander(_PROBES, 4, increasing=True).T + first - values[:, 4:])
-    good = np.all(errors <= _TOLERANCE * (values[:, 4:] + floor), axis=1)
+    good = np.all(errors <= tolerance * (values[:, 4:] + floor), axis=1)
     cubics[~good] = 0.0
     cubics[:, 0] = np.maximum(cubics[:, 0] + first[:, 0], 0.0)
     return cubics, good
 
 
-def _assemble(knots: Floats, cubics: Floats) -> Table:
-    guide = np.searchsorted(knots, np.arange(CELLS + 1) / CELLS_PER_UNIT, side="right") - 1
+def _assemble(knots: Floats, cubics: Floats, cells: Floats) -> Table:
+    guide = np.searchsorted(knots, np.arange(GUIDE_CELLS + 1) / GUIDE_CELLS_PER_UNIT, side="right") - 1
     return Table(
         knots=tuple(knots.tolist()),
         starts=tuple(np.maximum.accumulate(cubics[:, 0]).tolist()),
         cubics=tuple(cubics.ravel().tolist()),
         guide=tuple(guide.tolist()),
+        cells=tuple(cells.ravel().tolist()),
         mean=_mean(knots, cubics),
     )
 

@@ -79,7 +79,8 @@ class _Word:
     """One word of the image. Words with different tags are known not to overlap."""
 
     def __init__(self, builder: Any, base: Any, index: Any, kind: Any, tag: str, frozen: bool) -> None:
-        self.builder, self.kind, self.frozen = builder, kind, frozen
+        self.builder, self.kind = builder, kind
+        builder.function.attributes.add("optsize")  # the rules' loops are short, so unrolling only slows them
         self.address = builder.gep(base, [_WORD(index) if isinstance(index, int) else index], inbounds=True)
         metadata = builder.module.add_metadata
         node = metadata([tag, metadata(["fleetrel"]), _WORD(0)])

@@ -50,7 +50,7 @@ def _index(items: Any, item: Any) -> Any:
     return index
 
 
-@overload(min, jit_options=_INLINED | {"fastmath": {"nnan", "nsz"}}, strict=False)
+@overload(min, jit_options=_INLINED, strict=False)
 def _min(items: Any) -> Any:
     def least(items: Any) -> float:
         found = inf

@@ -6,28 +6,22 @@ goes first, then parts arrive, visits end, vehicles act in order, and bays and d
 
 from dataclasses import dataclass
 
-from fleetrel.engines.compiled.calendars import (
-    Alarms,
-    Parcels,
-    new_alarms,
-    next_arrival,
-    pop_parcel,
-    push_parcel,
-    set_alarm,
-)
+from fleetrel.engines.compiled.parcels import Parcels, next_arrival, pop_parcel, push_parcel
 from fleetrel.model import bays, duties, failures, monitor, orders, parts, start, visits
-from fleetrel.model.clock import instant
+from fleetrel.model.agenda import set_due
+from fleetrel.model.clock import TICKS, instant
 from fleetrel.model.plan import NEVER
 from fleetrel.model.rule import Bits, Buffer, rule, side_rule
-from fleetrel.model.state import HELD, IN_BAY, QUEUED, UP, Fleet, Vehicle
-
-_VISIT_ENDS, _VEHICLE_ACTS = range(2)
+from fleetrel.model.state import HELD, IN_BAY, UP, Dues, Fleet, Vehicle
 
 
 @dataclass(slots=True, eq=False)
 class Loop:
     fleet: Fleet
-    alarms: Alarms
+    alarms: Dues
+    """By vehicle: its alarm's place in the order of events."""
+    times: list[float]
+    """And its alarm's time."""
     parcels: Parcels
     benches: tuple[list[float], ...]
     """By shelf, when each bench is next free."""
@@ -39,7 +33,8 @@ def new_loop(fleet: Fleet) -> Loop:
     supplies = fleet.plan.supplies
     room = sum(supply.stock + supply.positions for supply in supplies)
     benches = tuple([0.0] * min(supply.benches, supply.stock + supply.positions) for supply in supplies)
-    return Loop(fleet, new_alarms(len(fleet.vehicles)), Parcels(Buffer(room), Buffer(room)), benches)
+    count = len(fleet.vehicles)
+    return Loop(fleet, Dues.for_slots(count), [NEVER] * count, Parcels(Buffer(room), Buffer(room)), benches)
 
 
 @side_rule
@@ -52,8 +47,8 @@ def advance(loop: Loop, seed: Bits, replication: Bits, budget: int) -> int:
         budget -= _enter_next(loop, seed, replication)
     while budget > 0:
         budget -= 1
-        index = alarms.owners[1]
-        time = alarms.times[index]
+        index = alarms.slot
+        time = loop.times[index]
         if time < min(fleet.monitor_at, loop.parcel_at) and time <= fleet.dispatch_at:
             fleet.now = time
             _wake(loop, fleet, fleet.vehicles[index])
@@ -139,13 +134,14 @@ def _unpack(loop: Loop, fleet: Fleet) -> None:
 @rule
 def _settle(loop: Loop, fleet: Fleet, vehicle: Vehicle) -> None:
     """After the rules have acted on a vehicle: set its alarm, and carry what they posted."""
-    if vehicle.stage == IN_BAY:
-        set_alarm(loop.alarms, vehicle.index, vehicle.done_at, _VISIT_ENDS)
-    elif vehicle.stage == UP:
-        set_alarm(loop.alarms, vehicle.index, duties.next_due(fleet, vehicle), _VEHICLE_ACTS)
+    if vehicle.stage == UP:
+        time = duties.next_due(fleet, vehicle)
+    elif vehicle.stage == IN_BAY:
+        time = vehicle.done_at
     else:
-        time = fleet.plan.end if vehicle.stage == QUEUED else visits.ready_at(fleet, vehicle)
-        set_alarm(loop.alarms, vehicle.index, time, _VEHICLE_ACTS)
+        time = visits.ready_at(fleet, vehicle) if vehicle.stage == HELD else fleet.plan.end
+    loop.times[vehicle.index] = time
+    set_due(loop.alarms, vehicle.index, time * (2 * TICKS) + (vehicle.stage != IN_BAY))  # visits end first
     if fleet.posted > 0:
         _carry(loop, fleet)
 

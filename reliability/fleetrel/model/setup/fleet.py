@@ -1,7 +1,7 @@
 """The state in which a replication starts, before any number is drawn."""
 
 from fleetrel.model import tally
-from fleetrel.model.plan import NEVER, Plan
+from fleetrel.model.plan import Plan
 from fleetrel.model.rule import Buffer
 from fleetrel.model.state import Agenda, Counter, Dues, Fleet, Group, Parcel, Part, Shelf, Ticket, Vehicle
 
@@ -35,9 +35,11 @@ def new_fleet(plan: Plan, log_capacity: int = 0, *, one_of_each: bool = False) -
 
 def _new_vehicle(plan: Plan, group: Group, index: int, number: int, first_part: int) -> Vehicle:
     kind = group.kind
+    failures = _new_agenda(sum(element.count for element in kind.elements))
     parts = tuple(
-        Part(element, slot, index, Ticket(first_part + slot), element.options[0], element.options[0])
+        Part(element, slot, index, Ticket(first_part + slot), new, new, failures.use if new.life.on_use else failures.time)
         for element in kind.elements
+        for new in element.options[:1]
         for slot in range(element.first, element.first + element.count)
     )
     return Vehicle(
@@ -48,7 +50,7 @@ def _new_vehicle(plan: Plan, group: Group, index: int, number: int, first_part: 
         group=group,
         listing=kind.listings[number],
         condition=kind.conditions[0],
-        failures=_new_agenda(len(parts)),
+        failures=failures,
         jobs_due=_new_agenda(len(parts)),
         services_due=_new_agenda(len(kind.services)),
         jobs=Buffer(len(parts)),
@@ -61,4 +63,4 @@ def _new_vehicle(plan: Plan, group: Group, index: int, number: int, first_part: 
 
 
 def _new_agenda(slots: int) -> Agenda:
-    return Agenda(Dues([NEVER] * slots), Dues([NEVER] * slots))
+    return Agenda(Dues.for_slots(slots), Dues.for_slots(slots))

@@ -20,6 +20,7 @@ def to_law(measure: Measure | None, speed: float = 0.0, factor: float = 1.0) -> 
         scale=scale,
         on_use=measure.clock is not Clock.CALENDAR,
         by_distance=by_distance,
+        cells=table.cells,
         guide=table.guide,
         knots=table.knots,
         cubics=table.cubics,
@@ -31,10 +32,10 @@ def to_fixed_law(span: Quantity, speed: float) -> Law:
     """A known age. It has no table, so it can't be a life."""
     by_distance = span.clock is Clock.ODOMETER
     hours = span.value / speed if by_distance else span.value
-    return Law(True, hours, 1.0, span.clock is not Clock.CALENDAR, by_distance, (), (), (), ())
+    return Law(True, hours, 1.0, span.clock is not Clock.CALENDAR, by_distance, (), (), (), (), ())
 
 
-ZERO = Law(True, 0.0, 1.0, False, False, (), (), (), ())
+ZERO = Law(True, 0.0, 1.0, False, False, (), (), (), (), ())
 
 
 def to_limit(quantities: tuple[Quantity, ...], speed: float) -> Limit:

@@ -1,41 +1,9 @@
-"""The compiled loop's two event lists."""
+"""Parts on their way, for the compiled loop."""
 
 from dataclasses import dataclass
 
 from fleetrel.model.plan import NEVER
 from fleetrel.model.rule import Buffer, rule
-
-_LAST = 2**62
-
-
-@dataclass(slots=True, eq=False)
-class Alarms:
-    """A tournament tree with a leaf for each vehicle. Node 1 holds the winner; ties go to the first vehicle."""
-
-    leaves: int
-    times: list[float]
-    keys: list[int]
-    owners: list[int]
-
-
-def new_alarms(count: int) -> Alarms:
-    leaves = 1 << (count - 1).bit_length()
-    return Alarms(leaves, [NEVER] * leaves, [_LAST] * (2 * leaves), [0] * leaves + list(range(leaves)))
-
-
-@rule
-def set_alarm(alarms: Alarms, owner: int, time: float, phase: int) -> None:
-    alarms.times[owner] = time
-    node = alarms.leaves + owner
-    key = int(time * 2.0**31) + phase  # instants are multiples of 2⁻³⁰, so the last bit is free
-    while node > 1:
-        alarms.keys[node] = key
-        rival_key, rival = alarms.keys[node ^ 1], alarms.owners[node ^ 1]
-        beaten = -int(rival_key < key + (node & 1))  # all ones or none: a branch here can't be predicted
-        key ^= (key ^ rival_key) & beaten
-        owner ^= (owner ^ rival) & beaten
-        node >>= 1
-        alarms.owners[node] = owner
 
 
 @dataclass(slots=True, eq=False)
