@@ -15,6 +15,7 @@ def write_files(contents: dict[Path, bytes]) -> None:
     drafts = {path: path.with_name(f".{uuid4().hex}.part") for path in contents}
     try:
         for path, data in contents.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
             drafts[path].write_bytes(data)
         for path, draft in drafts.items():
             draft.replace(path)
@@ -39,3 +40,10 @@ def require_writable(path: Path, *, folder: bool = False) -> None:
         tempfile.TemporaryFile(dir=place).close()
     except OSError as error:
         raise InputError(f"can't write {path}: {error.strerror}") from None
+
+
+def require_new(path: Path) -> None:
+    """For a scenario, which may hold someone's work."""
+    if os.path.lexists(path):
+        raise InputError(f"{path} already exists; give another name, or remove it first")
+    require_writable(path)

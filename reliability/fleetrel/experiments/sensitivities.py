@@ -20,7 +20,7 @@ from fleetrel.experiments.samples import Sample, difference
 from fleetrel.scenario import BASELINE, Scenario, ScenarioError
 from fleetrel.scenario.inputs import input_paths, scaled
 
-_EVENTS = 1e8  # for the swings, and again for the choice
+_EVENTS = 4e7  # for each stage
 _LARGEST_TESTED = 8
 _SIDES = ("lower", "higher")
 
@@ -45,6 +45,7 @@ def sensitivity(
     replications: int | None = None,
     *,
     metric: str | None = None,
+    precision: float | None = None,
     change: float = 0.2,
     inputs: Sequence[str] | None = None,
     **options: Unpack[Options],
@@ -53,16 +54,19 @@ def sensitivity(
 
     `inputs` are dotted paths; by default all prices, rates, laws, shapes, intervals and chances. A law is
     stretched whole. The choice is tested against the largest swings and the inputs that strategies bear on.
+    `precision` is that of the ranking with no input changed.
     """
-    stopping.require_plan(replications, None)
+    stopping.require_plan(replications, precision)
     if not 0 < change < 1:
         raise InputError(f"change is a share, such as 0.2 for ±20%, not {change}")
     chosen = find_metric(metric) if metric else None
     nominal = {name: Sample(each) for name, each in alternatives(scenario, None).items()}
     moved = _moved_inputs(scenario, inputs, change)
     with Runner(**options) as runner:
-        cap = max(runner.affordable(_EVENTS / 2, list(nominal.values())), 10)
-        ranking, stopped = rank(runner, nominal, chosen, replications, DEFAULT_TOLERANCE, min(cap, 100_000))
+        cap = max(runner.affordable(_EVENTS, list(nominal.values())), 10)
+        ranking, stopped = rank(
+            runner, nominal, chosen, replications, precision or DEFAULT_TOLERANCE, min(cap, 100_000)
+        )
         samples = {key: Sample(each) for key, each in moved.items()}
         count = _extend(runner, list(samples.values()), list(nominal.values()), replications, "Moving inputs")
         swings = _swings(ranking, samples, count)
@@ -133,18 +137,26 @@ def _overturns(
     for key, scenario in moved.items():
         with suppress(ScenarioError):
             fields[key] = {name: Sample(each) for name, each in alternatives(scenario, None).items()}
-    rows: list[tuple[Any, ...]] = []
-    if members := [sample for field in fields.values() for sample in field.values()]:
+    rows: dict[tuple[str, str], tuple[Any, ...]] = {}
+    for _ in range(2):  # the second round goes to those that the first left in doubt
+        members = [sample for field in fields.values() for sample in field.values()]
+        if not members or runner.interrupted:
+            break
         count = _extend(runner, members, list(ranking.samples.values()), replications, "Testing the choice")
-        for key, field in fields.items() if count > 1 else ():
-            leads = {rival: _lead(ranking, field, rival, count) for rival in ranking.order[1:]}
-            rival = max(leads, key=lambda name: leads[name].mean)
-            verdict = (
-                "overturns" if leads[rival].low > 0 else "may overturn" if leads[rival].mean > 0 else "holds"
-            )
-            rows.append((*key, rival, *leads[rival], verdict))
-    frame = pd.DataFrame(rows, columns=["input", "side", "rival", *Estimate._fields, "verdict"])
+        rows |= {key: (*key, *_threat(ranking, field, count)) for key, field in fields.items() if count > 1}
+        fields = {key: fields[key] for key, row in rows.items() if row[-1] == "may overturn"}
+    frame = pd.DataFrame(
+        list(rows.values()), columns=["input", "side", "rival", *Estimate._fields, "verdict"]
+    )
     return frame.sort_values("mean", ascending=False, ignore_index=True)
+
+
+def _threat(ranking: Ranking, field: Mapping[str, Sample], count: int) -> tuple[Any, ...]:
+    """The strongest rival, its lead, and the verdict."""
+    leads = {rival: _lead(ranking, field, rival, count) for rival in ranking.order[1:]}
+    rival = max(leads, key=lambda name: leads[name].mean)
+    lead = leads[rival]
+    return rival, *lead, "overturns" if lead.low > 0 else "may overturn" if lead.high > 0 else "holds"
 
 
 def _lead(ranking: Ranking, field: Mapping[str, Sample], rival: str, count: int) -> Estimate:

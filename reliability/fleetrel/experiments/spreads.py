@@ -33,10 +33,9 @@ def survival(model: Model, details: Details, confidence: float) -> pd.DataFrame:
     reach, chance, at_risk = _kaplan_meier(use.ravel(), stopped.ravel())
     last = min(int(np.searchsorted(-chance, -0.01)), len(chance) - 1)
     marks = np.searchsorted(-chance, -np.linspace(1, chance[last], _CURVE_POINTS))
-    picked = np.unique(
-        np.minimum(np.r_[0, marks, marks - 1, np.searchsorted(-chance, -0.9), last].clip(0), last)
-    )
-    low, high = _wilson(chance[picked], at_risk[picked], confidence)
+    low, high = _wilson(chance, at_risk, confidence)
+    b10 = [np.argmax(curve <= 0.9) for curve in (low, chance, high)]
+    picked = np.unique(np.r_[0, marks, marks - 1, b10, last].clip(0, last))
     unit = "km" if model.plan.bands_by_distance else "h"
     return pd.DataFrame(
         {"use": reach[picked], "unit": unit, "mean": chance[picked], "low": low, "high": high}

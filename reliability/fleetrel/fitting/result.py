@@ -12,13 +12,14 @@ from fleetrel.fitting import writing
 from fleetrel.fitting.commented import plain, yaml_text
 from fleetrel.fitting.estimates import ElementFit, GroupFit
 from fleetrel.fitting.laws import RATIOS
+from fleetrel.reportable import Reportable
 from fleetrel.sensors import InUnit, Sensor
 
 _MEAN_CUMULATIVE = ["group", "age", "at_risk", "mean", "se", "low", "high"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit:
+class Fit(Reportable):
     """Fitted laws by group: `fitted["gearbox"]`. With one element, `parameters` and the like are its own."""
 
     source: str
@@ -115,7 +116,7 @@ class Fit:
                 fit.log_likelihood,
                 fit.aic,
                 fit.aic - group.candidates[0].aic,
-                fit is group.chosen,
+                fit == group.chosen,
                 fit.problem or "",
             )
             for name, group in self.groups.items()

@@ -30,7 +30,10 @@ def order_services(fleet: Fleet, vehicle: Vehicle) -> None:
     due = vehicle.services_due
     for counter in vehicle.counters:
         service = counter.service
-        use_left, time_left = due_at(due.use, service.index) - vehicle.use, due_at(due.time, service.index) - fleet.now
+        use_left, time_left = (
+            due_at(due.use, service.index) - vehicle.use,
+            due_at(due.time, service.index) - fleet.now,
+        )
         if _near(use_left, interval_in_use(vehicle, service), service.early) or _near(
             time_left, interval_in_time(vehicle, service), service.early
         ):

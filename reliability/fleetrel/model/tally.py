@@ -20,7 +20,7 @@ COST_CATEGORIES: Final = (
     "downtime",
     "shortfall",
     "bays",
-    "vehicles",
+    "ownership",
 )
 (
     OPTION_COST,  # plus the option's kind

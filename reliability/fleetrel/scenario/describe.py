@@ -106,14 +106,14 @@ def _join(phrases: Iterator[str]) -> str:
 
 
 def _number(value: float) -> str:
-    """To four significant digits, with spaces between thousands."""
+    """To four significant digits."""
     decimals = max(3 - math.floor(math.log10(abs(value))), 0) if value else 0
-    text = f"{float(f'{value:.4g}'):,.{min(decimals, 12)}f}".replace(",", "\u00a0")
+    text = f"{float(f'{value:.4g}'):,.{min(decimals, 12)}f}"
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
 def _money(value: float) -> str:
-    return f"{value:,.12g}".replace(",", "\u00a0")
+    return f"{value:,.12g}"
 
 
 def _percent(share: float) -> str:
@@ -165,7 +165,7 @@ def _element(element: Element) -> Iterator[str]:
     yield f"lasts {_about(element.life)} on the {element.life.clock.value}"
     if element.warning:
         yield f"warns {_about(element.warning)} ahead"
-    yield from (_mode(name, mode) for name, mode in element.failure_modes.items())
+    yield from (_mode(name, mode, element.needed) for name, mode in element.failure_modes.items())
     yield from (_option(element, name) for name in OPTIONS if getattr(element, name))
     for when, limit in (("at", element.replace_at), ("at any visit from", element.opportunity_at)):
         if limit:
@@ -176,9 +176,13 @@ def _element(element: Element) -> Iterator[str]:
         yield "its parameters are fitted, and uncertain"
 
 
-def _mode(name: str, mode: FailureMode) -> str:
+def _mode(name: str, mode: FailureMode, needed: int | None) -> str:
     which = f"mode {name} ({_percent(mode.share)})" if name else "a failure"
     effect = {"stop": "stops it", "road_call": "is a road call", "deferred": "is deferred"}[mode.effect]
+    if needed:
+        effect = (
+            f"that leaves {needed} working is deferred; any other {effect.replace('is deferred', 'stops it')}"
+        )
     cost = f", costs {_money(mode.cost)}" if mode.cost else ""
     response = ", else ".join(map(_rule, mode.rules)) or f"what the policy {written(mode.policy)} says"
     return f"{which} {effect}{cost} and gets {response}"
@@ -189,7 +193,7 @@ def _rule(rule: Rule) -> str:
         name if share == 1 else f"{name} ({_percent(share)})" for name, share in rule.do.items()
     )
     conditions = [
-        *([f"repaired fewer than {rule.max_repairs} times"] if rule.max_repairs is not None else []),
+        *([f"its repairs number under {rule.max_repairs}"] if rule.max_repairs is not None else []),
         *([f"younger than {_limit(rule.max_age)}"] if rule.max_age else []),
         *(["in stock"] if rule.if_in_stock else []),
     ]

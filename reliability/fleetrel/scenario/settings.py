@@ -73,3 +73,14 @@ def numeric_settings(values: Sequence[object]) -> list[Setting]:
         settings = [Setting.parse(value) for value in values]
         return [setting.in_unit_of(settings[0]) for setting in settings]
     return []
+
+
+def spaced(path: str, low: object, high: object, count: int) -> list[str | float]:
+    """So many values from low to high, evenly spaced."""
+    first = Setting.parse(low)
+    last = Setting.parse(high).in_unit_of(first)
+    if not (first.number < last.number and 2 <= count <= 10_000):
+        raise InputError(f"the range of {path} must rise, and have from 2 to 10,000 points")
+    numbers = (first.number + (last.number - first.number) * i / (count - 1) for i in range(count))
+    rounded = (round(number) if is_whole(path) else float(f"{number:.6g}") for number in numbers)
+    return [first.at(number).written for number in dict.fromkeys(rounded)]

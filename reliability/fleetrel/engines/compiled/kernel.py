@@ -67,7 +67,9 @@ def _compile_advance(memory: Any, row: Any, seed: Any, replication: Any, budget:
 
 @cache
 def _compile_rules() -> None:
-    logging.getLogger("fleetrel").info("Compiling the fast engine. This happens once, and takes about 20 s.")
+    logging.getLogger("fleetrel").warning(
+        "Compiling the fast engine. This happens once, and takes 10 to 30 s."
+    )
     _compile(advance)
 
 

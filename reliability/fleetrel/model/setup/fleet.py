@@ -37,7 +37,15 @@ def _new_vehicle(plan: Plan, group: Group, index: int, number: int, first_part: 
     kind = group.kind
     failures = _new_agenda(sum(element.count for element in kind.elements))
     parts = tuple(
-        Part(element, slot, index, Ticket(first_part + slot), new, new, failures.use if new.life.on_use else failures.time)
+        Part(
+            element,
+            slot,
+            index,
+            Ticket(first_part + slot),
+            new,
+            new,
+            failures.use if new.life.on_use else failures.time,
+        )
         for element in kind.elements
         for new in element.options[:1]
         for slot in range(element.first, element.first + element.count)

@@ -1,0 +1,59 @@
+"""The `fleetrel` command. Each command imports what it needs when it runs, so that the rest start quickly."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from fleetrel.cli import fitting, scenarios, studies
+from fleetrel.cli.output import complain, prepare_streams
+from fleetrel.errors import FleetrelError
+from fleetrel.version import __version__
+
+BAD_INPUT, INTERRUPTED = 2, 130
+
+app = App(
+    name="fleetrel",
+    help="Simulate a vehicle fleet's failures, maintenance, availability and cost.",
+    version=__version__,
+    help_format="plaintext",
+    default_parameter=Parameter(negative=()),
+    result_action="return_value",
+    suppress_keyboard_interrupt=False,
+)
+_COMMANDS = (
+    scenarios.new,
+    scenarios.check,
+    studies.run,
+    studies.compare,
+    studies.sweep,
+    studies.optimize,
+    studies.sensitivity,
+    scenarios.trace,
+    fitting.fit,
+    studies.report,
+    studies.size,
+    scenarios.schema,
+)
+for place, command in enumerate(_COMMANDS):
+    app.command(command, sort_key=place)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    prepare_streams()
+    try:
+        partial = app(arguments, exit_on_error=False, print_error=False)
+        sys.stdout.flush()
+    except (FleetrelError, CycloptsError) as error:
+        complain(str(error))
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        complain("Interrupted.")
+        return INTERRUPTED
+    except OSError as error:  # standard output is a closed pipe, or on a full disk
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            complain(str(error))
+        return 1
+    return INTERRUPTED if partial else 0

@@ -1,0 +1,118 @@
+"""Results go to standard output. Progress and messages go to standard error."""
+
+import codecs
+import io
+import json
+import logging
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from fleetrel.cli.options import Output
+from fleetrel.text import printable
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_STAND_INS = {
+    "\u00a0": " ",
+    "−": "-",
+    "–": "-",
+    "×": "x",
+    "÷": "/",
+    "±": "+/-",
+    "“": '"',
+    "”": '"',
+    "…": "...",
+}
+
+
+def _spell_out(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    text = error.object[error.start : error.end]
+    return "".join(_STAND_INS.get(char) or ascii(char)[1:-1] for char in text), error.end
+
+
+def prepare_streams() -> None:
+    """What a console's encoding lacks is spelt out, instead of ending the command."""
+    codecs.register_error("fleetrel", _spell_out)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="fleetrel")
+
+
+def console(*, stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    stream = sys.stderr if stderr else sys.stdout
+    return Console(file=stream, highlight=False, width=None if stream.isatty() else 120)
+
+
+def complain(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def print_json(data: object) -> None:
+    print(json.dumps(data, indent=2, allow_nan=False))
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        complain(record.getMessage())
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, float, float], None]]:
+    from rich import progress
+
+    columns = (
+        "{task.description}",
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+    )
+    bar = progress.Progress(
+        *columns, console=console(stderr=True), transient=True, disable=not sys.stderr.isatty()
+    )
+    task, handler = bar.add_task("Starting", total=None), _Messages()
+    logging.getLogger("fleetrel").addHandler(handler)
+    try:
+        with bar, warnings.catch_warnings():
+            warnings.filterwarnings(
+                "ignore", "interrupted|.* tasks .* (cancel|not used)"
+            )  # the result says so
+            yield lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total)
+    finally:
+        logging.getLogger("fleetrel").removeHandler(handler)
+
+
+def require_destinations(output: Output) -> None:
+    from fleetrel import files, report
+
+    for path in output.report:
+        report.require_report_path(path)
+    if output.out:
+        files.require_writable(output.out, folder=True)
+
+
+def deliver(result: Any, output: Output, text: str | None = None) -> bool:
+    """Show a result, or `text` in its place, and write its files. Returns whether it is partial."""
+    from fleetrel.report import pages, terminal
+    from fleetrel.report.brief import brief
+
+    if text is not None:
+        print(text, end="")
+    elif output.json:
+        print_json(brief(result))
+    else:
+        terminal.show(console(), pages.page_of(result))
+    if output.out:
+        complain(f"Wrote {result.save(output.out)}")
+    for path in output.report:
+        complain(f"Wrote {result.report(path)}")
+    partial = bool(getattr(result, "partial", False))
+    if partial:
+        complain("Interrupted: this result is partial.")
+    return partial

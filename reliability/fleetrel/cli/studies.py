@@ -1,0 +1,204 @@
+"""The commands that simulate and report."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+import fleetrel
+from fleetrel.cli.options import Changes, Output, Simulation, Texts, share, varied
+from fleetrel.cli.output import complain, deliver, print_json, progress_bar, require_destinations
+
+Varied = Annotated[list[str], Parameter(json_list=False)]
+_CHANGES, _SIMULATION, _OUTPUT = Changes(), Simulation(), Output()
+
+
+def _study(
+    study: Callable[..., Any], simulation: Simulation, output: Output, *subject: Any, **settings: Any
+) -> Any:
+    require_destinations(output)
+    with progress_bar() as progress:
+        return study(*subject, **settings, **simulation.arguments(), progress=progress)
+
+
+def run(
+    file: Path,
+    /,
+    *,
+    metric: Texts = None,
+    max_replications: int | None = None,
+    changes: Changes = _CHANGES,
+    simulation: Simulation = _SIMULATION,
+    output: Output = _OUTPUT,
+) -> bool:
+    """Simulate a scenario, and print its availability and cost.
+
+    Args:
+        file: A scenario file.
+        metric: What the precision applies to. Default: cost and unavailability, to 1%. May be repeated.
+        max_replications: Stop here even if the precision isn't reached. Default: about a minute's work.
+    """
+    settings = {"metrics": metric or (), "max_replications": max_replications}
+    scenario = changes.chosen(file)
+    return deliver(_study(fleetrel.run, simulation, output, scenario, **settings), output)
+
+
+def compare(
+    file: Path,
+    /,
+    *others: Path,
+    metric: str | None = None,
+    max_replications: int | None = None,
+    changes: Changes = _CHANGES,
+    simulation: Simulation = _SIMULATION,
+    output: Output = _OUTPUT,
+) -> bool:
+    """Rank a file's strategies, or several files.
+
+    Args:
+        file: A scenario file. It is the baseline.
+        others: More scenario files, to compare with it in place of its strategies.
+        metric: What to rank by. Default: cost.
+        max_replications: Stop here even if the ranking isn't settled.
+    """
+    files = [file, *others]
+    names = [each.stem if len({each.stem for each in files}) == len(files) else str(each) for each in files]
+    subject = dict(zip(names, map(changes.chosen, files), strict=True)) if others else changes.load(file)
+    settings = {"metric": metric, "max_replications": max_replications, "strategies": changes.strategy}
+    return deliver(_study(fleetrel.compare, simulation, output, subject, **settings), output)
+
+
+def sweep(
+    file: Path,
+    /,
+    *,
+    vary: Varied,
+    points: int = 7,
+    against: Texts = None,
+    metric: str | None = None,
+    changes: Changes = _CHANGES,
+    simulation: Simulation = _SIMULATION,
+    output: Output = _OUTPUT,
+) -> bool:
+    """Vary settings over a grid, and find break-even values.
+
+    Args:
+        file: A scenario file.
+        vary: "PATH=A, B, C" or "PATH=LOW..HIGH". May be repeated.
+        points: How many values a range gets.
+        against: A strategy to sweep too, and to break even against. May be repeated.
+        metric: What to break even on. Default: cost.
+    """
+    from fleetrel.scenario.settings import spaced
+
+    scenario = changes.chosen(file)
+    grid = {p: spaced(p, *v, points) if isinstance(v, tuple) else v for p, v in varied(vary).items()}
+    return deliver(
+        _study(fleetrel.sweep, simulation, output, scenario, grid, against=against or (), metric=metric),
+        output,
+    )
+
+
+def optimize(
+    file: Path,
+    /,
+    *,
+    vary: Varied,
+    minimize: str | None = None,
+    maximize: str | None = None,
+    subject_to: Texts = None,
+    near: str = "1%",
+    write: Path | None = None,
+    changes: Changes = _CHANGES,
+    simulation: Simulation = _SIMULATION,
+    output: Output = _OUTPUT,
+) -> bool:
+    """Search settings for the least cost, or another metric's best value.
+
+    Args:
+        file: A scenario file.
+        vary: "PATH=LOW..HIGH", or choices as "PATH=A, B, C". May be repeated.
+        minimize: A metric. Default: cost.
+        maximize: A metric.
+        subject_to: A constraint, such as "availability >= 97%". May be repeated.
+        near: How much worse than the best still counts as nearly as good.
+        write: Write the winner to this new scenario file.
+    """
+    from fleetrel.files import require_new
+
+    scenario = changes.chosen(file)
+    if write:
+        require_new(write)
+    goal = {"minimize": minimize, "maximize": maximize, "subject_to": subject_to or ()}
+    found = _study(
+        fleetrel.optimize, simulation, output, scenario, varied(vary), near=share("--near", near), **goal
+    )
+    partial = deliver(found, output)
+    if write:
+        complain(f"Wrote {found.write(write)}")
+    return partial
+
+
+def sensitivity(
+    file: Path,
+    /,
+    *,
+    metric: str | None = None,
+    change: str = "20%",
+    input: Texts = None,
+    changes: Changes = _CHANGES,
+    simulation: Simulation = _SIMULATION,
+    output: Output = _OUTPUT,
+) -> bool:
+    """Rank the inputs by how far they move a metric, and test the choice of strategy against them.
+
+    Args:
+        file: A scenario file.
+        metric: Default: cost.
+        change: How far to move each input, each way.
+        input: A dotted path to move. Default: every price, rate, law and interval. May be repeated.
+    """
+    settings = {"metric": metric, "change": share("--change", change), "inputs": input}
+    scenario = changes.chosen(file)
+    return deliver(_study(fleetrel.sensitivity, simulation, output, scenario, **settings), output)
+
+
+def report(saved: Path, /, *, output: Output = _OUTPUT) -> None:
+    """Show a saved result again, or write a new report of it, with no rerun.
+
+    Args:
+        saved: A folder that --out wrote, or its result.json.
+    """
+    require_destinations(output)
+    deliver(fleetrel.open_result(saved), output)
+
+
+def size(
+    *,
+    sd: float | None = None,
+    probability: str | None = None,
+    precision: float | None = None,
+    confidence: str | None = None,
+    replications: int | None = None,
+    json: bool = False,
+) -> None:
+    """Size a study: give two of precision, confidence and replications, and get the third.
+
+    Args:
+        sd: For a mean: the standard deviation between replications.
+        probability: For a probability: about what it is.
+        precision: The interval's half-width, in the quantity's own unit.
+        confidence: Such as 95%.
+        replications: How many.
+        json: Print JSON.
+    """
+    shares = {"probability": probability, "confidence": confidence}
+    given: dict[str, Any] = {key: share(f"--{key}", text) for key, text in shares.items() if text is not None}
+    found = fleetrel.size_study(sd=sd, precision=precision, replications=replications, **given)
+    if json:
+        print_json(found._asdict())
+    else:
+        print(
+            f"{found.replications:,} replications give ±{found.precision:.4g} with {found.confidence:.2%} confidence."
+        )

@@ -1,0 +1,41 @@
+"""A result's main findings as JSON data. Whatever is undefined or infinite is null."""
+
+import math
+from dataclasses import fields
+from typing import Any
+
+import pandas as pd
+
+from fleetrel.experiments.about import Study, plain
+
+_MAIN_FRAMES = (
+    *("ranking", "differences", "contributions", "uncertainty"),
+    *("frame", "break_evens", "near_best", "constraints", "swings", "overturns"),
+)
+
+
+def brief(result: Any) -> dict[str, Any]:
+    if not isinstance(result, Study):
+        return dict(result.to_dict())
+    about = result.about
+    keys = ("replications", "seed", "title", "version", "engine", "stopped", "confidence", "currency")
+    found = {key: getattr(about, key) for key in keys} | {"partial": result.partial}
+    for name in (field.name for field in fields(result) if field.name not in ("about", "scenario")):
+        value = getattr(result, name)
+        if name == "summary":
+            found["metrics"] = _finite(value.to_dict("index"))
+        elif not isinstance(value, pd.DataFrame):
+            found[name] = _finite(plain(value))
+        elif name in _MAIN_FRAMES:
+            found[name] = rows(value)
+    return found
+
+
+def rows(frame: pd.DataFrame) -> list[Any]:
+    return [_finite(row) for row in (frame.reset_index() if frame.index.name else frame).to_dict("records")]
+
+
+def _finite(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    return None if isinstance(value, float) and not math.isfinite(value) else value

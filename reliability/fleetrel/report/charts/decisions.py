@@ -1,0 +1,157 @@
+"""Charts for comparisons, sweeps, searches and sensitivity."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from fleetrel.experiments.comparing import Comparison
+from fleetrel.experiments.metrics import METRICS, find_metric
+from fleetrel.experiments.search import Optimum
+from fleetrel.experiments.sensitivities import Sensitivity
+from fleetrel.experiments.sweeping import Sweep
+from fleetrel.report.charts import style
+from fleetrel.report.charts.style import BLUE, GREEN, GREY, MOST_BARS, ORANGE, band, begin, finish
+from fleetrel.report.digits import Scale, number
+from fleetrel.scenario.settings import is_whole
+
+
+def _dots(ax: Axes, names: list[str], rows: pd.DataFrame, factor: float, colors: list[str]) -> None:
+    places = style.rows_axis(ax, names)
+    ax.errorbar(
+        factor * rows["mean"],
+        places,
+        xerr=style.reaches(rows, factor),
+        fmt="none",
+        ecolor=style.BLACK,
+        lw=1.2,
+    )
+    ax.scatter(factor * rows["mean"], places, s=42, c=colors, zorder=3)
+
+
+def _verdict_colors(gaps: pd.DataFrame, more_is_better: bool) -> list[str]:
+    """Blue is better, orange is worse, and grey can't be told."""
+    sure = np.where((gaps["mean"] > 0) == more_is_better, BLUE, ORANGE)
+    return list(np.where(gaps["low"] * gaps["high"] > 0, sure, GREY))
+
+
+def differences(comparison: Comparison, metric: str | None = None, ax: Axes | None = None) -> Axes:
+    """Each strategy less the baseline."""
+    ax, chosen = begin(ax), find_metric(metric or comparison.metric)
+    scale = Scale.of(chosen.name, comparison.about.currency, difference=True)
+    rows = comparison.differences[comparison.differences["metric"] == chosen.name].set_index("strategy")
+    rows = rows.loc[[name for name in comparison.ranking["strategy"] if name in rows.index][:MOST_BARS]]
+    _dots(ax, list(rows.index), rows, scale.factor, _verdict_colors(rows, chosen.more_is_better))
+    ax.axvline(0, color=GREY, linewidth=1)
+    return finish(ax, f"{scale.axis(chosen.label)}: {'right' if chosen.more_is_better else 'left'} is better")
+
+
+def contributions(
+    comparison: Comparison, strategy: str, by: str = "category", ax: Axes | None = None
+) -> Axes:
+    """A strategy's difference in cost, by category or by element."""
+    ax, frame = begin(ax), comparison.contributions
+    rows = frame[(frame["strategy"] == strategy) & (frame["by"] == by) & (frame["mean"].abs() > 1e-6)]
+    rows = rows.sort_values("mean", key=abs, ascending=False).head(8).sort_values("mean")
+    rows = rows[rows["mean"].abs() > rows["mean"].abs().max() / 100]
+    style.bars(ax, list(rows["name"]), rows, color=_verdict_colors(rows, more_is_better=False))
+    ax.axvline(0, color=GREY, linewidth=1)
+    return finish(ax, Scale(comparison.about.currency).axis("Difference in cost"))
+
+
+def curve(found: Optimum, setting: str | None = None, ax: Axes | None = None) -> Axes:
+    """The metric along one setting, with the range that is nearly as good as the best."""
+    ax, path = begin(ax), setting or next(iter(found.closest))
+    scale, rows = Scale.of(found.metric, found.about.currency), found.curves[found.curves["setting"] == path]
+    title, line = scale.axis(METRICS[found.metric].label), rows[rows["number"].notna()]
+    if line.empty:
+        _dots(ax, list(rows["value"]), rows, scale.factor, list(np.where(rows["best"], GREEN, BLUE)))
+        return finish(ax, title)
+    band(ax, line["number"], line, scale.factor, marker="o", markersize=3.5)
+    legend = []
+    for low, high in found.near_best[found.near_best["setting"] == path][["low", "high"]].dropna().to_numpy():
+        legend.append(
+            (ax.axvspan(low, high, color=GREEN, alpha=0.12, linewidth=0), f"Within {found.near:.0%}")
+        )
+    for mean, best in rows[rows["number"].isna()][["mean", "best"]].to_numpy():
+        never = ax.axhline(scale.factor * mean, color=GREEN if best else GREY, linestyle="--", linewidth=1.3)
+        legend.append((never, "Never (best)" if best else "Never"))
+    marks = (("Breaks a limit", ~line["feasible"], "X", ORANGE), ("Best", line["best"], "D", GREEN))
+    for name, chosen, marker, color in (mark for mark in marks if mark[1].any()):
+        points = line["number"][chosen], scale.factor * line["mean"][chosen]
+        legend.append((ax.plot(*points, marker, color=color, markersize=7)[0], name))
+    style.plain_ticks(ax.xaxis, whole=is_whole(path))
+    return finish(ax, Scale(line["unit"].iloc[0]).axis(path), title, legend)
+
+
+def frontier(found: Optimum, ax: Axes | None = None) -> Axes:
+    """Each candidate's cost and availability. Those far dearer than the frontier are left out of view."""
+    ax, rows, edge = begin(ax), found.candidates, found.frontier
+    metric = found.metric if METRICS[found.metric].unit == "¤" else "cost"
+    rows = rows[rows["cost"] <= max(edge["cost"].max(), rows["cost"].quantile(0.7))]
+    best = found.candidates[found.candidates["best"]]
+    legend = [
+        (
+            ax.plot(100 * rows["availability"], rows["cost"], "o", color=GREY, alpha=0.35, markersize=4)[0],
+            "Tried",
+        ),
+        (ax.plot(100 * edge["availability"], edge["cost"], "o-", color=BLUE, markersize=4)[0], "Frontier"),
+        (ax.plot(100 * best["availability"], best["cost"], "D", color=GREEN, markersize=7)[0], "Best"),
+    ]
+    return finish(ax, "Availability (%)", Scale(found.about.currency).axis(METRICS[metric].label), legend)
+
+
+def swept(sweep: Sweep, metric: str | None = None, ax: Axes | None = None) -> Axes:
+    """A metric along the first numeric setting, with a line for each combination of the rest."""
+    ax, chosen = begin(ax), find_metric(metric or sweep.metric)
+    scale, rows = (
+        Scale.of(chosen.name, sweep.about.currency),
+        sweep.frame[sweep.frame["metric"] == chosen.name],
+    )
+    across = next((path for path, unit in sweep.units.items() if unit is not None), None)
+    others = [key for key in ("strategy", *sweep.units) if key != across and rows[key].nunique() > 1]
+    names = pd.Series(
+        [", ".join(_named(key, row[key]) for key in others) for _, row in rows.iterrows()], rows.index
+    )
+    if across is None:
+        _dots(
+            ax,
+            list(names[:MOST_BARS]),
+            rows.head(MOST_BARS),
+            scale.factor,
+            [BLUE] * min(len(rows), MOST_BARS),
+        )
+        return finish(ax, scale.axis(chosen.label))
+    lines = zip(rows.sort_values(across).groupby(names, sort=False), style.PALETTE, strict=False)
+    legend = [
+        (band(ax, line[across], line, scale.factor, color, marker="o", ms=3.5), str(name))
+        for (name, line), color in lines
+    ]
+    for value in (
+        sweep.break_evens["value"][sweep.break_evens["setting"] == across][:3]
+        if chosen.name == sweep.metric
+        else ()
+    ):
+        legend.append(
+            (ax.axvline(value, color=GREY, linestyle="--", linewidth=1), f"Even at {number(value)}")
+        )
+    style.plain_ticks(ax.xaxis, whole=is_whole(across))
+    return finish(
+        ax, Scale(sweep.units[across] or "").axis(across), scale.axis(chosen.label), legend if others else ()
+    )
+
+
+def _named(key: str, value: object) -> str:
+    return str(value) if isinstance(value, str) else f"{key.rpartition('.')[2]} {value:g}"
+
+
+def tornado(study: Sensitivity, ax: Axes | None = None) -> Axes:
+    ax, scale = begin(ax), Scale.of(study.metric, study.about.currency, difference=True)
+    names, legend = list(study.swings["input"].unique()[:12]), []
+    places = style.rows_axis(ax, [name.removeprefix("elements.") for name in names])
+    for side, color, shift in (("lower", BLUE, -0.19), ("higher", ORANGE, 0.19)):
+        rows = study.swings[study.swings["side"] == side].set_index("input").reindex(names)
+        whiskers = {"xerr": style.reaches(rows, scale.factor), "error_kw": {"elinewidth": 0.8}}
+        drawn = ax.barh(places + shift, scale.factor * rows["mean"].fillna(0), 0.38, color=color, **whiskers)
+        legend.append((drawn, f"{study.change:.0%} {side}"))
+    ax.axvline(0, color=GREY, linewidth=1)
+    return finish(ax, scale.axis(f"Change in {METRICS[study.metric].label.lower()}"), legend=legend)

@@ -1,0 +1,151 @@
+"""The look that all charts share. It is set on each axes, so matplotlib's own settings are left alone."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.text import Text
+from matplotlib.ticker import Formatter, LogLocator, MaxNLocator, NullLocator
+
+from fleetrel.report.digits import number
+
+# Okabe and Ito's colours, which people with any common colour blindness can tell apart
+BLUE, ORANGE, GREEN, RED, SKY, PURPLE, BLACK = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#D55E00",
+    "#56B4E9",
+    "#CC79A7",
+    "#222222",
+)
+PALETTE = (BLUE, ORANGE, GREEN, PURPLE, RED, SKY, BLACK)
+GREY, FAINT = "#5f6b76", "#e3e7eb"
+SIZE = (5.2, 3.1)
+MOST_BARS = 14
+_LINE_LENGTH = 24
+
+
+class Compact(Formatter):
+    """Ticks such as 1.5M and 20k."""
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        for size, suffix in ((1e9, "bn"), (1e6, "M"), (1e4, "k")):
+            if self._largest >= size:
+                return number(x / (1e3 if suffix == "k" else size), 7) + suffix if x else "0"
+        return number(x if abs(x) > 1e-12 * self._largest else 0, 7)
+
+    _largest = 0.0
+
+    def set_locs(self, locs: Any) -> None:
+        self._largest = float(np.max(np.abs(locs), initial=0))
+
+
+def begin(ax: Axes | None) -> Axes:
+    if ax is None:
+        from matplotlib import pyplot
+
+        ax = pyplot.subplots(figsize=SIZE, layout="constrained")[1]
+    ax.spines[["top", "right", "left"]].set_visible(False)
+    ax.spines["bottom"].set_color(GREY)
+    ax.tick_params(length=0, labelsize=9.5, colors=BLACK)
+    ax.set_axisbelow(True)
+    ax.grid(axis="y", color=FAINT)
+    for axis in (ax.xaxis, ax.yaxis):
+        plain_ticks(axis)
+    return ax
+
+
+def plain_ticks(axis: Axis, *, whole: bool = False) -> None:
+    axis.set_major_locator(
+        MaxNLocator(8 if whole else 6, steps=[1, 2, 2.5, 5, 10], integer=whole, min_n_ticks=1 if whole else 2)
+    )
+    axis.set_major_formatter(Compact())
+
+
+def finish(ax: Axes, x: str = "", y: str = "", legend: Sequence[tuple[Any, str]] = ()) -> Axes:
+    """Label the axes. Users' names are never read as mathematics."""
+    ax.set_xlabel(wrapped(x, 60), color=GREY, fontsize=9.5)
+    ax.set_ylabel(wrapped(y, 36), color=GREY, fontsize=9.5)
+    if legend:
+        handles, labels = zip(*legend, strict=True)
+        widths = [len(label) + 5 for label in labels]
+        columns = len(labels) if sum(widths) <= 62 else max(62 // max(widths), 1)
+        style = {
+            "frameon": False,
+            "fontsize": 9,
+            "borderaxespad": 0.2,
+            "columnspacing": 1.2,
+            "handlelength": 1.4,
+        }
+        names = [wrapped(label, 56) for label in labels]
+        ax.legend(handles, names, loc="lower right", bbox_to_anchor=(1, 1), ncols=columns, **style)
+    for text in ax.findobj(Text):
+        text.set_parse_math(False)
+    return ax
+
+
+def wrapped(text: str, length: int = _LINE_LENGTH) -> str:
+    """Broken after spaces and dots. A wide letter, as in Chinese, counts as two."""
+    lines = [""]
+    for word in re.findall(rf"[^ .]{{1,{length}}}[ .]*|[ .]+", text):
+        if lines[-1] and sum(1 + (char > "\u2e7f") for char in (lines[-1] + word).rstrip()) > length:
+            lines.append("")
+        lines[-1] += word
+    return "\n".join(line.rstrip() for line in lines[:3]) + "…" * (len(lines) > 3)
+
+
+def rows_axis(ax: Axes, names: Sequence[str]) -> Any:
+    """Make the y axis a list of names, from the top. Returns their places."""
+    places = np.arange(len(names))
+    ax.set_yticks(places, [wrapped(str(name)) for name in names])
+    ax.set_ylim(len(names) - 0.4, -0.6)
+    ax.grid(axis="y", visible=False)
+    ax.grid(axis="x", color=FAINT)
+    return places
+
+
+def reaches(rows: pd.DataFrame, factor: float = 1.0) -> Any:
+    """How far each interval goes below and above its mean, as matplotlib wants it."""
+    spans = factor * np.array([rows["mean"] - rows["low"], rows["high"] - rows["mean"]], dtype=float)
+    return np.nan_to_num(spans, posinf=0.0).clip(min=0)
+
+
+def bars(ax: Axes, names: Sequence[str], rows: pd.DataFrame, factor: float = 1.0, color: Any = BLUE) -> None:
+    whiskers = {"ecolor": BLACK, "elinewidth": 1}
+    ax.barh(
+        rows_axis(ax, names),
+        factor * rows["mean"],
+        0.62,
+        xerr=reaches(rows, factor),
+        color=color,
+        error_kw=whiskers,
+    )
+
+
+def band(ax: Axes, x: Any, rows: pd.DataFrame, factor: float = 1.0, color: str = BLUE, **line: Any) -> Any:
+    """A line with its interval. Returns the line."""
+    step = "post" if line.get("drawstyle") == "steps-post" else None
+    low, high = (factor * rows[end].to_numpy(dtype=float) for end in ("low", "high"))
+    ax.fill_between(np.asarray(x, dtype=float), low, high, color=color, alpha=0.18, linewidth=0, step=step)  # type: ignore[arg-type]
+    return ax.plot(x, factor * rows["mean"], color=color, linewidth=1.8, **line)[0]
+
+
+def time_unit(days: float) -> tuple[str, float]:
+    """A unit that suits a span of days, and how many days it is."""
+    return ("Years", 365.0) if days > 800 else ("Days", 1.0) if days > 4 else ("Hours", 1 / 24)
+
+
+def log_ticks(axis: Axis) -> None:
+    """Plain numbers on a logarithmic axis."""
+    low, high = axis.get_view_interval()
+    steps = (
+        (1.0,) if high > 300 * low else (1.0, 2.0, 5.0) if high > 6 * low else (1.0, 1.5, 2.0, 3.0, 5.0, 7.0)
+    )
+    axis.set_major_locator(LogLocator(subs=steps))
+    axis.set_major_formatter(lambda x, _: f"{number(x / 1000)}k" if x >= 1e4 else number(x))
+    axis.set_minor_locator(NullLocator())

@@ -1,0 +1,106 @@
+"""Numbers in words. An estimate gets no more digits than its interval can bear."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from fleetrel.experiments.metrics import METRICS
+
+UNDEFINED = "n/a"
+
+
+def number(value: float, digits: int = 3) -> str:
+    """To so many significant digits, with no zeros after the point."""
+    if not math.isfinite(value):
+        return _fixed(value, 0)
+    text = _fixed(value, digits - 1 - _magnitude(value))
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def percent(share: float) -> str:
+    """A chance, which never rounds to certainty."""
+    if math.isnan(share):
+        return UNDEFINED
+    return "over 99%" if share > 0.99 else "under 1%" if share < 0.01 else f"{share:.0%}"
+
+
+def listing(words: Iterable[str], last: str = "and") -> str:
+    *rest, final = words
+    return f"{', '.join(rest)} {last} {final}" if rest else final
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+@dataclass(frozen=True)
+class Scale:
+    """How to show one kind of quantity. A row is anything with a mean, a low and a high."""
+
+    unit: str = ""
+    factor: float = 1.0
+
+    @classmethod
+    def of(cls, metric: str, currency: str, *, difference: bool = False) -> "Scale":
+        unit = METRICS[metric].unit
+        if unit == "%":
+            return cls("points" if difference else "%", 100.0)
+        return cls(currency if unit == "¤" else unit)
+
+    def value(self, row: Any, *, signed: bool = False) -> str:
+        mean, low, high = self._numbers(row)
+        exact = not high - low > 1e-9 * abs(mean)
+        text = number(mean, 6 if low <= high else 3) if exact else _fixed(mean, _decimals(mean, low, high))
+        return self.with_unit(f"+{text}" if signed and mean > 0 else text)
+
+    def interval(self, row: Any) -> str:
+        mean, low, high = self._numbers(row)
+        if math.isnan(high):
+            return "" if math.isnan(mean) else "unknown"
+        if not high - low > 1e-9 * abs(mean):
+            return "exact"
+        places = _decimals(mean, low, high)
+        if math.isinf(high):
+            return f"{self.with_unit(_fixed(low, places))} or more"
+        return f"{_fixed(low, places)} to {_fixed(high, places)}{'%' * (self.unit == '%')}"
+
+    def both(self, row: Any, *, signed: bool = False) -> str:
+        interval = self.interval(row)
+        return self.value(row, signed=signed) + (f" ({interval})" if interval not in ("", "exact") else "")
+
+    def rough(self, value: float) -> str:
+        return self.with_unit(number(self.factor * value))
+
+    def with_unit(self, text: str) -> str:
+        if text == UNDEFINED or not self.unit:
+            return text
+        return f"{text}%" if self.unit == "%" else f"{text}\u00a0{self.unit}"
+
+    def axis(self, label: str) -> str:
+        return f"{label} ({self.unit})" if self.unit else label
+
+    def _numbers(self, row: Any) -> tuple[float, float, float]:
+        return self.factor * row["mean"], self.factor * row["low"], self.factor * row["high"]
+
+
+def negated(row: Any) -> dict[str, float]:
+    return {"mean": -row["mean"], "low": -row["high"], "high": -row["low"]}
+
+
+def _magnitude(value: float) -> int:
+    return math.floor(math.log10(abs(value))) if value else 0
+
+
+def _decimals(mean: float, low: float, high: float) -> int:
+    """Down to the first digit of the interval's half-width, or its second if the first is 1 or 2."""
+    reach = (high - low) / 2 if math.isfinite(high) else abs(mean) / 10
+    places = -_magnitude(reach / 3)
+    return max(places, min(-_magnitude(mean), places + 1)) if mean else places
+
+
+def _fixed(value: float, places: int) -> str:
+    if not math.isfinite(value):
+        return UNDEFINED
+    places = min(places, 12)
+    return f"{round(value, places) + 0.0:,.{max(places, 0)}f}".replace("-", "−")

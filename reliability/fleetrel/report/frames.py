@@ -1,0 +1,65 @@
+"""A result's frames, made ready for a spreadsheet."""
+
+from dataclasses import fields
+from typing import Any
+
+import pandas as pd
+
+from fleetrel.experiments.metrics import METRICS
+
+_DERIVED = {"Result": ("histories",), "Fit": ("summary", "ranking", "kaplan_meier", "probability_plot")}
+_UNITS = {
+    "new_parts": "",
+    "refurbished_parts": "",
+    "repairs": "",
+    "time_empty": "share",
+    "vehicles_up": "vehicles",
+    "queue": "vehicles",
+    "bays_busy": "bays",
+    "on_hand": "parts",
+    "failure_flow": "per 1000 running hours",
+}
+_FRAME_UNITS = {"costs": "¤", "budget": "¤", "contributions": "¤", "downtime": "h", "vehicles_up": "share"}
+
+
+def frames_of(result: Any) -> dict[str, pd.DataFrame]:
+    """Those that have rows, each with its index as a column, and with units where it has none of its own."""
+    about = getattr(result, "about", None)
+    names = [*_DERIVED.get(type(result).__name__, ()), *(field.name for field in fields(result))]
+    found = {name: getattr(result, name) for name in names} | (
+        {"inputs": about.inputs, "laws": about.laws} if about else {}
+    )
+    frames = {
+        name: frame.reset_index() if frame.index.name else frame
+        for name, frame in sorted(found.items(), key=lambda item: item[0] != "summary")
+        if isinstance(frame, pd.DataFrame) and len(frame)
+    }
+    return {name: _with_units(result, name, frame) for name, frame in frames.items()} if about else frames
+
+
+def _with_units(result: Any, name: str, frame: pd.DataFrame) -> pd.DataFrame:
+    shown = {"%": "share", "¤": result.about.currency or "money"}
+    units = _UNITS | {key: shown.get(metric.unit, metric.unit) for key, metric in METRICS.items()}
+    if "metric" in frame:
+        return frame.assign(unit=frame["metric"].map(units).fillna(""))
+    if name in _FRAME_UNITS:
+        return frame.assign(unit=shown.get(_FRAME_UNITS[name], _FRAME_UNITS[name]))
+    if "mean" in frame and "unit" not in frame and hasattr(result, "metric"):
+        return frame.assign(metric=result.metric, unit=units[result.metric])
+    return frame
+
+
+def as_csv(frame: pd.DataFrame) -> bytes:
+    """Text that a spreadsheet would run as a formula gets an apostrophe first."""
+    safe = frame.rename(columns=_defused)
+    for column in safe.select_dtypes(exclude=["number", "bool"]):
+        safe[column] = safe[column].map(_defused)
+    return safe.to_csv(index=False, lineterminator="\n").encode("utf-8-sig")
+
+
+def _defused(value: Any) -> Any:
+    return (
+        f"'{value}"
+        if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
+        else value
+    )

@@ -1,0 +1,88 @@
+"""What a report says, apart from how it is shown. All of it is plain text."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+MOST_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    align: str
+    """`l` or `r` for each column."""
+    note: str = ""
+
+    @classmethod
+    def of(
+        cls,
+        title: str,
+        columns: Sequence[str],
+        rows: Iterable[Sequence[str]],
+        align: str,
+        most: int = MOST_ROWS,
+    ) -> "Table":
+        listed = list(rows)
+        note = f"And {len(listed) - most:,} more rows, which a workbook or saved result has."
+        return cls(title, columns, listed[:most], align, note if len(listed) > most else "")
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str
+    """Of its function in `charts`."""
+    title: str
+    caption: str = ""
+    arguments: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Tile:
+    label: str
+    value: str
+    interval: str
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    charts: Sequence[Chart] = ()
+    tables: Sequence[Table] = ()
+    points: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    subtitle: str
+    answer: Sequence[str]
+    """Sentences, of which the first matters most."""
+    cautions: Sequence[str]
+    tiles: Sequence[Tile]
+    tables: Sequence[Table]
+    """Those that belong with the answer. A terminal or a notebook shows no more than this."""
+    evidence: Sequence[Section]
+    trust: Sequence[Section]
+    footer: str
+
+
+def input_tables(
+    inputs: Iterable[Sequence[str]], laws: Iterable[Sequence[str]], most: int = MOST_ROWS
+) -> list[Table]:
+    """A scenario as it was understood."""
+    rows = [(f"{section}: {name}" if name else section, text) for section, name, text in inputs]
+    return [
+        Table.of("", ("Input", "Understood as"), rows, "ll", most),
+        Table.of(
+            "Laws", ("Key", "Law", "Mean", "B10 (10% are less)", "B90"), map(tuple, laws), "llrrr", most
+        ),
+    ]
+
+
+def split_interval(cell: str) -> list[str]:
+    """An estimate and its bracketed interval, so that each can have a line. Any other cell stays whole."""
+    match = re.fullmatch(r"(.*\d.*) (\(.+ to .+\)|\(.+ or more\))", cell)
+    return list(match.groups()) if match else [cell]

@@ -1,0 +1,128 @@
+"""The page for a search."""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from fleetrel.experiments.metrics import METRICS
+from fleetrel.experiments.search import Optimum
+from fleetrel.report.digits import Scale, listing, number
+from fleetrel.report.page import Chart, Page, Section, Table, Tile
+from fleetrel.report.pages.common import (
+    applicable,
+    label,
+    metrics_table,
+    over_horizon,
+    records,
+    study_page,
+    tile,
+)
+from fleetrel.report.pages.comparison import gain_in_words
+from fleetrel.scenario.describe import written
+
+_ADVICE = (
+    (r"elements\.(.+)\.replace_at", "replace {} at {value}", "never replace {} before it fails"),
+    (r"elements\.(.+)\.(new|refurbished)\.stock", "keep a stock of {value} for {} ({})", "stock no {} ({})"),
+    (r"services\.(.+)\.every", "do service {} every {value}", "never do service {}"),
+    (r"fleet\.(.+)\.vehicles", "have a {} fleet of {value}", "have one {}"),
+    (r"workshop\.bays", "set the number of bays to {value}", "have unlimited bays"),
+)
+
+
+def page(found: Optimum) -> Page:
+    about, candidates = found.about, found.candidates
+    caption = "The others are at their best. The band is on the gap to the best."
+    charts = [Chart("curve", path, caption, (path,)) for path in found.closest]
+    if candidates["cost"].nunique() > 1 and candidates["availability"].nunique() > 1:
+        charts.append(
+            Chart("frontier", "Cost against availability", "The line joins those that none beats on both.")
+        )
+    method = [
+        f"The search tried {len(candidates)} candidates on the same luck, with {candidates['replications'].sum():,} "
+        "replications in all, and dropped each once it was clearly behind. It may miss a best that lies far from "
+        "all of them.",
+        "The winner's figures come from fresh replications, so its luck in the search doesn't flatter them.",
+    ]
+    return study_page(
+        about,
+        f"A search for the {'most' if found.maximize else 'least'} {label(found.metric)}",
+        [*_verdict(found), *_saving(found), *_constraints(found)],
+        cautions=_cautions(found),
+        tiles=[
+            *(Tile(path, _said(value), "") for path, value in list(found.closest.items())[:3]),
+            *_tiles(found),
+        ],
+        tables=[_settings(found)],
+        evidence=[
+            Section("Around the best", charts),
+            Section("The winner", tables=[metrics_table("On fresh replications", about, found.summary)]),
+        ],
+        metrics=applicable(found.summary),
+        method=method,
+    )
+
+
+def _said(value: Any) -> str:
+    return "never" if value is None else written(value)
+
+
+def _advice(path: str, value: Any) -> str:
+    for pattern, advice, never in _ADVICE:
+        if match := re.fullmatch(pattern, path):
+            return (never if value is None else advice).format(*match.groups(), value=_said(value))
+    return f"set {path} to {_said(value)}"
+
+
+def _verdict(found: Optimum) -> Iterator[str]:
+    advice = listing(_advice(path, value) for path, value in found.closest.items())
+    if found.best is None:
+        yield f"Nothing in these ranges meets the constraints. The nearest is to {advice}."
+    else:
+        yield f"{advice[0].upper()}{advice[1:]}."
+
+
+def _saving(found: Optimum) -> Iterator[str]:
+    about, metric = found.about, found.metric
+    value = Scale.of(metric, about.currency).both(found.summary.loc[metric])
+    yield f"{METRICS[metric].label} is then {value}{over_horizon(about, metric)}."
+    if len(found.differences):
+        gap = found.differences.loc[metric]
+        if gap["low"] * gap["high"] > 0:
+            yield f"Against the scenario as written, that {gain_in_words(about.currency, metric, gap)}."
+        else:
+            change = Scale.of(metric, about.currency, difference=True).both(gap, signed=True)
+            yield f"That can't be told from the scenario as written: the difference is {change}."
+
+
+def _constraints(found: Optimum) -> Iterator[str]:
+    for row in records(found.constraints):
+        scale = Scale.of(row["metric"], found.about.currency)
+        limit = f"at {'least' if row['at_least'] else 'most'} {scale.with_unit(number(scale.factor * row['limit'], 8))}"
+        yield f"{METRICS[row['metric']].label} is {scale.both(row)}, against {limit}: {row['verdict']}."
+
+
+def _cautions(found: Optimum) -> Iterator[str]:
+    for path in found.on_bounds:
+        yield f"The best {path} lies on a bound of its range. A wider range may do better."
+    net = found.net_difference
+    if net and found.differences["mean"][found.metric] < 0 < net["low"]:
+        yield "The saving comes from ending the horizon with more worn parts. Counting the value left, it is a loss."
+    if found.partial:
+        yield "The search didn't finish, so this is only the leader so far."
+
+
+def _tiles(found: Optimum) -> list[Tile]:
+    return [tile(found.about, found.metric, found.summary.loc[found.metric])]
+
+
+def _settings(found: Optimum) -> Table:
+    ranges = {row["setting"]: _range(row) for row in records(found.near_best)}
+    rows = [(path, _said(value), ranges.get(path, "")) for path, value in found.closest.items()]
+    return Table("Settings", ("Setting", "Best", f"Within {found.near:.0%} of the best"), rows, "lrr")
+
+
+def _range(row: dict[str, Any]) -> str:
+    ends = dict.fromkeys(number(row[end]) for end in ("low", "high"))
+    span = [] if math.isnan(row["low"]) else [Scale(row["unit"]).with_unit(" to ".join(ends))]
+    return ", or ".join([*span, *["never"] * row["never"]])

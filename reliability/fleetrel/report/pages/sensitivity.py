@@ -1,0 +1,73 @@
+"""The page for a sensitivity study."""
+
+from collections.abc import Iterator
+
+from fleetrel.experiments.sensitivities import Sensitivity
+from fleetrel.report.digits import Scale, listing
+from fleetrel.report.page import Chart, Page, Section, Table
+from fleetrel.report.pages.common import label, over_horizon, records, study_page, tile
+
+
+def page(study: Sensitivity) -> Page:
+    scale, change = Scale.of(study.metric, study.about.currency, difference=True), f"{study.change:.0%}"
+    found = {(row["input"], row["side"]): scale.both(row, signed=True) for row in records(study.swings)}
+    rows = [
+        (name, found.get((name, "lower"), "not valid"), found.get((name, "higher"), "not valid"))
+        for name in study.swings["input"].unique()
+    ]
+    title = f"Change in {label(study.metric)}"
+    swings = Table.of(title, ("Input", f"{change} lower", f"{change} higher"), rows, "lrr", 15)
+    return study_page(
+        study.about,
+        "What the answer rests on",
+        [*_largest(study), *_choice(study)],
+        tiles=[tile(study.about, study.metric, study.base)],
+        tables=[swings, *_threats(study, scale)],
+        evidence=[
+            Section(
+                "The inputs that matter most", [Chart("tornado", title, f"Each input moved by {change}.")]
+            )
+        ],
+        metrics=[study.metric],
+        method=[
+            "Inputs are moved one at a time, on the same luck, and for the vehicles' past as well as their future."
+        ],
+    )
+
+
+def _largest(study: Sensitivity) -> Iterator[str]:
+    names = study.swings["input"][study.swings["swing"] > 0].unique()[:3]
+    if not len(names):
+        yield f"No input moves {label(study.metric)}."
+        return
+    swing = Scale.of(study.metric, study.about.currency, difference=True).rough(study.swings["swing"].iloc[0])
+    yield f"{label(study.metric).capitalize()} depends most on {listing(names)}."
+    yield f"Moving the first by {study.change:.0%} each way spans about {swing}{over_horizon(study.about, study.metric)}."
+
+
+def _choice(study: Sensitivity) -> Iterator[str]:
+    if study.choice is None or study.overturns.empty:
+        return
+    lead = (
+        f"“{study.choice}” is the best strategy"
+        if study.choice_is_clear
+        else f"“{study.choice}” leads, within the noise"
+    )
+    threats = records(study.overturns[study.overturns["verdict"] == "overturns"])
+    if threats:
+        cases = (f"{row['input']} is {row['side']} (“{row['rival']}” wins)" for row in threats[:3])
+        yield f"{lead}, but not if {listing(cases, 'or')}."
+    else:
+        firmly = "" if (study.overturns["verdict"] == "holds").all() else " clearly"
+        yield f"{lead}, and none of the {study.overturns['input'].nunique()} inputs tested{firmly} overturns that."
+
+
+def _threats(study: Sensitivity, scale: Scale) -> Iterator[Table]:
+    rows = [
+        (f"{row['input']} {row['side']}", row["rival"], scale.both(row, signed=True), row["verdict"])
+        for row in records(study.overturns)
+    ]
+    if rows:
+        yield Table.of(
+            f"Threats to {study.choice}", ("Input", "Strongest rival", "Its lead", "Verdict"), rows, "llrl", 8
+        )

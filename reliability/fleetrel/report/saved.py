@@ -1,0 +1,147 @@
+"""Saving a result whole, as JSON, and opening it again.
+
+A result is stored field by field, and a frame column by column. NaN is null, and infinity is "inf". A change
+to any field needs a new `FORMAT`, and a step in `_MIGRATIONS` that brings the older one up to it.
+"""
+
+import json
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import fields, is_dataclass
+from importlib import import_module
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Any, get_args, get_origin, get_type_hints
+
+import numpy as np
+import pandas as pd
+
+from fleetrel.errors import InputError
+from fleetrel.experiments.about import plain
+from fleetrel.files import PathLike, require_writable, write_files
+from fleetrel.report.frames import as_csv, frames_of
+from fleetrel.scenario import Scenario, ScenarioError
+from fleetrel.version import __version__
+
+FORMAT = 1
+RESULT_FILE = "result.json"
+_MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {}
+"""From each older format to the next."""
+_HOMES = {
+    "Result": "experiments.running",
+    "Comparison": "experiments.comparing",
+    "Sweep": "experiments.sweeping",
+    "Optimum": "experiments.search",
+    "Sensitivity": "experiments.sensitivities",
+    "Fit": "fitting",
+}
+
+
+def save(result: Any, path: Path) -> Path:
+    """To one .json file, or to a folder with that and a CSV file for each frame."""
+    folder = path.suffix.casefold() != ".json"
+    require_writable(path, folder=folder)
+    saved = {
+        "format": FORMAT,
+        "kind": type(result).__name__,
+        "version": __version__,
+        "result": encode(result),
+    }
+    if hasattr(type(result), "histories"):
+        saved["histories"] = encode(result.histories)
+    contents = {
+        path / RESULT_FILE if folder else path: json.dumps(
+            saved, ensure_ascii=False, allow_nan=False
+        ).encode()
+    }
+    if folder:
+        contents |= {path / f"{name}.csv": as_csv(frame) for name, frame in frames_of(result).items()}
+    write_files(contents)
+    return path
+
+
+def open_result(path: PathLike) -> Any:
+    """Reopen what `save` or `--out` wrote."""
+    file = Path(path) / RESULT_FILE if Path(path).is_dir() else Path(path)
+    try:
+        saved = json.loads(file.read_bytes())
+        if saved["format"] > FORMAT:
+            raise InputError(f"{file} was saved by fleetrel {saved['version']}; upgrade to open it")
+        for older in range(saved["format"], FORMAT):
+            saved = _MIGRATIONS[older](saved)
+        result = _decode(
+            getattr(import_module(f"fleetrel.{_HOMES[saved['kind']]}"), saved["kind"]), saved["result"]
+        )
+        if "histories" in saved:
+            vars(result)["histories"] = _decode(pd.DataFrame, saved["histories"])
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"can't read {file}: {error.strerror}") from None
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise InputError(f"{file} isn't a whole saved result; --out or .save() writes one") from None
+    if about := getattr(result, "about", None):
+        with suppress(ScenarioError):
+            history = Scenario(**about.history) if about.history else None
+            vars(result)["scenario"] = Scenario(**about.document).edit({}, history)
+    return result
+
+
+def encode(value: Any) -> Any:
+    """In JSON's types."""
+    if isinstance(value, pd.DataFrame):
+        flat = value.reset_index() if value.index.name else value
+        columns = {name: {"type": _type_of(cells), "values": _cells(cells)} for name, cells in flat.items()}
+        return {"index": value.index.name, "columns": columns}
+    if is_dataclass(value):
+        return {
+            f.name: encode(getattr(value, f.name)) for f in fields(value) if f.metadata.get("saved", True)
+        }
+    if isinstance(value, dict):
+        return {str(key): encode(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [encode(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else str(value)
+    return None if value is pd.NA else plain(value)
+
+
+def _type_of(cells: pd.Series) -> str:
+    return str(cells.dtype) if cells.dtype.kind in "biuf" else "text"
+
+
+def _cells(cells: pd.Series) -> list[Any]:
+    return (
+        cells.tolist()
+        if cells.dtype == float and np.isfinite(cells).all()
+        else list(map(encode, cells.tolist()))
+    )
+
+
+def _decode(hint: Any, value: Any) -> Any:
+    origin, arguments = get_origin(hint), get_args(hint)
+    if origin is UnionType:
+        options = [each for each in arguments if each is not NoneType]
+        return None if value is None else _decode(options[0 if isinstance(value, dict) else -1], value)
+    if hint is pd.DataFrame:
+        frame = pd.DataFrame({name: _column(**column) for name, column in value["columns"].items()})
+        return frame.set_index(value["index"]) if value["index"] else frame
+    if isinstance(hint, type) and is_dataclass(hint):
+        hints = get_type_hints(hint)
+        saved = {f.name: f.metadata.get("saved", True) for f in fields(hint)}
+        return hint(
+            **{name: _decode(hints[name], value[name]) if kept else None for name, kept in saved.items()}
+        )
+    if origin is dict:
+        return {arguments[0](key): _decode(arguments[1], item) for key, item in value.items()}
+    if origin is tuple:
+        hints_ = arguments[:1] * len(value) if arguments[-1] is Ellipsis else arguments
+        return tuple(_decode(each, item) for each, item in zip(hints_, value, strict=True))
+    return (math.nan if value is None else float(value)) if hint is float else value
+
+
+def _column(type: str, values: list[Any]) -> pd.Series:
+    return pd.Series(
+        np.array(values, dtype=float) if type == "float64" else values, dtype=None if type == "text" else type
+    )

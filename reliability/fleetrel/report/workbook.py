@@ -1,0 +1,54 @@
+"""A result as a workbook: its answer, then a sheet of real numbers for each frame."""
+
+import io
+import math
+from typing import Any
+
+import pandas as pd
+import xlsxwriter
+
+from fleetrel.report.frames import frames_of
+from fleetrel.report.page import Page
+
+_MOST_ROWS = 100_000
+
+
+def workbook(result: object, page: Page) -> bytes:
+    stream, frames = io.BytesIO(), frames_of(result)
+    cut = [
+        f"The sheet {name} has only its first {_MOST_ROWS:,} rows."
+        for name, f in frames.items()
+        if len(f) > _MOST_ROWS
+    ]
+    with xlsxwriter.Workbook(stream, {"in_memory": True}) as book:
+        styles = {
+            "head": book.add_format({"bold": True, "bottom": 1}),
+            "text": book.add_format({"text_wrap": True, "valign": "top"}),
+            "large": book.add_format({"num_format": "#,##0"}),
+            "small": book.add_format({"num_format": "0.0000"}),
+        }
+        sheet = book.add_worksheet("answer")
+        sheet.set_column(0, 0, 120)
+        for row, line in enumerate(
+            [page.title, page.subtitle, *page.answer, *page.cautions, *cut, page.footer]
+        ):
+            sheet.write_string(row, 0, line, styles["text" if row else "head"])
+        for name, frame in frames.items():
+            _write_frame(book.add_worksheet(name), frame.head(_MOST_ROWS), styles)
+    return stream.getvalue()
+
+
+def _write_frame(sheet: Any, frame: pd.DataFrame, styles: dict[str, Any]) -> None:
+    sheet.freeze_panes(1, 0)
+    for column, (name, values) in enumerate(frame.items()):
+        texts = [value for value in values.head(200) if isinstance(value, str)]
+        sheet.set_column(column, column, min(max(12, *(len(text) + 2 for text in [str(name), *texts])), 100))
+        sheet.write_string(0, column, str(name), styles["head"])
+        for row, value in enumerate(values.tolist(), start=1):
+            if isinstance(value, str):
+                sheet.write_string(row, column, value)  # never `write`, which would take `=` for a formula
+            elif isinstance(value, bool):
+                sheet.write_boolean(row, column, value)
+            elif isinstance(value, int | float) and math.isfinite(value):
+                style = "large" if abs(value) >= 1000 else "small" if value % 1 and abs(value) > 0.01 else ""
+                sheet.write_number(row, column, value, styles.get(style))

@@ -1,0 +1,88 @@
+"""The JSON Schema of scenario files, for editors. `fleetrel check` is stricter."""
+
+from collections.abc import Sequence
+from typing import Any, get_args, get_origin
+
+from pydantic.json_schema import GenerateJsonSchema
+
+from fleetrel.scenario.elements import OPTIONS, Rule
+from fleetrel.scenario.measures import parameters_of
+from fleetrel.scenario.sections import Description
+from fleetrel.sensors import Amount, Sensor, Share
+from fleetrel.sensors.registry import BUILT_IN
+
+Schema = dict[str, Any]
+
+
+class _Generator(GenerateJsonSchema):
+    def default_schema(self, schema: Any) -> Schema:
+        """Defaults are in the descriptions, since most are objects that JSON can't hold."""
+        return self.generate_inner(schema["schema"])
+
+
+def _use(name: str) -> Schema:
+    return {"$ref": f"#/$defs/{name}"}
+
+
+def _one_or_more(item: Schema) -> list[Schema]:
+    return [item, {"type": "array", "items": item}]
+
+
+def _mapping(properties: dict[str, Schema], **more: Any) -> Schema:
+    return {"type": "object", "properties": properties, "additionalProperties": False, **more}
+
+
+def _parameter(hint: Any) -> Schema:
+    if get_origin(hint) is tuple:
+        return {"type": "array", "prefixItems": [_parameter(each) for each in get_args(hint)]}
+    if get_origin(hint) is Sequence:
+        return {"type": "array", "items": _parameter(get_args(hint)[0])}
+    name = {Amount: "Quantity", Share: "Share", Sensor: "Sensor"}.get(hint)
+    return _use(name) if name else {"type": ["number", "string"]}
+
+
+def _law(name: str) -> Schema:
+    wanted = parameters_of(BUILT_IN[name])
+    schemas = {key: _parameter(hint) for key, (hint, _) in wanted.items()}
+    named = _mapping(schemas, required=[key for key, (_, required) in wanted.items() if required])
+    short = [{"type": "array"}] if name == "mixture" else list(schemas.values()) if len(schemas) == 1 else []
+    return {"anyOf": [named, *short]} if short else named
+
+
+def _shared() -> dict[str, Schema]:
+    text = {"anyOf": _one_or_more({"type": "string"})}
+    laws = {name: _law(name) for name in BUILT_IN}
+    return {
+        "Quantity": {
+            "type": "string",
+            "pattern": r"\d.*[^\d\s]\s*$",
+            "examples": ["10000 km", "3 h", "6 months"],
+        },
+        "Share": {"type": ["number", "string"], "minimum": 0, "maximum": 1, "examples": ["30%"]},
+        "Limit": {"anyOf": [*_one_or_more(_use("Quantity")), {"const": "never"}]},
+        "Sensor": {"anyOf": [_use("Quantity"), {"type": "object", "properties": laws, "maxProperties": 1}]},
+        "Schedule": {"anyOf": [{"const": "always"}, *_one_or_more(_mapping({"days": text, "hours": text}))]},
+        "Shares": {"anyOf": [{"enum": list(OPTIONS)}, _mapping({name: _use("Share") for name in OPTIONS})]},
+        "Rule": Rule.model_json_schema(schema_generator=_Generator),
+        "OnFailure": {"anyOf": _one_or_more({"anyOf": [_use("Shares"), _use("Rule")]})},
+    }
+
+
+def _tidied(node: Any) -> Any:
+    """With stand-ins turned into references, and without the titles that pydantic makes up."""
+    if isinstance(node, list):
+        return [_tidied(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    kept = {key: _tidied(value) for key, value in node.items() if key not in ("x-use", "title")}
+    return kept | (_use(node["x-use"]) if "x-use" in node else {})
+
+
+def json_schema() -> Schema:
+    schema = Description.model_json_schema(schema_generator=_Generator)
+    schema["$defs"] |= _shared()
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "fleetrel scenario",
+        **_tidied(schema),
+    }

@@ -1,0 +1,116 @@
+# yaml-language-server: $schema=schema.json
+# Do 60 buses cover a 57-bus peak, and what is the cheapest way to do better?
+# The figures are invented.
+name: City bus depot
+horizon: 5 years
+currency: EUR
+
+fleet:
+  bus:
+    vehicles: 60
+    required: 57
+    runs: {days: mon-sun, hours: "05:30-22:30"}
+    distance_per_day: 230 km
+    starting_age: {uniform: {min: 0 km, max: 700000 km}}
+    road_call: {time: {triangular: {min: 1 h, mode: 1.5 h, max: 4 h}}, cost: 500}
+    cost_per_year: 24000            # depreciation and insurance, so that a spare bus isn't free
+
+conditions:
+  level routes: {share: 75%}
+  hill routes: {share: 25%, life_factor: 0.85, interval_factor: 0.9}
+
+elements:
+  engine:                           # worn engines go to a rebuilder, and come back to the shelf
+    life: {weibull: {shape: 3.5, scale: 650000 km}}
+    effect: road_call
+    warning: {exponential: {mean: 25000 km}}
+    new: {price: 34000, time: 28 h, lead_time: 6 weeks}
+    refurbished: {price: 16000, time: 28 h, life_factor: 0.8, stock: 1, turnaround: 30 days, scrap: 10%}
+    on_failure: refurbished
+    replace_with: refurbished
+  gearbox:                          # a young one gets one repair; else an exchange unit, if there is one
+    life: {weibull: {shape: 2.5, scale: 450000 km}}
+    effect: road_call
+    new: {price: 12000, time: 12 h, stock: 1, lead_time: 3 weeks}
+    refurbished: {price: 5500, time: 12 h, life_factor: 0.8, stock: 2, turnaround: 18 days}
+    repair: {price: 1000, time: {lognormal: {mean: 12 h, sd: 5 h}}, restoration: 0.3}
+    on_failure:
+      - {do: repair, max_repairs: 1, max_age: 200000 km}
+      - {do: refurbished, if_in_stock: true}
+      - new
+  alternator:
+    life: {weibull: {shape: 3.2, scale: 200000 km}}
+    effect: road_call
+    new: {price: 550, time: 1.5 h, stock: 3, lead_time: 5 days}
+  drive belt:                       # replaced at every major service
+    life: {weibull: {shape: 5, scale: 80000 km}}
+    effect: road_call
+    new: {price: 50, time: 30 min}
+  brakes:                           # inspections find most before they stop the bus
+    count: 4
+    life: {weibull: {shape: 4, mean: 75000 km}}
+    warning: 15000 km
+    failure_cost: 900
+    new: {price: 200, time: 1.5 h}
+  tyres:
+    count: 6
+    life: {weibull: {shape: 3.5, mean: 100000 km}}
+    warning: {uniform: {min: 5000 km, max: 25000 km}}
+    effect: road_call
+    new: {price: 420, time: 40 min, stock: 24, reorder_at: 12, lead_time: 4 days}
+  air springs:                      # it can run on with one gone
+    count: 6
+    needed: 5
+    life: {lognormal: {mean: 320000 km, sd: 130000 km}}
+    new: {price: 170, time: 1.5 h}
+  doors:
+    count: 3
+    life: {weibull: {shape: 1.5, scale: 5000 h}}
+    new: {price: 1500, time: 5 h}
+    repair: {price: 80, time: {lognormal: {mean: 2 h, sd: 1.5 h}}, restoration: 0.5}
+    on_failure: {repair: 93%, new: 7%}
+    modes:
+      jams: {share: 35%}
+      sluggish: {share: 65%, effect: deferred}
+  cooling:
+    life: {weibull: {shape: 2, scale: 90000 km}}
+    effect: road_call
+    repair: {price: 200, time: {lognormal: {mean: 4 h, sd: 3 h}}, restoration: 0.5}
+    on_failure: repair
+  electrics:
+    life: {exponential: {mean: 22000 km}}
+    repair: {price: 70, time: {lognormal: {median: 1.5 h, sigma: 0.8}}}
+    on_failure: repair
+  batteries:
+    life: {normal: {mean: 40 months, sd: 9 months}}
+    new: {price: 560, time: 45 min}
+
+services:
+  minor:
+    every: [12000 km, 3 months]
+    time: 2 h
+    price: 90
+    early: 10%
+    inspects: {brakes: 90%, tyres: 85%}
+  major:
+    every: 48000 km
+    includes: [minor]
+    time: 7 h
+    price: 450
+    early: 10%
+    replaces: [drive belt]
+    inspects: {engine: 70%}
+    rejuvenates: {cooling: 0.6, doors: 0.3}
+
+workshop: {bays: 2, open: {days: mon-sun, hours: "06:00-23:00"}}
+
+costs: {labour_per_hour: 55, shortfall_per_hour: 220, bay_per_year: 22000, discount_rate: 5%}
+
+strategies:
+  second exchange engine: {elements.engine.refurbished.stock: 2}
+  third bay: {workshop.bays: 3}
+  night shift:                      # its premium is carried by the bays
+    workshop.open: always
+    costs.bay_per_year: 38000
+  one more bus: {fleet.bus.vehicles: 61}
+  no minor services: {services.minor.every: never}
