@@ -32,11 +32,7 @@ def require_writable(path: Path, *, folder: bool = False) -> None:
     try:
         if path.exists() and path.is_dir() != folder:
             raise InputError(f"can't write {path}: it is a {'file' if folder else 'folder'}")
-        place = (
-            next(each for each in (path, *path.absolute().parents) if each.exists())
-            if folder
-            else path.parent
-        )
+        place = next(each for each in (path, *path.absolute().parents) if each.exists()) if folder else path.parent
         tempfile.TemporaryFile(dir=place).close()
     except OSError as error:
         raise InputError(f"can't write {path}: {error.strerror}") from None

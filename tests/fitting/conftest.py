@@ -44,13 +44,9 @@ def simulate_orders(vehicles, shares, *, restoration=0.0, kijima=2, refurbished=
             meter, age = meter + run, age + run
             if meter > end:
                 break
-            virtual = (
-                (1 - restoration) * (virtual + run) if kijima == 2 else virtual + (1 - restoration) * run
-            )
+            virtual = (1 - restoration) * (virtual + run) if kijima == 2 else virtual + (1 - restoration) * run
             if meter > start:
-                rows.append(
-                    (f"V{vehicle}", meter // 250, round(meter), action, math.exp(random.normal(2, 0.5)))
-                )
+                rows.append((f"V{vehicle}", meter // 250, round(meter), action, math.exp(random.normal(2, 0.5))))
     orders = pd.DataFrame(rows, columns=["vehicle", "date", "km", "action", "hours"])
     orders["date"] = pd.Timestamp("2020-01-01") + pd.to_timedelta(orders["date"], unit="D")
     roster = pd.DataFrame({"vehicle": [f"V{n}" for n in range(vehicles)], "start": start, "end": ends})

@@ -36,9 +36,7 @@ def check(fitted):
 
 
 @quick
-@given(
-    st.binary() | st.lists(st.sampled_from(pieces)).map(lambda parts: f"km,failed\n{''.join(parts)}".encode())
-)
+@given(st.binary() | st.lists(st.sampled_from(pieces)).map(lambda parts: f"km,failed\n{''.join(parts)}".encode()))
 def test_any_file(tmp_path_factory, data):
     path = tmp_path_factory.getbasetemp() / "any.csv"
     path.write_bytes(data)

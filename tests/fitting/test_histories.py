@@ -37,14 +37,7 @@ def test_known_laws_come_back(simulated, kijima, start):
     )
     life, times = fitted["part"], fitted["part (repair time)"]
     assert (life.law, life.chosen.kijima, times.law) == ("weibull", kijima, "lognormal")
-    truth = {
-        "shape": 3,
-        "scale": 50_000,
-        "life_factor": 0.7,
-        "restoration": 0.6,
-        "median": np.e**2,
-        "sigma": 0.5,
-    }
+    truth = {"shape": 3, "scale": 50_000, "life_factor": 0.7, "restoration": 0.6, "median": np.e**2, "sigma": 0.5}
     for name, estimate in (life.estimates | times.estimates).items():
         assert estimate.low < truth[name] < estimate.high
         assert estimate.high / estimate.low < 1.35
@@ -108,20 +101,11 @@ def test_lives_on_the_calendar():
 
 
 def test_every_row_set_aside_has_its_line_and_reason():
-    rows = [
-        ("a", 10, "new"),
-        ("a", 10, "new"),
-        ("z", 5, "new"),
-        ("", 5, "new"),
-        ("a", 900, "new"),
-        ("Total", 930, ""),
-    ]
+    rows = [("a", 10, "new"), ("a", 10, "new"), ("z", 5, "new"), ("", 5, "new"), ("a", 900, "new"), ("Total", 930, "")]
     fitted = history(rows, [("a", 0, 100)])
     assert counted(fitted) == (1, 100)
     assert fitted.set_aside["line"].tolist() == [2, 3, 4, 5, 6]
-    for reason, word in zip(
-        fitted.set_aside["reason"], ["duplicate", "roster", "blank", "past", "total"], strict=True
-    ):
+    for reason, word in zip(fitted.set_aside["reason"], ["duplicate", "roster", "blank", "past", "total"], strict=True):
         assert word in reason
 
 

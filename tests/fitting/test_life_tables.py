@@ -75,9 +75,7 @@ def test_exponential_interval_holds_its_level():
 
 def test_intervals_hold_the_truth_with_five_failures():
     ages = np.sort(np.random.default_rng(2).weibull(2, (200, 20)))
-    table = lives(
-        np.minimum(ages, ages[:, [4]]).ravel(), (ages <= ages[:, [4]]).ravel(), run=np.arange(4000) // 20
-    )
+    table = lives(np.minimum(ages, ages[:, [4]]).ravel(), (ages <= ages[:, [4]]).ravel(), run=np.arange(4000) // 20)
     shapes = fit(table, "km", "failed", law="weibull", by="run").summary.query("parameter == 'shape'")
     assert 0.91 <= ((shapes["low"] < 2) & (shapes["high"] > 2)).mean() <= 0.99
 
@@ -105,9 +103,7 @@ def test_a_law_with_no_peak_leaves_the_others():
 
 
 def test_a_group_with_no_failures_leaves_the_others():
-    fitted = fit(
-        lives([1, 3, 9, 9], [1, 1, 0, 0], part=["Pump", "pump ", "Pump", "fan"]), "km", "failed", by="part"
-    )
+    fitted = fit(lives([1, 3, 9, 9], [1, 1, 0, 0], part=["Pump", "pump ", "Pump", "fan"]), "km", "failed", by="part")
     assert fitted["Pump"].parameters == pytest.approx({"mean": 6.5})
     with pytest.raises(InputError, match="no failures"):
         fitted["fan"]

@@ -35,10 +35,7 @@ def test_shock_absorbers_lognormal(public):
 
 
 def test_shock_absorbers_wear_out_and_fans_are_not_shown_to(public):
-    shocks, fans = (
-        fit(public("shock_absorbers"), "km", "failed"),
-        fit(public("generator_fans"), "hours", "failed"),
-    )
+    shocks, fans = (fit(public("shock_absorbers"), "km", "failed"), fit(public("generator_fans"), "hours", "failed"))
     assert (shocks.law, shocks.wears_out) == ("weibull", True)
     assert (fans.law, fans.wears_out) == ("exponential", False)
 
@@ -76,7 +73,5 @@ def test_valve_seats(public):
         from_new=True,
     )
     curve = fitted.mean_cumulative.set_index("age")["mean"]
-    assert curve[[98, 298, 404, 586, 653]].tolist() == pytest.approx(
-        [0.146, 0.463, 0.684, 1.014, 1.543], abs=5e-4
-    )
+    assert curve[[98, 298, 404, 586, 653]].tolist() == pytest.approx([0.146, 0.463, 0.684, 1.014, 1.543], abs=5e-4)
     assert "can't be told apart" in fitted.refused["part"]

@@ -18,9 +18,7 @@ def loads(fitted, folder):
 
 
 def test_an_element_with_its_uncertainty():
-    fitted = fit(
-        pd.DataFrame({"km": [10_000, 20_000, 40_000, 130_000]}), "km", law="exponential", element="fan"
-    )
+    fitted = fit(pd.DataFrame({"km": [10_000, 20_000, 40_000, 130_000]}), "km", law="exponential", element="fan")
     fan = fitted.elements()["fan"]
     assert fan["life"] == {"exponential": {"mean": "50000 km"}}
     assert fan["uncertainty"] == {"errors": {"life.exponential.mean": 0.5}}
@@ -32,9 +30,7 @@ def test_weibull_errors_match_the_information_matrix():
     ages = (-np.log((np.arange(10_000) + 0.5) / 10_000)) ** (1 / 2)
     uncertainty = fit(pd.DataFrame({"km": ages}), "km", law="weibull").elements()["part"]["uncertainty"]
     # For n complete lives: var(ln shape) = 0.608/n, var(ln scale) = 1.109/(n·shape²), correlation 0.313.
-    assert list(uncertainty["errors"].values()) == pytest.approx(
-        [0.608**0.5 / 100, 1.109**0.5 / 200], rel=0.01
-    )
+    assert list(uncertainty["errors"].values()) == pytest.approx([0.608**0.5 / 100, 1.109**0.5 / 200], rel=0.01)
     assert uncertainty["correlations"] == [
         ["life.weibull.shape", "life.weibull.scale", pytest.approx(0.313, abs=0.005)]
     ]
@@ -62,9 +58,7 @@ def test_the_sample_history_makes_a_scenario(tmp_path):
 
 
 def test_the_sample_workbook_and_csv_agree():
-    one, other = (
-        fit(RECORDS / name, "km", "failed", "entry_km", by="element") for name in ("lives.csv", "lives.xlsx")
-    )
+    one, other = (fit(RECORDS / name, "km", "failed", "entry_km", by="element") for name in ("lives.csv", "lives.xlsx"))
     assert one.elements() == other.elements()
 
 
@@ -76,9 +70,7 @@ def test_every_clock_makes_a_scenario(tmp_path, unit):
 
 def test_refurbished_parts_with_their_own_pattern_keep_their_own_law(simulated, tmp_path):
     orders, roster = simulated(60, {"new": 0.5, "refurbished": 0.5}, refurbished=(1.3, 0.5))
-    fitted = fit_history(
-        orders, actions={name: name for name in ACTIONS}, meter="km", roster=roster, law="weibull"
-    )
+    fitted = fit_history(orders, actions={name: name for name in ACTIONS}, meter="km", roster=roster, law="weibull")
     part = fitted.elements()["part"]
     assert part["life"]["weibull"]["shape"] == pytest.approx(3, rel=0.15)
     assert part["refurbished"]["life"]["weibull"]["shape"] == pytest.approx(1.3, rel=0.15)

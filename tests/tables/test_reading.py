@@ -71,11 +71,7 @@ def test_one_column_with_decimal_commas(saved):
 
 def test_rows_left_out_are_listed(saved):
     table = read_table(saved(PLAIN + "bus,km\nTotal,5\n\nSigned by the foreman\n")).without_totals()
-    assert sorted(table.skipped) == [
-        (4, "the header again"),
-        (5, "a totals row"),
-        (7, "a note below the table"),
-    ]
+    assert sorted(table.skipped) == [(4, "the header again"), (5, "a totals row"), (7, "a note below the table")]
 
 
 @pytest.mark.parametrize(

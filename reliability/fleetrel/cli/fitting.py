@@ -119,22 +119,17 @@ def fit(
     deliver(fitted, output, pasted)
     if write:
         write_files({write: scenario.encode()})
-        complain(
-            f"Wrote {write}. Prices, and whatever else is marked 'fill in', are placeholders for you to set."
-        )
+        complain(f"Wrote {write}. Prices, and whatever else is marked 'fill in', are placeholders for you to set.")
 
 
 def _fitted(data: Path, lives: Lives, orders: Orders, shared: dict[str, Any]) -> Any:
     of_lives, of_orders = ({k: v for k, v in vars(each).items() if v is not None} for each in (lives, orders))
     if bool(of_lives) == bool(of_orders) or not (lives.life or orders.code):
-        raise InputError(
-            "give --life COLUMN for a table of lives, or --code CODE=ACTION for work orders, not both"
-        )
+        raise InputError("give --life COLUMN for a table of lives, or --code CODE=ACTION for work orders, not both")
     if of_lives:
         return fleetrel.fit(data, **of_lives, **shared)
     counts = {
-        name: int(n) if n.isdecimal() else 0
-        for name, n in pairs("--counts", of_orders.pop("counts", None)).items()
+        name: int(n) if n.isdecimal() else 0 for name, n in pairs("--counts", of_orders.pop("counts", None)).items()
     }
     return fleetrel.fit_history(
         data, actions=pairs("--code", of_orders.pop("code")), counts=counts, **of_orders, **shared

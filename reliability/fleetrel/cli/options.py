@@ -36,9 +36,7 @@ class Changes:
         scenario = self.load(file)
         if not self.strategy:
             return scenario
-        return scenario.strategy(self.strategy[0]).edit(
-            {"name": f"{scenario.title}: {self.strategy[0]}"[:200]}
-        )
+        return scenario.strategy(self.strategy[0]).edit({"name": f"{scenario.title}: {self.strategy[0]}"[:200]})
 
 
 @Parameter(name="*", group=Group("Simulation", sort_key=2))
@@ -61,9 +59,7 @@ class Simulation:
 
     def arguments(self) -> dict[str, Any]:
         given = {key: value for key, value in vars(self).items() if value is not None}
-        return given | {
-            key: share(f"--{key}", given[key]) for key in ("precision", "confidence") if key in given
-        }
+        return given | {key: share(f"--{key}", given[key]) for key in ("precision", "confidence") if key in given}
 
 
 @Parameter(name="*", group=Group("Output", sort_key=3))

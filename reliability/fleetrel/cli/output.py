@@ -16,17 +16,7 @@ from fleetrel.text import printable
 if TYPE_CHECKING:
     from rich.console import Console
 
-_STAND_INS = {
-    "\u00a0": " ",
-    "−": "-",
-    "–": "-",
-    "×": "x",
-    "÷": "/",
-    "±": "+/-",
-    "“": '"',
-    "”": '"',
-    "…": "...",
-}
+_STAND_INS = {"\u00a0": " ", "−": "-", "–": "-", "×": "x", "÷": "/", "±": "+/-", "“": '"', "”": '"', "…": "..."}
 
 
 def _spell_out(error: UnicodeError) -> tuple[str, int]:
@@ -67,22 +57,13 @@ class _Messages(logging.Handler):
 def progress_bar() -> Iterator[Callable[[str, float, float], None]]:
     from rich import progress
 
-    columns = (
-        "{task.description}",
-        progress.BarColumn(),
-        progress.MofNCompleteColumn(),
-        progress.TimeElapsedColumn(),
-    )
-    bar = progress.Progress(
-        *columns, console=console(stderr=True), transient=True, disable=not sys.stderr.isatty()
-    )
+    columns = ("{task.description}", progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn())
+    bar = progress.Progress(*columns, console=console(stderr=True), transient=True, disable=not sys.stderr.isatty())
     task, handler = bar.add_task("Starting", total=None), _Messages()
     logging.getLogger("fleetrel").addHandler(handler)
     try:
         with bar, warnings.catch_warnings():
-            warnings.filterwarnings(
-                "ignore", "interrupted|.* tasks .* (cancel|not used)"
-            )  # the result says so
+            warnings.filterwarnings("ignore", "interrupted|.* tasks .* (cancel|not used)")  # the result says so
             yield lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total)
     finally:
         logging.getLogger("fleetrel").removeHandler(handler)

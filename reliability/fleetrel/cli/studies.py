@@ -14,9 +14,7 @@ Varied = Annotated[list[str], Parameter(json_list=False)]
 _CHANGES, _SIMULATION, _OUTPUT = Changes(), Simulation(), Output()
 
 
-def _study(
-    study: Callable[..., Any], simulation: Simulation, output: Output, *subject: Any, **settings: Any
-) -> Any:
+def _study(study: Callable[..., Any], simulation: Simulation, output: Output, *subject: Any, **settings: Any) -> Any:
     require_destinations(output)
     with progress_bar() as progress:
         return study(*subject, **settings, **simulation.arguments(), progress=progress)
@@ -95,8 +93,7 @@ def sweep(
     scenario = changes.chosen(file)
     grid = {p: spaced(p, *v, points) if isinstance(v, tuple) else v for p, v in varied(vary).items()}
     return deliver(
-        _study(fleetrel.sweep, simulation, output, scenario, grid, against=against or (), metric=metric),
-        output,
+        _study(fleetrel.sweep, simulation, output, scenario, grid, against=against or (), metric=metric), output
     )
 
 
@@ -131,9 +128,7 @@ def optimize(
     if write:
         require_new(write)
     goal = {"minimize": minimize, "maximize": maximize, "subject_to": subject_to or ()}
-    found = _study(
-        fleetrel.optimize, simulation, output, scenario, varied(vary), near=share("--near", near), **goal
-    )
+    found = _study(fleetrel.optimize, simulation, output, scenario, varied(vary), near=share("--near", near), **goal)
     partial = deliver(found, output)
     if write:
         complain(f"Wrote {found.write(write)}")

@@ -42,9 +42,7 @@ class About:
     def of(cls, scenario: Scenario, runner: Runner, replications: int, stopped: str) -> "About":
         if runner.interrupted:
             stopped = INTERRUPTED
-            warnings.warn(
-                f"interrupted: this result is partial, from {replications} replications", stacklevel=4
-            )
+            warnings.warn(f"interrupted: this result is partial, from {replications} replications", stacklevel=4)
         return cls(
             title=scenario.title,
             version=__version__,

@@ -1,6 +1,6 @@
 """A run's tidy frames. Each row is one estimate: its keys, then mean, se, low and high."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -57,14 +57,10 @@ class Breakdowns:
         real = np.r_[np.ones(block.count - 1), 0.0]
         found = {
             metric: self._figures(block.column(figure), unseen=real * getattr(self.largest, metric, 0.0))
-            for metric, figure in (
-                _ACCOUNT | {"visits": tally.VISITS, "running_hours": tally.RUNNING}
-            ).items()
+            for metric, figure in (_ACCOUNT | {"visits": tally.VISITS, "running_hours": tally.RUNNING}).items()
         }
         speeds = np.r_[per_vehicle(self.model, [kind.speed for kind in kinds]), 0.0]
-        hours = np.r_[
-            per_vehicle(self.model, [scheduled_hours(self.model, kind.runs) for kind in kinds]), 0.0
-        ]
+        hours = np.r_[per_vehicle(self.model, [scheduled_hours(self.model, kind.runs) for kind in kinds]), 0.0]
         found["distance_km"] = _scaled(found["running_hours"], speeds)
         found["availability"] = _remainder(1.0, _scaled(found["downtime_hours"], _inverse(hours)))
         names = [listing.name for kind in kinds for listing in kind.listings]
@@ -118,15 +114,9 @@ class Breakdowns:
         plan, block, edges = self.model.plan, self.layout.steps, np.array(self.model.step_edges)
         scheduled = sum(kind.size * step_hours(self.model, kind.runs) for kind in plan.kinds)
         size = np.where(scheduled > 0, self.layout.vehicles.count - 1, np.nan)
-        down, steps, outage = (
-            self.details.down,
-            block.count,
-            np.minimum(self.largest.downtime_hours, np.diff(edges)),
-        )
+        down, steps, outage = (self.details.down, block.count, np.minimum(self.largest.downtime_hours, np.diff(edges)))
         hours = self._columns(down.mean[:steps], down.standard_error[:steps], scheduled, outage)
-        vehicles = self._columns(
-            down.mean[steps:], down.standard_error[steps:], size, outage / np.diff(edges)
-        )
+        vehicles = self._columns(down.mean[steps:], down.standard_error[steps:], size, outage / np.diff(edges))
         worked = self._figures(block.column(tally.STEP_WORKED))
         found = {
             "availability": _remainder(1.0, _scaled(hours, _inverse(scheduled))),
@@ -155,11 +145,7 @@ class Breakdowns:
         use = self.mean[self.layout.bands.start + tally.BAND_USE :][: tally.BANDS]
         flow = _scaled(self._ratios("bands", unseen=self.largest.failures * _inverse(use)), 1000 / width)
         edges = width * np.arange(tally.BANDS + 1)
-        keys = {
-            "start": edges[:-1],
-            "end": edges[1:],
-            "unit": "km" if self.model.plan.bands_by_distance else "h",
-        }
+        keys = {"start": edges[:-1], "end": edges[1:], "unit": "km" if self.model.plan.bands_by_distance else "h"}
         return pd.DataFrame(keys | flow)[use > 0].reset_index(drop=True)
 
     def _unseen_costs(self) -> list[float]:
@@ -170,13 +156,9 @@ class Breakdowns:
         for kind in range(len(OPTIONS)):
             sizes[tally.OPTION_COST + kind] = max((e.options[kind].price for e in elements), default=0.0)
         sizes[tally.SERVICE_COST] = max((service.price for service in services), default=0.0)
-        sizes[tally.FAILURE_COST] = largest.failures * max(
-            (m.cost for e in elements for m in e.modes), default=0.0
-        )
+        sizes[tally.FAILURE_COST] = largest.failures * max((m.cost for e in elements for m in e.modes), default=0.0)
         sizes[tally.ROAD_CALL_COST] = largest.road_calls * max(kind.recovery_cost for kind in plan.kinds)
-        sizes[tally.SCRAP_COST] = largest.failures * max(
-            (s.scrap_cost for s in plan.supplies if s.scrap), default=0.0
-        )
+        sizes[tally.SCRAP_COST] = largest.failures * max((s.scrap_cost for s in plan.supplies if s.scrap), default=0.0)
         sizes[tally.LABOUR_COST] = largest.downtime_hours * plan.labour_rate
         sizes[tally.DOWNTIME_COST] = largest.downtime_hours * plan.downtime_rate
         sizes[tally.SHORTFALL_COST] = largest.downtime_hours * plan.shortfall_rate
@@ -210,7 +192,7 @@ def _remainder(whole: float | Floats, part: Columns) -> Columns:
     return {"mean": whole - part["mean"], "se": part["se"], "low": low, "high": whole - part["low"]}
 
 
-def _tidy(keys: Mapping[str, Sequence[Any] | Floats], found: Mapping[str, Columns]) -> pd.DataFrame:
+def _tidy(keys: Mapping[str, Any], found: Mapping[str, Columns]) -> pd.DataFrame:
     """One row for each key and metric."""
     frame: dict[str, Any] = {name: np.repeat(np.asarray(values), len(found)) for name, values in keys.items()}
     frame["metric"] = np.tile(list(found), len(next(iter(keys.values()))))

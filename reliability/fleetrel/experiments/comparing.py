@@ -72,12 +72,8 @@ def compare(
         uncertainty = fits.wins_over_fits(runner, samples, ranking.metric)
     baseline, base = next(iter(samples.items()))
     net_metric = net_of_value_left(ranking.metric)
-    net = (
-        Ranking(samples, net_metric, ranking.count, ranking.confidence, ranking.look) if net_metric else None
-    )
-    summaries = {
-        name: summary_of(sample, runner.confidence, ranking.count) for name, sample in samples.items()
-    }
+    net = Ranking(samples, net_metric, ranking.count, ranking.confidence, ranking.look) if net_metric else None
+    summaries = {name: summary_of(sample, runner.confidence, ranking.count) for name, sample in samples.items()}
     return Comparison(
         about=About.of(base.scenario, runner, ranking.count, stopped),
         scenario=base.scenario,
@@ -95,18 +91,14 @@ def compare(
     )
 
 
-def alternatives(
-    scenario: Scenario | Mapping[str, Scenario], strategies: Sequence[str] | None
-) -> dict[str, Scenario]:
+def alternatives(scenario: Scenario | Mapping[str, Scenario], strategies: Sequence[str] | None) -> dict[str, Scenario]:
     if isinstance(scenario, Mapping):
         named = {str(name): require_scenario(each) for name, each in scenario.items()}
         if len({each.currency for each in named.values()} - {""}) > 1:
             raise InputError("these scenarios are in different currencies, so their costs can't be compared")
         return named
     names = require_scenario(scenario).strategies if strategies is None else strategies
-    return {
-        name: scenario.strategy(name) for name in (BASELINE, *([names] if isinstance(names, str) else names))
-    }
+    return {name: scenario.strategy(name) for name in (BASELINE, *([names] if isinstance(names, str) else names))}
 
 
 def rank(
@@ -142,9 +134,7 @@ def _ranking_frame(ranking: Ranking, seed: int) -> pd.DataFrame:
         estimate = ranking.samples[name].estimate(ranking.metric, ranking.confidence, ranking.count)
         gap = ranking.gap(name, leader) if name != leader else Estimate(0.0, 0.0, 0.0, 0.0)
         rows.append((name, *estimate, gap.mean, gap.low, gap.high, chances[name]))
-    return pd.DataFrame(
-        rows, columns=["strategy", *Estimate._fields, "gap", "gap_low", "gap_high", "chance_best"]
-    )
+    return pd.DataFrame(rows, columns=["strategy", *Estimate._fields, "gap", "gap_low", "gap_high", "chance_best"])
 
 
 def _reversals(ranking: Ranking, net: Ranking) -> tuple[tuple[str, str], ...]:
@@ -180,9 +170,6 @@ def _contributions(ranking: Ranking) -> pd.DataFrame:
 
 def _cost_columns(sample: Sample, count: int) -> dict[tuple[str, ...], Floats]:
     categories = [("category", name) for name in COST_CATEGORIES]
-    subjects = [
-        ("element", WHOLE_FLEET),
-        *(("element", name, kind) for kind, name in sample.model.subjects.values()),
-    ]
+    subjects = [("element", WHOLE_FLEET), *(("element", name, kind) for kind, name in sample.model.subjects.values())]
     columns = np.hstack([sample.total("by_category", count), sample.total("by_subject", count)]).T
     return dict(zip([*categories, *subjects], columns, strict=True))

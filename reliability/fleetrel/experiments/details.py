@@ -30,14 +30,10 @@ class Details:
     def of(cls, model: Model, rows: Floats, first: int) -> "Details":
         layout, kinds = model.layout, model.plan.kinds
         down = [rows[:, layout.steps.column(tally.STEP_DOWNTIME + kind.index)] for kind in kinds]
-        shares = [
-            hours / np.maximum(step_hours(model, k.runs), 1e-9) for hours, k in zip(down, kinds, strict=True)
-        ]
+        shares = [hours / np.maximum(step_hours(model, k.runs), 1e-9) for hours, k in zip(down, kinds, strict=True)]
         budgets = rows[: max(_KEPT_BUDGETS - first, 0), layout.years.column(0)].copy()
         kept = rows[: max(_KEPT_STOPS // layout.vehicles.count + 1 - first, 0)]
-        stops = np.stack(
-            [kept[:, layout.vehicles.column(f)][:, :-1] for f in (tally.FIRST_STOP, tally.STOPPED)]
-        )
+        stops = np.stack([kept[:, layout.vehicles.column(f)][:, :-1] for f in (tally.FIRST_STOP, tally.STOPPED)])
         return cls(
             Moments.of(rows, np.hstack(list(ratio_pairs(model).values()))),
             Moments.of(np.hstack([np.sum(down, axis=0), np.sum(shares, axis=0)])),
@@ -60,9 +56,7 @@ def ratio_pairs(model: Model) -> dict[str, Indices]:
     bands = layout.bands.start + np.arange(tally.BANDS)
     return {
         "fill_rate": np.stack([places[layout.shelves.column(f)] for f in (tally.MET, tally.CLAIMS)]),
-        "steps": np.stack(
-            [places[layout.steps.column(f)] for f in (tally.STEP_FAILURES, tally.STEP_RUNNING)]
-        ),
+        "steps": np.stack([places[layout.steps.column(f)] for f in (tally.STEP_FAILURES, tally.STEP_RUNNING)]),
         "bands": np.stack([bands + tally.BAND_FAILURES, bands + tally.BAND_USE]),
     }
 

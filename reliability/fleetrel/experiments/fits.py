@@ -34,12 +34,7 @@ def spread_over_fits(runner: Runner, sample: Sample) -> pd.DataFrame:
         for name, metric in METRICS.items():
             values = np.clip(_values(metric, [sample], [1.0], draws), -np.inf, metric.most)
             values = values if name == "net_cost" else np.maximum(values, 0.0)
-            rows[name] = (
-                sample.mean(metric),
-                values.std(ddof=1),
-                *np.quantile(values, [tail, 1 - tail]),
-                len(draws),
-            )
+            rows[name] = (sample.mean(metric), values.std(ddof=1), *np.quantile(values, [tail, 1 - tail]), len(draws))
     columns = ["mean", "sd", "low", "high", "fits"]
     return pd.DataFrame(list(rows.values()), index=pd.Index(list(rows), name="metric"), columns=columns)
 
@@ -81,9 +76,7 @@ def _under_fit(scenario: Scenario, seed: int, draw: int) -> Scenario:
     return scenario.edit(changes | {"strategies": None}, history)
 
 
-def _values(
-    metric: Metric, samples: Sequence[Sample], weights: list[float], draws: list[list[Sample]]
-) -> Floats:
+def _values(metric: Metric, samples: Sequence[Sample], weights: list[float], draws: list[list[Sample]]) -> Floats:
     """A weighted sum of the samples' metric under each fit, centred on the full run's own estimate."""
     count = draws[0][0].count
 

@@ -30,12 +30,7 @@ def unseen_rate(count: int, confidence: float) -> float:
 
 
 def interval(
-    mean: ArrayLike,
-    se: ArrayLike,
-    count: int,
-    confidence: float,
-    most: ArrayLike = math.inf,
-    unseen: ArrayLike = 0.0,
+    mean: ArrayLike, se: ArrayLike, count: int, confidence: float, most: ArrayLike = math.inf, unseen: ArrayLike = 0.0
 ) -> tuple[Floats, Floats]:
     """The low and high ends for quantities that lie between 0 and `most`.
 

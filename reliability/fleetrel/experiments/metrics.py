@@ -117,7 +117,7 @@ def totals_of(model: Model, rows: Floats) -> dict[str, Floats]:
     layout, constants = model.layout, constants_of(model)
 
     def total(block: tally.Block, figure: int) -> Floats:
-        return rows[:, block.column(figure)].sum(axis=1)
+        return np.asarray(rows[:, block.column(figure)].sum(axis=1))
 
     use = rows[:, layout.vehicles.column(tally.RUNNING)][:, :-1]
     cost = rows[:, : len(tally.COST_CATEGORIES)].sum(axis=1)
@@ -138,9 +138,7 @@ def totals_of(model: Model, rows: Floats) -> dict[str, Floats]:
         "distance_km": (use * per_vehicle(model, [kind.speed for kind in model.plan.kinds])).sum(axis=1),
         "running_hours": use.sum(axis=1),
         "downtime_hours": downtime,
-        "shortfall_hours": sum(
-            (each * np.arange(1, each.shape[1] + 1)).sum(axis=1) for each in short.values()
-        ),
+        "shortfall_hours": sum((each * np.arange(1, each.shape[1] + 1)).sum(axis=1) for each in short.values()),
         "cost": cost,
         "present_cost": present,
         "worked_hours": total(layout.steps, tally.STEP_WORKED),

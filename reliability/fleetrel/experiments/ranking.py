@@ -78,9 +78,7 @@ class Ranking:
 
     def chances(self, seed: int) -> dict[str, float]:
         """That each is truly best, by the joint Student's law of the estimates. Equals share their chance."""
-        pulls = np.nan_to_num(
-            [self._sign * s.linearised(self.metric, self.count)[1] for s in self.samples.values()]
-        )
+        pulls = np.nan_to_num([self._sign * s.linearised(self.metric, self.count)[1] for s in self.samples.values()])
         losses = np.array(list(self.losses.values()))
         if self.count < 2:
             return dict.fromkeys(self.samples, math.nan)
@@ -90,13 +88,9 @@ class Ranking:
         noise = generator.standard_normal((_DRAWS, len(losses))) * np.sqrt(np.maximum(spreads, 0.0)) @ axes.T
         noise /= np.sqrt(generator.chisquare(self.count - 1, (_DRAWS, 1)) / (self.count - 1))
         draws = losses + noise
-        rounding = 1e-6 * math.sqrt(covariance.max()) + 1e-11 * np.abs(losses[np.isfinite(losses)]).max(
-            initial=0
-        )
+        rounding = 1e-6 * math.sqrt(covariance.max()) + 1e-11 * np.abs(losses[np.isfinite(losses)]).max(initial=0)
         best = draws <= draws.min(axis=1, keepdims=True) + rounding
-        return dict(
-            zip(self.samples, (best / best.sum(axis=1, keepdims=True)).mean(axis=0).tolist(), strict=True)
-        )
+        return dict(zip(self.samples, (best / best.sum(axis=1, keepdims=True)).mean(axis=0).tolist(), strict=True))
 
     @property
     def _sign(self) -> int:

@@ -144,9 +144,7 @@ def _batches(sample: Sample, count: int, engine: EngineName) -> Iterator[range]:
         yield range(sample.first + start, sample.first + min(start + size, count))
 
 
-def _run_batch(
-    engine: EngineName, model: Model, seed: int, span: range, first: int, keep: Keep, halt: _Halt
-) -> Batch:
+def _run_batch(engine: EngineName, model: Model, seed: int, span: range, first: int, keep: Keep, halt: _Halt) -> Batch:
     rows = get_engine(engine).replicate(model, seed, span, halt.is_set)
     if len(rows) < len(span):
         raise InterruptedError

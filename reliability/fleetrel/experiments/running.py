@@ -107,9 +107,7 @@ def run(
 
 def require_scenario(scenario: object) -> Scenario:
     if not isinstance(scenario, Scenario):
-        raise InputError(
-            f"expected a Scenario, not {type(scenario).__name__}; read a file with fleetrel.load"
-        )
+        raise InputError(f"expected a Scenario, not {type(scenario).__name__}; read a file with fleetrel.load")
     return scenario
 
 

@@ -82,7 +82,7 @@ class Sample:
         if metric.bottom is None:
             return top
         bottom = self.total(metric.bottom)
-        return np.divide(top, bottom, out=np.full(self.count, np.nan), where=bottom > 0)
+        return np.asarray(top / np.where(bottom > 0, bottom, np.nan))
 
     def linearised(self, metric: Metric, count: int | None = None) -> tuple[float, Floats]:
         """A metric's estimate, and how far each replication pulls it."""
@@ -136,15 +136,11 @@ def _mean(values: Floats) -> float:
     return float(values[0] + (values - values[0]).mean())
 
 
-def difference(
-    sample: Sample, base: Sample, metric: Metric, confidence: float, count: int | None = None
-) -> Estimate:
+def difference(sample: Sample, base: Sample, metric: Metric, confidence: float, count: int | None = None) -> Estimate:
     """One sample's metric less another's, paired replication by replication."""
     count = count or min(sample.count, base.count)
     (mean, pulls), (base_mean, base_pulls) = sample.linearised(metric, count), base.linearised(metric, count)
-    if abs(mean - base_mean) <= 1e-11 * abs(base_mean) and np.allclose(
-        pulls, base_pulls, 0, 1e-11 * abs(base_mean)
-    ):
+    if abs(mean - base_mean) <= 1e-11 * abs(base_mean) and np.allclose(pulls, base_pulls, 0, 1e-11 * abs(base_mean)):
         mean, pulls = base_mean, base_pulls  # they differ by rounding alone
     gap = signed_estimate(mean - base_mean, pulls - base_pulls, confidence)
     rate = unseen_rate(count, confidence)

@@ -70,12 +70,8 @@ def sensitivity(
         samples = {key: Sample(each) for key, each in moved.items()}
         count = _extend(runner, list(samples.values()), list(nominal.values()), replications, "Moving inputs")
         swings = _swings(ranking, samples, count)
-        tested = (
-            _worth_testing(scenario, swings, inputs) if len(nominal) > 1 and not runner.interrupted else []
-        )
-        overturns = _overturns(
-            runner, ranking, {k: s for k, s in moved.items() if k[0] in tested}, replications
-        )
+        tested = _worth_testing(scenario, swings, inputs) if len(nominal) > 1 and not runner.interrupted else []
+        overturns = _overturns(runner, ranking, {k: s for k, s in moved.items() if k[0] in tested}, replications)
     return Sensitivity(
         about=About.of(scenario, runner, count, stopped if replications else stopping.FIXED),
         scenario=scenario,
@@ -89,9 +85,7 @@ def sensitivity(
     )
 
 
-def _moved_inputs(
-    scenario: Scenario, inputs: Sequence[str] | None, change: float
-) -> dict[tuple[str, str], Scenario]:
+def _moved_inputs(scenario: Scenario, inputs: Sequence[str] | None, change: float) -> dict[tuple[str, str], Scenario]:
     moved = {}
     for path in input_paths(scenario) if inputs is None else [inputs] if isinstance(inputs, str) else inputs:
         for side, factor in zip(_SIDES, (1 - change, 1 + change), strict=True):
@@ -103,9 +97,7 @@ def _moved_inputs(
     return moved
 
 
-def _extend(
-    runner: Runner, samples: list[Sample], nominal: list[Sample], replications: int | None, stage: str
-) -> int:
+def _extend(runner: Runner, samples: list[Sample], nominal: list[Sample], replications: int | None, stage: str) -> int:
     count = int(replications or min(max(runner.affordable(_EVENTS, samples), 8), 20_000))
     runner.extend([*nominal, *samples], count, stage)
     return min(sample.count for sample in (*nominal, *samples))
@@ -114,9 +106,7 @@ def _extend(
 def _swings(ranking: Ranking, samples: Mapping[tuple[str, str], Sample], count: int) -> pd.DataFrame:
     stopping.require_some(list(samples.values()))
     base = ranking.samples[BASELINE]
-    rows = [
-        (*key, *difference(s, base, ranking.metric, ranking.confidence, count)) for key, s in samples.items()
-    ]
+    rows = [(*key, *difference(s, base, ranking.metric, ranking.confidence, count)) for key, s in samples.items()]
     frame = pd.DataFrame(rows, columns=["input", "side", *Estimate._fields])
     by_input = frame.groupby("input")["mean"]
     frame["swing"] = by_input.transform("max").clip(lower=0) - by_input.transform("min").clip(upper=0)
@@ -145,9 +135,7 @@ def _overturns(
         count = _extend(runner, members, list(ranking.samples.values()), replications, "Testing the choice")
         rows |= {key: (*key, *_threat(ranking, field, count)) for key, field in fields.items() if count > 1}
         fields = {key: fields[key] for key, row in rows.items() if row[-1] == "may overturn"}
-    frame = pd.DataFrame(
-        list(rows.values()), columns=["input", "side", "rival", *Estimate._fields, "verdict"]
-    )
+    frame = pd.DataFrame(list(rows.values()), columns=["input", "side", "rival", *Estimate._fields, "verdict"])
     return frame.sort_values("mean", ascending=False, ignore_index=True)
 
 

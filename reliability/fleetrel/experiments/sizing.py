@@ -49,9 +49,7 @@ def size_study(
         return StudySize(precision, 2 * float(inside) - 1, replications)
     assert confidence is not None
     if precision is not None:
-        replications = bisect_left(
-            range(2**62), True, lo=2, key=lambda n: half_width(n, confidence) <= precision
-        )
+        replications = bisect_left(range(2**62), True, lo=2, key=lambda n: half_width(n, confidence) <= precision)
     assert replications is not None
     return StudySize(precision or half_width(replications, confidence), confidence, replications)
 

@@ -38,7 +38,7 @@ def survival(model: Model, details: Details, confidence: float) -> pd.DataFrame:
     picked = np.unique(np.r_[0, marks, marks - 1, b10, last].clip(0, last))
     unit = "km" if model.plan.bands_by_distance else "h"
     return pd.DataFrame(
-        {"use": reach[picked], "unit": unit, "mean": chance[picked], "low": low, "high": high}
+        {"use": reach[picked], "unit": unit, "mean": chance[picked], "low": low[picked], "high": high[picked]}
     )
 
 
@@ -53,9 +53,7 @@ def _kaplan_meier(use: Floats, stopped: Floats) -> tuple[Floats, Floats, Floats]
 def _wilson(share: Floats, count: Floats, confidence: float) -> tuple[Floats, Floats]:
     k = special.ndtri((1 + confidence) / 2) ** 2 / count
     reach = np.sqrt(k * (share * (1 - share) + k / 4))
-    return np.maximum(share + k / 2 - reach, 0.0) / (1 + k), np.minimum(
-        (share + k / 2 + reach) / (1 + k), 1.0
-    )
+    return np.maximum(share + k / 2 - reach, 0.0) / (1 + k), np.minimum((share + k / 2 + reach) / (1 + k), 1.0)
 
 
 def b10_life(curve: pd.DataFrame) -> dict[str, float]:

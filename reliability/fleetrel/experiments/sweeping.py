@@ -62,9 +62,7 @@ def sweep(
     samples = {point: Sample(grid.scenario_at(point)) for point in grid.points}
     members = list(samples.values())
     with Runner(**options) as runner:
-        runner.extend(
-            members, min(stopping.floor_for(members), int(replications or max_replications or 10**9))
-        )
+        runner.extend(members, min(stopping.floor_for(members), int(replications or max_replications or 10**9)))
         stopping.require_some(members)
         chosen = chosen or [default_metric(members)]
         stopped = stopping.replicate(runner, members, replications, precision, chosen, max_replications)
@@ -86,17 +84,13 @@ def sweep(
 
 
 class _Grid:
-    def __init__(
-        self, scenario: Scenario, vary: Mapping[str, Iterable[object]], against: Sequence[str]
-    ) -> None:
+    def __init__(self, scenario: Scenario, vary: Mapping[str, Iterable[object]], against: Sequence[str]) -> None:
         self.scenario, self.strategies = scenario, list(dict.fromkeys([BASELINE, *against]))
         self.values = {path: _listed(path, values) for path, values in vary.items()}
         self.numbers = {path: numeric_settings(values) for path, values in self.values.items()}
         sizes = [len(self.strategies), *map(len, self.values.values())]
         if not self.values or math.prod(sizes) > MOST_POINTS:
-            raise InputError(
-                f"vary one setting or more, over no more than {MOST_POINTS:,} grid points in all"
-            )
+            raise InputError(f"vary one setting or more, over no more than {MOST_POINTS:,} grid points in all")
         for name in self.strategies:
             scenario.strategy(name)
         self.points: list[Point] = list(product(*map(range, sizes)))
@@ -106,11 +100,7 @@ class _Grid:
         own = self.scenario.strategies.get(self.strategies[point[0]]) or {}
         changes = {path: values[i] for (path, values), i in zip(self.values.items(), point[1:], strict=True)}
         removed = tuple(f"{path}." for path, value in own.items() if value is None)
-        kept = {
-            p: v
-            for p, v in (changes | dict(instead or {})).items()
-            if p not in own and not p.startswith(removed)
-        }
+        kept = {p: v for p, v in (changes | dict(instead or {})).items() if p not in own and not p.startswith(removed)}
         return self.scenario.vary(own | kept)
 
     def labels(self, point: Point) -> list[Any]:
@@ -153,9 +143,7 @@ class _BreakEvens:
     def find(self) -> Iterator[tuple[Any, ...]]:
         for axis, (path, numbers) in enumerate(self.grid.numbers.items(), start=1):
             rising = sorted(range(len(numbers)), key=lambda i: numbers[i].number)
-            for start in (
-                p for p in self.grid.points if numbers and p[axis] == 0 and p != self.grid.reference(p)
-            ):
+            for start in (p for p in self.grid.points if numbers and p[axis] == 0 and p != self.grid.reference(p)):
                 line = [(numbers[i], (*start[:axis], i, *start[axis + 1 :])) for i in rising]
                 yield from self._along(path, line)
 
@@ -170,15 +158,7 @@ class _BreakEvens:
                 value, reach = self._locate(path, point, left, right)
                 better = names if (left[1].mean > 0) == self.metric.more_is_better else names[::-1]
                 low, high = max(value - reach, left[0].number), min(value + reach, right[0].number)
-                yield (
-                    path,
-                    value,
-                    low,
-                    high,
-                    left[0].suffix,
-                    *better,
-                    self.grid.describe(point, True, but=path),
-                )
+                yield (path, value, low, high, left[0].suffix, *better, self.grid.describe(point, True, but=path))
 
     def _locate(
         self, path: str, point: Point, left: tuple[Setting, Estimate], right: tuple[Setting, Estimate]

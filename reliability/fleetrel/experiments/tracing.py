@@ -16,19 +16,11 @@ from fleetrel.scenario.units import DAY
 from fleetrel.sensors.sources import Floats
 
 MOST_EVENTS = 2_000_000
-_ACCRUING = (
-    tally.HOLDING_COST,
-    tally.DOWNTIME_COST,
-    tally.SHORTFALL_COST,
-    tally.BAY_COST,
-    tally.VEHICLE_COST,
-)
+_ACCRUING = (tally.HOLDING_COST, tally.DOWNTIME_COST, tally.SHORTFALL_COST, tally.BAY_COST, tally.VEHICLE_COST)
 _SHOWN_VEHICLES, _SHOWN_VISITS, _SHOWN_EVENTS = 12, 60, 100_000
 
 
-def trace(
-    scenario: Scenario, replication: int = 0, seed: int | None = None, engine: str = "auto"
-) -> pd.DataFrame:
+def trace(scenario: Scenario, replication: int = 0, seed: int | None = None, engine: str = "auto") -> pd.DataFrame:
     """A frame with one row for each event. `time` is in hours, and `counted` is False in the warm-up.
 
     Over the counted rows, `cost` and `downtime` add up to the replication's totals. Costs that accrue with
@@ -36,40 +28,23 @@ def trace(
     """
     model = build_model(scenario)
     if model.events > MOST_EVENTS:
-        raise InputError(
-            f"a trace holds up to {MOST_EVENTS:,} jobs; shorten the horizon or take fewer vehicles"
-        )
+        raise InputError(f"a trace holds up to {MOST_EVENTS:,} jobs; shorten the horizon or take fewer vehicles")
     number = require_whole("replication", replication, 0, 2**62)
-    figures, log = get_engine(choose_engine(engine, model, model.events)).trace(
-        model, Runner(seed).seed, number
-    )
+    figures, log = get_engine(choose_engine(engine, model, model.events)).trace(model, Runner(seed).seed, number)
     accrued = [
-        {
-            "time": model.plan.end,
-            "event": "accrued cost",
-            "detail": tally.COST_CATEGORIES[c],
-            "cost": figures[c],
-        }
+        {"time": model.plan.end, "event": "accrued cost", "detail": tally.COST_CATEGORIES[c], "cost": figures[c]}
         for c in _ACCRUING
         if figures[c]
     ]
     frame = _frame(scenario, model, log)
     blank = {"vehicle": "", "element": "", "hours": 0.0, "downtime": 0.0, "counted": True}
-    return (
-        pd.concat([frame, pd.DataFrame([row | blank for row in accrued])], ignore_index=True)
-        if accrued
-        else frame
-    )
+    return pd.concat([frame, pd.DataFrame([row | blank for row in accrued])], ignore_index=True) if accrued else frame
 
 
 def _frame(scenario: Scenario, model: Model, log: Floats) -> pd.DataFrame:
     raw = dict(zip(ledger.LOG_FIELDS, log.T, strict=True))
-    event, vehicle, account, position = (
-        raw[k].astype(int) for k in ("event", "vehicle", "account", "position")
-    )
-    vehicles = np.array(
-        [*(each.name for kind in model.plan.kinds for each in kind.listings), ""], dtype=object
-    )
+    event, vehicle, account, position = (raw[k].astype(int) for k in ("event", "vehicle", "account", "position"))
+    vehicles = np.array([*(each.name for kind in model.plan.kinds for each in kind.listings), ""], dtype=object)
     names = {place: name for place, (_, name) in model.subjects.items()}
     ends_visit = np.isin(event, (ledger.BACK_UP, ledger.STILL_DOWN))
     elements = [names.get(place, "") for place in account.tolist()]
@@ -108,9 +83,7 @@ def sample_histories(scenario: Scenario, seed: int, engine: str) -> pd.DataFrame
     shorter = scenario.edit({"horizon": f"{hours:.9g} h", "timeline_step": None, "strategies": None})
     events = trace(shorter, 0, seed, engine)
     rows: list[tuple[Any, ...]] = []
-    for name in [each.name for kind in model.plan.kinds for each in kind.listings][
-        :: -(-size // _SHOWN_VEHICLES)
-    ]:
+    for name in [each.name for kind in model.plan.kinds for each in kind.listings][:: -(-size // _SHOWN_VEHICLES)]:
         rows.append((name, "up", 0.0, hours / DAY))
         for cause, began, ended in _visits(events[events["vehicle"] == name]):
             if ended >= start:

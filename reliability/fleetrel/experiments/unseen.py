@@ -41,9 +41,7 @@ def possible_events(scenario: Scenario, model: Model) -> dict[int, Possible]:
         for element in kind.elements:
             found[element.account] |= _for_element(model.plan, kind, element, reach)
         for service in kind.services:
-            if reach.meets(
-                service.every, min(c.interval_factor for c in kind.conditions) * (1 - service.early)
-            ):
+            if reach.meets(service.every, min(c.interval_factor for c in kind.conditions) * (1 - service.early)):
                 hours = service.time.mean
                 found[service.account] |= Possible(0, 0, 0, 1, hours, _cost(model.plan, service.price, hours))
     return found
@@ -86,27 +84,16 @@ def _for_element(run: plan.Plan, kind: plan.Kind, element: plan.Element, reach: 
     options = [option for option in element.options if option.given]
     fails = any(reach.outlasts(o.life, min(c.life_factor for c in kind.conditions)) for o in options)
     towed = fails and any(mode.effect == plan.ROAD_CALL for mode in element.modes)
-    tasks = [
-        service.tasks[task][element.index]
-        for service in kind.services
-        for task in (plan.REPLACES, plan.INSPECTS)
-    ]
+    tasks = [service.tasks[task][element.index] for service in kind.services for task in (plan.REPLACES, plan.INSPECTS)]
     planned = (
-        element.asks_at_visit
-        or any(tasks)
-        or reach.meets(element.replace_at)
-        or reach.meets(element.opportunity_at)
+        element.asks_at_visit or any(tasks) or reach.meets(element.replace_at) or reach.meets(element.opportunity_at)
     )
     if not (fails or planned):
         return Possible()
     supplies = [run.supplies[option.shelf] for option in options if option.shelf >= 0]
     wait = max([towed * kind.recovery.mean, *(max(s.lead_time.mean, s.turnaround.mean) for s in supplies)])
     hours = max(option.time.mean for option in options) + fails * (wait + (WEEK - run.open.weekly) / 7)
-    price = (
-        max(o.price for o in options)
-        + fails * max(m.cost for m in element.modes)
-        + towed * kind.recovery_cost
-    )
+    price = max(o.price for o in options) + fails * max(m.cost for m in element.modes) + towed * kind.recovery_cost
     return Possible(fails, towed, planned, 0, min(hours, run.end - run.warm_up), _cost(run, price, hours))
 
 

@@ -37,15 +37,11 @@ def fit_group(name: str, lives: Lives, method: Method, unit: str | None, role: s
         assert profile is not None
         estimates = {parameter: profile.estimate(parameter) for parameter in fit.values}
         restorations = {
-            trial.fit.kijima: estimates["restoration"]
-            if trial is chosen
-            else trial.profile.estimate("restoration")
+            trial.fit.kijima: estimates["restoration"] if trial is chosen else trial.profile.estimate("restoration")
             for trial in trials
             if trial.fit.law == fit.law and trial.fit.kijima and trial.profile
         }
-    aged = lives.as_new(
-        fit.values.get("restoration", 0.0), fit.kijima or 1, fit.values.get("life_factor", 1.0)
-    )
+    aged = lives.as_new(fit.values.get("restoration", 0.0), fit.kijima or 1, fit.values.get("life_factor", 1.0))
     survival, points = curves.kaplan_meier(aged, method.confidence)
     group = GroupFit(
         name=name,
@@ -69,9 +65,7 @@ def _require_failures(lives: Lives) -> None:
     if not lives.failures:
         raise TooFewFailuresError("there are no failures, and survivors alone set no upper bound on a life")
     if lives.observed.sum() == 1:
-        raise TooFewFailuresError(
-            "there is one failure and nothing else, which says nothing of how lives vary"
-        )
+        raise TooFewFailuresError("there is one failure and nothing else, which says nothing of how lives vary")
 
 
 def _trials(evidence: Evidence, method: Method) -> list[_Trial]:
@@ -81,9 +75,7 @@ def _trials(evidence: Evidence, method: Method) -> list[_Trial]:
         _trial(evidence, law, kijima, method.confidence)
         for law in LAWS.values()
         if method.law in (None, law.name) or law.name == "weibull"
-        for kijima in (
-            (None,) if law.name == "exponential" else models
-        )  # With no ageing, nothing is restored.
+        for kijima in ((None,) if law.name == "exponential" else models)  # With no ageing, nothing is restored.
     ]
     return sorted(trials, key=lambda trial: round(trial.fit.aic, 4) if trial.profile else np.inf)
 

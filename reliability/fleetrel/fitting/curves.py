@@ -24,22 +24,13 @@ def kaplan_meier(lives: Lives, confidence: float) -> tuple[pd.DataFrame, pd.Data
     # The band is undefined once survival is 0, but it can be no higher than it was.
     low, high = np.nan_to_num(low), np.where(survival > 0, high, np.min(high[survival > 0], initial=1.0))
     curve = pd.DataFrame(
-        {
-            "age": ages,
-            "at_risk": at_risk,
-            "failures": failures,
-            "survival": survival,
-            "low": low,
-            "high": high,
-        }
+        {"age": ages, "at_risk": at_risk, "failures": failures, "survival": survival, "low": low, "high": high}
     )
     points = pd.DataFrame({"age": ages, "probability": 1 - (before + survival) / 2})[before > 0]
     return _thinned(curve), _thinned(points)
 
 
-def mean_cumulative(
-    ages: Floats, vehicles: Indices, starts: Floats, ends: Floats, confidence: float
-) -> pd.DataFrame:
+def mean_cumulative(ages: Floats, vehicles: Indices, starts: Floats, ends: Floats, confidence: float) -> pd.DataFrame:
     """Nelson's mean failures per vehicle by age, with Lawless and Nadeau's band.
 
     Failure i befell `vehicles[i]` at `ages[i]`. Vehicle v was watched over (`starts[v]`, `ends[v]`].
@@ -60,11 +51,7 @@ def mean_cumulative(
         variances.append(np.square(seen - np.clip(expected[step + 1], first, last)).sum())
 
     curve = _thinned(curve).assign(se=np.sqrt(variances))
-    factor = (
-        np.exp(special.ndtri((1 + confidence) / 2) * curve["se"] / curve["mean"])
-        if len(starts) > 1
-        else np.nan
-    )
+    factor = np.exp(special.ndtri((1 + confidence) / 2) * curve["se"] / curve["mean"]) if len(starts) > 1 else np.nan
     return curve.assign(low=curve["mean"] / factor, high=curve["mean"] * factor)
 
 

@@ -61,9 +61,7 @@ LAWS = {
     for law in (
         Law("exponential", ("mean",), sensors.exponential, _exponential, lambda _, scale: (scale,)),
         Law("weibull", ("shape", "scale"), sensors.Weibull, _weibull, lambda shape, scale: (shape, scale)),
-        Law(
-            "lognormal", ("median", "sigma"), sensors.Lognormal, _lognormal, lambda k, scale: (scale, 1.3 / k)
-        ),
+        Law("lognormal", ("median", "sigma"), sensors.Lognormal, _lognormal, lambda k, scale: (scale, 1.3 / k)),
         Law("gamma", ("shape", "scale"), sensors.Gamma, _gamma, _gamma_like),
         Law("normal", ("mean", "sd"), sensors.Normal, _normal, lambda shape, scale: (scale, scale / shape)),
     )
@@ -83,8 +81,6 @@ class Method:
         if self.law is not None and self.law not in LAWS:
             raise InputError(f"there is no law '{self.law}' to fit; {suggest(self.law, LAWS)}")
         if not (isinstance(self.confidence, float) and 0.5 <= self.confidence < 1):
-            raise InputError(
-                f"`confidence` must be from 0.5 to below 1, such as 0.95, not {self.confidence!r}"
-            )
+            raise InputError(f"`confidence` must be from 0.5 to below 1, such as 0.95, not {self.confidence!r}")
         if self.kijima not in (None, 1, 2):
             raise InputError(f"`kijima` must be 1 or 2, not {self.kijima!r}")

@@ -24,9 +24,7 @@ def _wear_out(group: GroupFit) -> str:
     if group.wears_out:
         return f"Wear-out is shown: the Weibull shape is {shape}, so planned replacement may pay."
     if shape.high < 1:
-        return (
-            f"Failures come early: the Weibull shape is {shape}, so planned replacement would add failures."
-        )
+        return f"Failures come early: the Weibull shape is {shape}, so planned replacement would add failures."
     return f"Wear-out is not shown: the Weibull shape is {shape}. Without it no planned replacement pays."
 
 

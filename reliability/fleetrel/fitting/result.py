@@ -91,18 +91,7 @@ class Fit(Reportable):
             for name, group in self.groups.items()
             for parameter, estimate in group.estimates.items()
         ]
-        columns = [
-            "group",
-            "law",
-            "parameter",
-            "value",
-            "low",
-            "high",
-            "error",
-            "unit",
-            "failures",
-            "censored",
-        ]
+        columns = ["group", "law", "parameter", "value", "low", "high", "error", "unit", "failures", "censored"]
         return pd.DataFrame(rows, columns=columns)
 
     @property
@@ -165,17 +154,12 @@ class Fit(Reportable):
     def to_dict(self) -> dict[str, Any]:
         """The findings as JSON data, without the curves. An undefined or infinite number is None."""
         groups = {
-            name: {
-                key: getattr(group, key)
-                for key in ("role", "law", "parameters", "log_likelihood", "wears_out")
-            }
+            name: {key: getattr(group, key) for key in ("role", "law", "parameters", "log_likelihood", "wears_out")}
             for name, group in self.groups.items()
         }
         data = {key: getattr(self, key) for key in ("source", "unit", "confidence", "refused", "notes")}
         frames = {key: getattr(self, key).to_dict("records") for key in ("summary", "ranking", "set_aside")}
-        return dict(
-            json.loads(json.dumps({**data, "groups": groups, **frames}), parse_constant=lambda _: None)
-        )
+        return dict(json.loads(json.dumps({**data, "groups": groups, **frames}), parse_constant=lambda _: None))
 
     def _stacked(self, frame_of: Callable[[GroupFit], pd.DataFrame]) -> pd.DataFrame:
         frames = {name: frame_of(group) for name, group in self.groups.items()}

@@ -35,9 +35,7 @@ class Sample:
     def weibull_at(self, shape: float) -> tuple[float, float]:
         """The best Weibull scale for a shape, which has a closed form, and the log-likelihood there."""
         logs, count = np.log(np.r_[self.failures, self.survivals]), self.failure_weights.sum()
-        log_mean = special.logsumexp(
-            shape * logs, b=np.r_[self.failure_weights, self.survival_weights] / count
-        )
+        log_mean = special.logsumexp(shape * logs, b=np.r_[self.failure_weights, self.survival_weights] / count)
         at_failures = (shape - 1) * logs[: len(self.failures)] @ self.failure_weights
         return float(np.exp(log_mean / shape)), float(count * (math.log(shape) - log_mean - 1) + at_failures)
 

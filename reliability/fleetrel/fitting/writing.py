@@ -42,9 +42,7 @@ def _runs(hours_per_day: float) -> Noted:
     if not 0 < (minutes := round(60 * hours_per_day)) < 24 * 60:
         return Noted("always", "fill in: this runs the hour meter 24 hours a day")
     hours = f"00:00-{minutes // 60:02}:{minutes % 60:02}"
-    return Noted(
-        {"days": "mon-sun", "hours": hours}, "the length is measured; fill in the real days and hours"
-    )
+    return Noted({"days": "mon-sun", "hours": hours}, "the length is measured; fill in the real days and hours")
 
 
 def elements(fit: Fit) -> Tree:
@@ -79,13 +77,9 @@ def _element(element: ElementFit) -> Tree:
 
 def _law(group: GroupFit) -> Noted:
     if group.unit is None:
-        raise InputError(
-            f"the unit of '{group.name}' is not known; set `unit`, or name it in the column's header"
-        )
+        raise InputError(f"the unit of '{group.name}' is not known; set `unit`, or name it in the column's header")
     if group.chosen.problem:
-        raise InputError(
-            f"can't write the {group.law} law of '{group.name}': {group.chosen.problem}; leave out `law`"
-        )
+        raise InputError(f"can't write the {group.law} law of '{group.name}': {group.chosen.problem}; leave out `law`")
     parameters = {
         name: _number(value) if name in RATIOS else _quantity(value, group.unit)
         for name, value in group.parameters.items()
@@ -136,9 +130,7 @@ def _uncertainty(laws: dict[str, GroupFit]) -> Tree:
         paths = {name: _PATHS.get(name, f"{key}.{group.law}.{name}") for name in group.estimates}
         errors |= {paths[name]: _number(estimate.error, 4) for name, estimate in group.estimates.items()}
         correlations += [
-            [paths[one], paths[other], round(value, 6)]
-            for one, other, value in group.correlations
-            if abs(value) > 1e-3
+            [paths[one], paths[other], round(value, 6)] for one, other, value in group.correlations if abs(value) > 1e-3
         ]
     return {"errors": errors} | ({"correlations": correlations} if correlations else {})
 

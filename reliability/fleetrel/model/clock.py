@@ -113,9 +113,7 @@ def _time_at(timetable: Timetable, hours: float) -> float:
     week = floor((hours - SLACK / 2) / timetable.weekly)  # a hair past a window's end is still its end
     hours -= week * timetable.weekly
     window = max(bisect_right(timetable.before, hours - SLACK / 2) - 1, 1)
-    return WEEK * week + min(
-        timetable.starts[window] + hours - timetable.before[window], timetable.ends[window]
-    )
+    return WEEK * week + min(timetable.starts[window] + hours - timetable.before[window], timetable.ends[window])
 
 
 @side_rule

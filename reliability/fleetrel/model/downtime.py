@@ -71,9 +71,7 @@ def _accrue(fleet: Fleet, vehicle: Vehicle) -> float:
     fleet.tally[fleet.step + tally.STEP_DOWNTIME + kind.index] += down
     if fleet.plan.downtime_rate > 0:
         rate = fleet.plan.downtime_rate
-        ledger.spend_since(
-            fleet, vehicle.account, tally.OVERHEAD, tally.DOWNTIME_COST, rate, kind.runs, since
-        )
+        ledger.spend_since(fleet, vehicle.account, tally.OVERHEAD, tally.DOWNTIME_COST, rate, kind.runs, since)
     return down
 
 

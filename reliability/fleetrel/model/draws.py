@@ -101,9 +101,7 @@ def hazard_at(law: Law, hours: float) -> float:
     if value < end and start < end:
         t *= (value - start) / (end - start)
         for _ in range(2):
-            slope = law.cubics[4 * piece + 1] + t * (
-                2 * law.cubics[4 * piece + 2] + 3 * t * law.cubics[4 * piece + 3]
-            )
+            slope = law.cubics[4 * piece + 1] + t * (2 * law.cubics[4 * piece + 2] + 3 * t * law.cubics[4 * piece + 3])
             if slope > 0:
                 t = min(max(t - (_cubic(law.cubics, piece, t) - value) / slope, 0.0), width)
     s = law.knots[piece] + t

@@ -32,9 +32,7 @@ def fail(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
     mode = mode_of(part)
     stops = _working(vehicle, element) < element.needed if element.needed else mode.effect != DEFERRED
     _count(fleet, vehicle, element, mode)
-    ledger.note_part(
-        fleet, ledger.FAILURE if stops else ledger.DEFERRED_FAILURE, part, mode.index, 0.0, mode.cost
-    )
+    ledger.note_part(fleet, ledger.FAILURE if stops else ledger.DEFERRED_FAILURE, part, mode.index, 0.0, mode.cost)
     if part.claim == NO_CLAIM:  # else that claim serves the failure
         respond(fleet, vehicle, part, mode)
     if not stops:

@@ -110,9 +110,7 @@ def _recall(past: Fleet, vehicle: Vehicle, known: Known) -> None:
 
 
 @side_rule
-def _hand_over_part(
-    past: Fleet, before: Vehicle, old: Part, fleet: Fleet, vehicle: Vehicle, part: Part
-) -> None:
+def _hand_over_part(past: Fleet, before: Vehicle, old: Part, fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
     option = part.element.options[old.fitted.kind]
     parts.change_clock(vehicle, part, option)
     part.fitted = option

@@ -76,9 +76,7 @@ def spend_since(
 ) -> None:
     """Spend at a rate for each of a timetable's hours up to now. A payer of -1 is no vehicle."""
     hours = hours_between(timetable, since, fleet.now)
-    present = (
-        present_hours(fleet.plan, timetable, since, fleet.now) if fleet.plan.discount_rate > 0 else hours
-    )
+    present = present_hours(fleet.plan, timetable, since, fleet.now) if fleet.plan.discount_rate > 0 else hours
     if payer < 0:
         payer = fleet.plan.vehicle_accounts + len(fleet.vehicles) * tally.VEHICLE_SIZE
     _book(fleet, payer, account, category, rate * hours, rate * present)
@@ -110,14 +108,7 @@ def note_part(fleet: Fleet, event: int, part: Part, detail: int, hours: float, c
 
 @side_rule
 def note(
-    fleet: Fleet,
-    event: int,
-    vehicle: int,
-    account: int,
-    position: int,
-    detail: int,
-    hours: float,
-    cost: float,
+    fleet: Fleet, event: int, vehicle: int, account: int, position: int, detail: int, hours: float, cost: float
 ) -> None:
     """Add a row of `LOG_FIELDS` to the log. -1 stands for none."""
     if fleet.tracing:

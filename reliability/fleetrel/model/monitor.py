@@ -39,9 +39,7 @@ def _accrue(fleet: Fleet) -> None:
             accrue_downtime(fleet, vehicle)
         rate = vehicle.kind.cost_per_hour
         if rate > 0:
-            ledger.spend_since(
-                fleet, vehicle.account, tally.OVERHEAD, tally.VEHICLE_COST, rate, plan.calendar, since
-            )
+            ledger.spend_since(fleet, vehicle.account, tally.OVERHEAD, tally.VEHICLE_COST, rate, plan.calendar, since)
     if plan.bay_rate > 0:
         ledger.spend_since(fleet, -1, tally.OVERHEAD, tally.BAY_COST, plan.bay_rate, plan.calendar, since)
     fleet.monitored_to = fleet.now
@@ -96,6 +94,4 @@ def _count_use_by_band(fleet: Fleet, vehicle: Vehicle) -> None:
     end = vehicle.band_before + vehicle.use * vehicle.kind.bands_per_hour
     start = end - fleet.tally[vehicle.account + tally.RUNNING] * vehicle.kind.bands_per_hour
     for band in range(tally.BANDS):
-        fleet.tally[fleet.plan.bands + tally.BAND_USE + band] += max(
-            min(end, band + 1) - max(start, band), 0.0
-        )
+        fleet.tally[fleet.plan.bands + tally.BAND_USE + band] += max(min(end, band + 1) - max(start, band), 0.0)

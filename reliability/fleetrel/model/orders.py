@@ -91,11 +91,7 @@ def _tend(fleet: Fleet, vehicle: Vehicle, element: Element) -> None:
         part = vehicle.parts[slot]
         if part.failed or part.on_order or part.claim != NO_CLAIM:
             continue
-        if (
-            replaced
-            or (chance > 0 and _finds_defect(fleet, vehicle, part, chance))
-            or _opportune(fleet, vehicle, part)
-        ):
+        if replaced or (chance > 0 and _finds_defect(fleet, vehicle, part, chance)) or _opportune(fleet, vehicle, part):
             _add_job(fleet, vehicle, part, element.replace_with)
         elif element.asks_at_visit:
             option = ask_at_visit(fleet, vehicle, part)
@@ -114,9 +110,7 @@ def _finds_defect(fleet: Fleet, vehicle: Vehicle, part: Part, chance: float) -> 
 @rule
 def _opportune(fleet: Fleet, vehicle: Vehicle, part: Part) -> bool:
     element = part.element
-    return has_reached(fleet, vehicle, part, element.opportunity_at) and stock.at_hand(
-        fleet, element.replace_with
-    )
+    return has_reached(fleet, vehicle, part, element.opportunity_at) and stock.at_hand(fleet, element.replace_with)
 
 
 @side_rule

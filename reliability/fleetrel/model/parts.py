@@ -94,9 +94,7 @@ def change_clock(vehicle: Vehicle, part: Part, option: Option) -> None:
 @side_rule
 def schedule_replacement(vehicle: Vehicle, part: Part) -> None:
     limit = part.element.replace_at
-    schedule(
-        vehicle.jobs_due, part.slot, part.fitted_use + _in_use(part, limit), part.fitted_time + limit.time
-    )
+    schedule(vehicle.jobs_due, part.slot, part.fitted_use + _in_use(part, limit), part.fitted_time + limit.time)
 
 
 @side_rule
@@ -138,10 +136,7 @@ def reading(fleet: Fleet, vehicle: Vehicle, part: Part) -> float:
 @rule
 def has_reached(fleet: Fleet, vehicle: Vehicle, part: Part, limit: Limit) -> bool:
     """Whether a part's real age, which repairs don't reset, has reached a limit."""
-    return (
-        age_in_use(vehicle, part) + SLACK >= _in_use(part, limit)
-        or age_in_time(fleet, part) + SLACK >= limit.time
-    )
+    return age_in_use(vehicle, part) + SLACK >= _in_use(part, limit) or age_in_time(fleet, part) + SLACK >= limit.time
 
 
 @rule

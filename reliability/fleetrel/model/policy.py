@@ -48,9 +48,7 @@ class VehicleView:
 def ask_at_failure(fleet: Fleet, vehicle: Vehicle, part: Part, mode: Mode) -> int:
     assert mode.policy is not None
     allowed: dict[object, int] = {OPTIONS[o.kind]: o.kind for o in part.element.options if o.given}
-    return _ask(
-        mode.policy, allowed, _part_view(fleet, vehicle, part, mode.name), _vehicle_view(fleet, vehicle)
-    )
+    return _ask(mode.policy, allowed, _part_view(fleet, vehicle, part, mode.name), _vehicle_view(fleet, vehicle))
 
 
 @callback
@@ -63,10 +61,7 @@ def ask_at_visit(fleet: Fleet, vehicle: Vehicle, part: Part) -> int:
 
 
 def _ask(
-    policy: Callable[[PartView, VehicleView], object],
-    allowed: dict[object, int],
-    part: PartView,
-    vehicle: VehicleView,
+    policy: Callable[[PartView, VehicleView], object], allowed: dict[object, int], part: PartView, vehicle: VehicleView
 ) -> int:
     who = f"the policy '{getattr(policy, '__name__', policy)}', asked about {part.element} on {vehicle.name},"
     try:

@@ -70,9 +70,7 @@ def accrue_holding(fleet: Fleet, shelf: Shelf) -> None:
     fleet.tally[supply.tally + tally.EMPTY_HOURS] += hours * (shelf.on_hand == 0)
     rate = supply.holding * (supply.stock if supply.circulates else shelf.on_hand)
     if rate > 0:
-        ledger.spend_since(
-            fleet, -1, supply.element, tally.HOLDING_COST, rate, fleet.plan.calendar, shelf.since
-        )
+        ledger.spend_since(fleet, -1, supply.element, tally.HOLDING_COST, rate, fleet.plan.calendar, shelf.since)
     shelf.since = fleet.now
 
 

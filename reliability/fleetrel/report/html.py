@@ -3,6 +3,7 @@
 import io
 import re
 import warnings
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -33,7 +34,7 @@ def _svg(result: object, chart: Chart) -> Markup:
     from fleetrel.report.charts.style import SIZE
 
     # Text stays text, so the browser draws any script with its own fonts, whatever matplotlib's lack.
-    settings = {
+    settings: Any = {
         "svg.fonttype": "none",
         "svg.hashsalt": repr(chart),
         "font.family": "DejaVu Sans",

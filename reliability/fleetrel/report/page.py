@@ -18,12 +18,7 @@ class Table:
 
     @classmethod
     def of(
-        cls,
-        title: str,
-        columns: Sequence[str],
-        rows: Iterable[Sequence[str]],
-        align: str,
-        most: int = MOST_ROWS,
+        cls, title: str, columns: Sequence[str], rows: Iterable[Sequence[str]], align: str, most: int = MOST_ROWS
     ) -> "Table":
         listed = list(rows)
         note = f"And {len(listed) - most:,} more rows, which a workbook or saved result has."
@@ -69,16 +64,12 @@ class Page:
     footer: str
 
 
-def input_tables(
-    inputs: Iterable[Sequence[str]], laws: Iterable[Sequence[str]], most: int = MOST_ROWS
-) -> list[Table]:
+def input_tables(inputs: Iterable[Sequence[str]], laws: Iterable[Sequence[str]], most: int = MOST_ROWS) -> list[Table]:
     """A scenario as it was understood."""
     rows = [(f"{section}: {name}" if name else section, text) for section, name, text in inputs]
     return [
         Table.of("", ("Input", "Understood as"), rows, "ll", most),
-        Table.of(
-            "Laws", ("Key", "Law", "Mean", "B10 (10% are less)", "B90"), map(tuple, laws), "llrrr", most
-        ),
+        Table.of("Laws", ("Key", "Law", "Mean", "B10 (10% are less)", "B90"), map(tuple, laws), "llrrr", most),
     ]
 
 

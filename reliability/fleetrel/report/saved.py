@@ -42,19 +42,10 @@ def save(result: Any, path: Path) -> Path:
     """To one .json file, or to a folder with that and a CSV file for each frame."""
     folder = path.suffix.casefold() != ".json"
     require_writable(path, folder=folder)
-    saved = {
-        "format": FORMAT,
-        "kind": type(result).__name__,
-        "version": __version__,
-        "result": encode(result),
-    }
+    saved = {"format": FORMAT, "kind": type(result).__name__, "version": __version__, "result": encode(result)}
     if hasattr(type(result), "histories"):
         saved["histories"] = encode(result.histories)
-    contents = {
-        path / RESULT_FILE if folder else path: json.dumps(
-            saved, ensure_ascii=False, allow_nan=False
-        ).encode()
-    }
+    contents = {path / RESULT_FILE if folder else path: json.dumps(saved, ensure_ascii=False, allow_nan=False).encode()}
     if folder:
         contents |= {path / f"{name}.csv": as_csv(frame) for name, frame in frames_of(result).items()}
     write_files(contents)
@@ -70,9 +61,7 @@ def open_result(path: PathLike) -> Any:
             raise InputError(f"{file} was saved by fleetrel {saved['version']}; upgrade to open it")
         for older in range(saved["format"], FORMAT):
             saved = _MIGRATIONS[older](saved)
-        result = _decode(
-            getattr(import_module(f"fleetrel.{_HOMES[saved['kind']]}"), saved["kind"]), saved["result"]
-        )
+        result = _decode(getattr(import_module(f"fleetrel.{_HOMES[saved['kind']]}"), saved["kind"]), saved["result"])
         if "histories" in saved:
             vars(result)["histories"] = _decode(pd.DataFrame, saved["histories"])
     except InputError:
@@ -95,9 +84,7 @@ def encode(value: Any) -> Any:
         columns = {name: {"type": _type_of(cells), "values": _cells(cells)} for name, cells in flat.items()}
         return {"index": value.index.name, "columns": columns}
     if is_dataclass(value):
-        return {
-            f.name: encode(getattr(value, f.name)) for f in fields(value) if f.metadata.get("saved", True)
-        }
+        return {f.name: encode(getattr(value, f.name)) for f in fields(value) if f.metadata.get("saved", True)}
     if isinstance(value, dict):
         return {str(key): encode(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -112,11 +99,7 @@ def _type_of(cells: pd.Series) -> str:
 
 
 def _cells(cells: pd.Series) -> list[Any]:
-    return (
-        cells.tolist()
-        if cells.dtype == float and np.isfinite(cells).all()
-        else list(map(encode, cells.tolist()))
-    )
+    return cells.tolist() if cells.dtype == float and np.isfinite(cells).all() else list(map(encode, cells.tolist()))
 
 
 def _decode(hint: Any, value: Any) -> Any:
@@ -130,9 +113,7 @@ def _decode(hint: Any, value: Any) -> Any:
     if isinstance(hint, type) and is_dataclass(hint):
         hints = get_type_hints(hint)
         saved = {f.name: f.metadata.get("saved", True) for f in fields(hint)}
-        return hint(
-            **{name: _decode(hints[name], value[name]) if kept else None for name, kept in saved.items()}
-        )
+        return hint(**{name: _decode(hints[name], value[name]) if kept else None for name, kept in saved.items()})
     if origin is dict:
         return {arguments[0](key): _decode(arguments[1], item) for key, item in value.items()}
     if origin is tuple:

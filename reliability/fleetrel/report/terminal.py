@@ -39,14 +39,11 @@ def show_tables(console: Console, tables: Iterable[Table]) -> None:
         for head, side in zip(table.columns, table.align, strict=True):
             grid.add_column(literal(head), justify="right" if side == "r" else "left", overflow="fold")
         tight = (
-            sum(max(map(len, column)) + 3 for column in zip(table.columns, *table.rows, strict=True))
-            > console.width
+            sum(max(map(len, column)) + 3 for column in zip(table.columns, *table.rows, strict=True)) > console.width
         )
         for row in table.rows:
             cells = zip(row, table.align, strict=True)
-            grid.add_row(
-                *(literal("\n".join(split_interval(c)) if tight and side == "r" else c) for c, side in cells)
-            )
+            grid.add_row(*(literal("\n".join(split_interval(c)) if tight and side == "r" else c) for c, side in cells))
         console.print()
         if table.title:
             console.print(literal(table.title, "bold"))
@@ -67,10 +64,7 @@ def long_table(frame: "pd.DataFrame") -> str:
     for name, values in frame.items():
         numbers = values.dtype.kind == "f"
         known = values.astype(object).where(values.notna(), "")
-        cells = [
-            str(name),
-            *((f"{v:.2f}" if v or name == "time" else "") if numbers else str(v) for v in known),
-        ]
+        cells = [str(name), *((f"{v:.2f}" if v or name == "time" else "") if numbers else str(v) for v in known)]
         width = max(map(len, cells))
         columns.append([cell.rjust(width) if numbers else cell.ljust(width) for cell in cells])
     return printable("\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True)))

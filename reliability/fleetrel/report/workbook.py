@@ -16,9 +16,7 @@ _MOST_ROWS = 100_000
 def workbook(result: object, page: Page) -> bytes:
     stream, frames = io.BytesIO(), frames_of(result)
     cut = [
-        f"The sheet {name} has only its first {_MOST_ROWS:,} rows."
-        for name, f in frames.items()
-        if len(f) > _MOST_ROWS
+        f"The sheet {name} has only its first {_MOST_ROWS:,} rows." for name, f in frames.items() if len(f) > _MOST_ROWS
     ]
     with xlsxwriter.Workbook(stream, {"in_memory": True}) as book:
         styles = {
@@ -29,9 +27,7 @@ def workbook(result: object, page: Page) -> bytes:
         }
         sheet = book.add_worksheet("answer")
         sheet.set_column(0, 0, 120)
-        for row, line in enumerate(
-            [page.title, page.subtitle, *page.answer, *page.cautions, *cut, page.footer]
-        ):
+        for row, line in enumerate([page.title, page.subtitle, *page.answer, *page.cautions, *cut, page.footer]):
             sheet.write_string(row, 0, line, styles["text" if row else "head"])
         for name, frame in frames.items():
             _write_frame(book.add_worksheet(name), frame.head(_MOST_ROWS), styles)

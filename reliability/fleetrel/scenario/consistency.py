@@ -41,9 +41,7 @@ def inconsistencies(scenario: Description, document: Mapping[str, Any]) -> Itera
     for name in scenario.elements:
         if _empty_pool_is_needed(scenario, name):
             reason = "a planned or deferred job could never get a part from an empty pool"
-            yield Problem(
-                ("elements", name, "refurbished", "stock"), f"{reason}; give it a stock of 1 or more"
-            )
+            yield Problem(("elements", name, "refurbished", "stock"), f"{reason}; give it a stock of 1 or more")
 
 
 def _entries(document: Mapping[str, Any], key: str) -> Mapping[Any, Any]:

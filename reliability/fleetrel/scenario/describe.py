@@ -38,9 +38,7 @@ def laws(scenario: Scenario) -> list[LawRow]:
 
 def measures(scenario: Scenario) -> Iterator[tuple[str, Measure]]:
     """Every sensor in a scenario, with its dotted path."""
-    pending: list[tuple[str, object]] = [
-        (key, getattr(scenario, key)) for key in ("services", "elements", "fleet")
-    ]
+    pending: list[tuple[str, object]] = [(key, getattr(scenario, key)) for key in ("services", "elements", "fleet")]
     while pending:
         path, node = pending.pop()
         if isinstance(node, Measure):
@@ -56,10 +54,7 @@ def inputs(scenario: Scenario) -> list[InputRow]:
     costs = (f"{key.replace('_', ' ')} {_rate(key, rate)}" for key, rate in rates.items())
     return [
         InputRow("Period", "horizon", f"{scenario.horizon}{warm_up}"),
-        *(
-            InputRow("Vehicles", name, _join(_vehicle(scenario, name, v)))
-            for name, v in scenario.fleet.items()
-        ),
+        *(InputRow("Vehicles", name, _join(_vehicle(scenario, name, v))) for name, v in scenario.fleet.items()),
         *(
             InputRow(
                 "Conditions",
@@ -180,18 +175,14 @@ def _mode(name: str, mode: FailureMode, needed: int | None) -> str:
     which = f"mode {name} ({_percent(mode.share)})" if name else "a failure"
     effect = {"stop": "stops it", "road_call": "is a road call", "deferred": "is deferred"}[mode.effect]
     if needed:
-        effect = (
-            f"that leaves {needed} working is deferred; any other {effect.replace('is deferred', 'stops it')}"
-        )
+        effect = f"that leaves {needed} working is deferred; any other {effect.replace('is deferred', 'stops it')}"
     cost = f", costs {_money(mode.cost)}" if mode.cost else ""
     response = ", else ".join(map(_rule, mode.rules)) or f"what the policy {written(mode.policy)} says"
     return f"{which} {effect}{cost} and gets {response}"
 
 
 def _rule(rule: Rule) -> str:
-    options = " or ".join(
-        name if share == 1 else f"{name} ({_percent(share)})" for name, share in rule.do.items()
-    )
+    options = " or ".join(name if share == 1 else f"{name} ({_percent(share)})" for name, share in rule.do.items())
     conditions = [
         *([f"its repairs number under {rule.max_repairs}"] if rule.max_repairs is not None else []),
         *([f"younger than {_limit(rule.max_age)}"] if rule.max_age else []),

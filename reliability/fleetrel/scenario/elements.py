@@ -89,9 +89,7 @@ class Refurbished(New):
                 yield Problem((key,), "this is for a circulating pool; add turnaround, or remove it")
         else:
             for key in sorted(given & {"lead_time", "reorder_at"}):
-                yield Problem(
-                    (key,), "this is for bought parts, and with turnaround they circulate; keep one"
-                )
+                yield Problem((key,), "this is for bought parts, and with turnaround they circulate; keep one")
 
 
 class Repair(Option):
@@ -190,9 +188,7 @@ class Uncertainty(Section):
             yield Problem(("errors", path), "a standard error can't be negative")
         for index, (first, second, value) in enumerate(self.correlations):
             if first == second or not {first, second} <= self.errors.keys() or abs(value) > 1:
-                yield Problem(
-                    ("correlations", index), "give two paths from errors, and a number from -1 to 1"
-                )
+                yield Problem(("correlations", index), "give two paths from errors, and a number from -1 to 1")
 
 
 class Element(Section):

@@ -38,9 +38,7 @@ class Section(BaseModel):
             raise InputError(f"expected keys with values ({keys}…), not {shown(given)}")
         given = given or {}
         unknown = [key for key in given if key not in cls.model_fields]
-        problems = Problems(
-            Problem((str(k),), f"unknown key; {suggest(k, cls.model_fields)}") for k in unknown
-        )
+        problems = Problems(Problem((str(k),), f"unknown key; {suggest(k, cls.model_fields)}") for k in unknown)
         try:
             section = validate({k: v for k, v in given.items() if v is not None and k not in unknown})
         except ValidationError as error:
@@ -50,10 +48,7 @@ class Section(BaseModel):
         return section
 
 
-_MESSAGES = {
-    "missing": "this key is required",
-    "dict_type": "expected names, each with its own keys below it",
-}
+_MESSAGES = {"missing": "this key is required", "dict_type": "expected names, each with its own keys below it"}
 
 
 def problems_in(error: ValidationError) -> Iterator[Problem]:

@@ -9,16 +9,7 @@ from typing import Any, Union, get_args, get_origin, get_type_hints
 
 from fleetrel.errors import InputError, SensorError, suggest
 from fleetrel.scenario.problems import Problem, Problems
-from fleetrel.scenario.units import (
-    UNITS,
-    Clock,
-    Unit,
-    parse_number,
-    parse_quantity,
-    parse_share,
-    parse_unit,
-    shown,
-)
+from fleetrel.scenario.units import UNITS, Clock, Unit, parse_number, parse_quantity, parse_share, parse_unit, shown
 from fleetrel.sensors import Amount, Constant, InUnit, Sensor, Share, as_sensor
 from fleetrel.sensors.registry import BUILT_IN, Maker, find_law
 
@@ -127,12 +118,7 @@ class _LawReader:
             raise InputError("expected a quantity, or one law such as {weibull: {shape: 2, scale: 90000 km}}")
         if isinstance(value, InUnit):
             raise InputError("combine sensors of your own in Python, with sensors.Mixture or sensors.FirstOf")
-        if (
-            isinstance(value, Sensor)
-            or callable(value)
-            or hasattr(value, "mean")
-            and not hasattr(value, "real")
-        ):
+        if isinstance(value, Sensor) or callable(value) or (hasattr(value, "mean") and not hasattr(value, "real")):
             raise InputError('a law from Python needs its unit: write fleetrel.sensor(law, "km")')
         return _shared(Constant(self._value(Amount, value)))
 
@@ -147,9 +133,7 @@ class _LawReader:
         except Exception as error:
             raise SensorError(f"the law '{name}' raised {error!r}") from error
 
-    def _arguments(
-        self, wanted: dict[str, tuple[Any, bool]], given: Mapping[Any, object]
-    ) -> dict[str, object]:
+    def _arguments(self, wanted: dict[str, tuple[Any, bool]], given: Mapping[Any, object]) -> dict[str, object]:
         problems, arguments = Problems(), {}
         for key, value in given.items():
             if key not in wanted:

@@ -28,9 +28,7 @@ def split(document: Mapping[str, Any], path: str) -> KeyPath:
 def _first_key(node: object, words: list[str]) -> tuple[str | int, int]:
     if isinstance(node, list | tuple):
         if words[0] not in map(str, range(len(node))):
-            raise InputError(
-                f"this is a list, so {shown(words[0])} must be a number from 0 to {len(node) - 1}"
-            )
+            raise InputError(f"this is a list, so {shown(words[0])} must be a number from 0 to {len(node) - 1}")
         return int(words[0]), 1
     known = node if isinstance(node, Mapping) else {}
     used = next((n for n in range(len(words), 1, -1) if ".".join(words[:n]) in known), 1)

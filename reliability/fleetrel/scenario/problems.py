@@ -76,7 +76,7 @@ class Source:
     def locate(self, problems: Iterable[Problem]) -> list[Problem]:
         """Give each problem the line of its key, or of the nearest key above it."""
         located = [
-            replace(problem, file=self.file and str(self.file), line=problem.line or self._line(problem.path))
+            replace(problem, file=str(self.file) if self.file else None, line=problem.line or self._line(problem.path))
             for problem in problems
         ]
         return sorted(located, key=lambda problem: problem.line or 0)

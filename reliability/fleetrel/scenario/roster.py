@@ -37,9 +37,7 @@ class Roster:
     unused: tuple[str, ...]
     """Columns that mean nothing here, such as a make or a plate."""
 
-    def column_mistakes(
-        self, elements: Mapping[str, Element], services: Mapping[str, Service]
-    ) -> Iterator[str]:
+    def column_mistakes(self, elements: Mapping[str, Element], services: Mapping[str, Service]) -> Iterator[str]:
         known = [plain(name) for name in (*elements, *services)]
         known += [subject_of(name, n) for name, element in elements.items() for n in range(element.count)]
         for subject in (subject for subject in self.subjects if subject not in known):
@@ -122,9 +120,7 @@ def _quantities(table: "Table", column: str, default: Unit | None) -> list[Quant
     elif unit is None:
         raise InputError(f"{table.name}: give the unit of '{column}' in its header, as in '{column} (km)'")
     else:
-        cells = [
-            "" if math.isnan(number) else f"{number:.15g} {unit.name}" for number in table.numbers(column)
-        ]
+        cells = ["" if math.isnan(number) else f"{number:.15g} {unit.name}" for number in table.numbers(column)]
     found = []
     for line, cell in zip(table.lines, cells, strict=True):
         try:
@@ -139,9 +135,7 @@ def _since(table: "Table", column: str, reading: bool, ages: list[Quantity]) -> 
     for row, (use, age) in enumerate(zip(found, ages, strict=True)):
         comparable = use is not None and use.clock is age.clock
         if use and (use.value > age.value if comparable else reading):
-            raise InputError(
-                f"{table.name}, line {table.lines[row]}: '{column}' is {use}, in a vehicle at {age}"
-            )
+            raise InputError(f"{table.name}, line {table.lines[row]}: '{column}' is {use}, in a vehicle at {age}")
         if use and reading:
             found[row] = Quantity((age.value - use.value) / use.unit.size, use.unit)
     return found

@@ -68,9 +68,9 @@ class Scenario(Description):
 
     def vary(self, changes: Mapping[str, object]) -> "Scenario":
         """A strategy: the same vehicles, with the same past, under changed settings from now on."""
-        document = paths.changed(self.document | {"strategies": None}, changes)
+        document = paths.changed({**self.document, "strategies": None}, changes)
         ages = ("starting_age", "roster")
-        touched = paths.settings({path: value for path, value in changes.items()})
+        touched = paths.settings(changes)
         own_past = any(age in path.split(".") for path in touched for age in ages)
         return self._derive(document, changes, None if own_past else self)
 
@@ -95,9 +95,7 @@ class Scenario(Description):
         write_files({path: to_yaml(document).encode()})
         return path
 
-    def _derive(
-        self, document: dict[str, Any], changes: Mapping[str, object], parent: "Scenario | None"
-    ) -> "Scenario":
+    def _derive(self, document: dict[str, Any], changes: Mapping[str, object], parent: "Scenario | None") -> "Scenario":
         return _make(_Origin(document, _without(self._origin.source, document, changes), parent), self)
 
     def _fill(self, origin: _Origin, known: "Scenario | None" = None) -> None:
@@ -138,9 +136,7 @@ class Scenario(Description):
     def _strategy_problems(self) -> Iterator[Problem]:
         for name, changes in self.strategies.items():
             if name == BASELINE:
-                yield Problem(
-                    ("strategies", name), "this name stands for the scenario as written; pick another"
-                )
+                yield Problem(("strategies", name), "this name stands for the scenario as written; pick another")
             try:
                 self.strategy(name)
             except ScenarioError as error:

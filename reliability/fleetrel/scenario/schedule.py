@@ -1,8 +1,9 @@
 """Weekly schedules: when vehicles run, and when the workshop is open."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from fleetrel.errors import InputError, suggest
 from fleetrel.scenario.problems import Problem, Problems
@@ -42,7 +43,7 @@ ALWAYS = Schedule(((0.0, WEEK),), 7)
 def parse_schedule(value: object) -> Schedule:
     if isinstance(value, str) and value.strip().casefold() == "always":
         return ALWAYS
-    entries = value if isinstance(value, list | tuple) else [value]
+    entries: Sequence[Any] = value if isinstance(value, list | tuple) else [value]
     if not entries or not all(isinstance(entry, Mapping) and entry for entry in entries):
         raise InputError('expected always, or {days: mon-fri, hours: "08:00-18:00"}, or a list of those')
     problems, shifts = Problems(), []
@@ -74,7 +75,7 @@ def _remedy(key: object) -> str:
 
 
 def _items(value: object) -> list[str]:
-    texts = value if isinstance(value, list | tuple) and value else [value]
+    texts: Sequence[Any] = value if isinstance(value, list | tuple) and value else [value]
     if not all(isinstance(text, str) and len(text) < 200 for text in texts):
         raise InputError(f"expected text such as mon-fri or 08:00-18:00, not {shown(value)}")
     return [" ".join(item.casefold().split()) for text in texts for item in re.split("[,;]", text)]

@@ -53,11 +53,7 @@ def _shared() -> dict[str, Schema]:
     text = {"anyOf": _one_or_more({"type": "string"})}
     laws = {name: _law(name) for name in BUILT_IN}
     return {
-        "Quantity": {
-            "type": "string",
-            "pattern": r"\d.*[^\d\s]\s*$",
-            "examples": ["10000 km", "3 h", "6 months"],
-        },
+        "Quantity": {"type": "string", "pattern": r"\d.*[^\d\s]\s*$", "examples": ["10000 km", "3 h", "6 months"]},
         "Share": {"type": ["number", "string"], "minimum": 0, "maximum": 1, "examples": ["30%"]},
         "Limit": {"anyOf": [*_one_or_more(_use("Quantity")), {"const": "never"}]},
         "Sensor": {"anyOf": [_use("Quantity"), {"type": "object", "properties": laws, "maxProperties": 1}]},
@@ -81,8 +77,4 @@ def _tidied(node: Any) -> Any:
 def json_schema() -> Schema:
     schema = Description.model_json_schema(schema_generator=_Generator)
     schema["$defs"] |= _shared()
-    return {
-        "$schema": "https://json-schema.org/draft/2020-12/schema",
-        "title": "fleetrel scenario",
-        **_tidied(schema),
-    }
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "fleetrel scenario", **_tidied(schema)}

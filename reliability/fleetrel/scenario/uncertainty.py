@@ -26,14 +26,10 @@ def uncertainty_problems(scenario: Description, document: Mapping[str, Any]) -> 
         for path in element.uncertainty.errors if element.uncertainty else ():
             if _setting(document, f"elements.{name}.{path}") is None:
                 where = ("elements", name, "uncertainty", "errors", path)
-                yield Problem(
-                    where, "the element has no number at this path; correct it, or remove uncertainty"
-                )
+                yield Problem(where, "the element has no number at this path; correct it, or remove uncertainty")
 
 
-def plausible_changes(
-    scenario: Description, document: Mapping[str, Any], seed: int, draw: int
-) -> dict[str, object]:
+def plausible_changes(scenario: Description, document: Mapping[str, Any], seed: int, draw: int) -> dict[str, object]:
     """One draw of every uncertain parameter. Strategies get the same draw, for the parameters they keep."""
     changes: dict[str, object] = {}
     for name, element in scenario.elements.items():
@@ -50,9 +46,7 @@ def _shifts(uncertainty: Uncertainty, generator: np.random.Generator) -> dict[st
     names = list(uncertainty.errors)
     matrix = np.eye(len(names))
     for first, second, value in uncertainty.correlations:
-        matrix[names.index(first), names.index(second)] = matrix[names.index(second), names.index(first)] = (
-            value
-        )
+        matrix[names.index(first), names.index(second)] = matrix[names.index(second), names.index(first)] = value
     spreads, axes = np.linalg.eigh(matrix)
     root = axes * np.sqrt(np.maximum(spreads, 0.0)) @ axes.T  # rounding can leave a spread just below 0
     normals = root @ generator.standard_normal(len(names))

@@ -132,9 +132,7 @@ def parse_quantity(value: object) -> Quantity:
     match = _QUANTITY.fullmatch(value.strip()) if isinstance(value, str) and len(value) <= _LONGEST else None
     if not match:
         if re.fullmatch(r"[-+0-9.,\s]+", str(value)):
-            raise InputError(
-                f"{shown(value)} needs a unit, as in '{value} km', '{value} h' or '{value} days'"
-            )
+            raise InputError(f"{shown(value)} needs a unit, as in '{value} km', '{value} h' or '{value} days'")
         raise InputError(f"expected a number and a unit, such as '10000 km' or '3 h', not {shown(value)}")
     quantity = Quantity(parse_number(match[1]), parse_unit(match[2]))
     if quantity.number < 0:

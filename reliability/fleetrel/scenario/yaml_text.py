@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from charset_normalizer import from_bytes
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 from ruamel.yaml.events import CollectionEndEvent, CollectionStartEvent
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
@@ -49,9 +50,7 @@ def to_yaml(document: Mapping[str, Any]) -> str:
     try:
         yaml.dump({key: value for key, value in document.items() if value is not None}, stream)
     except YAMLError:
-        raise InputError(
-            "a scenario with a sensor or policy from Python can't be written as a file"
-        ) from None
+        raise InputError("a scenario with a sensor or policy from Python can't be written as a file") from None
     return stream.getvalue()
 
 

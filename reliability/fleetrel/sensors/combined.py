@@ -38,7 +38,7 @@ class Mixture(_Combined):
     def hazard(self, x: Floats) -> Floats:
         hazards, shares = self._hazards(x), np.array(self.shares) / sum(self.shares)
         below = -np.expm1(-hazards) @ shares
-        return np.where(below < 0.5, -np.log1p(-below), -np.logaddexp.reduce(np.log(shares) - hazards, -1))
+        return np.asarray(np.where(below < 0.5, -np.log1p(-below), -np.logaddexp.reduce(np.log(shares) - hazards, -1)))
 
 
 @dataclass(frozen=True)

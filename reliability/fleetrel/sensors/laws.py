@@ -114,7 +114,7 @@ class TwelveUniformNormal(Sensor):
         depth, k = np.maximum(6 - np.abs(z), 0.0)[..., None], np.arange(7)
         terms = (-1.0) ** k * special.comb(12, k) * np.maximum(depth - k, 0.0) ** 12
         tail = terms.sum(axis=-1) / math.factorial(12)
-        return np.where(z > 0, -np.log(tail), -np.log1p(-tail))
+        return np.asarray(np.where(z > 0, -np.log(tail), -np.log1p(-tail)))
 
 
 @dataclass(frozen=True)
@@ -130,13 +130,13 @@ class Gamma(Sensor):
         below, above = special.gammainc(a, z), special.gammaincc(a, z)
         fraction = z + 1 - a + (a - 1) / (z + 3 - a + 2 * (a - 2) / (z + 5 - a))  # where survival underflows
         far = z - a * np.log(z) + special.gammaln(a) + np.log(fraction)
-        return np.where(below < 0.5, -np.log1p(-below), np.where(above > 1e-300, -np.log(above), far))
+        return np.asarray(np.where(below < 0.5, -np.log1p(-below), np.where(above > 1e-300, -np.log(above), far)))
 
     def at_hazard(self, h: Floats) -> Floats:
         lower = special.gammaincinv(self.shape, -np.expm1(-h))
         values = self.scale * np.where(h < 0.5, lower, special.gammainccinv(self.shape, np.exp(-h)))
         values[h > 600] = super().at_hazard(h[h > 600])
-        return values
+        return np.asarray(values)
 
 
 def exponential(mean: Amount) -> Sensor:
@@ -144,9 +144,7 @@ def exponential(mean: Amount) -> Sensor:
     return Weibull(1.0, mean)
 
 
-def weibull(
-    shape: float, scale: Amount | None = None, mean: Amount | None = None, location: Amount = 0.0
-) -> Sensor:
+def weibull(shape: float, scale: Amount | None = None, mean: Amount | None = None, location: Amount = 0.0) -> Sensor:
     require_positive(shape=shape)
     if mean is not None and location and mean <= location:
         raise SensorError("mean includes location, so it must be the larger")
@@ -160,10 +158,7 @@ def gamma(shape: float, scale: Amount | None = None, mean: Amount | None = None)
 
 
 def lognormal(
-    mean: Amount | None = None,
-    sd: Amount | None = None,
-    median: Amount | None = None,
-    sigma: float | None = None,
+    mean: Amount | None = None, sd: Amount | None = None, median: Amount | None = None, sigma: float | None = None
 ) -> Sensor:
     if median is not None and sigma is not None and mean is None and sd is None:
         return Lognormal(median, sigma)
@@ -179,9 +174,7 @@ def normal(mean: Amount, sd: Amount) -> Sensor:
     z = mean / sd
     shift = math.exp(-z * z / 2) / math.sqrt(2 * math.pi) / special.ndtr(z) / z
     if shift > 0.01:
-        raise SensorError(
-            f"cutting this normal law off at zero moves its mean by {shift:.1%}; use lognormal or gamma"
-        )
+        raise SensorError(f"cutting this normal law off at zero moves its mean by {shift:.1%}; use lognormal or gamma")
     return law
 
 

@@ -75,7 +75,5 @@ class Rejection(Sensor):
         heights = evaluate(self.density, x)
         if np.any(bad := ~((heights >= 0) & (heights <= self.bound * (1 + 1e-12)))):
             worst = np.argmax(np.where(bad, np.abs(heights), -1))
-            raise SensorError(
-                f"{self} is {heights[worst]:g} at {x[worst]:g}, outside 0 to its bound of {self.bound:g}"
-            )
+            raise SensorError(f"{self} is {heights[worst]:g} at {x[worst]:g}, outside 0 to its bound of {self.bound:g}")
         return heights

@@ -72,7 +72,7 @@ def _first_knots(breaks: Floats) -> Floats:
     near, far = 2.0 ** np.arange(-27, -5, 0.25), 2.0 ** np.arange(3.25, 12.1, 0.25)
     knots = np.r_[np.arange(GUIDE_CELLS + 1) / GUIDE_CELLS_PER_UNIT, near, far, np.sqrt(breaks[breaks > 0])]
     knots = np.unique(knots[knots <= LAST_KNOT])
-    return knots[np.r_[np.diff(knots) > 1e-12, True]]
+    return np.asarray(knots[np.r_[np.diff(knots) > 1e-12, True]])
 
 
 def _fit(values: Floats, floor: float, tolerance: float) -> tuple[Floats, np.ndarray]:

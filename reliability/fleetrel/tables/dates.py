@@ -18,8 +18,7 @@ _MONTHS = {
     name: index % 12 + 1
     for index, name in enumerate(
         re.findall(
-            r"\w+",
-            "jan feb mar apr may jun jul aug sep oct nov dec янв фев мар апр мая июн июл авг сен окт ноя дек",
+            r"\w+", "jan feb mar apr may jun jul aug sep oct nov dec янв фев мар апр мая июн июл авг сен окт ноя дек"
         )
     )
 } | {"май": 5}

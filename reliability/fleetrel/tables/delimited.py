@@ -51,9 +51,7 @@ def read_delimited(name: str, data: bytes, expected: Sequence[str]) -> Grid:
 
 def _rows(name: str, text: str, separator: str) -> Iterator[tuple[int, Row]]:
     """Each row, with the line on which it starts."""
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
-    )
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
     line = 1
     try:
         for row in reader:

@@ -31,9 +31,7 @@ def find_header(rows: Sequence[Sequence[object]], expected: Sequence[str]) -> in
         return best
     worded = [index for index in used if all(map(_is_word, filled[index]))]
     # Titles and export details are narrower than the header, and stand above the first figures.
-    figures = next(
-        (index for index in used if worded and index > worded[0] and _is_data(filled[index])), None
-    )
+    figures = next((index for index in used if worded and index > worded[0] and _is_data(filled[index])), None)
     above = [index for index in worded if figures is None or index < figures]
     return max(above, key=lambda index: len(filled[index]), default=used[0])
 

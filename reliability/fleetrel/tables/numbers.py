@@ -67,9 +67,7 @@ def _from_text(cell: object, text: str, mark: str) -> float:
         return math.nan
     if _SPELLINGS[_THOUSANDS[mark]].fullmatch(text):
         raise CellError(cell, f"does not fit this column's decimal mark, '{mark}'; spell its numbers one way")
-    raise CellError(
-        cell, "is not a number; leave only the figure in the cell, and put any unit in the header"
-    )
+    raise CellError(cell, "is not a number; leave only the figure in the cell, and put any unit in the header")
 
 
 def _from_value(cell: object) -> float:

@@ -19,6 +19,10 @@ from fleetrel.model.setup import Model, new_fleet
 _KEPT_WORDS = 30_000_000  # of images that aren't in use
 
 
+def _pack(model: Model, log_capacity: int = 0) -> Image:
+    return pack(new_loop(new_fleet(model.plan, log_capacity)))
+
+
 class _Machine:
     """A model's working memory. One thread uses it at a time."""
 
@@ -51,10 +55,8 @@ class _Pool:
     @contextmanager
     def machine(self, model: Model) -> Iterator[_Machine]:
         with self._lock:
-            image, idle = self._kept.pop(model.identity, None) or (pack(new_loop(new_fleet(model.plan))), [])
-            while (
-                self._kept and sum(i.words.size * (1 + len(m)) for i, m in self._kept.values()) > _KEPT_WORDS
-            ):
+            image, idle = self._kept.pop(model.identity) if model.identity in self._kept else (_pack(model), [])
+            while self._kept and sum(i.words.size * (1 + len(m)) for i, m in self._kept.values()) > _KEPT_WORDS:
                 self._kept.popitem(last=False)
             self._kept[model.identity] = image, idle
             machine = idle.pop() if idle else _Machine(model, image)
@@ -74,7 +76,7 @@ def trace(model: Model, seed: int, replication: int) -> tuple[Figures, Figures]:
     needed, room = len(LOG_FIELDS) * 1000, 0
     while needed > room:
         room = needed
-        machine = _Machine(model, pack(new_loop(new_fleet(model.plan, room))))
+        machine = _Machine(model, _pack(model, room))
         figures = machine.run(seed, range(replication, replication + 1), lambda: False)
         start = follow(machine.memory, Loop, "fleet", "log")
         needed = int(machine.memory[start + LENGTH])

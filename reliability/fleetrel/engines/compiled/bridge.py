@@ -11,13 +11,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.core.imputils import (
-    RefType,
-    iternext_impl,
-    lower_builtin,
-    lower_getattr_generic,
-    lower_setattr_generic,
-)
+from numba.core.imputils import RefType, iternext_impl, lower_builtin, lower_getattr_generic, lower_setattr_generic
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
 from numba.extending import intrinsic, models, register_model
 
@@ -53,11 +47,7 @@ class CursorType(types.SimpleIteratorType):
 def numba_type(shape: Shape) -> Any:
     if isinstance(shape, Object):
         return types.Optional(ObjectType(shape.cls)) if shape.optional else ObjectType(shape.cls)
-    return (
-        ItemsType(shape)
-        if isinstance(shape, Items)
-        else getattr(types, "boolean" if shape == "bool" else shape)
-    )
+    return ItemsType(shape) if isinstance(shape, Items) else getattr(types, "boolean" if shape == "bool" else shape)
 
 
 @register_model(ObjectType)
@@ -70,9 +60,7 @@ class _AddressModel(models.PrimitiveModel):
 @register_model(CursorType)
 class _CursorModel(models.StructModel):
     def __init__(self, manager: Any, kind: CursorType) -> None:
-        super().__init__(
-            manager, kind, [("items", kind.items), ("index", types.EphemeralPointer(types.int64))]
-        )
+        super().__init__(manager, kind, [("items", kind.items), ("index", types.EphemeralPointer(types.int64))])
 
 
 class _Word:
@@ -102,9 +90,7 @@ class _Word:
     def store(self, context: Any, value: Any, given: Any) -> None:
         builder = self.builder
         value = context.get_value_as_data(builder, self.kind, context.cast(builder, value, given, self.kind))
-        builder.store(value, builder.bitcast(self.address, value.type.as_pointer())).set_metadata(
-            "tbaa", self.tag
-        )
+        builder.store(value, builder.bitcast(self.address, value.type.as_pointer())).set_metadata("tbaa", self.tag)
 
 
 def _field(builder: Any, owner: ObjectType, address: Any, name: str) -> _Word:

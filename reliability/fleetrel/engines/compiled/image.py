@@ -60,27 +60,26 @@ class _Packer:
 
     def place(self, root: object) -> None:
         """Depth first, so that a vehicle lies next to its parts."""
-        known: dict[type, tuple[bool, int, list[Any], list[tuple[str, Shape]]]] = {}
-        pending: list[tuple[Any, Shape]] = [(root, Object(type(root)))]
+        known: dict[type, tuple[bool, int, list[Any], list[tuple[str, Object | Items]]]] = {}
+        pending: list[tuple[Any, Object | Items]] = [(root, Object(type(root)))]
         while pending:
             value, shape = pending.pop()
             if id(value) in self.places:
                 continue
             if isinstance(shape, Items):
-                self._reserve(
-                    value, shape.frozen, 2, getattr(value, "capacity", len(value)), self.members[shape]
-                )
+                self._reserve(value, shape.frozen, 2, getattr(value, "capacity", len(value)), self.members[shape])
                 if not isinstance(shape.item, str):
                     pending += [(item, shape.item) for item in reversed(value)]
                 continue
-            if (cls := type(value)) not in known:
-                linked = [(name, each) for name, each in fields_of(cls).items() if not isinstance(each, str)]
+            cls = shape.cls
+            if cls not in known:
+                linked: list[tuple[str, Object | Items]] = [
+                    (name, each) for name, each in fields_of(cls).items() if not isinstance(each, str)
+                ]
                 known[cls] = Object(cls).frozen, len(fields_of(cls)), self.members[Object(cls)], linked[::-1]
             frozen, size, members, linked = known[cls]
             self._reserve(value, frozen, 0, size, members)
-            pending += [
-                (child, each) for name, each in linked if id(child := getattr(value, name)) not in self.places
-            ]
+            pending += [(child, each) for name, each in linked if id(child := getattr(value, name)) not in self.places]
 
     def _reserve(self, value: object, frozen: bool, header: int, size: int, members: list[Any]) -> None:
         self.places[id(value)] = self.ends[frozen] + header

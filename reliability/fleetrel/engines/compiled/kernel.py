@@ -67,9 +67,7 @@ def _compile_advance(memory: Any, row: Any, seed: Any, replication: Any, budget:
 
 @cache
 def _compile_rules() -> None:
-    logging.getLogger("fleetrel").warning(
-        "Compiling the fast engine. This happens once, and takes 10 to 30 s."
-    )
+    logging.getLogger("fleetrel").warning("Compiling the fast engine. This happens once, and takes 10 to 30 s.")
     _compile(advance)
 
 
@@ -77,12 +75,10 @@ def _compile_rules() -> None:
 def _compile(function: Callable[..., Any]) -> None:
     """Compile a rule for the types in its annotations, after those that it calls."""
     hints = get_type_hints(function, include_extras=True)
-    *parameters, result = (
-        numba_type(shape) if (shape := shape_of(h)) else types.none for h in hints.values()
-    )
+    *parameters, result = (numba_type(shape) if (shape := shape_of(h)) else types.none for h in hints.values())
     body = function
     if RULES[function] == "absent":
-        body = _stand_in(len(parameters))
+        body, parameters = _never_called, [types.StarArgTuple(parameters)]
     for callee in _rules_called_by(body):
         _compile(callee)
     compiled = numba.njit(result(*parameters), forceinline=RULES[function] == "inline", **OPTIONS)(body)
@@ -93,8 +89,8 @@ def _compile(function: Callable[..., Any]) -> None:
 _KEPT: list[object] = []  # Numba holds compiled functions only weakly
 
 
-def _stand_in(parameters: int) -> Callable[..., int]:
-    return {3: lambda a, b, c: -1, 4: lambda a, b, c, d: -1}[parameters]
+def _never_called(*arguments: Any) -> int:
+    return -1
 
 
 def _rules_called_by(function: Callable[..., Any]) -> Iterator[Callable[..., Any]]:

@@ -1,15 +1,24 @@
 """A fleet in a SimPy environment: its vehicles, the resources that they share, and the monitor."""
 
+from typing import cast
+
 import simpy
 from simpy.events import ProcessGenerator
 
 from fleetrel.engines.processes.alarms import DISPATCH, MONITOR, PARTS_ARRIVE, Alarm
 from fleetrel.engines.processes.resources import Allotted, Bays
 from fleetrel.engines.processes.vehicles import VehicleProcess
-from fleetrel.model import bays, duties, monitor, orders, start, visits
+from fleetrel.model import bays, duties, monitor, orders, start, tally, visits
 from fleetrel.model.clock import instant
 from fleetrel.model.plan import NEVER
 from fleetrel.model.state import UP, Fleet
+
+_TOTALS = {
+    "failures": tally.FAILURES,
+    "visits": tally.VISITS,
+    "downtime_hours": tally.DOWNTIME,
+    "running_hours": tally.RUNNING,
+}
 
 
 class Depot:
@@ -35,6 +44,12 @@ class Depot:
         """How many vehicles are running or standing by."""
         return sum(vehicle.stage == UP for vehicle in self.fleet.vehicles)
 
+    def totals(self) -> dict[str, float]:
+        """The main figures so far. They are whole once `finished`, and else as of the last event or step."""
+        figures, vehicles = self.fleet.tally, self.fleet.vehicles
+        sums = {name: sum(figures[each.account + place] for each in vehicles) for name, place in _TOTALS.items()}
+        return sums | {"cost": sum(figures[: len(tally.COST_CATEGORIES)])}
+
     def alarm(self, time: float, rank: int) -> simpy.Event:
         """An event at a time of the fleet's. Only the monitor's can come at the very end."""
         if time >= self.fleet.plan.end and rank != MONITOR:
@@ -56,7 +71,7 @@ class Depot:
             self.alarm(fleet.dispatch_at, DISPATCH).callbacks.append(self._dispatch)
 
     def _set_clock(self, alarm: simpy.Event) -> None:
-        self.fleet.now = alarm.value
+        self.fleet.now = cast(float, alarm.value)
 
     def _monitor(self) -> ProcessGenerator:
         while True:

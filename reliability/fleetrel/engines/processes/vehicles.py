@@ -51,11 +51,7 @@ class VehicleProcess:
                 if (yield from self.wait(alarm)):
                     yield from self.act()
             while vehicle.stage == HELD:  # for its recovery, and for the parts that stopped it
-                if (
-                    yield from self.wait(
-                        depot.alarm(visits.ready_at(fleet, vehicle), VEHICLE_ACTS + vehicle.index)
-                    )
-                ):
+                if (yield from self.wait(depot.alarm(visits.ready_at(fleet, vehicle), VEHICLE_ACTS + vehicle.index))):
                     self.ask_for_bay()
             if vehicle.stage == QUEUED:
                 yield depot.bays.wait(vehicle)

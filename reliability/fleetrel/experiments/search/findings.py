@@ -21,9 +21,7 @@ class Findings:
 
     def __init__(self, track: Racetrack, winner: Point) -> None:
         self.track, self.winner = track, winner
-        self.points = [
-            point for point, sample in track.samples.items() if sample.count > 1 or point == winner
-        ]
+        self.points = [point for point, sample in track.samples.items() if sample.count > 1 or point == winner]
 
     def candidates(self) -> pd.DataFrame:
         """`frontier` marks those that no other beats on both cost and availability."""
@@ -62,9 +60,7 @@ class Findings:
             for index, axis in enumerate(self.track.space.axes)
             for point in self._line(index)
         ]
-        return pd.DataFrame(
-            rows, columns=["setting", "value", "number", "unit", *Estimate._fields, "feasible", "best"]
-        )
+        return pd.DataFrame(rows, columns=["setting", "value", "number", "unit", *Estimate._fields, "feasible", "best"])
 
     def near_best(self, share: float) -> pd.DataFrame:
         """For each range, the stretch around the best within which the metric is at most `share` worse."""
@@ -81,9 +77,7 @@ class Findings:
             if isinstance(axis, Range) and level is not None:
                 edge = 0 if axis.whole else 0.02
                 beyond = moved(self.winner, self.track.space.axes.index(axis), level - 1)
-                lowest = (
-                    axis.share(level) <= edge and level > 0 and (not axis.whole or self.track.admit([beyond]))
-                )
+                lowest = axis.share(level) <= edge and level > 0 and (not axis.whole or self.track.admit([beyond]))
                 if lowest or axis.share(level) >= 1 - edge:
                     yield axis.path
 
@@ -95,10 +89,7 @@ class Findings:
         allowed = share * scale_of(self.track.metric, self.track.samples[self.winner].mean(self.track.metric))
         line = self._line(index)
         slack = [
-            (
-                point[index],
-                allowed - self.track.gap(point, self.winner, 0.5).mean if self._feasible(point) else -np.inf,
-            )
+            (point[index], allowed - self.track.gap(point, self.winner, 0.5).mean if self._feasible(point) else -np.inf)
             for point in line
         ]
         place = line.index(self.winner)

@@ -26,9 +26,7 @@ class Constraint:
         limit = parse_share(match[3]) if metric.unit == "%" else parse_number(match[3])
         return cls(metric, match[2][0] in ">≥", limit)
 
-    def margins(
-        self, sample: Sample, confidence: float, count: int | None = None
-    ) -> tuple[float, float, float]:
+    def margins(self, sample: Sample, confidence: float, count: int | None = None) -> tuple[float, float, float]:
         """The least, likeliest and most by which it is met, as shares of the limit."""
         mean, _, low, high = sample.estimate(self.metric, confidence, count)
         if math.isnan(mean):

@@ -86,20 +86,12 @@ def optimize(
     metric, constraints = find_metric(minimize or maximize or "cost"), parse_constraints(subject_to)
     with Runner(**options) as runner:
         space, tolerance = Space(vary, runner.seed), precision or DEFAULT_TOLERANCE
-        track = Racetrack(
-            runner, require_scenario(scenario), space, metric, bool(maximize), constraints, tolerance
-        )
+        track = Racetrack(runner, require_scenario(scenario), space, metric, bool(maximize), constraints, tolerance)
         winner = _search(track, int(replications or 1_000_000))
         fresh = _confirm(track, winner, replications)
     count, confidence, findings = stopping.require_some(fresh[:1]), runner.confidence, Findings(track, winner)
-    checks = pd.DataFrame(
-        [_check(each, fresh[0], confidence) for each in constraints], columns=_CHECK_COLUMNS
-    )
-    gaps = (
-        {name: difference(*fresh, each, confidence) for name, each in METRICS.items()}
-        if fresh[1].count
-        else {}
-    )
+    checks = pd.DataFrame([_check(each, fresh[0], confidence) for each in constraints], columns=_CHECK_COLUMNS)
+    gaps = {name: difference(*fresh, each, confidence) for name, each in METRICS.items()} if fresh[1].count else {}
     net = net_of_value_left(metric) if gaps else None
     feasible = track.margins(winner, 0.5)[1] >= 0 and "broken" not in set(checks["verdict"])
     return Optimum(
@@ -160,10 +152,7 @@ def _confirm(track: Racetrack, winner: Point, replications: int | None) -> tuple
     return (
         fresh
         if min(sample.count for sample in fresh) > 1 or not track.runner.interrupted
-        else (
-            track.samples[winner],
-            Sample(track.scenario),
-        )
+        else (track.samples[winner], Sample(track.scenario))
     )
 
 

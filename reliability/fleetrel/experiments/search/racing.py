@@ -98,10 +98,6 @@ class Racetrack:
         """Planned work must show that it pays: where never doing it is as good, never wins."""
         for point in sorted(alive, key=lambda each: (-each.count(None), self._standing(each, count))):
             same = all(level is None or level == led for level, led in zip(point, leader, strict=True))
-            if (
-                same
-                and self._standing(point, count)[0] == 0
-                and self.gap(point, leader, _SAFE, count).low <= 0
-            ):
+            if same and self._standing(point, count)[0] == 0 and self.gap(point, leader, _SAFE, count).low <= 0:
                 return point
         return leader

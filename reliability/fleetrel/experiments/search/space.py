@@ -64,10 +64,7 @@ class Range:
     @property
     def _digits(self) -> int:
         return 3 + max(
-            math.ceil(
-                math.log10(max(abs(self.high), abs(self.low.number)) / (self.high - self.low.number)) - 0.3
-            ),
-            0,
+            math.ceil(math.log10(max(abs(self.high), abs(self.low.number)) / (self.high - self.low.number)) - 0.3), 0
         )
 
 
@@ -97,9 +94,7 @@ Axis = Range | Choices
 def parse_axis(path: str, given: object) -> Axis:
     """A pair of numbers in a tuple is a range. A list is a set of choices."""
     if isinstance(given, str) or not isinstance(given, Sequence) or not 0 < len(given) <= MOST_CHOICES:
-        raise InputError(
-            f'give {path} a range, such as ("100 h", "2000 h"), or a list of up to {MOST_CHOICES} choices'
-        )
+        raise InputError(f'give {path} a range, such as ("100 h", "2000 h"), or a list of up to {MOST_CHOICES} choices')
     if not (isinstance(given, tuple) and len(given) == 2 and all(numeric_settings([each]) for each in given)):
         return Choices(path, tuple(given))
     low = Setting.parse(given[0])
@@ -135,8 +130,7 @@ class Space:
     def neighbours(self, point: Point, step: float) -> Iterator[Point]:
         """A step along each axis, and some along two at once, which is how a constraint's edge is followed."""
         moves = [
-            [m for m in axis.around(level, step) if m != level]
-            for axis, level in zip(self.axes, point, strict=True)
+            [m for m in axis.around(level, step) if m != level] for axis, level in zip(self.axes, point, strict=True)
         ]
         singles = [(index, move) for index, levels in enumerate(moves) for move in levels]
         doubles = [(a, b) for a in singles for b in singles if a[0] < b[0]]
@@ -146,9 +140,7 @@ class Space:
 
     def profile(self, point: Point, index: int) -> list[Point]:
         """Across one axis, with the others held."""
-        return [
-            moved(point, index, level) for level in self.axes[index].levels(13 if len(self.axes) == 1 else 9)
-        ]
+        return [moved(point, index, level) for level in self.axes[index].levels(13 if len(self.axes) == 1 else 9)]
 
 
 def moved(point: Point, index: int, level: Level) -> Point:

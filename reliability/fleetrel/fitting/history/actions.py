@@ -51,9 +51,7 @@ def _action(code: object, meaning: str) -> Action:
     for name, action in ACTIONS.items():
         if loosely(name) == loosely(meaning):
             return action
-    raise InputError(
-        f"`actions` maps '{code}' to '{meaning}', which is not an action; {suggest(meaning, ACTIONS)}"
-    )
+    raise InputError(f"`actions` maps '{code}' to '{meaning}', which is not an action; {suggest(meaning, ACTIONS)}")
 
 
 def _meaning(code: str, exact: dict[str, Action]) -> Action | None:

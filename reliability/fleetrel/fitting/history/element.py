@@ -41,26 +41,18 @@ class Findings:
         self._add_curve(name, jobs[jobs["action"].isin(FAILURES)])
         lives = self._lives(name, jobs, count)
         life = None if lives is None else self._fit(name, "life", lives, self.method, self.unit)
-        own_lives = (
-            self._apart(name, lives, life) if lives is not None and life and life.life_factor else None
-        )
+        own_lives = self._apart(name, lives, life) if lives is not None and life and life.life_factor else None
         times = self._times(name, jobs) if self.time_unit else {}
         if life:
             done = np.bincount(jobs["action"], minlength=len(Action))
-            used = {
-                option: int(done[actions[0]])
-                for option, actions in OPTIONS.items()
-                if done[list(actions)].any()
-            }
+            used = {option: int(done[actions[0]]) for option, actions in OPTIONS.items() if done[list(actions)].any()}
             self.elements[name] = ElementFit(life, count, own_lives, times, self.time_unit, used)
 
     def _count(self, name: str, jobs: pd.DataFrame, given: int | None) -> int:
         seen = jobs.loc[jobs["position"] >= 0, "position"].nunique()
         count = given or max(seen, 1)
         if count < seen:
-            raise InputError(
-                f"{self.file}: '{name}' has jobs at {seen} positions, but `counts` gives it {count}"
-            )
+            raise InputError(f"{self.file}: '{name}' has jobs at {seen} positions, but `counts` gives it {count}")
         if count * max(len(self.spells.start), int((jobs["position"] < 0).sum())) > MOST_PARTS:
             raise InputError(f"'{name}' has over {MOST_PARTS:,} parts in all; check `position` and `counts`")
         if seen and not given:
@@ -83,9 +75,7 @@ class Findings:
         if count > 1:
             vague = jobs["position"] < 0
             if vague.all():
-                self.refused[name] = (
-                    f"it has {count} parts, and with no `position` their lives can't be told apart"
-                )
+                self.refused[name] = f"it has {count} parts, and with no `position` their lives can't be told apart"
                 return None
             reason = "the position is blank; the lives that it may have ended or begun are left out"
             self.set_aside.add(self.file, jobs.loc[vague, "line"], reason)
@@ -93,9 +83,7 @@ class Findings:
         for reason, lines in unused.items():
             self.set_aside.add(self.file, lines, reason)
         if lives.failures and not lives[~lives.refurbished].failures:
-            alone = replace(
-                lives[lives.refurbished], refurbished=np.zeros(lives.refurbished.sum(), dtype=bool)
-            )
+            alone = replace(lives[lives.refurbished], refurbished=np.zeros(lives.refurbished.sum(), dtype=bool))
             self._fit(name, "refurbished parts", alone, self.method, self.unit)
             self.refused[name] = "no new part of known age has failed"
             return None
@@ -115,9 +103,7 @@ class Findings:
             return None
         if new.chosen.aic + refurbished.chosen.aic + 2 * bool(kijima) > joint.chosen.aic - _CLEARLY:
             return None
-        self.remarks.append(
-            f"{name}: Refurbished parts fail in a pattern of their own, so each kind keeps its law."
-        )
+        self.remarks.append(f"{name}: Refurbished parts fail in a pattern of their own, so each kind keeps its law.")
         return new, refurbished
 
     def _times(self, name: str, jobs: pd.DataFrame) -> dict[str, GroupFit | float]:
@@ -138,9 +124,7 @@ class Findings:
                 times[option] = time
         return times
 
-    def _fit(
-        self, element: str, role: str, lives: Lives, method: Method, unit: str | None
-    ) -> GroupFit | None:
+    def _fit(self, element: str, role: str, lives: Lives, method: Method, unit: str | None) -> GroupFit | None:
         name = element if role == "life" else f"{element} ({role})"
         try:
             self.groups[name] = fit_group(name, lives, method, unit, role)

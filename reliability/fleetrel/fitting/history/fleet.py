@@ -119,16 +119,12 @@ def fit_history(
 def _time_unit(header: str, given: str | None) -> str:
     unit = unit_of(header, given)
     if unit is None or unit in DISTANCES:
-        raise InputError(
-            f"column '{header}' needs a unit of time; set `duration_unit`, or name it in the header"
-        )
+        raise InputError(f"column '{header}' needs a unit of time; set `duration_unit`, or name it in the header")
     return unit
 
 
 def _counts(counts: Mapping[str, int] | int | None, elements: list[str]) -> list[int | None]:
-    given = (
-        counts if isinstance(counts, Mapping) else {} if counts is None else dict.fromkeys(elements, counts)
-    )
+    given = counts if isinstance(counts, Mapping) else {} if counts is None else dict.fromkeys(elements, counts)
     for name, count in given.items():
         if loosely(name) not in map(loosely, elements):
             raise InputError(f"`counts` names '{name}', which has no orders; {suggest(name, elements)}")

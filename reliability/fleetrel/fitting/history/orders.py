@@ -34,12 +34,7 @@ class Orders:
     """The orders still in use. Vehicles, elements and positions are held as numbers; -1 is a blank."""
 
     def __init__(
-        self,
-        table: Table,
-        columns: Columns,
-        actions: Mapping[Any, str],
-        vehicles: pd.Index,
-        set_aside: SetAside,
+        self, table: Table, columns: Columns, actions: Mapping[Any, str], vehicles: pd.Index, set_aside: SetAside
     ) -> None:
         self.file, self._set_aside = table.name, set_aside
         elements, self.elements = labels(table, columns.element) if columns.element else (0, ["part"])
@@ -57,8 +52,7 @@ class Orders:
         )
         self.drop(self.frame["vehicle"] < 0, "the vehicle is not in the roster")
         self.note(
-            self.frame["action"] == Action.UNKNOWN,
-            "the action is blank; the lives before and after it are left out",
+            self.frame["action"] == Action.UNKNOWN, "the action is blank; the lives before and after it are left out"
         )
         nameless = (self.frame["element"] < 0) & (self.frame["action"] < Action.READING)
         self.note(nameless, "the element is blank; only the reading is used")
@@ -93,13 +87,9 @@ class Orders:
         """With no positions, an element of several parts may have that many like jobs at once."""
         keys = ["vehicle", "day", "meter", "element", "position", "action"]
         alike = self.frame[self.frame.duplicated(keys, keep=False) & (self.frame["action"] < Action.READING)]
-        allowed = np.where(
-            alike["position"] < 0, np.array([count or 1 for count in counts])[alike["element"]], 1
-        )
+        allowed = np.where(alike["position"] < 0, np.array([count or 1 for count in counts])[alike["element"]], 1)
         extra = alike.index[alike.groupby(keys, dropna=False).cumcount() >= allowed]
-        self.drop(
-            self.frame.index.isin(extra), "a duplicate; if it is another part, set `position` or `counts`"
-        )
+        self.drop(self.frame.index.isin(extra), "a duplicate; if it is another part, set `position` or `counts`")
 
 
 def _places(table: Table, column: str, vehicles: pd.Index) -> Indices:
@@ -110,9 +100,7 @@ def _places(table: Table, column: str, vehicles: pd.Index) -> Indices:
         idle = {loosely(name).lstrip("0"): name for name in vehicles.delete(places[places >= 0])}
         for name in unlisted:
             if twin := idle.get(loosely(name).lstrip("0")):
-                problem = (
-                    f"is not in the roster, whose '{twin}' has no orders; spell them alike, or list both"
-                )
+                problem = f"is not in the roster, whose '{twin}' has no orders; spell them alike, or list both"
                 raise table.error(int((ids == name).argmax()), column, problem)
     return np.asarray(places)
 

@@ -18,9 +18,7 @@ def derive_lives(jobs: pd.DataFrame, spells: Spells, count: int) -> tuple[Lives,
     events = _events(jobs, spells, count)
     slot, action, meter, line = (events[key].to_numpy() for key in ("slot", "action", "meter", "line"))
     opens = np.flatnonzero(action != _END)
-    fitting = action[np.maximum.accumulate(np.where(action != Action.REPAIR, np.arange(len(action)), 0))][
-        opens
-    ]
+    fitting = action[np.maximum.accumulate(np.where(action != Action.REPAIR, np.arange(len(action)), 0))][opens]
     closing = action[opens + 1]
     length = meter[opens + 1] - meter[opens]
     entry = np.maximum(spells.start[slot[opens] // count] - meter[opens], 0.0)

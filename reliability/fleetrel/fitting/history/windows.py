@@ -32,21 +32,13 @@ class Roster:
         table = table.without(table.text(vehicle) == "", "the vehicle is blank")
         require_rows(table)
         starts, ends = (
-            np.full(len(table), np.nan)
-            if column is None
-            else days(table, column)
-            if dated
-            else table.numbers(column)
+            np.full(len(table), np.nan) if column is None else days(table, column) if dated else table.numbers(column)
             for column in (start, end)
         )
         rows = pd.DataFrame({"vehicle": table.text(vehicle), "start": starts, "end": ends})
         repeated = rows.duplicated().to_numpy()
         faults = [
-            (
-                rows["vehicle"].duplicated().to_numpy() & ~repeated,
-                vehicle,
-                "is listed twice; give it one window",
-            ),
+            (rows["vehicle"].duplicated().to_numpy() & ~repeated, vehicle, "is listed twice; give it one window"),
             (ends < starts, end, "is before the start; if the meter was changed, leave it blank"),
             ((np.fmin(starts, ends) < 0) & (not dated), end, "or its start is below 0; correct it"),
         ]
@@ -54,9 +46,7 @@ class Roster:
             if faulty.any():
                 raise table.error(int(faulty.argmax()), column, problem)
         set_aside.add_skipped(table.without(repeated, "a duplicate"))
-        set_aside.add(
-            table.name, table.lines[np.isnan(ends)], f"'{end}' is blank; the last order ends the window"
-        )
+        set_aside.add(table.name, table.lines[np.isnan(ends)], f"'{end}' is blank; the last order ends the window")
         return cls(pd.Index(rows["vehicle"][~repeated], dtype=object), starts[~repeated], ends[~repeated])
 
     def on_calendar(self, orders: Orders) -> "Roster":

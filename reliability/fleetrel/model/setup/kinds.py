@@ -38,9 +38,7 @@ class KindBuilder:
     def elements(self) -> tuple[plan.Element, ...]:
         given = self.scenario.elements_of(self.vehicle)
         firsts = accumulate((element.count for element in given.values()), initial=0)
-        return tuple(
-            self._element(i, name, first) for i, (name, first) in enumerate(zip(given, firsts, strict=False))
-        )
+        return tuple(self._element(i, name, first) for i, (name, first) in enumerate(zip(given, firsts, strict=False)))
 
     @cached_property
     def services(self) -> tuple[plan.Service, ...]:

@@ -75,11 +75,7 @@ def build_model(scenario: Scenario) -> Model:
 
 
 def _plan(
-    scenario: Scenario,
-    layout: Layout,
-    kinds: tuple[plan.Kind, ...],
-    marks: tuple[plan.Mark, ...],
-    by_distance: bool,
+    scenario: Scenario, layout: Layout, kinds: tuple[plan.Kind, ...], marks: tuple[plan.Mark, ...], by_distance: bool
 ) -> plan.Plan:
     costs, bays = scenario.costs, scenario.workshop.bays or 0
     return plan.Plan(

@@ -48,9 +48,7 @@ def to_limit(quantities: tuple[Quantity, ...], speed: float) -> Limit:
 def to_timetable(schedule: Schedule) -> Timetable:
     windows = [(snap(start), snap(end)) for start, end in schedule.windows]
     spans = list(windows)
-    if (
-        len(windows) > 1 and windows[0][0] == 0 and windows[-1][1] == WEEK
-    ):  # one window, cut by Sunday midnight
+    if len(windows) > 1 and windows[0][0] == 0 and windows[-1][1] == WEEK:  # one window, cut by Sunday midnight
         spans[0], spans[-1] = (windows[-1][0] - WEEK, windows[0][1]), (windows[-1][0], WEEK + windows[0][1])
     hours = [0.0, 0.0, *accumulate(end - start for start, end in windows)]
     return Timetable(

@@ -2,15 +2,7 @@
 
 from fleetrel.report.charts.decisions import contributions, curve, differences, frontier, swept, tornado
 from fleetrel.report.charts.fits import kaplan_meier, mean_cumulative, probability_plot
-from fleetrel.report.charts.over_time import (
-    availability,
-    bays,
-    budget,
-    convergence,
-    failure_flow,
-    histories,
-    survival,
-)
+from fleetrel.report.charts.over_time import availability, bays, budget, convergence, failure_flow, histories, survival
 from fleetrel.report.charts.shares import costs, downtime, pareto, stock, vehicles_up
 
 __all__ = [

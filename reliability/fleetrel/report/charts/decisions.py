@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from fleetrel.experiments.comparing import Comparison
@@ -17,14 +18,7 @@ from fleetrel.scenario.settings import is_whole
 
 def _dots(ax: Axes, names: list[str], rows: pd.DataFrame, factor: float, colors: list[str]) -> None:
     places = style.rows_axis(ax, names)
-    ax.errorbar(
-        factor * rows["mean"],
-        places,
-        xerr=style.reaches(rows, factor),
-        fmt="none",
-        ecolor=style.BLACK,
-        lw=1.2,
-    )
+    ax.errorbar(factor * rows["mean"], places, xerr=style.reaches(rows, factor), fmt="none", ecolor=style.BLACK, lw=1.2)
     ax.scatter(factor * rows["mean"], places, s=42, c=colors, zorder=3)
 
 
@@ -45,9 +39,7 @@ def differences(comparison: Comparison, metric: str | None = None, ax: Axes | No
     return finish(ax, f"{scale.axis(chosen.label)}: {'right' if chosen.more_is_better else 'left'} is better")
 
 
-def contributions(
-    comparison: Comparison, strategy: str, by: str = "category", ax: Axes | None = None
-) -> Axes:
+def contributions(comparison: Comparison, strategy: str, by: str = "category", ax: Axes | None = None) -> Axes:
     """A strategy's difference in cost, by category or by element."""
     ax, frame = begin(ax), comparison.contributions
     rows = frame[(frame["strategy"] == strategy) & (frame["by"] == by) & (frame["mean"].abs() > 1e-6)]
@@ -67,11 +59,9 @@ def curve(found: Optimum, setting: str | None = None, ax: Axes | None = None) ->
         _dots(ax, list(rows["value"]), rows, scale.factor, list(np.where(rows["best"], GREEN, BLUE)))
         return finish(ax, title)
     band(ax, line["number"], line, scale.factor, marker="o", markersize=3.5)
-    legend = []
+    legend: list[tuple[Artist, str]] = []
     for low, high in found.near_best[found.near_best["setting"] == path][["low", "high"]].dropna().to_numpy():
-        legend.append(
-            (ax.axvspan(low, high, color=GREEN, alpha=0.12, linewidth=0), f"Within {found.near:.0%}")
-        )
+        legend.append((ax.axvspan(low, high, color=GREEN, alpha=0.12, linewidth=0), f"Within {found.near:.0%}"))
     for mean, best in rows[rows["number"].isna()][["mean", "best"]].to_numpy():
         never = ax.axhline(scale.factor * mean, color=GREEN if best else GREY, linestyle="--", linewidth=1.3)
         legend.append((never, "Never (best)" if best else "Never"))
@@ -90,10 +80,7 @@ def frontier(found: Optimum, ax: Axes | None = None) -> Axes:
     rows = rows[rows["cost"] <= max(edge["cost"].max(), rows["cost"].quantile(0.7))]
     best = found.candidates[found.candidates["best"]]
     legend = [
-        (
-            ax.plot(100 * rows["availability"], rows["cost"], "o", color=GREY, alpha=0.35, markersize=4)[0],
-            "Tried",
-        ),
+        (ax.plot(100 * rows["availability"], rows["cost"], "o", color=GREY, alpha=0.35, markersize=4)[0], "Tried"),
         (ax.plot(100 * edge["availability"], edge["cost"], "o-", color=BLUE, markersize=4)[0], "Frontier"),
         (ax.plot(100 * best["availability"], best["cost"], "D", color=GREEN, markersize=7)[0], "Best"),
     ]
@@ -103,23 +90,12 @@ def frontier(found: Optimum, ax: Axes | None = None) -> Axes:
 def swept(sweep: Sweep, metric: str | None = None, ax: Axes | None = None) -> Axes:
     """A metric along the first numeric setting, with a line for each combination of the rest."""
     ax, chosen = begin(ax), find_metric(metric or sweep.metric)
-    scale, rows = (
-        Scale.of(chosen.name, sweep.about.currency),
-        sweep.frame[sweep.frame["metric"] == chosen.name],
-    )
+    scale, rows = (Scale.of(chosen.name, sweep.about.currency), sweep.frame[sweep.frame["metric"] == chosen.name])
     across = next((path for path, unit in sweep.units.items() if unit is not None), None)
     others = [key for key in ("strategy", *sweep.units) if key != across and rows[key].nunique() > 1]
-    names = pd.Series(
-        [", ".join(_named(key, row[key]) for key in others) for _, row in rows.iterrows()], rows.index
-    )
+    names = pd.Series([", ".join(_named(key, row[key]) for key in others) for _, row in rows.iterrows()], rows.index)
     if across is None:
-        _dots(
-            ax,
-            list(names[:MOST_BARS]),
-            rows.head(MOST_BARS),
-            scale.factor,
-            [BLUE] * min(len(rows), MOST_BARS),
-        )
+        _dots(ax, list(names[:MOST_BARS]), rows.head(MOST_BARS), scale.factor, [BLUE] * min(len(rows), MOST_BARS))
         return finish(ax, scale.axis(chosen.label))
     lines = zip(rows.sort_values(across).groupby(names, sort=False), style.PALETTE, strict=False)
     legend = [
@@ -127,17 +103,11 @@ def swept(sweep: Sweep, metric: str | None = None, ax: Axes | None = None) -> Ax
         for (name, line), color in lines
     ]
     for value in (
-        sweep.break_evens["value"][sweep.break_evens["setting"] == across][:3]
-        if chosen.name == sweep.metric
-        else ()
+        sweep.break_evens["value"][sweep.break_evens["setting"] == across][:3] if chosen.name == sweep.metric else ()
     ):
-        legend.append(
-            (ax.axvline(value, color=GREY, linestyle="--", linewidth=1), f"Even at {number(value)}")
-        )
+        legend.append((ax.axvline(value, color=GREY, linestyle="--", linewidth=1), f"Even at {number(value)}"))
     style.plain_ticks(ax.xaxis, whole=is_whole(across))
-    return finish(
-        ax, Scale(sweep.units[across] or "").axis(across), scale.axis(chosen.label), legend if others else ()
-    )
+    return finish(ax, Scale(sweep.units[across] or "").axis(across), scale.axis(chosen.label), legend if others else ())
 
 
 def _named(key: str, value: object) -> str:

@@ -28,10 +28,7 @@ def availability(result: Result, ax: Axes | None = None) -> Axes:
 
 def bays(result: Result, ax: Axes | None = None) -> Axes:
     ax, legend = begin(ax), []
-    for metric, name, color in (
-        ("bays_busy", "Bays busy when open", BLUE),
-        ("queue", "Stopped, in the queue", ORANGE),
-    ):
+    for metric, name, color in (("bays_busy", "Bays busy when open", BLUE), ("queue", "Stopped, in the queue", ORANGE)):
         x, rows, unit = _steps(result, metric)
         known = rows["mean"].notna()
         legend.append((band(ax, x[known], rows[known], color=color), name))
@@ -50,11 +47,7 @@ def budget(result: Result, ax: Axes | None = None) -> Axes:
     spread = ax.vlines(years.index, years["P10"], years["P90"], color=style.BLACK, linewidth=1.5)
     style.plain_ticks(ax.xaxis, whole=True)
     ax.set_xlim(0.4, len(years) + 0.6)
-    legend = [
-        (columns[0], "P50"),
-        (spread, "P10 to P90"),
-        *([] if whole.all() else [(columns[-1], "Part of a year")]),
-    ]
+    legend = [(columns[0], "P50"), (spread, "P10 to P90"), *([] if whole.all() else [(columns[-1], "Part of a year")])]
     return finish(ax, "Year", Scale(result.about.currency).axis("Cost"), legend)
 
 
@@ -73,14 +66,10 @@ def survival(result: Result, ax: Axes | None = None) -> Axes:
     ax, rows, b10 = begin(ax), result.survival, result.b10_life["mean"]
     unit = rows["unit"].iloc[0]
     band(ax, rows["use"], rows, 100, drawstyle="steps-post")
-    legend = (
-        [(ax.plot(b10, 90, "o", color=RED)[0], f"B10: {Scale(unit).rough(b10)}")] if np.isfinite(b10) else []
-    )
+    legend = [(ax.plot(b10, 90, "o", color=RED)[0], f"B10: {Scale(unit).rough(b10)}")] if np.isfinite(b10) else []
     ax.set_xlim(left=0)
     ax.set_ylim(0, 103)
-    return finish(
-        ax, "Distance (km)" if unit == "km" else "Running time (h)", "Chance of no stop (%)", legend
-    )
+    return finish(ax, "Distance (km)" if unit == "km" else "Running time (h)", "Chance of no stop (%)", legend)
 
 
 def histories(result: Result, ax: Axes | None = None) -> Axes:
@@ -99,15 +88,11 @@ def histories(result: Result, ax: Axes | None = None) -> Axes:
             left, right = spells["start_day"], np.maximum(spells["end_day"], spells["start_day"] + end / 250)
             y = place[spells.index]
             corners = np.stack(
-                [
-                    np.c_[x / days, y + s * height / 2]
-                    for x, s in ((left, -1), (left, 1), (right, 1), (right, -1))
-                ],
-                1,
+                [np.c_[x / days, y + s * height / 2] for x, s in ((left, -1), (left, 1), (right, 1), (right, -1))], 1
             )
             legend.append(
-                (ax.add_collection(PolyCollection(corners, color=color, linewidth=0)), cause.capitalize())
-            )  # type: ignore[arg-type]
+                (ax.add_collection(PolyCollection(list(corners), color=color, linewidth=0)), cause.capitalize())
+            )
     ax.set_xlim(0, end / days)
     ax.grid(False)
     return finish(ax, unit, legend=legend)

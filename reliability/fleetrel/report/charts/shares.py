@@ -36,15 +36,7 @@ def pareto(result: Result, metric: str = "cost", ax: Axes | None = None) -> Axes
     names = [name + " (service)" * each for name, each in zip(rows["element"], service, strict=True)]
     bars(ax, names, rows, color=np.where(service, style.SKY, BLUE))
     for place, (end, share) in enumerate(zip(rows[["mean", "high"]].max(axis=1), shares, strict=False)):
-        ax.annotate(
-            f"{share:.0%}",
-            (end, place),
-            (4, 0),
-            textcoords="offset points",
-            va="center",
-            color=GREY,
-            size=8.5,
-        )
+        ax.annotate(f"{share:.0%}", (end, place), (4, 0), textcoords="offset points", va="center", color=GREY, size=8.5)
     ax.margins(x=0.14)
     return finish(ax, Scale.of(metric, result.about.currency).axis(find_metric(metric).label))
 
@@ -52,12 +44,7 @@ def pareto(result: Result, metric: str = "cost", ax: Axes | None = None) -> Axes
 def stock(result: Result, ax: Axes | None = None) -> Axes:
     ax, frame = begin(ax), result.stock
     rows = frame[(frame["metric"] == "fill_rate") & frame["mean"].notna()].sort_values("mean").head(MOST_BARS)
-    bars(
-        ax,
-        [f"{name} ({option})" for name, option in zip(rows["element"], rows["option"], strict=True)],
-        rows,
-        100,
-    )
+    bars(ax, [f"{name} ({option})" for name, option in zip(rows["element"], rows["option"], strict=True)], rows, 100)
     ax.set_xlim(0, 100)
     return finish(ax, "Claims met at once (%)")
 

@@ -75,13 +75,7 @@ def finish(ax: Axes, x: str = "", y: str = "", legend: Sequence[tuple[Any, str]]
         handles, labels = zip(*legend, strict=True)
         widths = [len(label) + 5 for label in labels]
         columns = len(labels) if sum(widths) <= 62 else max(62 // max(widths), 1)
-        style = {
-            "frameon": False,
-            "fontsize": 9,
-            "borderaxespad": 0.2,
-            "columnspacing": 1.2,
-            "handlelength": 1.4,
-        }
+        style = {"frameon": False, "fontsize": 9, "borderaxespad": 0.2, "columnspacing": 1.2, "handlelength": 1.4}
         names = [wrapped(label, 56) for label in labels]
         ax.legend(handles, names, loc="lower right", bbox_to_anchor=(1, 1), ncols=columns, **style)
     for text in ax.findobj(Text):
@@ -118,12 +112,7 @@ def reaches(rows: pd.DataFrame, factor: float = 1.0) -> Any:
 def bars(ax: Axes, names: Sequence[str], rows: pd.DataFrame, factor: float = 1.0, color: Any = BLUE) -> None:
     whiskers = {"ecolor": BLACK, "elinewidth": 1}
     ax.barh(
-        rows_axis(ax, names),
-        factor * rows["mean"],
-        0.62,
-        xerr=reaches(rows, factor),
-        color=color,
-        error_kw=whiskers,
+        rows_axis(ax, names), factor * rows["mean"], 0.62, xerr=reaches(rows, factor), color=color, error_kw=whiskers
     )
 
 
@@ -143,9 +132,7 @@ def time_unit(days: float) -> tuple[str, float]:
 def log_ticks(axis: Axis) -> None:
     """Plain numbers on a logarithmic axis."""
     low, high = axis.get_view_interval()
-    steps = (
-        (1.0,) if high > 300 * low else (1.0, 2.0, 5.0) if high > 6 * low else (1.0, 1.5, 2.0, 3.0, 5.0, 7.0)
-    )
+    steps = (1.0,) if high > 300 * low else (1.0, 2.0, 5.0) if high > 6 * low else (1.0, 1.5, 2.0, 3.0, 5.0, 7.0)
     axis.set_major_locator(LogLocator(subs=steps))
     axis.set_major_formatter(lambda x, _: f"{number(x / 1000)}k" if x >= 1e4 else number(x))
     axis.set_minor_locator(NullLocator())

@@ -54,18 +54,12 @@ def applicable(summary: pd.DataFrame) -> list[str]:
         "coverage": "availability",
         "shortfall_hours": "downtime_hours",
     }
-    return [
-        n
-        for n in names
-        if pd.notna(mean[n]) and not (n in repeats and abs(mean[n] - mean[repeats[n]]) < 1e-9)
-    ]
+    return [n for n in names if pd.notna(mean[n]) and not (n in repeats and abs(mean[n] - mean[repeats[n]]) < 1e-9)]
 
 
 def metrics_table(title: str, about: About, summary: pd.DataFrame) -> Table:
     scales = {name: Scale.of(name, about.currency) for name in applicable(summary)}
-    rows = [
-        (METRICS[n].label, s.value(summary.loc[n]), s.interval(summary.loc[n])) for n, s in scales.items()
-    ]
+    rows = [(METRICS[n].label, s.value(summary.loc[n]), s.interval(summary.loc[n])) for n, s in scales.items()]
     return Table(title, ("Metric", "Estimate", level(about)), rows, "lrr")
 
 

@@ -67,9 +67,7 @@ def gain_in_words(currency: str, metric: str, gap: Any) -> str:
 def _verdict(comparison: Comparison) -> Iterator[str]:
     about, metric, ranking = comparison.about, comparison.metric, records(comparison.ranking)
     leader, rival = ranking[0]["strategy"], _rivals(comparison)[0]
-    gain = gain_in_words(about.currency, metric, _difference(comparison, rival, metric)) + over_horizon(
-        about, metric
-    )
+    gain = gain_in_words(about.currency, metric, _difference(comparison, rival, metric)) + over_horizon(about, metric)
     if comparison.best == comparison.baseline:
         yield f"Keep “{leader}”: it has the best {label(metric)}. Its nearest rival, “{rival}”, {gain}."
     elif comparison.best:
@@ -128,14 +126,9 @@ def _tiles(comparison: Comparison) -> list[Tile]:
             Scale.of(metric, comparison.about.currency, difference=True),
         )
         if gap["mean"] or metric == comparison.metric:
-            tiles.append(
-                Tile(f"{METRICS[metric].label}: {rival}", scale.value(gap, signed=True), scale.interval(gap))
-            )
+            tiles.append(Tile(f"{METRICS[metric].label}: {rival}", scale.value(gap, signed=True), scale.interval(gap)))
     leader = records(comparison.ranking)[0]
-    return [
-        *tiles,
-        Tile(f"Chance of being best: {leader['strategy']}", percent(leader["chance_best"]), "as modelled"),
-    ]
+    return [*tiles, Tile(f"Chance of being best: {leader['strategy']}", percent(leader["chance_best"]), "as modelled")]
 
 
 def _ranking(comparison: Comparison) -> Table:
@@ -146,9 +139,7 @@ def _ranking(comparison: Comparison) -> Table:
         (
             name := row["strategy"],
             scale.both(row),
-            ""
-            if name == comparison.baseline
-            else gaps.both(_difference(comparison, name, metric), signed=True),
+            "" if name == comparison.baseline else gaps.both(_difference(comparison, name, metric), signed=True),
             percent(row["chance_best"]),
             *([percent(wins[name])] if wins else []),
         )

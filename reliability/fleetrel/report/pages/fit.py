@@ -43,7 +43,11 @@ def _wear_out(lives: list[GroupFit]) -> str:
     if worn:
         names = listing(worn) if len(worn) < 6 else f"{len(worn)} of {len(lives)} elements"
         return f"Wear-out is shown for {names}, so planned replacement may pay."
-    return "The records don't show wear-out, so they make no case for planned replacement." if lives else "No life could be fitted."
+    return (
+        "The records don't show wear-out, so they make no case for planned replacement."
+        if lives
+        else "No life could be fitted."
+    )
 
 
 def _finding(group: GroupFit) -> str:
@@ -56,23 +60,14 @@ def _finding(group: GroupFit) -> str:
 
 def _parameters(fit: Fit, level: str) -> Table:
     rows = [
-        (
-            row["group"],
-            row["law"],
-            row["parameter"],
-            *_estimate(Scale(row["unit"]), row | {"mean": row["value"]}),
-        )
+        (row["group"], row["law"], row["parameter"], *_estimate(Scale(row["unit"]), row | {"mean": row["value"]}))
         for row in records(fit.summary)
     ]
     return Table.of("Parameters", ("Group", "Law", "Parameter", "Estimate", level), rows, "lllrr")
 
 
 def _estimate(scale: Scale, row: dict[str, float]) -> tuple[str, str]:
-    ends = (
-        f"{number(row['low'])} to {number(row['high'])}"
-        if row["high"] < float("inf")
-        else scale.interval(row)
-    )
+    ends = f"{number(row['low'])} to {number(row['high'])}" if row["high"] < float("inf") else scale.interval(row)
     return scale.rough(row["mean"]), ends
 
 
@@ -97,31 +92,17 @@ def _ranking(fit: Fit) -> Table:
 def _evidence(fit: Fit) -> Iterator[Section]:
     cumulative = list(fit.mean_cumulative["group"].unique())
     for name in list(dict.fromkeys([*fit.by_element, *cumulative]))[:_MOST_CHARTED]:
-        groups = [
-            g for g in fit.groups if g == name or g in (f"{name} (new parts)", f"{name} (refurbished parts)")
-        ]
+        groups = [g for g in fit.groups if g == name or g in (f"{name} (new parts)", f"{name} (refurbished parts)")]
         groups = groups[1:] if len(groups) > 2 else groups[:1]
         charts = [
             chart
             for group in groups
             for chart in (
-                Chart(
-                    "probability_plot",
-                    f"{group}: probability plot",
-                    "A Weibull law is a straight line.",
-                    (group,),
-                ),
-                Chart(
-                    "kaplan_meier",
-                    f"{group}: survival",
-                    "The records' own curve and band, and the law.",
-                    (group,),
-                ),
+                Chart("probability_plot", f"{group}: probability plot", "A Weibull law is a straight line.", (group,)),
+                Chart("kaplan_meier", f"{group}: survival", "The records' own curve and band, and the law.", (group,)),
             )
             if len(fit.groups[group].probability_plot)
         ]
         if name in cumulative:
-            charts.append(
-                Chart("mean_cumulative", f"{name}: failures so far", "The mean for one vehicle.", (name,))
-            )
+            charts.append(Chart("mean_cumulative", f"{name}: failures so far", "The mean for one vehicle.", (name,)))
         yield Section(name, charts, points=fit.groups[name].notes if name in fit.groups else ())

@@ -9,15 +9,7 @@ from fleetrel.experiments.metrics import METRICS
 from fleetrel.experiments.search import Optimum
 from fleetrel.report.digits import Scale, listing, number
 from fleetrel.report.page import Chart, Page, Section, Table, Tile
-from fleetrel.report.pages.common import (
-    applicable,
-    label,
-    metrics_table,
-    over_horizon,
-    records,
-    study_page,
-    tile,
-)
+from fleetrel.report.pages.common import applicable, label, metrics_table, over_horizon, records, study_page, tile
 from fleetrel.report.pages.comparison import gain_in_words
 from fleetrel.scenario.describe import written
 
@@ -35,9 +27,7 @@ def page(found: Optimum) -> Page:
     caption = "The others are at their best. The band is on the gap to the best."
     charts = [Chart("curve", path, caption, (path,)) for path in found.closest]
     if candidates["cost"].nunique() > 1 and candidates["availability"].nunique() > 1:
-        charts.append(
-            Chart("frontier", "Cost against availability", "The line joins those that none beats on both.")
-        )
+        charts.append(Chart("frontier", "Cost against availability", "The line joins those that none beats on both."))
     method = [
         f"The search tried {len(candidates)} candidates on the same luck, with {candidates['replications'].sum():,} "
         "replications in all, and dropped each once it was clearly behind. It may miss a best that lies far from "
@@ -49,10 +39,7 @@ def page(found: Optimum) -> Page:
         f"A search for the {'most' if found.maximize else 'least'} {label(found.metric)}",
         [*_verdict(found), *_saving(found), *_constraints(found)],
         cautions=_cautions(found),
-        tiles=[
-            *(Tile(path, _said(value), "") for path, value in list(found.closest.items())[:3]),
-            *_tiles(found),
-        ],
+        tiles=[*(Tile(path, _said(value), "") for path, value in list(found.closest.items())[:3]), *_tiles(found)],
         tables=[_settings(found)],
         evidence=[
             Section("Around the best", charts),

@@ -23,11 +23,7 @@ def page(study: Sensitivity) -> Page:
         [*_largest(study), *_choice(study)],
         tiles=[tile(study.about, study.metric, study.base)],
         tables=[swings, *_threats(study, scale)],
-        evidence=[
-            Section(
-                "The inputs that matter most", [Chart("tornado", title, f"Each input moved by {change}.")]
-            )
-        ],
+        evidence=[Section("The inputs that matter most", [Chart("tornado", title, f"Each input moved by {change}.")])],
         metrics=[study.metric],
         method=[
             "Inputs are moved one at a time, on the same luck, and for the vehicles' past as well as their future."
@@ -42,7 +38,8 @@ def _largest(study: Sensitivity) -> Iterator[str]:
         return
     swing = Scale.of(study.metric, study.about.currency, difference=True).rough(study.swings["swing"].iloc[0])
     yield f"{label(study.metric).capitalize()} depends most on {listing(names)}."
-    yield f"Moving the first by {study.change:.0%} each way spans about {swing}{over_horizon(study.about, study.metric)}."
+    period = over_horizon(study.about, study.metric)
+    yield f"Moving the first by {study.change:.0%} each way spans about {swing}{period}."
 
 
 def _choice(study: Sensitivity) -> Iterator[str]:

@@ -12,9 +12,7 @@ from fleetrel.report.pages.common import label, level, records, study_page
 
 def page(sweep: Sweep) -> Page:
     about, frame = sweep.about, sweep.frame
-    varying = [
-        m for m in ("cost", "availability", "coverage") if frame["mean"][frame["metric"] == m].nunique() > 1
-    ]
+    varying = [m for m in ("cost", "availability", "coverage") if frame["mean"][frame["metric"] == m].nunique() > 1]
     if (
         frame["mean"][frame["metric"] == "coverage"].tolist()
         == frame["mean"][frame["metric"] == "availability"].tolist()
@@ -29,9 +27,7 @@ def page(sweep: Sweep) -> Page:
         tables=[_grid(sweep, shown)],
         evidence=[Section("Across the grid", charts)],
         metrics=shown,
-        method=[
-            "All grid points meet the same luck, so their differences are surer than their intervals suggest."
-        ],
+        method=["All grid points meet the same luck, so their differences are surer than their intervals suggest."],
     )
 
 
@@ -45,9 +41,7 @@ def _keys(sweep: Sweep, row: dict[str, Any]) -> dict[str, str]:
 
 def _best(sweep: Sweep) -> str:
     metric = METRICS[sweep.metric]
-    rows = sweep.frame[sweep.frame["metric"] == metric.name].sort_values(
-        "mean", ascending=not metric.more_is_better
-    )
+    rows = sweep.frame[sweep.frame["metric"] == metric.name].sort_values("mean", ascending=not metric.more_is_better)
     best = records(rows)[0]
     where = listing(f"{key} = {value}" for key, value in _keys(sweep, best).items())
     value = Scale.of(metric.name, sweep.about.currency).both(best)
@@ -74,13 +68,8 @@ def _grid(sweep: Sweep, shown: list[str]) -> Table:
     columns = [records(sweep.frame[sweep.frame["metric"] == name]) for name in shown]
     scales = [Scale.of(name, sweep.about.currency) for name in shown]
     rows = [
-        (
-            *_keys(sweep, cells[0]).values(),
-            *(scale.both(cell) for scale, cell in zip(scales, cells, strict=True)),
-        )
+        (*_keys(sweep, cells[0]).values(), *(scale.both(cell) for scale, cell in zip(scales, cells, strict=True)))
         for cells in zip(*columns, strict=True)
     ]
     keys = list(_keys(sweep, columns[0][0]))
-    return Table.of(
-        "The grid", [*keys, *(METRICS[n].label for n in shown)], rows, "l" * len(keys) + "r" * len(shown)
-    )
+    return Table.of("The grid", [*keys, *(METRICS[n].label for n in shown)], rows, "l" * len(keys) + "r" * len(shown))

@@ -1,0 +1,123 @@
+"""Seeded scenarios that use every feature together. Many numbers are round, so that events coincide."""
+
+import random
+
+import fleetrel
+
+SCHEDULES = [
+    "always",
+    {"days": "mon-fri", "hours": "08:00-18:00"},
+    {"days": "mon-sun", "hours": "22:00-06:00"},
+    [{"days": "mon-sat", "hours": "06:20-12:00, 13:00-20:40"}, {"days": "sun", "hours": "20:00-07:00"}],
+    {"days": "tue-thu"},
+]
+UNITS = {"km": 20, "h": 1, "days": 1 / 10}
+
+
+class Generator(random.Random):
+    def maybe(self, chance, **keys):
+        return keys if self.random() < chance else {}
+
+    def amount(self, hours, unit):
+        return f"{hours * UNITS[unit]:g} {unit}"
+
+    def law(self, hours, unit="h", bounded=True):
+        mean, choices = self.amount(hours, unit), self.randrange(0 if bounded else 4, 8)
+        if choices < 2:
+            return mean
+        return [
+            {"discrete": {"values": [self.amount(hours / 2, unit), mean], "shares": [0.5, 0.5]}},
+            {"uniform": {"min": f"0 {unit}", "max": mean}},
+            {"exponential": {"mean": mean}},
+            {"weibull": {"shape": self.choice([0.7, 2, 3]), "mean": mean}},
+            {"lognormal": {"median": mean, "sigma": 0.6}},
+            {"gamma": {"shape": 2, "mean": mean}},
+        ][choices - 2]
+
+    def limit(self, *hours):
+        return [self.amount(self.choice(hours), unit) for unit in self.sample(list(UNITS), self.randint(1, 2))]
+
+    def option(self):
+        return {"price": self.choice([0, 50, 300]), "time": self.choice(["0 h", "10 min", self.law(4), self.law(20)])}
+
+    def bought(self):
+        stock = self.randint(0, 3)
+        return self.maybe(0.4, stock=stock, lead_time=self.choice(["0 h", self.law(60)]), reorder_at=self.randint(-1, stock - 1))
+
+    def pool(self):
+        return {
+            "stock": self.randint(1, 2),
+            "turnaround": self.choice(["0 h", "48 h", self.law(80)]),
+            **self.maybe(0.6, benches=self.randint(1, 2)),
+            **self.maybe(0.5, scrap=0.3),
+        }
+
+    def response(self):
+        rules = [{"do": "repair", "max_repairs": 2, "max_age": self.limit(200, 400)}, {"do": "refurbished", "if_in_stock": True}]
+        return self.choice(["new", "refurbished", "repair", {"new": 0.3, "repair": 0.4, "refurbished": 0.3}, [*rules, "new"]])
+
+    def element(self):
+        unit, count, effects = self.choice(list(UNITS)), self.randint(1, 3), ["stop", "road_call", "deferred"]
+        bounded = self.random() < 0.5
+        modes = {"a": {"share": 0.4, "effect": self.choice(effects), "on_failure": self.response()}, "b": {"share": 0.6}}
+        other_life = self.law(150, self.choice(list(UNITS)), bounded)
+        return {
+            "life": self.law(self.choice([100, 200, 400]), unit, bounded),
+            "count": count,
+            "effect": self.choice(effects),
+            "failure_cost": self.choice([0, 100]),
+            "new": self.option() | self.bought(),
+            "refurbished": self.option() | self.choice([self.bought, self.pool])(),
+            "repair": self.option() | {"restoration": 1 if bounded else self.choice([0.3, 0.6]), "kijima": self.randint(1, 2)},
+            "on_failure": self.response(),
+            "replace_with": self.choice(["new", "refurbished"]),
+            **self.maybe(0.3, needed=self.randint(1, count)),
+            **self.maybe(0.5, defer_at_most=self.limit(20, 100)),
+            **self.maybe(0.3, modes=modes),
+            **self.maybe(0.4, replace_at=self.limit(100, 300)),
+            **self.maybe(0.4, opportunity_at=self.limit(50, 150)),
+        } | self.choice([{"warning": self.law(60, unit)}, {"refurbished": self.option() | {"life": other_life}}, {}])
+
+    def service(self, elements, earlier):
+        return {
+            "every": self.limit(50, 100, 300),
+            **self.option(),
+            **self.maybe(0.5, early=0.2),
+            **self.maybe(0.6, includes=earlier),
+            **self.maybe(0.4, replaces=self.choice(elements)),
+            **self.maybe(0.6, inspects={self.choice(elements): self.choice([0.6, 1])}),
+            **self.maybe(0.6, rejuvenates={self.choice(elements): self.choice([0.3, 1])}),
+        }
+
+    def vehicle(self, elements):
+        size = self.randint(1, 5)
+        return {
+            "vehicles": size,
+            "runs": self.choice(SCHEDULES),
+            "distance_per_day": self.choice(["200 km", "230 km"]),
+            "road_call": {"time": self.law(3), "cost": 70},
+            "cost_per_year": self.choice([0, 900]),
+            **self.maybe(0.6, required=self.randint(1, size), reserve=self.randint(0, 1), postpone_at_most="2 days"),
+            **self.maybe(0.4, starting_age=self.law(500, self.choice(list(UNITS)))),
+            **self.maybe(0.3, elements=self.sample(elements, self.randint(1, len(elements)))),
+        }
+
+
+def generated_scenario(seed):
+    """Every third is a strategy, whose used vehicles have lived by other rules."""
+    g = Generator(seed)
+    elements, services = [f"e{i}" for i in range(g.randint(1, 4))], [f"s{i}" for i in range(g.randint(0, 3))]
+    conditions = {"easy": {"share": 0.5}, "hard": {"share": 0.5, "life_factor": 0.5, "work_factor": 1.5, "interval_factor": 0.8}}
+    rates = ("labour_per_hour", "downtime_per_hour", "shortfall_per_hour", "bay_per_year")
+    scenario = fleetrel.Scenario(
+        horizon=g.choice(["700 h", "6 weeks", "1000 h"]),
+        fleet={f"t{i}": g.vehicle(elements) for i in range(g.randint(1, 2))},
+        elements={name: g.element() for name in elements},
+        services={name: g.service(elements, services[:i]) for i, name in enumerate(services)},
+        workshop={"open": g.choice(SCHEDULES[:1] + SCHEDULES), **g.maybe(0.7, bays=g.randint(1, 2))},
+        costs={rate: g.choice([0, 30]) for rate in rates} | g.maybe(0.5, discount_rate=0.2),
+        **g.maybe(0.3, warm_up="200 h"),
+        **g.maybe(0.3, conditions=conditions),
+    )
+    changes = {"elements.e0": g.element(), "services.extra": g.service(elements, []), "fleet.t0.distance_per_day": "300 km"}
+    return scenario.vary(changes) if seed % 3 == 0 else scenario
