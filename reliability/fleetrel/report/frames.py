@@ -23,7 +23,7 @@ _FRAME_UNITS = {"costs": "¤", "budget": "¤", "contributions": "¤", "downtime"
 
 
 def frames_of(result: Any) -> dict[str, pd.DataFrame]:
-    """Those that have rows, each with its index as a column, and with units where it has none of its own."""
+    """Each with its index as a column, and with units where it has none of its own."""
     about = getattr(result, "about", None)
     names = [*_DERIVED.get(type(result).__name__, ()), *(field.name for field in fields(result))]
     found = {name: getattr(result, name) for name in names} | (
@@ -32,7 +32,7 @@ def frames_of(result: Any) -> dict[str, pd.DataFrame]:
     frames = {
         name: frame.reset_index() if frame.index.name else frame
         for name, frame in sorted(found.items(), key=lambda item: item[0] != "summary")
-        if isinstance(frame, pd.DataFrame) and len(frame)
+        if isinstance(frame, pd.DataFrame)
     }
     return {name: _with_units(result, name, frame) for name, frame in frames.items()} if about else frames
 

@@ -14,7 +14,7 @@ _MOST_ROWS = 100_000
 
 
 def workbook(result: object, page: Page) -> bytes:
-    stream, frames = io.BytesIO(), frames_of(result)
+    stream, frames = io.BytesIO(), {name: frame for name, frame in frames_of(result).items() if len(frame)}
     cut = [
         f"The sheet {name} has only its first {_MOST_ROWS:,} rows." for name, f in frames.items() if len(f) > _MOST_ROWS
     ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from operator import ne
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -26,6 +27,7 @@ from fleetrel.scenario import Scenario
 DEFAULT_TOLERANCE = 0.001
 _RACE_EVENTS = 3e7
 _MOST_RACES, _FINEST_STEP = 12, 1 / 100
+_CURVE_REPLICATIONS = 20_000
 _FRESH = 2**40  # the first replication of the confirmation, far from any that the search has seen
 
 
@@ -126,9 +128,10 @@ def _search(track: Racetrack, cap: int) -> Point:
         leader, winner = winner, track.race([winner, *_profiles(space, winner)], _RACE_EVENTS, cap, "Mapping")
         if leader == winner:
             break
-    curves = [track.samples[point] for point in track.admit(_profiles(space, winner))]
-    count = min(track.runner.affordable(_RACE_EVENTS, curves), track.samples[winner].count)
-    track.runner.extend(curves, max(count, min(8, cap)), "Mapping")
+    track.admit(_profiles(space, winner))
+    curves = [s for point, s in track.samples.items() if sum(map(ne, point, winner)) <= 1]
+    count = max(track.runner.affordable(_RACE_EVENTS, curves), 8)
+    track.runner.extend(curves, min(count, cap, _CURVE_REPLICATIONS), "Mapping")
     return winner
 
 

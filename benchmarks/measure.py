@@ -1,0 +1,43 @@
+"""What the benchmarks share."""
+
+import argparse
+import statistics
+import time
+from pathlib import Path
+
+import fleetrel
+
+
+def parser(description):
+    options = argparse.ArgumentParser(description=description)
+    default = Path(__file__).parents[2] / "shared" / "workloads"
+    options.add_argument("--workloads", type=Path, default=default, help="the folder of workloads")
+    return options
+
+
+def timed(work, clock=time.perf_counter, repeats=3):
+    """The median time of some work, and what it returned."""
+    seconds = []
+    for _ in range(repeats):
+        start = clock()
+        result = work()
+        seconds.append(clock() - start)
+    return statistics.median(seconds), result
+
+
+def restorations_per_second(scenario, engine, jobs=1, seconds=1.5, clock=time.process_time):
+    """Failures and planned replacements, through the whole of `fleetrel.run`, frames and all."""
+    count = 2
+    fleetrel.run(scenario, count, engine=engine, jobs=jobs)
+    while (taken := timed(lambda n=count: fleetrel.run(scenario, n, engine=engine, jobs=jobs), repeats=1)[0]) < seconds / 3:
+        count *= 3
+    count = max(round(count * seconds / taken), 2)
+    taken, result = timed(lambda: fleetrel.run(scenario, count, engine=engine, jobs=jobs), clock)
+    return count * result.summary["mean"][["failures", "planned_replacements"]].sum() / taken
+
+
+def table(heads, rows):
+    print("| " + " | ".join(heads) + " |\n" + "|---" * len(heads) + "|")
+    for row in rows:
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)
+    print()

@@ -1,0 +1,82 @@
+"""How time and memory grow with cores and fleet size, and how long whole commands take."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+
+from measure import parser, restorations_per_second, table, timed
+
+import fleetrel
+
+THREE_SETTINGS = [
+    *("--vary", "elements.alternator.replace_at=80000 km..300000 km"),
+    *("--vary", "workshop.bays=1..4"),
+    *("--vary", "elements.engine.refurbished.stock=1..6"),
+]
+
+
+def times_depot(factor):
+    """Changes that make the depot so many times larger."""
+    counts = {"fleet.bus.vehicles": 60, "fleet.bus.required": 57, "workshop.bays": 2}
+    stocks = {"engine.refurbished.stock": 2, "gearbox.new.stock": 1, "gearbox.refurbished.stock": 2}
+    stocks |= {"gearbox.refurbished.benches": 2, "turbocharger.new.stock": 2, "alternator.new.stock": 4}
+    stocks |= {"alternator.new.reorder_at": 1, "tyre.new.stock": 24, "tyre.new.reorder_at": 12}
+    counts |= {f"elements.{path}": count for path, count in stocks.items()}
+    return {path: round(count * factor) for path, count in counts.items()} | {"strategies": None}
+
+
+def as_options(changes):
+    return [word for path, value in changes.items() for word in ("--set", f"{path}={value or 'null'}")]
+
+
+def command(*arguments, repeats=3, **environment):
+    """Wall time and peak memory of the whole process."""
+
+    def run():
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "env": os.environ | environment}
+        process = subprocess.Popen([sys.executable, "-m", "fleetrel", *map(str, arguments)], **quiet)
+        _, status, usage = os.wait4(process.pid, 0)
+        assert status == 0, arguments
+        return usage.ru_maxrss
+
+    seconds, kilobytes = timed(run, repeats=repeats)
+    return f"{seconds:.1f} s", f"{kilobytes / 1024:.0f} MB"
+
+
+def commands(folder, scratch):
+    depot, one = folder / "depot.yaml", folder / "one-vehicle.yaml"
+    yield "`--help`", *command("--help")
+    yield "`check` the depot", *command("check", depot)
+    yield "`run` the depot, the first time ever", *command("run", depot, repeats=1, NUMBA_CACHE_DIR=scratch)
+    yield "`run` the depot to 1%", *command("run", depot)
+    yield "the same, with `--report`", *command("run", depot, "--report", f"{scratch}/report.html")
+    yield "`run` ten times the depot to 1%", *command("run", depot, *as_options(times_depot(10)))
+    yield "`trace` the depot", *command("trace", depot)
+    yield "`compare` its five strategies", *command("compare", depot)
+    yield "`sweep` it over 4 points", *command("sweep", depot, "--vary", "workshop.bays=1..4")
+    yield "`optimize` three of its settings", *command("optimize", depot, *THREE_SETTINGS, repeats=1)
+    yield "`sensitivity` to all its inputs", *command("sensitivity", depot, repeats=1)
+    large = as_options(times_depot(10_000 / 60) | {"horizon": "10 years"})
+    yield "`run` 10,000 buses over 10 years, 4 times", *command("run", depot, *large, "--replications", 4, repeats=1)
+    yield "`run` one vehicle a million times", *command("run", one, "--replications", 1_000_000, repeats=1)
+
+
+def ratios(folder):
+    for name in ("depot", "one-vehicle"):
+        scenario = fleetrel.load(folder / f"{name}.yaml")
+        one, two = (restorations_per_second(scenario, "compiled", jobs, 4, time.perf_counter) for jobs in (1, 2))
+        yield f"Two cores against one, {name}", f"{two / one:.2f}×"
+    fleets = {"depot": times_depot(100), "shared-bays": {"fleet.truck.vehicles": 6000, "workshop.bays": 480}}
+    for name, changes in fleets.items():
+        small = fleetrel.load(folder / f"{name}.yaml")
+        rates = [restorations_per_second(each, "compiled", seconds=6) for each in (small, small.edit(changes))]
+        yield f"Time per event at 6,000 vehicles against {sum(small.sizes.values())}, {name}", f"{rates[0] / rates[1]:.2f}×"
+
+
+if __name__ == "__main__":
+    workloads = parser(__doc__).parse_args().workloads
+    with tempfile.TemporaryDirectory() as temporary:
+        table(["Command", "Time", "Peak memory"], commands(workloads, temporary))
+    table(["Measure", "Ratio"], ratios(workloads))

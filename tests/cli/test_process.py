@@ -1,0 +1,91 @@
+"""The command as a process: its imports, its console, its cache and Ctrl-C."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from support import SCENARIOS
+
+import fleetrel
+
+PACKAGE = Path(fleetrel.__file__).parent
+
+
+def python(*arguments, **environment):
+    done = subprocess.run([sys.executable, *map(str, arguments)], env=os.environ | environment, capture_output=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.decode(), done.stderr.decode()
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["check", SCENARIOS / "city-bus-depot.yaml"]])
+def test_help_and_check_import_nothing_slow(arguments):
+    imported = {line.rpartition("|")[2].strip() for line in python("-X", "importtime", "-m", "fleetrel", *arguments)[1].splitlines()}
+    assert "cyclopts" in imported
+    assert not imported & {"pandas", "numba", "matplotlib", "scipy.stats"}
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
+def test_a_console_that_lacks_a_letter_spells_it_out(encoding):
+    command = ["-m", "fleetrel", "run", SCENARIOS / "truck-to1-to2.yaml", "--replications", "3", "--engine", "simpy"]
+    done = subprocess.run([sys.executable, *command], env=os.environ | {"PYTHONIOENCODING": encoding}, capture_output=True)
+    assert done.returncode == 0
+    assert "\\u0413" in done.stdout.decode(encoding)
+
+
+def test_a_changed_rule_is_compiled_afresh_and_an_unchanged_one_is_not(tmp_path):
+    shutil.copytree(PACKAGE, tmp_path / "fleetrel", ignore=shutil.ignore_patterns("__pycache__"))
+    command = ["-m", "fleetrel", "run", SCENARIOS / "one-pump.yaml", "--replications", "2", "--engine", "compiled", "--json"]
+
+    def run():
+        out, err = python(*command, PYTHONPATH=str(tmp_path), PYTHONDONTWRITEBYTECODE="1")
+        return json.loads(out)["metrics"]["failures"]["mean"], "Compiling" in err
+
+    (failures, compiled), again = run(), run()
+    assert (compiled, again) == (True, (failures, False))
+    ledger = tmp_path / "fleetrel" / "model" / "ledger.py"
+    ledger.write_text(ledger.read_text().replace("figure] += 1", "figure] += 2"))
+    assert run() == (2 * failures, True)
+
+
+# Ctrl-C comes once some replications are in, at whatever point of the work that happens to be.
+ANNOUNCING = """
+import contextlib, sys
+from fleetrel.cli import main, studies
+
+@contextlib.contextmanager
+def announce():
+    yield lambda stage, done, total: done > 1 and print("going", file=sys.stderr, flush=True)
+
+studies.progress_bar = announce
+sys.exit(main())
+"""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it signals a process group, as a terminal does")
+@pytest.mark.parametrize(("command", "engine"), [("run", "compiled"), ("run", "simpy"), ("compare", "compiled")])
+def test_ctrl_c_keeps_a_partial_result_and_leaves_no_workers(command, engine, tmp_path):
+    count = {"compiled": "100000", "simpy": "5000"}[engine]
+    arguments = [command, SCENARIOS / "haul-trucks.yaml", "--replications", count, "--engine", engine, "--jobs", "2", "--json", "--out", tmp_path]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", ANNOUNCING, *arguments], start_new_session=True, **pipes) as process:
+        seen = 0
+        while seen < 12:
+            seen += "going" in (process.stderr.readline() or pytest.fail("it ended by itself"))
+        os.killpg(process.pid, signal.SIGINT)
+        out, err = process.communicate(timeout=120)
+    assert process.returncode == 130
+    assert "partial" in err
+    assert "Traceback" not in err
+    assert 1 < json.loads(out)["replications"] == fleetrel.open_result(tmp_path).about.replications < int(count)
+    assert not list(tmp_path.glob(".*"))
+    for _ in range(100):
+        if not (left := subprocess.run(["pgrep", "-g", str(process.pid), "-r", "R,S,D"], capture_output=True).stdout):
+            break
+        time.sleep(0.1)
+    assert not left

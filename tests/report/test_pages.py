@@ -1,0 +1,78 @@
+"""Reports, in a real browser."""
+
+import shutil
+
+import pytest
+from generated import generated_scenario
+from matplotlib.figure import Figure
+from support import one_part
+
+import fleetrel
+from fleetrel.report.digits import Scale
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM:
+        pytest.skip("Chromium isn't on the PATH")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_report_loads_offline_fits_a_phone_and_shows_names_as_typed(result, awkward, browser, tmp_path):
+    file, page, requests, errors = result.report(tmp_path / "r.html"), browser.new_page(), [], []
+    page.on("request", lambda request: requests.append(request.url))
+    for event in ("console", "pageerror", "dialog"):
+        page.on(event, lambda what: errors.append(str(what)))
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto(file.as_uri())
+    assert (requests, errors) == ([file.as_uri()], [])
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert page.locator("script").count() == 0 < page.locator("svg").count()
+    assert all(name in page.inner_text("body") for name in awkward)
+    drawn = "".join(page.locator("svg text").all_text_contents())
+    assert type(result).__name__ == "Fit" or awkward[1] in drawn
+    assert file.stat().st_size < 2_000_000
+    page.close()
+
+
+def test_names_stay_as_typed_in_a_terminal_and_a_notebook(results, awkward):
+    assert all(name in repr(results["compare"]) for name in awkward)
+    assert "&lt;script&gt;" in results["run"]._repr_html_()
+    assert "<script>" not in results["run"]._repr_html_()
+
+
+def test_sections_that_do_not_apply_are_left_out(tmp_path):
+    text = fleetrel.run(one_part({"life": "9 years"}), 1).report(tmp_path / "r.html").read_text(encoding="utf-8")
+    assert "What the model assumes" in text
+    assert not any(heading in text for heading in ("Stock and bays", "Cost by", "<svg"))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(6))
+def test_any_scenario_makes_a_report(seed, tmp_path):
+    result = fleetrel.run(generated_scenario(seed), 1 + 3 * seed, engine="compiled")
+    assert ">nan" not in result.report(tmp_path / "r.html").read_text(encoding="utf-8")
+
+
+def test_a_chart_draws_on_the_axes_that_it_is_given(results):
+    ax = Figure().add_subplot()
+    assert fleetrel.charts.costs(results["run"], ax=ax) is ax
+    assert sum(bar.get_width() for bar in ax.patches) == pytest.approx(results["run"].summary["mean"]["cost"])
+
+
+@pytest.mark.parametrize(
+    ("row", "said"),
+    [
+        ((1234567, 1190000, 1279134), "1,230,000 (1,190,000 to 1,280,000)"),
+        ((0.123456, 0.123, 0.123912), "0.1235 (0.1230 to 0.1239)"),
+        ((-2.04, -3.3, -0.78), "−2.0 (−3.3 to −0.8)"),
+        ((880, 880, 880), "880"),
+        ((float("nan"),) * 3, "n/a"),
+    ],
+)
+def test_digits_follow_the_precision(row, said):
+    assert Scale().both(dict(zip(("mean", "low", "high"), row, strict=True))) == said

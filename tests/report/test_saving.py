@@ -1,0 +1,67 @@
+"""Workbooks, CSV files, and results that are saved and reopened."""
+
+import dataclasses
+import errno
+import json
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+import pytest
+
+import fleetrel
+
+SAVED = Path(__file__).parent / "saved"
+
+
+def test_a_saved_result_reopens_whole_and_gives_the_same_report(result, tmp_path):
+    reopened = fleetrel.open_result(result.save(tmp_path / "out"))
+    for field in dataclasses.fields(result):
+        if isinstance(frame := getattr(result, field.name), pd.DataFrame) and len(frame):
+            pd.testing.assert_frame_equal(getattr(reopened, field.name), frame, check_exact=True, check_dtype=False)
+    assert reopened.report(tmp_path / "b.html").read_bytes() == result.report(tmp_path / "a.html").read_bytes()
+
+
+@pytest.mark.parametrize("file", sorted(SAVED.glob("*.json")), ids=lambda file: file.stem)
+def test_what_each_format_version_saved_still_opens_whole(file, tmp_path):
+    saved, reopened = json.loads(file.read_bytes()), fleetrel.open_result(file)
+    again = json.loads(reopened.save(tmp_path / "again.json").read_bytes())
+    assert saved["format"] < again["format"] or again["result"] == saved["result"]
+    assert "How far to trust it" in reopened.report(tmp_path / "r.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(("text", "told"), [('{"format": 99, "version": "9.0"}', "upgrade"), ("[1]", "isn't a whole"), ("{", "isn't a whole")])
+def test_a_file_that_cannot_be_reopened_says_why(text, told, tmp_path):
+    (tmp_path / "result.json").write_text(text)
+    with pytest.raises(fleetrel.InputError, match=told):
+        fleetrel.open_result(tmp_path)
+
+
+def test_a_workbook_has_no_formulas(result, tmp_path):
+    book = openpyxl.load_workbook(result.report(tmp_path / "r.xlsx"))
+    cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
+    assert any("=1+1" in str(cell.value) for cell in cells)
+    assert {cell.data_type for cell in cells} <= {"s", "n", "b"}
+
+
+def test_tables_hold_real_numbers_with_units_and_defuse_formulas(results, tmp_path):
+    result = results["run"]
+    summary = pd.read_excel(result.report(tmp_path / "r.xlsx"), "summary", index_col="metric", engine="openpyxl")
+    assert summary["mean"]["cost"] == pytest.approx(result.summary["mean"]["cost"], rel=1e-14)
+    assert list(summary["unit"][["cost", "availability", "downtime_hours"]]) == ["$", "share", "h"]
+    assert "'=1+1" in set(pd.read_csv(result.save(tmp_path / "out") / "elements.csv")["element"])
+
+
+def test_a_full_disk_leaves_the_old_output_as_it_was(results, tmp_path, monkeypatch):
+    out, write, calls = results["run"].save(tmp_path / "out"), Path.write_bytes, []
+    before = {file: file.read_bytes() for file in out.iterdir()}
+
+    def nearly_full(path, data):
+        calls.append(write(path, data[:10]))
+        if len(calls) == 3:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", nearly_full)
+    with pytest.raises(fleetrel.InputError, match="No space left"):
+        results["compare"].save(out)
+    assert {file: file.read_bytes() for file in out.iterdir()} == before
