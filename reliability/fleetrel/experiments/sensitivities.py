@@ -68,7 +68,9 @@ def sensitivity(
             runner, nominal, chosen, replications, precision or DEFAULT_TOLERANCE, min(cap, 100_000)
         )
         samples = {key: Sample(each) for key, each in moved.items()}
-        count = _extend(runner, list(samples.values()), list(nominal.values()), replications, "Moving inputs")
+        _extend(runner, list(samples.values()), list(nominal.values()), replications, "Moving inputs")
+        samples = {key: sample for key, sample in samples.items() if sample.count} or samples  # after Ctrl-C
+        count = stopping.require_some([*samples.values(), nominal[BASELINE]])
         swings = _swings(ranking, samples, count)
         tested = _worth_testing(scenario, swings, inputs) if len(nominal) > 1 and not runner.interrupted else []
         overturns = _overturns(runner, ranking, {k: s for k, s in moved.items() if k[0] in tested}, replications)
@@ -104,7 +106,6 @@ def _extend(runner: Runner, samples: list[Sample], nominal: list[Sample], replic
 
 
 def _swings(ranking: Ranking, samples: Mapping[tuple[str, str], Sample], count: int) -> pd.DataFrame:
-    stopping.require_some(list(samples.values()))
     base = ranking.samples[BASELINE]
     rows = [(*key, *difference(s, base, ranking.metric, ranking.confidence, count)) for key, s in samples.items()]
     frame = pd.DataFrame(rows, columns=["input", "side", *Estimate._fields])

@@ -10,7 +10,7 @@ from fleetrel.errors import InputError
 from fleetrel.experiments.runner import Runner, require_whole
 from fleetrel.model import ledger, tally
 from fleetrel.model.setup import Model, build_model
-from fleetrel.scenario import Scenario
+from fleetrel.scenario import Scenario, workload
 from fleetrel.scenario.elements import OPTIONS
 from fleetrel.scenario.units import DAY
 from fleetrel.sensors.sources import Floats
@@ -27,7 +27,7 @@ def trace(scenario: Scenario, replication: int = 0, seed: int | None = None, eng
     time come last, as one row each.
     """
     model = build_model(scenario)
-    if model.events > MOST_EVENTS:
+    if _jobs(scenario) > MOST_EVENTS:
         raise InputError(f"a trace holds up to {MOST_EVENTS:,} jobs; shorten the horizon or take fewer vehicles")
     number = require_whole("replication", replication, 0, 2**62)
     figures, log = get_engine(choose_engine(engine, model, model.events)).trace(model, Runner(seed).seed, number)
@@ -39,6 +39,10 @@ def trace(scenario: Scenario, replication: int = 0, seed: int | None = None, eng
     frame = _frame(scenario, model, log)
     blank = {"vehicle": "", "element": "", "hours": 0.0, "downtime": 0.0, "counted": True}
     return pd.concat([frame, pd.DataFrame([row | blank for row in accrued])], ignore_index=True) if accrued else frame
+
+
+def _jobs(scenario: Scenario) -> float:
+    return sum(workload.expected_events(scenario, scenario.rosters, with_past=False).values())
 
 
 def _frame(scenario: Scenario, model: Model, log: Floats) -> pd.DataFrame:
@@ -75,10 +79,10 @@ def sample_histories(scenario: Scenario, seed: int, engine: str) -> pd.DataFrame
     """The first vehicles' visits early in replication 0: when each began and ended, in days, and why."""
     model, size = build_model(scenario), sum(scenario.sizes.values())
     start, whole = scenario.warm_up.value, scenario.warm_up.value + scenario.horizon.value
-    rate = max(model.events, 1.0) / whole
+    rate = max(_jobs(scenario), 1.0) / whole
     hours = max(min(scenario.horizon.value, _SHOWN_VISITS * size / rate, _SHOWN_EVENTS / rate), 1 / 60)
     columns = ["vehicle", "cause", "start_day", "end_day"]
-    if (start + hours) * rate > MOST_EVENTS / 4 or model.events > 10 * MOST_EVENTS:
+    if (start + hours) * rate > MOST_EVENTS / 4:
         return pd.DataFrame(columns=columns)
     shorter = scenario.edit({"horizon": f"{hours:.9g} h", "timeline_step": None, "strategies": None})
     events = trace(shorter, 0, seed, engine)

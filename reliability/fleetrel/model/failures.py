@@ -36,7 +36,7 @@ def fail(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
     if part.claim == NO_CLAIM:  # else that claim serves the failure
         respond(fleet, vehicle, part, mode)
     if not stops:
-        vehicle.deferred += 1
+        vehicle.deferred.append(part)
         defer(fleet, vehicle, part)
         return
     _stop_for(fleet, vehicle, part)

@@ -44,7 +44,7 @@ def live_until_start(past: Fleet, vehicle: Vehicle, stream: Bits) -> bool:
     vehicle.hours_before = -vehicle.use
     vehicle.km_before = vehicle.hours_before * vehicle.kind.speed
     vehicle.on_duty = True
-    vehicle.deferred = 0
+    vehicle.deferred.clear()
     vehicle.burst_ends = -NEVER
     start_new(past, vehicle, stream)
     while True:
@@ -138,7 +138,7 @@ def _carry_failure(old: Part, fleet: Fleet, vehicle: Vehicle, part: Part, stretc
     part.failed_use = old.failed_use
     part.failed_time = old.failed_time
     part.due = stretch * old.due
-    vehicle.deferred += 1
+    vehicle.deferred.append(part)
     failures.respond(fleet, vehicle, part, failures.mode_of(part))
     failures.defer(fleet, vehicle, part)
 

@@ -28,10 +28,11 @@ def make_order(fleet: Fleet, vehicle: Vehicle) -> bool:
         return False
     if len(vehicle.counters) > 0:
         order_services(fleet, vehicle)
-    if vehicle.deferred > 0:
+    if len(vehicle.deferred) > 0:
         _add_deferred_jobs(fleet, vehicle)
     for element in vehicle.kind.tended:
-        _tend(fleet, vehicle, element)
+        if element.tended_at_any_visit or len(vehicle.services) > 0:
+            _tend(fleet, vehicle, element)
     for part in vehicle.jobs:
         if part.job.kind == REPAIR:
             _consider_replacing(fleet, vehicle, part)
@@ -73,20 +74,27 @@ def _add_job(fleet: Fleet, vehicle: Vehicle, part: Part, option: Option) -> None
     if part.claim != AWAITED:
         part.on_order = True
         vehicle.jobs.append(part)
-        vehicle.deferred -= part.failed
 
 
 @side_rule
 def _add_deferred_jobs(fleet: Fleet, vehicle: Vehicle) -> None:
-    for part in vehicle.parts:
-        if part.failed and not part.on_order and part.claim != AWAITED:
+    left = 0
+    for part in vehicle.deferred:
+        if part.claim == AWAITED:
+            vehicle.deferred[left] = part
+            left += 1
+        elif not part.on_order:
             _add_job(fleet, vehicle, part, part.job)
+    while len(vehicle.deferred) > left:
+        vehicle.deferred.pop()
 
 
 @side_rule
 def _tend(fleet: Fleet, vehicle: Vehicle, element: Element) -> None:
     """Block replacement, inspection, opportunity and a user's policy, for an element's working parts."""
     replaced, chance = task_for(vehicle, element, REPLACES) > 0, task_for(vehicle, element, INSPECTS)
+    if not (replaced or chance > 0 or element.tended_at_any_visit):
+        return
     for slot in range(element.first, element.first + element.count):
         part = vehicle.parts[slot]
         if part.failed or part.on_order or part.claim != NO_CLAIM:

@@ -144,6 +144,8 @@ class Element:
     opportunity_at: Limit
     defer_at_most: Limit
     replace_with: Option
+    tended_at_any_visit: bool
+    """Whether it has an opportunity age, or a policy for visits."""
     asks_at_visit: bool
     at_visit: Callable[[Any, Any], str | None] | None
     past_index: int

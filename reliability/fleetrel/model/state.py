@@ -38,7 +38,7 @@ class Dues:
     @classmethod
     def for_slots(cls, count: int) -> "Dues":
         leaves = 1 << max(count - 1, 0).bit_length()
-        return cls(leaves, [NEVER] * (2 * leaves), [0] * (2 * leaves))
+        return cls(leaves, [NEVER] * (leaves + count + 1), [0] * (leaves + count + 1))
 
 
 @dataclass(slots=True, eq=False)
@@ -122,6 +122,8 @@ class Vehicle:
     services_due: Agenda
     jobs: Buffer[Part]
     """The work order's parts."""
+    deferred: Buffer[Part]
+    """Failed parts that wait for a visit."""
     services: Buffer[Counter]
     """The work order's services, but for those that another includes."""
     for_bay: Ticket
@@ -138,7 +140,6 @@ class Vehicle:
     hours_before: float = 0.0
     km_before: float = 0.0
     band_before: float = 0.0
-    deferred: int = 0
     stopped: bool = False
     """By a failure, as against a booking."""
     blame: int = 0

@@ -59,7 +59,8 @@ class Page:
     tiles: Sequence[Tile]
     tables: Sequence[Table]
     """Those that belong with the answer. A terminal or a notebook shows no more than this."""
-    evidence: Sequence[Section]
+    evidence: Iterable[Section]
+    """Worked out only as it is read."""
     trust: Sequence[Section]
     footer: str
 

@@ -27,7 +27,7 @@ def hours_lived(vehicle: VehicleType, roster: Roster | None, share: float) -> fl
     return age.quantile(share) / vehicle.pace(age.clock) if age else 0.0
 
 
-def expected_events(scenario: Description, rosters: Mapping[str, Roster]) -> dict[KeyPath, float]:
+def expected_events(scenario: Description, rosters: Mapping[str, Roster], with_past: bool = True) -> dict[KeyPath, float]:
     """Failures, replacements and services in one replication, roughly, by the key that causes them."""
     events: dict[KeyPath, float] = Counter()  # type: ignore[assignment]
     conditions = scenario.conditions.values()
@@ -35,7 +35,7 @@ def expected_events(scenario: Description, rosters: Mapping[str, Roster]) -> dic
     interval_factor = min((each.interval_factor for each in conditions), default=1.0)
     run = scenario.warm_up.value + scenario.horizon.value
     for name, vehicle in scenario.fleet.items():
-        size, past = size_of(vehicle, rosters.get(name)), hours_lived(vehicle, rosters.get(name), 0.6)
+        size, past = size_of(vehicle, rosters.get(name)), hours_lived(vehicle, rosters.get(name), 0.6) * with_past
         for key, element in scenario.elements_of(vehicle).items():
             blocks = [q for s in scenario.services.values() if key in s.replaces for q in s.every]
             kept = min(run + past, _hours(vehicle, (*element.replace_at, *blocks)))

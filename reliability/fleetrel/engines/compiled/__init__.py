@@ -1,5 +1,6 @@
 """The compiled engine: the model's own rules, translated by Numba and driven by a plain loop."""
 
+import gc
 import threading
 from collections import OrderedDict
 from collections.abc import Iterator
@@ -16,11 +17,19 @@ from fleetrel.model.ledger import LOG_FIELDS
 from fleetrel.model.orders import LoopError
 from fleetrel.model.setup import Model, new_fleet
 
-_KEPT_WORDS = 30_000_000  # of images that aren't in use
+_KEPT_WORDS = 25_000_000  # of images that aren't in use
 
 
 def _pack(model: Model, log_capacity: int = 0) -> Image:
-    return pack(new_loop(new_fleet(model.plan, log_capacity)))
+    """The collector waits while the objects are in use, and then takes them all at once."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return pack(new_loop(new_fleet(model.plan, log_capacity)))
+    finally:
+        gc.collect(0)
+        if collecting:
+            gc.enable()
 
 
 class _Machine:
@@ -28,8 +37,9 @@ class _Machine:
 
     def __init__(self, model: Model, image: Image) -> None:
         self.model = model
-        self.memory = image.load()
-        self.fresh = self.memory[: image.changing].copy()
+        self.memory = image.words.copy()
+        np.add(self.memory, self.memory.ctypes.data, out=self.memory, where=image.links)
+        self.fresh = image.words[: image.changing], image.links[: image.changing]
 
     def run(self, seed: int, replications: range, halt: Halt) -> Figures:
         kernel = get_kernel()
@@ -37,7 +47,7 @@ class _Machine:
         progress = np.zeros(2, dtype=np.int64)
         try:
             while progress[0] < len(rows) and not halt():
-                kernel(self.memory, self.fresh, rows, np.uint64(seed), replications.start, progress)
+                kernel(self.memory, *self.fresh, rows, np.uint64(seed), replications.start, progress)
         except LoopError:
             paths = [("fleet", "stuck"), *([("fleet", "past", "stuck")] if self.model.plan.past else [])]
             account = max(int(self.memory[follow(self.memory, Loop, *path)]) for path in paths)

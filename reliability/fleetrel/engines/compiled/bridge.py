@@ -19,6 +19,7 @@ from fleetrel.engines.compiled.shapes import CAPACITY, LENGTH, Items, Object, Sh
 
 _WORD = ir.IntType(64)
 _ADDRESS = _WORD.as_pointer()
+_LINE = 8  # words of cache
 
 
 class ObjectType(types.Type):
@@ -190,6 +191,20 @@ def resize(typing: Any, items: Any, length: Any) -> Any:
         return _header(builder, items, arguments[0], CAPACITY).load(context)
 
     return types.int64(items, types.int64), emit
+
+
+@intrinsic(prefer_literal=True)
+def prefetch(typing: Any, thing: Any, words: Any) -> Any:
+    """Ask the processor to fetch so many words of an object or list, which will soon be needed."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        flag = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [_ADDRESS, flag, flag, flag])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for word in range(LENGTH, words.literal_value + _LINE - 1, _LINE):
+            builder.call(hint, [builder.gep(arguments[0], [_WORD(word)]), flag(1), flag(3), flag(1)])
+
+    return types.none(thing, words), emit
 
 
 def root_of(cls: type) -> Any:

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from fleetrel.engines.compiled.shapes import CAPACITY, LENGTH, Items, Object, Shape, fields_of
 
 Words = NDArray[np.int64]
-_CONSTANTS = 1 << 40  # marks the places of constants, until it is known where the changing words end
+_OBJECTS, _LISTS, _FROZEN = range(3)
+_REGION = 40
 
 
 @dataclass(frozen=True)
@@ -23,14 +24,8 @@ class Image:
     words: Words
     changing: int
     """How many words a run can change."""
-    links: Words
-    """Which words hold another word's index, to be turned into an address."""
-
-    def load(self) -> Words:
-        """A working copy, linked to where it lies. It must not be moved."""
-        memory = self.words.copy()
-        memory[self.links] = memory.ctypes.data + 8 * memory[self.links]
-        return memory
+    links: NDArray[np.bool_]
+    """Which words hold an offset in bytes, to which a working copy adds its own address."""
 
 
 def pack(root: object) -> Image:
@@ -54,65 +49,75 @@ def follow(memory: Words, cls: type, *names: str) -> int:
 class _Packer:
     def __init__(self) -> None:
         self.places: dict[int, int] = {id(None): -1}
-        self.members: dict[Shape, list[Any]] = defaultdict(list)
-        self.ends = {False: 0, True: _CONSTANTS}
-        self.links: list[Words] = []
+        """By an object's identity: its region in the high bits, and its index within that in the low."""
+        self.members: dict[Object | Items, list[Any]] = defaultdict(list)
+        self.ends = [0, 0, 0]
 
     def place(self, root: object) -> None:
         """Depth first, so that a vehicle lies next to its parts."""
-        known: dict[type, tuple[bool, int, list[Any], list[tuple[str, Object | Items]]]] = {}
+        places, ends = self.places, self.ends
         pending: list[tuple[Any, Object | Items]] = [(root, Object(type(root)))]
+        plans: dict[int, tuple[int, int, list[Any], list[tuple[str, Object | Items]]]] = {}
         while pending:
             value, shape = pending.pop()
-            if id(value) in self.places:
+            if id(value) in places:
                 continue
-            if isinstance(shape, Items):
-                self._reserve(value, shape.frozen, 2, getattr(value, "capacity", len(value)), self.members[shape])
-                if not isinstance(shape.item, str):
-                    pending += [(item, shape.item) for item in reversed(value)]
-                continue
-            cls = shape.cls
-            if cls not in known:
-                linked: list[tuple[str, Object | Items]] = [
-                    (name, each) for name, each in fields_of(cls).items() if not isinstance(each, str)
-                ]
-                known[cls] = Object(cls).frozen, len(fields_of(cls)), self.members[Object(cls)], linked[::-1]
-            frozen, size, members, linked = known[cls]
-            self._reserve(value, frozen, 0, size, members)
-            pending += [(child, each) for name, each in linked if id(child := getattr(value, name)) not in self.places]
-
-    def _reserve(self, value: object, frozen: bool, header: int, size: int, members: list[Any]) -> None:
-        self.places[id(value)] = self.ends[frozen] + header
-        self.ends[frozen] += header + size
-        members.append(value)
+            region, size, members, linked = plans.get(id(shape)) or plans.setdefault(id(shape), self._plan(shape))
+            members.append(value)
+            if isinstance(shape, Object):
+                places[id(value)] = region << _REGION | ends[region]
+                pending += [(child, each) for name, each in linked if id(child := getattr(value, name)) not in places]
+            else:
+                places[id(value)] = region << _REGION | ends[region] + size
+                size += _capacity(value)
+                pending += [] if isinstance(shape.item, str) else [(item, shape.item) for item in reversed(value)]
+            ends[region] += size
 
     def write(self) -> Image:
-        words = np.zeros(self.ends[False] + self.ends[True] - _CONSTANTS, dtype=np.int64)
+        image = Image(np.zeros(sum(self.ends), np.int64), sum(self.ends[:_FROZEN]), np.zeros(sum(self.ends), bool))
         for shape, members in self.members.items():
             starts = self._indices(members)
-            if isinstance(shape, Object):
-                for offset, (name, each) in enumerate(fields_of(shape.cls).items()):
-                    self._store(words, starts + offset, map(attrgetter(name), members), each)
-            elif isinstance(shape, Items):
-                self._store_lists(words, starts, members, shape.item)
-        return Image(words, self.ends[False], np.concatenate(self.links))
+            if isinstance(shape, Items):
+                self._store_lists(image, starts, members, shape.item)
+                continue
+            for offset, (name, each) in enumerate(fields_of(shape.cls).items()):
+                self._store(image, starts + offset, map(attrgetter(name), members), each)
+        return image
 
-    def _store_lists(self, words: Words, starts: Words, lists: Sequence[Any], item: Shape) -> None:
+    def _plan(self, shape: Object | Items) -> tuple[int, int, list[Any], list[tuple[str, Object | Items]]]:
+        """A shape's region, its size but for any items, its members, and its links, last first."""
+        if isinstance(shape, Items):
+            return _FROZEN if shape.frozen else _LISTS, -CAPACITY, self.members[shape], []
+        fields = fields_of(shape.cls)
+        linked = [(name, each) for name, each in reversed(fields.items()) if not isinstance(each, str)]
+        return _FROZEN if shape.frozen else _OBJECTS, len(fields), self.members[shape], linked
+
+    def _store_lists(self, image: Image, starts: Words, lists: Sequence[Any], item: Shape) -> None:
         lengths = np.array([len(each) for each in lists])
-        words[starts + LENGTH] = lengths
-        words[starts + CAPACITY] = [getattr(each, "capacity", len(each)) for each in lists]
-        spots = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
-        self._store(words, spots, chain.from_iterable(lists), item)
+        image.words[starts + LENGTH] = lengths
+        image.words[starts + CAPACITY] = list(map(_capacity, lists))
+        if isinstance(item, str):
+            numbers = image.words.view(item)
+            for start, values in zip(starts.tolist(), lists, strict=True):
+                numbers[start : start + len(values)] = values
+        else:
+            spots = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
+            self._store(image, spots, chain.from_iterable(lists), item)
 
-    def _store(self, words: Words, spots: Words, values: Iterable[Any], shape: Shape) -> None:
+    def _store(self, image: Image, spots: Words, values: Iterable[Any], shape: Shape) -> None:
         if isinstance(shape, str):
             numbers = np.fromiter(values, dtype=shape, count=len(spots))
-            words[spots] = numbers if shape == "bool" else numbers.view(np.int64)
+            image.words[spots] = numbers if shape == "bool" else numbers.view(np.int64)
         else:
             targets = self._indices(values)
-            words[spots] = np.maximum(targets, 0)
-            self.links.append(spots[targets >= 0])
+            image.words[spots] = 8 * np.maximum(targets, 0)
+            image.links[spots] = targets >= 0
 
     def _indices(self, values: Iterable[Any]) -> Words:
         places = np.fromiter(map(self.places.__getitem__, map(id, values)), dtype=np.int64)
-        return np.where(places >= _CONSTANTS, places - _CONSTANTS + self.ends[False], places)
+        starts = np.cumsum([0, *self.ends])
+        return np.where(places < 0, -1, starts[places >> _REGION] + (places & (1 << _REGION) - 1))
+
+
+def _capacity(items: Sequence[Any]) -> int:
+    return getattr(items, "capacity", len(items))

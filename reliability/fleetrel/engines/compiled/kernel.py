@@ -4,6 +4,7 @@ import dis
 import hashlib
 import inspect
 import logging
+import pickle
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -31,13 +32,17 @@ _LOCK = threading.Lock()
 _root = root_of(Loop)
 
 
-def _run(memory: Any, fresh: Any, rows: Any, seed: Any, first: Any, progress: Any) -> None:
-    """Go on filling `rows` with replications. `progress` holds the next row, and whether it has begun."""
+def _run(memory: Any, words: Any, links: Any, rows: Any, seed: Any, first: Any, progress: Any) -> None:
+    """Go on filling `rows` with replications. `progress` holds the next row, and whether it has begun.
+
+    Each starts by resetting `memory` from the words of an image that can change.
+    """
     budget = _STEPS_A_CALL
     while progress[0] < len(rows):
         if not progress[1]:
-            for word in range(len(fresh)):
-                memory[word] = fresh[word]
+            address = numba.int64(memory.ctypes.data)
+            for word in range(len(words)):
+                memory[word] = words[word] + (address if links[word] else 0)
             progress[1] = True
         budget = _advance(memory, rows[progress[0]], seed, first + progress[0], budget)
         if budget < 0:
@@ -118,11 +123,14 @@ def get_kernel() -> Callable[..., None]:
 def _load_kernel() -> Callable[..., None]:
     _run.__qualname__ = f"run_{source_digest()}"
     words, figures = types.int64[::1], types.float64[:, ::1]
-    signature = types.none(words, words, figures, types.uint64, types.int64, words)
+    signature = types.none(words, words, types.boolean[::1], figures, types.uint64, types.int64, words)
     kernel = numba.njit(nogil=True, _nrt=False)(_run)
     with suppress(RuntimeError):  # there is nowhere to keep it
         kernel.enable_caching()
     try:
+        kernel.compile(signature)
+    except (pickle.UnpicklingError, EOFError):  # a crash cut the cached file short
+        kernel.recompile()
         kernel.compile(signature)
     except OSError as error:  # it is compiled, and only saving it failed
         logging.getLogger("fleetrel").warning("The compiled engine couldn't be kept for next time: %s", error)

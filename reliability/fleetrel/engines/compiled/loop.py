@@ -6,6 +6,7 @@ goes first, then parts arrive, visits end, vehicles act in order, and bays and d
 
 from dataclasses import dataclass
 
+from fleetrel.engines.compiled.bridge import prefetch
 from fleetrel.engines.compiled.parcels import Parcels, next_arrival, pop_parcel, push_parcel
 from fleetrel.model import bays, duties, failures, monitor, orders, parts, start, visits
 from fleetrel.model.agenda import set_due
@@ -13,6 +14,8 @@ from fleetrel.model.clock import TICKS, instant
 from fleetrel.model.plan import NEVER
 from fleetrel.model.rule import Bits, Buffer, rule, side_rule
 from fleetrel.model.state import HELD, IN_BAY, UP, Dues, Fleet, Vehicle
+
+_CACHED_VEHICLES = 512
 
 
 @dataclass(slots=True, eq=False)
@@ -51,6 +54,8 @@ def advance(loop: Loop, seed: Bits, replication: Bits, budget: int) -> int:
         time = loop.times[index]
         if time < min(fleet.monitor_at, loop.parcel_at) and time <= fleet.dispatch_at:
             fleet.now = time
+            if alarms.leaves > _CACHED_VEHICLES:
+                _fetch_ahead(fleet, alarms)
             _wake(loop, fleet, fleet.vehicles[index])
         elif fleet.monitor_at <= min(loop.parcel_at, fleet.dispatch_at):
             fleet.now = fleet.monitor_at
@@ -76,6 +81,21 @@ def _enter_next(loop: Loop, seed: Bits, replication: Bits) -> int:
     start.enter(fleet, vehicle)
     _settle_apart(loop, fleet, vehicle)
     return len(vehicle.parts) * (1 if fleet.past is None else 20)
+
+
+@side_rule
+def _fetch_ahead(fleet: Fleet, alarms: Dues) -> None:
+    """A large fleet doesn't fit in the cache. Fetch this vehicle's lists, and the vehicle likely to be next."""
+    vehicle = fleet.vehicles[alarms.slot]
+    prefetch(fleet.vehicles[alarms.slots[2] ^ alarms.slots[3] ^ alarms.slot], 96)
+    if vehicle.stage == UP:
+        prefetch(vehicle, 96)
+        prefetch(vehicle.jobs, 1)
+        prefetch(vehicle.deferred, 1)
+        prefetch(vehicle.failures.use.at, 32)
+        prefetch(vehicle.failures.use.slots, 32)
+        prefetch(vehicle.parts, 16)
+        prefetch(vehicle.parts[vehicle.failures.use.slot], 32)
 
 
 @rule

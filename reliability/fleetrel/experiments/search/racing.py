@@ -44,17 +44,21 @@ class Racetrack:
         return [point for point in wanted if point in self.samples]
 
     def race(self, points: Iterable[Point], events: float, cap: int, stage: str) -> Point:
-        """The best of some points, as far as about so many events, and `cap` replications of each, can tell."""
+        """The best of some points, as far as about so many events, and `cap` replications of each, can tell.
+
+        The first point leads until the race shows otherwise.
+        """
         alive = self.admit(points)
         if not alive:
             raise next(iter(self.refused.values()))
-        count, leader = min(max(stopping.floor_for([self.samples[p] for p in alive]) // 5, 8), cap), alive[0]
+        count = min(max(stopping.floor_for([self.samples[p] for p in alive]) // 5, 8), cap)
+        leader = alive[0] if self.samples[alive[0]].count else None
         while True:
             members = [self.samples[point] for point in alive]
             events -= sum(max(count - each.count, 0) * self.runner.effort(each) for each in members)
             self.runner.extend(members, count, stage)
             if self.runner.interrupted:
-                return leader
+                return leader or self._best_so_far(alive)
             leader = min(alive, key=lambda point: self._standing(point, count))
             alive = [point for point in alive if point == leader or self._contends(point, leader, count)]
             undecided = [point for point in alive if point != leader and not self._tied(point, leader, count)]
@@ -72,6 +76,11 @@ class Racetrack:
         """The least, likeliest and most by which a point meets its tightest constraint."""
         each = [c.margins(self.samples[point], confidence, count) for c in self.constraints]
         return tuple(map(min, zip((math.inf,) * 3, *each, strict=True)))
+
+    def _best_so_far(self, points: list[Point]) -> Point:
+        tried = [point for point in points if self.samples[point].count] or points
+        count = stopping.require_some([self.samples[point] for point in tried])
+        return min(tried, key=lambda point: self._standing(point, count))
 
     def _standing(self, point: Point, count: int) -> tuple[int, float]:
         """Points that surely meet the constraints come first, then those that seem to, then the nearest."""

@@ -1,11 +1,14 @@
 """The state in which a replication starts, before any number is drawn."""
 
+from collections.abc import Iterator
+
 from fleetrel.model import tally
-from fleetrel.model.plan import Plan
+from fleetrel.model.plan import NEW, Element, Plan
 from fleetrel.model.rule import Buffer
 from fleetrel.model.state import Agenda, Counter, Dues, Fleet, Group, Parcel, Part, Shelf, Ticket, Vehicle
 
 _UNLIMITED = 2**40
+_NO_TICKET = Ticket()  # for the many parts that never wait at a shelf
 
 
 def new_fleet(plan: Plan, log_capacity: int = 0, *, one_of_each: bool = False) -> Fleet:
@@ -36,20 +39,7 @@ def new_fleet(plan: Plan, log_capacity: int = 0, *, one_of_each: bool = False) -
 def _new_vehicle(plan: Plan, group: Group, index: int, number: int, first_part: int) -> Vehicle:
     kind = group.kind
     failures = _new_agenda(sum(element.count for element in kind.elements))
-    parts = tuple(
-        Part(
-            element,
-            slot,
-            index,
-            Ticket(first_part + slot),
-            new,
-            new,
-            failures.use if new.life.on_use else failures.time,
-        )
-        for element in kind.elements
-        for new in element.options[:1]
-        for slot in range(element.first, element.first + element.count)
-    )
+    parts = tuple(part for element in kind.elements for part in _new_parts(element, index, first_part, failures))
     return Vehicle(
         index=index,
         number=number,
@@ -62,12 +52,20 @@ def _new_vehicle(plan: Plan, group: Group, index: int, number: int, first_part: 
         jobs_due=_new_agenda(len(parts)),
         services_due=_new_agenda(len(kind.services)),
         jobs=Buffer(len(parts)),
+        deferred=Buffer(len(parts)),
         services=Buffer(len(kind.services)),
         for_bay=Ticket(index),
         for_duty=Ticket(index),
         parts=parts,
         counters=tuple(Counter(service) for service in kind.services),
     )
+
+
+def _new_parts(element: Element, vehicle: int, first_part: int, failures: Agenda) -> Iterator[Part]:
+    new, shelved = element.options[NEW], any(option.shelf >= 0 for option in element.options)
+    clock = failures.use if new.life.on_use else failures.time
+    for slot in range(element.first, element.first + element.count):
+        yield Part(element, slot, vehicle, Ticket(first_part + slot) if shelved else _NO_TICKET, new, new, clock)
 
 
 def _new_agenda(slots: int) -> Agenda:

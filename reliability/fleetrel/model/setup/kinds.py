@@ -102,6 +102,7 @@ class KindBuilder:
             opportunity_at=to_limit(element.opportunity_at, speed),
             defer_at_most=to_limit(element.defer_at_most, speed),
             replace_with=options[OPTIONS.index(element.replace_with)],
+            tended_at_any_visit=bool(element.opportunity_at or element.at_visit),
             asks_at_visit=element.at_visit is not None,
             at_visit=element.at_visit,
             past_index=past.index if past else -1,
@@ -177,7 +178,7 @@ class KindBuilder:
 
     def _is_tended(self, element: plan.Element) -> bool:
         named = any(task[element.index] for service in self.services for task in service.tasks)
-        return named or element.asks_at_visit or bool(self.scenario.elements[element.name].opportunity_at)
+        return named or element.tended_at_any_visit
 
     def _conditions(self) -> tuple[plan.Condition, ...]:
         given = self.scenario.conditions or {"": sections.Condition.model_construct(share=1.0)}

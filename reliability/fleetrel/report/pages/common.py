@@ -97,7 +97,7 @@ def study_page(
         cautions=[*_cautions(about), *cautions, *about.doubts],
         tiles=tiles,
         tables=tables,
-        evidence=[section for section in evidence if section.charts or section.tables],
+        evidence=(section for section in evidence if section.charts or section.tables),
         trust=trust,
         footer=f"Brackets hold {level(about)}s. {run}",
     )

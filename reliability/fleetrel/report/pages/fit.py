@@ -28,7 +28,7 @@ def page(fit: Fit) -> Page:
         cautions=[note for note in fit.notes if not _is_finding(fit, note)][:30],
         tiles=[],
         tables=[_parameters(fit, level), *_set_aside(fit)],
-        evidence=list(_evidence(fit)),
+        evidence=_evidence(fit),
         trust=[Section("How the laws rank", tables=[_ranking(fit)]), Section("Method", points=_METHOD)],
         footer=f"Brackets hold {level}s. fleetrel {__version__}.",
     )

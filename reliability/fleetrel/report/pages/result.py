@@ -24,7 +24,7 @@ def page(result: Result) -> Page:
         cautions=_from_records(result, headlines),
         tiles=[tile(about, name, result.summary.loc[name]) for name in headlines],
         tables=[metrics_table("For the whole fleet", about, result.summary), *_fits_table(result, shown)],
-        evidence=[_availability(result), _costs(result), _reliability(result), _resources(result)],
+        evidence=(section(result) for section in (_availability, _costs, _reliability, _resources)),
         metrics=shown,
         convergence=[Chart("convergence", "Convergence", "How the intervals narrowed as replications were added.")]
         if result.convergence["se"].max() > 0

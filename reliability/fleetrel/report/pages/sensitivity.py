@@ -12,7 +12,7 @@ def page(study: Sensitivity) -> Page:
     scale, change = Scale.of(study.metric, study.about.currency, difference=True), f"{study.change:.0%}"
     found = {(row["input"], row["side"]): scale.both(row, signed=True) for row in records(study.swings)}
     rows = [
-        (name, found.get((name, "lower"), "not valid"), found.get((name, "higher"), "not valid"))
+        (name, found.get((name, "lower"), "n/a"), found.get((name, "higher"), "n/a"))
         for name in study.swings["input"].unique()
     ]
     title = f"Change in {label(study.metric)}"
