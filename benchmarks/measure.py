@@ -29,7 +29,9 @@ def restorations_per_second(scenario, engine, jobs=1, seconds=1.5, clock=time.pr
     """Failures and planned replacements, through the whole of `fleetrel.run`, frames and all."""
     count = 2
     fleetrel.run(scenario, count, engine=engine, jobs=jobs)
-    while (taken := timed(lambda n=count: fleetrel.run(scenario, n, engine=engine, jobs=jobs), repeats=1)[0]) < seconds / 3:
+    while (
+        taken := timed(lambda n=count: fleetrel.run(scenario, n, engine=engine, jobs=jobs), repeats=1)[0]
+    ) < seconds / 3:
         count *= 3
     count = max(round(count * seconds / taken), 2)
     taken, result = timed(lambda: fleetrel.run(scenario, count, engine=engine, jobs=jobs), clock)

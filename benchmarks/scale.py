@@ -72,7 +72,10 @@ def ratios(folder):
     for name, changes in fleets.items():
         small = fleetrel.load(folder / f"{name}.yaml")
         rates = [restorations_per_second(each, "compiled", seconds=6) for each in (small, small.edit(changes))]
-        yield f"Time per event at 6,000 vehicles against {sum(small.sizes.values())}, {name}", f"{rates[0] / rates[1]:.2f}×"
+        yield (
+            f"Time per event at 6,000 vehicles against {sum(small.sizes.values())}, {name}",
+            f"{rates[0] / rates[1]:.2f}×",
+        )
 
 
 if __name__ == "__main__":

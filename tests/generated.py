@@ -42,7 +42,9 @@ class Generator(random.Random):
 
     def bought(self):
         stock = self.randint(0, 3)
-        return self.maybe(0.4, stock=stock, lead_time=self.choice(["0 h", self.law(60)]), reorder_at=self.randint(-1, stock - 1))
+        return self.maybe(
+            0.4, stock=stock, lead_time=self.choice(["0 h", self.law(60)]), reorder_at=self.randint(-1, stock - 1)
+        )
 
     def pool(self):
         return {
@@ -53,13 +55,21 @@ class Generator(random.Random):
         }
 
     def response(self):
-        rules = [{"do": "repair", "max_repairs": 2, "max_age": self.limit(200, 400)}, {"do": "refurbished", "if_in_stock": True}]
-        return self.choice(["new", "refurbished", "repair", {"new": 0.3, "repair": 0.4, "refurbished": 0.3}, [*rules, "new"]])
+        rules = [
+            {"do": "repair", "max_repairs": 2, "max_age": self.limit(200, 400)},
+            {"do": "refurbished", "if_in_stock": True},
+        ]
+        return self.choice(
+            ["new", "refurbished", "repair", {"new": 0.3, "repair": 0.4, "refurbished": 0.3}, [*rules, "new"]]
+        )
 
     def element(self):
         unit, count, effects = self.choice(list(UNITS)), self.randint(1, 3), ["stop", "road_call", "deferred"]
         bounded = self.random() < 0.5
-        modes = {"a": {"share": 0.4, "effect": self.choice(effects), "on_failure": self.response()}, "b": {"share": 0.6}}
+        modes = {
+            "a": {"share": 0.4, "effect": self.choice(effects), "on_failure": self.response()},
+            "b": {"share": 0.6},
+        }
         other_life = self.law(150, self.choice(list(UNITS)), bounded)
         return {
             "life": self.law(self.choice([100, 200, 400]), unit, bounded),
@@ -68,7 +78,8 @@ class Generator(random.Random):
             "failure_cost": self.choice([0, 100]),
             "new": self.option() | self.bought(),
             "refurbished": self.option() | self.choice([self.bought, self.pool])(),
-            "repair": self.option() | {"restoration": 1 if bounded else self.choice([0.3, 0.6]), "kijima": self.randint(1, 2)},
+            "repair": self.option()
+            | {"restoration": 1 if bounded else self.choice([0.3, 0.6]), "kijima": self.randint(1, 2)},
             "on_failure": self.response(),
             "replace_with": self.choice(["new", "refurbished"]),
             **self.maybe(0.3, needed=self.randint(1, count)),
@@ -107,7 +118,10 @@ def generated_scenario(seed):
     """Every third is a strategy, whose used vehicles have lived by other rules."""
     g = Generator(seed)
     elements, services = [f"e{i}" for i in range(g.randint(1, 4))], [f"s{i}" for i in range(g.randint(0, 3))]
-    conditions = {"easy": {"share": 0.5}, "hard": {"share": 0.5, "life_factor": 0.5, "work_factor": 1.5, "interval_factor": 0.8}}
+    conditions = {
+        "easy": {"share": 0.5},
+        "hard": {"share": 0.5, "life_factor": 0.5, "work_factor": 1.5, "interval_factor": 0.8},
+    }
     rates = ("labour_per_hour", "downtime_per_hour", "shortfall_per_hour", "bay_per_year")
     scenario = fleetrel.Scenario(
         horizon=g.choice(["700 h", "6 weeks", "1000 h"]),
@@ -119,5 +133,9 @@ def generated_scenario(seed):
         **g.maybe(0.3, warm_up="200 h"),
         **g.maybe(0.3, conditions=conditions),
     )
-    changes = {"elements.e0": g.element(), "services.extra": g.service(elements, []), "fleet.t0.distance_per_day": "300 km"}
+    changes = {
+        "elements.e0": g.element(),
+        "services.extra": g.service(elements, []),
+        "fleet.t0.distance_per_day": "300 km",
+    }
     return scenario.vary(changes) if seed % 3 == 0 else scenario

@@ -4,10 +4,10 @@ import json
 import shlex
 
 import pytest
-from support import SCENARIOS
 
 import fleetrel
 from fleetrel.cli import main
+from support import SCENARIOS
 
 PUMP = SCENARIOS / "one-pump.yaml"
 
@@ -17,7 +17,12 @@ def call(capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def call(line, status=0):
-        found = main([word.replace("PUMP", str(PUMP)).replace("RECORDS", str(SCENARIOS / "records")) for word in shlex.split(line)])
+        found = main(
+            [
+                word.replace("PUMP", str(PUMP)).replace("RECORDS", str(SCENARIOS / "records"))
+                for word in shlex.split(line)
+            ]
+        )
         out, err = capsys.readouterr()
         assert found == status, err
         return err if status else json.loads(out) if "--json" in line else out
@@ -35,7 +40,9 @@ def test_a_newcomer_goes_from_new_to_a_report(call, tmp_path):
 
 
 def test_run_prints_the_apis_numbers_as_json(call):
-    printed = call("run PUMP --json --replications 30 --seed 4 --strategy 'replace at 500 h' --set elements.pump.new.price=2")
+    printed = call(
+        "run PUMP --json --replications 30 --seed 4 --strategy 'replace at 500 h' --set elements.pump.new.price=2"
+    )
     scenario = fleetrel.load(PUMP, set={"elements.pump.new.price": 2}).strategy("replace at 500 h")
     assert (printed["replications"], printed["seed"]) == (30, 4)
     assert printed["metrics"]["cost"] == dict(fleetrel.run(scenario, 30, seed=4).summary.loc["cost"])
@@ -60,10 +67,13 @@ def test_trace_prints_one_replication(call):
 
 
 def test_fit_writes_a_scenario_that_runs(call):
-    orders = "fit RECORDS/work_orders.csv --vehicle bus --meter odometer_km --date date --element element --position position --action code"
+    orders = "fit RECORDS/work_orders.csv --vehicle bus --meter odometer_km --date date --action code"
+    orders += " --element element --position position"
     assert "--code" in call(f"{orders} --code NEW=new", 2)
     codes = "--code NEW=new --code EXCH=refurbished --code REP=repair --code 'PM=planned new'"
-    assert "Rows set aside" in call(f"{orders} {codes} --roster RECORDS/roster.csv --write fitted.yaml --report fit.html")
+    assert "Rows set aside" in call(
+        f"{orders} {codes} --roster RECORDS/roster.csv --write fitted.yaml --report fit.html"
+    )
     assert call("run fitted.yaml --replications 10 --json")["uncertainty"]
     assert "water pump:" in call("fit RECORDS/lives.xlsx --life km --failed failed --by element --elements")
 

@@ -10,9 +10,9 @@ import time
 from pathlib import Path
 
 import pytest
-from support import SCENARIOS
 
 import fleetrel
+from support import SCENARIOS
 
 PACKAGE = Path(fleetrel.__file__).parent
 
@@ -25,7 +25,10 @@ def python(*arguments, **environment):
 
 @pytest.mark.parametrize("arguments", [["--help"], ["check", SCENARIOS / "city-bus-depot.yaml"]])
 def test_help_and_check_import_nothing_slow(arguments):
-    imported = {line.rpartition("|")[2].strip() for line in python("-X", "importtime", "-m", "fleetrel", *arguments)[1].splitlines()}
+    imported = {
+        line.rpartition("|")[2].strip()
+        for line in python("-X", "importtime", "-m", "fleetrel", *arguments)[1].splitlines()
+    }
     assert "cyclopts" in imported
     assert not imported & {"pandas", "numba", "matplotlib", "scipy.stats"}
 
@@ -33,14 +36,26 @@ def test_help_and_check_import_nothing_slow(arguments):
 @pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
 def test_a_console_that_lacks_a_letter_spells_it_out(encoding):
     command = ["-m", "fleetrel", "run", SCENARIOS / "truck-to1-to2.yaml", "--replications", "3", "--engine", "simpy"]
-    done = subprocess.run([sys.executable, *command], env=os.environ | {"PYTHONIOENCODING": encoding}, capture_output=True)
+    done = subprocess.run(
+        [sys.executable, *command], env=os.environ | {"PYTHONIOENCODING": encoding}, capture_output=True
+    )
     assert done.returncode == 0
     assert "\\u0413" in done.stdout.decode(encoding)
 
 
 def test_a_changed_rule_is_compiled_afresh_and_an_unchanged_one_is_not(tmp_path):
     shutil.copytree(PACKAGE, tmp_path / "fleetrel", ignore=shutil.ignore_patterns("__pycache__"))
-    command = ["-m", "fleetrel", "run", SCENARIOS / "one-pump.yaml", "--replications", "2", "--engine", "compiled", "--json"]
+    command = [
+        "-m",
+        "fleetrel",
+        "run",
+        SCENARIOS / "one-pump.yaml",
+        "--replications",
+        "2",
+        "--engine",
+        "compiled",
+        "--json",
+    ]
 
     def run():
         out, err = python(*command, PYTHONPATH=str(tmp_path), PYTHONDONTWRITEBYTECODE="1")
@@ -71,7 +86,19 @@ sys.exit(main())
 @pytest.mark.parametrize(("command", "engine"), [("run", "compiled"), ("run", "simpy"), ("compare", "compiled")])
 def test_ctrl_c_keeps_a_partial_result_and_leaves_no_workers(command, engine, tmp_path):
     count = {"compiled": "100000", "simpy": "5000"}[engine]
-    arguments = [command, SCENARIOS / "haul-trucks.yaml", "--replications", count, "--engine", engine, "--jobs", "2", "--json", "--out", tmp_path]
+    arguments = [
+        command,
+        SCENARIOS / "haul-trucks.yaml",
+        "--replications",
+        count,
+        "--engine",
+        engine,
+        "--jobs",
+        "2",
+        "--json",
+        "--out",
+        tmp_path,
+    ]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", ANNOUNCING, *arguments], start_new_session=True, **pipes) as process:
         seen = 0

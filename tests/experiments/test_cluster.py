@@ -5,9 +5,9 @@ import signal
 
 import pandas as pd
 import pytest
-from support import SCENARIOS
 
 import fleetrel
+from support import SCENARIOS
 
 distributed = pytest.importorskip("distributed")
 VANS = fleetrel.load(SCENARIOS / "delivery-vans.yaml")

@@ -5,9 +5,9 @@ import math
 import numpy as np
 import pytest
 from scipy import integrate
-from support import SCENARIOS, WEIBULL, agrees, exponential, one_part
 
 import fleetrel
+from support import SCENARIOS, WEIBULL, agrees, exponential, one_part
 
 PUMP = fleetrel.load(SCENARIOS / "one-pump.yaml")
 AGE = {"elements.pump.replace_at": ("100 h", "2000 h")}
@@ -110,7 +110,9 @@ def test_a_search_over_counts_and_choices_meets_its_constraint_at_least_cost():
     # Ten machines that fail at 1/100 and are mended at 1/10: one bay gives 78.5% availability, and two 89.4%.
     part = {"life": exponential("100 h"), "new": {"time": exponential("10 h"), "price": 2}}
     part["refurbished"] = {"time": exponential("10 h"), "price": 1}
-    scenario = one_part(part, "5000 h", {"vehicles": 10}, warm_up="500 h", costs={"bay_per_year": 9000}, workshop={"bays": 4})
+    scenario = one_part(
+        part, "5000 h", {"vehicles": 10}, warm_up="500 h", costs={"bay_per_year": 9000}, workshop={"bays": 4}
+    )
     vary = {"workshop.bays": (1, 5), "elements.part.on_failure": ["new", "refurbished"]}
     found = fleetrel.optimize(scenario, vary, subject_to=["availability >= 85%"], replications=200)
     assert found.best == {"workshop.bays": 2, "elements.part.on_failure": "refurbished"}

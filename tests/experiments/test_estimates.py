@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from support import SCENARIOS, WEIBULL, agrees, exponential, one_part
 
 import fleetrel
 from fleetrel.experiments.moments import Moments
+from support import SCENARIOS, WEIBULL, agrees, exponential, one_part
 
 POISSON = one_part({"life": exponential("100 h"), "failure_cost": 7})
 TWO_STATE = one_part({"life": exponential("100 h"), "new": {"time": exponential("10 h")}}, "50 h")
@@ -87,7 +87,9 @@ def test_a_ratio_is_of_totals_and_undefined_without_a_denominator():
 
 def test_budgets_survival_timeline_and_failure_flow_follow_poissons_law():
     truck = {"vehicles": 4, "distance_per_day": "240 km", "starting_age": "90000 km"}
-    result = fleetrel.run(one_part({"life": exponential("3504 km"), "failure_cost": 1}, "2 years", truck), 4000, engine="compiled")
+    result = fleetrel.run(
+        one_part({"life": exponential("3504 km"), "failure_cost": 1}, "2 years", truck), 4000, engine="compiled"
+    )
     assert list(result.budget["cost"]) == pytest.approx(list(stats.poisson(100).ppf([0.1, 0.5, 0.9])) * 2, abs=1)
     assert result.b10_life["low"] < -3504 * math.log(0.9) < result.b10_life["high"] < 1.15 * result.b10_life["low"]
     assert list(result.survival["mean"]) == pytest.approx(list(np.exp(-result.survival["use"] / 3504)), abs=0.015)
@@ -106,13 +108,25 @@ def test_the_timeline_follows_the_two_state_curve():
 def test_sizing_gives_each_from_the_other_two():
     assert fleetrel.size_study(probability=0.5, precision=0.01).replications == 9604
     assert fleetrel.size_study(sd=1, replications=10).precision == pytest.approx(2.262 / math.sqrt(10), rel=1e-3)
-    assert fleetrel.size_study(sd=1, replications=10, precision=3.250 / math.sqrt(10)).confidence == pytest.approx(0.99, abs=1e-4)
+    assert fleetrel.size_study(sd=1, replications=10, precision=3.250 / math.sqrt(10)).confidence == pytest.approx(
+        0.99, abs=1e-4
+    )
     assert fleetrel.size_study(sd=1, precision=0.716).replications == 10
 
 
 @pytest.mark.parametrize(
     "arguments",
-    [{"replications": 0}, {"replications": 2.5}, {"precision": 5}, {"replications": 9, "precision": 0.1}, {"seed": -1}, {"jobs": 0}, {"engine": "fast"}, {"confidence": 95}, {"metrics": ["costs"]}],
+    [
+        {"replications": 0},
+        {"replications": 2.5},
+        {"precision": 5},
+        {"replications": 9, "precision": 0.1},
+        {"seed": -1},
+        {"jobs": 0},
+        {"engine": "fast"},
+        {"confidence": 95},
+        {"metrics": ["costs"]},
+    ],
 )
 def test_a_bad_argument_is_named(arguments):
     with pytest.raises(fleetrel.InputError, match=next(iter(arguments)).rstrip("s")):

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 import simpy
-from generated import generated_scenario
 
 import fleetrel
 from fleetrel.model.state import AWAITED, IN_BAY, RESERVED, UP
+from generated import generated_scenario
 
 pytestmark = pytest.mark.parametrize("seed", range(int(os.environ.get("FLEETREL_SCENARIOS", "90"))))
 
@@ -32,7 +32,9 @@ def test_every_breakdown_and_the_trace_add_up_to_the_totals(seed):
     total = result.summary["mean"]
     for frame in (result.elements, result.vehicles, result.timeline):
         sums = frame.groupby("metric")["mean"].sum()
-        for metric in {"failures", "road_calls", "planned_replacements", "services", "cost", "downtime_hours"} & {*sums.index}:
+        for metric in {"failures", "road_calls", "planned_replacements", "services", "cost", "downtime_hours"} & {
+            *sums.index
+        }:
             assert close(sums[metric], total[metric]), metric
     assert close(result.costs["mean"].sum(), total["cost"])
     assert close(result.downtime["mean"].sum(), total["downtime_hours"])
@@ -43,7 +45,11 @@ def test_every_breakdown_and_the_trace_add_up_to_the_totals(seed):
     assert close(events["cost"].sum(), first["cost"])
     assert close(events["downtime"].sum(), first["downtime_hours"])
     assert counts["failure"] + counts["deferred failure"] == first["failures"]
-    assert (counts["stop"], counts["service"], counts["road call"]) == (first["visits"], first["services"], first["road_calls"])
+    assert (counts["stop"], counts["service"], counts["road call"]) == (
+        first["visits"],
+        first["services"],
+        first["road_calls"],
+    )
     assert counts["planned replacement"] == first["planned_replacements"]
 
 

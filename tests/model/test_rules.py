@@ -3,9 +3,9 @@
 import math
 
 import pytest
-from support import ENGINES, WEIBULL, agrees, exponential, means, one_part, times
 
 import fleetrel
+from support import ENGINES, WEIBULL, agrees, exponential, means, one_part, times
 
 pytestmark = pytest.mark.parametrize("engine", ENGINES)
 WEEKDAYS = {"days": "mon-fri", "hours": "08:00-18:00"}
@@ -29,7 +29,14 @@ def test_downtime_splits_into_its_six_causes(engine):
     ).edit({"elements.x.on_failure": "refurbished", "elements.x.refurbished.time": "4 h"})
     causes = fleetrel.run(scenario, 2, engine=engine).downtime["mean"]
     assert dict(causes) == pytest.approx(
-        {"recovery": 2, "waiting for parts": 3, "waiting for a bay": 3, "closed hours": 14, "corrective work": 4 + 3, "planned work": 1}
+        {
+            "recovery": 2,
+            "waiting for parts": 3,
+            "waiting for a bay": 3,
+            "closed hours": 14,
+            "corrective work": 4 + 3,
+            "planned work": 1,
+        }
     )
 
 
@@ -62,7 +69,10 @@ def test_a_claim_that_keeps_a_vehicle_waiting_is_served_before_an_older_one(engi
     # Both gearboxes are due at 5, and claim. The hard-worked one fails at 8, and takes the first to arrive.
     scenario = fleetrel.Scenario(
         horizon="16 h",
-        fleet={"slow": {"distance_per_day": "24 km", "runs": "always"}, "fast": {"distance_per_day": "240 km", "runs": "always"}},
+        fleet={
+            "slow": {"distance_per_day": "24 km", "runs": "always"},
+            "fast": {"distance_per_day": "240 km", "runs": "always"},
+        },
         elements={"gearbox": {"life": "80 km", "replace_at": "5 h", "new": {"lead_time": "10 h"}}},
     )
     assert list(fleetrel.trace(scenario, engine=engine).query("event == 'arrival'")["vehicle"]) == ["fast 1", "slow 1"]
@@ -71,7 +81,12 @@ def test_a_claim_that_keeps_a_vehicle_waiting_is_served_before_an_older_one(engi
 
 def test_a_rule_falls_through_when_the_shelf_is_empty_or_the_part_is_old(engine):
     rules = [{"do": "repair", "max_age": "15 h"}, {"do": "refurbished", "if_in_stock": True}, "new"]
-    part = {"life": "10 h", "repair": {"restoration": 1}, "refurbished": {"stock": 1, "lead_time": "1 year"}, "on_failure": rules}
+    part = {
+        "life": "10 h",
+        "repair": {"restoration": 1},
+        "refurbished": {"stock": 1, "lead_time": "1 year"},
+        "on_failure": rules,
+    }
     jobs = fleetrel.trace(one_part(part, "45 h"), engine=engine).query("event == 'corrective job'")
     assert list(jobs["detail"]) == ["repair", "refurbished", "repair", "new"]
 
@@ -150,7 +165,9 @@ def test_discounting_follows_the_running_hours(engine):
 
 
 def test_the_value_left_is_the_price_of_the_life_left(engine):
-    found = means(one_part({"life": "100 h", "new": {"price": 40, "stock": 2}}, "130 h", costs={"holding_per_year": 0}), engine)
+    found = means(
+        one_part({"life": "100 h", "new": {"price": 40, "stock": 2}}, "130 h", costs={"holding_per_year": 0}), engine
+    )
     assert list(found[["cost", "parts_value", "stock_value", "net_cost"]]) == pytest.approx([40, 28, 80, 52])
 
 
@@ -162,7 +179,9 @@ def test_the_monitor_changes_no_result(engine):
 
 def test_an_inspection_finds_a_defect_with_its_chance(engine):
     # The defect shows at 50, and is looked for at 60 and 90: it is missed with chance 0.4².
-    scenario = one_part({"life": "100 h", "warning": "50 h"}, "101 h", services={"a": {"every": "30 h", "inspects": {"part": 0.6}}})
+    scenario = one_part(
+        {"life": "100 h", "warning": "50 h"}, "101 h", services={"a": {"every": "30 h", "inspects": {"part": 0.6}}}
+    )
     assert agrees(fleetrel.run(scenario, 8000, engine=engine).summary.loc["failures"], 0.16)
 
 

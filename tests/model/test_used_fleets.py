@@ -1,9 +1,9 @@
 """Vehicles with a past, and how a strategy takes them over."""
 
 import pytest
-from support import ENGINES, WEIBULL, agrees, exponential, means, one_part, times
 
 import fleetrel
+from support import ENGINES, WEIBULL, agrees, exponential, means, one_part, times
 
 pytestmark = pytest.mark.parametrize("engine", ENGINES)
 ROAD = {"distance_per_day": "240 km"}
@@ -59,7 +59,8 @@ def with_roster(folder, text, part, horizon, **rest):
     "text",
     [
         "vehicle,odometer (km),part age,since A\n007,2500,100,\n7,2500,,50\n",
-        "Depot list\n\nVehicle;Make;Odometer_km;Part fitted at;Last A at\n007;X;2 500;2 400;\n\n7;Y;2 500;;2 450\nTotal;;5 000;;\n",
+        "Depot list\n\nVehicle;Make;Odometer_km;Part fitted at;Last A at\n"
+        "007;X;2 500;2 400;\n\n7;Y;2 500;;2 450\nTotal;;5 000;;\n",
         "id,odometer,part 1 age,since A\n007,2500 km,100 km,\n7,2500 km,,50 km\n",
     ],
 )

@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
-from support import SCENARIOS, WEIBULL
 
 import fleetrel
+from support import SCENARIOS, WEIBULL
 
 AWKWARD = ["<script>alert(1)</script>", "$x^{$", "[red]", "=1+1", "ТО-1 刹车", "_hidden"]
 
@@ -15,7 +15,10 @@ def awkward():
 @pytest.fixture(scope="session")
 def results():
     """One result of each kind, with awkward names wherever a name can go."""
-    parts = {name: {"life": WEIBULL, "failure_cost": 9, "new": {"price": 2, "time": "5 h", "stock": 1, "lead_time": "9 h"}} for name in AWKWARD}
+    parts = {
+        name: {"life": WEIBULL, "failure_cost": 9, "new": {"price": 2, "time": "5 h", "stock": 1, "lead_time": "9 h"}}
+        for name in AWKWARD
+    }
     scenario = fleetrel.Scenario(
         name=" ".join(AWKWARD),
         currency="$",

@@ -3,12 +3,12 @@
 import shutil
 
 import pytest
-from generated import generated_scenario
 from matplotlib.figure import Figure
-from support import one_part
 
 import fleetrel
 from fleetrel.report.digits import Scale
+from generated import generated_scenario
+from support import one_part
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 

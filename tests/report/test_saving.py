@@ -30,7 +30,10 @@ def test_what_each_format_version_saved_still_opens_whole(file, tmp_path):
     assert "How far to trust it" in reopened.report(tmp_path / "r.html").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize(("text", "told"), [('{"format": 99, "version": "9.0"}', "upgrade"), ("[1]", "isn't a whole"), ("{", "isn't a whole")])
+@pytest.mark.parametrize(
+    ("text", "told"),
+    [('{"format": 99, "version": "9.0"}', "upgrade"), ("[1]", "isn't a whole"), ("{", "isn't a whole")],
+)
 def test_a_file_that_cannot_be_reopened_says_why(text, told, tmp_path):
     (tmp_path / "result.json").write_text(text)
     with pytest.raises(fleetrel.InputError, match=told):

@@ -4,11 +4,11 @@ import json
 
 import jsonschema
 import pytest
-from support import ROOT, SCENARIOS, WEIBULL, means, one_part
 
 import fleetrel
 from fleetrel.scenario import describe
 from fleetrel.scenario.schema import json_schema
+from support import ROOT, SCENARIOS, WEIBULL, means, one_part
 
 SMALL = "horizon: 1 year\nfleet:\n  truck: {distance_per_day: 200 km}\nelements:\n  part:\n    life: 9000 km\n"
 
@@ -19,7 +19,10 @@ def load(folder, text, encoding="utf-8"):
 
 
 def test_all_mistakes_come_at_once_with_line_key_and_remedy(tmp_path):
-    text = SMALL.replace("1 year", "1 yeer") + "    new: {prise: 5}\n    life: 3\nservices:\n  A: {every: 1 month, replaces: [prat]}\n"
+    text = (
+        SMALL.replace("1 year", "1 yeer")
+        + "    new: {prise: 5}\n    life: 3\nservices:\n  A: {every: 1 month, replaces: [prat]}\n"
+    )
     with pytest.raises(fleetrel.ScenarioError) as caught:
         load(tmp_path, text)
     assert [(p.line, p.key, p.message.split("; ")[-1]) for p in caught.value.problems] == [
@@ -53,7 +56,10 @@ def test_all_mistakes_come_at_once_with_line_key_and_remedy(tmp_path):
         ("    at_visit: os.system", "can't be given in a file"),
         ("    count: !!python/object/apply:os.getpid []", "tags"),
         ("services: {A: {every: 1 year, includes: B}, B: {every: 2 years, includes: A}}", "leads back"),
-        ("strategies:\n  s: {elements.prat.count: 2}", r":8: strategies\.s\.elements\.prat\.count: .*did you mean 'part'"),
+        (
+            "strategies:\n  s: {elements.prat.count: 2}",
+            r":8: strategies\.s\.elements\.prat\.count: .*did you mean 'part'",
+        ),
         ("strategies:\n  s: {elements.part.replace_after: null}", "did you mean 'replace_at'"),
         ("strategies:\n  s: {workshop.bays: 0}", r":8: strategies\.s\.workshop\.bays"),
         ("\tcosts: 3", "tabs"),
@@ -80,7 +86,10 @@ ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] 
         (SMALL.replace("1 year", "9000 years"), "horizon: the limit"),
         (SMALL.replace("9000 km", "0.0001 km"), r"elements\.part: .*check the units"),
         (SMALL.replace("{dist", "{starting_age: 500000 years, dist"), "starting_age"),
-        (SMALL.replace("9000 km", "{weibull: {shape: 9, scale: 900 km}}") + "    repair: {}\n    on_failure: repair", "events"),
+        (
+            SMALL.replace("9000 km", "{weibull: {shape: 9, scale: 900 km}}") + "    repair: {}\n    on_failure: repair",
+            "events",
+        ),
     ],
     ids=range(10),
 )
@@ -96,7 +105,10 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding):
 
 
 def test_names_stay_as_typed_and_anchors_merge(tmp_path):
-    text = SMALL.replace("  part:", "  NO: &like") + "  1.10: {<<: *like, count: 2}\nstrategies: {s: {elements.1.10.count: 3}}\n"
+    text = (
+        SMALL.replace("  part:", "  NO: &like")
+        + "  1.10: {<<: *like, count: 2}\nstrategies: {s: {elements.1.10.count: 3}}\n"
+    )
     scenario = load(tmp_path, text)
     assert {name: each.count for name, each in scenario.strategy("s").elements.items()} == {"NO": 1, "1.10": 3}
 
@@ -104,7 +116,11 @@ def test_names_stay_as_typed_and_anchors_merge(tmp_path):
 def test_set_changes_a_copy_and_a_written_scenario_reads_back(tmp_path):
     file = SCENARIOS / "delivery-vans.yaml"
     scenario = fleetrel.load(file, set={"workshop.bays": 5, "fleet.van.runs.1": None, "elements.lamps.effect": None})
-    assert (scenario.workshop.bays, scenario.fleet["van"].runs.days, scenario.elements["lamps"].effect) == (5, 5, "stop")
+    assert (scenario.workshop.bays, scenario.fleet["van"].runs.days, scenario.elements["lamps"].effect) == (
+        5,
+        5,
+        "stop",
+    )
     assert fleetrel.load(file).workshop.bays == 1
     assert means(fleetrel.load(scenario.write(tmp_path / "copy.yaml")), "compiled").equals(means(scenario, "compiled"))
 
@@ -137,6 +153,10 @@ def test_the_published_schema_is_current_and_fits_every_example():
     for name, section in schema["$defs"].items():
         assert section.get("properties", {}).keys() == json_schema()["$defs"][name].get("properties", {}).keys()
     validator = jsonschema.Draft202012Validator(schema)
-    for file in [*SCENARIOS.glob("*.yaml"), *ROOT.glob("tests/model/cases/*.yaml"), *ROOT.glob("reliability/**/*.yaml")]:
+    for file in [
+        *SCENARIOS.glob("*.yaml"),
+        *ROOT.glob("tests/model/cases/*.yaml"),
+        *ROOT.glob("reliability/**/*.yaml"),
+    ]:
         validator.validate(fleetrel.load(file).document)
     assert not validator.is_valid({"horizon": "1 year", "fleet": {}, "elements": {"a": {"life": "1 h", "cuont": 2}}})

@@ -5,7 +5,6 @@ import contextlib
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import SCENARIOS
 
 import fleetrel
 from fleetrel.errors import InputError
@@ -13,6 +12,7 @@ from fleetrel.scenario import paths
 from fleetrel.scenario.schedule import parse_schedule
 from fleetrel.scenario.units import parse_quantity, parse_share
 from fleetrel.scenario.yaml_text import read_value
+from support import SCENARIOS
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 VANS = fleetrel.load(SCENARIOS / "delivery-vans.yaml")
@@ -68,11 +68,24 @@ def test_windows_merge_cross_midnight_and_wrap_round_the_week():
     assert parse_schedule({"hours": "00:00-12:00, 12:00-24:00"}).always
 
 
-fragments = st.sampled_from([*"0159 ,.-:%[]{}&*!|>'\"\n#²٣", "km", "h", "e9", "mon", "fri", "24:00", "<<: ", "a: ", "- ", "%YAML 1.3\n", "\\U"])
+fragments = st.sampled_from(
+    [*"0159 ,.-:%[]{}&*!|>'\"\n#²٣", "km", "h", "e9", "mon", "fri", "24:00", "<<: ", "a: ", "- ", "%YAML 1.3\n", "\\U"]
+)
 texts = st.text(max_size=12) | st.lists(fragments, max_size=10).map("".join)
-scalars = st.none() | st.booleans() | st.integers() | st.floats() | texts | st.sampled_from(["5 h", "0 km", "9 years", "new", "repair", 0, 1])
-keys = st.sampled_from(["days", "hours", "weibull", "mixture", "shape", "mean", "do", "share", "stock", "values"]) | texts
-values = st.recursive(scalars, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(keys, inner, max_size=3), max_leaves=6)
+scalars = (
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats()
+    | texts
+    | st.sampled_from(["5 h", "0 km", "9 years", "new", "repair", 0, 1])
+)
+keys = (
+    st.sampled_from(["days", "hours", "weibull", "mixture", "shape", "mean", "do", "share", "stock", "values"]) | texts
+)
+values = st.recursive(
+    scalars, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(keys, inner, max_size=3), max_leaves=6
+)
 every_path = sorted({path.rsplit(".", cut)[0] for path in paths.settings(VANS.document) for cut in range(4)})
 
 

@@ -29,7 +29,12 @@ LAWS = [
     ({"density": {"points": [["0 h", 0], ["1 h", 7], ["3 h", 7], ["4 h", 0]]}}, stats.trapezoid(0.25, 0.75, 0, 4)),
     ({"first_of": [{"exponential": {"mean": "30 h"}}, {"exponential": {"mean": "60 h"}}]}, stats.expon(scale=20)),
     (
-        {"mixture": [{"share": "25%", "uniform": {"min": "0 h", "max": "1 h"}}, {"share": "75%", "uniform": {"min": "1 h", "max": "4 h"}}]},
+        {
+            "mixture": [
+                {"share": "25%", "uniform": {"min": "0 h", "max": "1 h"}},
+                {"share": "75%", "uniform": {"min": "1 h", "max": "4 h"}},
+            ]
+        },
         stats.uniform(0, 4),
     ),
     (fleetrel.sensor(lambda u: -40 * math.log(u), "h"), stats.expon(scale=40)),
@@ -46,7 +51,9 @@ def test_a_law_has_its_quantiles_mean_and_hazard(written, exact):
     law, close = to_law(measure), {"rel": 1e-5, "abs": 2e-5 * exact.median()}
     assert measure.sensor.quantile(TAILS) == pytest.approx(exact.ppf(TAILS), **close)
     assert [draws.exceeded_by(law, 1 - p) for p in TAILS] == pytest.approx(exact.ppf(TAILS), **close)
-    assert [draws.hazard_at(law, x) for x in exact.ppf(TAILS[2:-1])] == pytest.approx(-np.log1p(-np.array(TAILS[2:-1])), rel=1e-4)
+    assert [draws.hazard_at(law, x) for x in exact.ppf(TAILS[2:-1])] == pytest.approx(
+        -np.log1p(-np.array(TAILS[2:-1])), rel=1e-4
+    )
     assert measure.mean == pytest.approx(exact.mean(), rel=1e-5)
     assert stats.kstest(measure.sensor.sample(3000), exact.cdf).pvalue > 1e-3
 
@@ -84,7 +91,11 @@ def test_a_law_of_separate_values_gives_only_those_in_their_shares(written):
 def test_distributions_of_other_libraries_plug_in():
     reliability = pytest.importorskip("reliability.Distributions")
     surpyval = pytest.importorskip("surpyval")
-    for law in (reliability.Weibull_Distribution(alpha=9, beta=2), surpyval.Weibull.from_params([9, 2]), stats.weibull_min(2, scale=9)):
+    for law in (
+        reliability.Weibull_Distribution(alpha=9, beta=2),
+        surpyval.Weibull.from_params([9, 2]),
+        stats.weibull_min(2, scale=9),
+    ):
         measure = parse_span(fleetrel.sensor(law, "mi"))
         assert measure.mean == pytest.approx(1.609344 * 4.5 * math.sqrt(math.pi), rel=1e-5)
         assert measure.upper == math.inf

@@ -6,10 +6,10 @@ import sys
 import numpy as np
 import pytest
 from scipy import stats
-from support import means, one_part
 
 import fleetrel
 from fleetrel import sensors
+from support import means, one_part
 
 
 def test_the_congruential_source_gives_park_and_millers_check_value():
@@ -38,7 +38,7 @@ def test_rejection_keeps_its_efficiencys_share_of_points():
 
 
 def test_rejection_refuses_a_bound_that_the_density_exceeds():
-    with pytest.raises(fleetrel.SensorError, match="bound of 0.9"):
+    with pytest.raises(fleetrel.SensorError, match=r"bound of 0\.9"):
         sensors.Rejection(lambda x: x / 2, 0, 2, bound=0.9)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
+from unicodedata import normalize
 
 from fleetrel.errors import InputError, suggest
 from fleetrel.scenario.elements import Element
@@ -57,7 +58,7 @@ class Roster:
 
 
 def plain(name: str) -> str:
-    return " ".join(name.casefold().replace("_", " ").split())
+    return " ".join(normalize("NFKC", name).casefold().replace("_", " ").split())
 
 
 def subject_of(element: str, position: int) -> str:
@@ -67,7 +68,14 @@ def subject_of(element: str, position: int) -> str:
 def read_roster(file: Path) -> Roster:
     from fleetrel.tables import read_table  # pandas is slow to import, and most scenarios have no roster
 
-    table = read_table(file, columns=["vehicle"]).without_totals()
+    try:
+        return _roster_in(read_table(file, columns=["vehicle"]).without_totals())
+    except InputError as error:  # a roster has no options for settling a doubt, so the remedy is in the file
+        message = re.sub("set `decimal`.*", "save the numbers with no mark between thousands", str(error))
+        raise InputError(message.replace("set `sheet`", "keep the roster in a workbook of its own")) from None
+
+
+def _roster_in(table: "Table") -> Roster:
     headers = {_split_unit(header)[0]: header for header in table.columns}
     name_column, age_column = _first(table, headers, _NAME_COLUMNS), _first(table, headers, _AGE_COLUMNS)
     names, ages = _names(table, name_column), _quantities(table, age_column, None)
@@ -82,11 +90,11 @@ def read_roster(file: Path) -> Roster:
         for row, (name, age) in enumerate(zip(names, readings, strict=True))
     ]
     unused = [header for header in table.columns if header not in (name_column, age_column, *forms)]
-    return Roster(file.name, tuple(vehicles), tuple(since), tuple(unused))
+    return Roster(table.name, tuple(vehicles), tuple(since), tuple(unused))
 
 
 def _split_unit(header: str) -> tuple[str, Unit | None]:
-    words = plain(re.sub(r"[()\[\],]", " ", header)).split()
+    words = re.sub(r"[()\[\],]", " ", plain(header)).split()
     return (" ".join(words[:-1]), UNITS[words[-1]]) if words and words[-1] in UNITS else (plain(header), None)
 
 

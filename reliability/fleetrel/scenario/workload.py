@@ -27,7 +27,9 @@ def hours_lived(vehicle: VehicleType, roster: Roster | None, share: float) -> fl
     return age.quantile(share) / vehicle.pace(age.clock) if age else 0.0
 
 
-def expected_events(scenario: Description, rosters: Mapping[str, Roster], with_past: bool = True) -> dict[KeyPath, float]:
+def expected_events(
+    scenario: Description, rosters: Mapping[str, Roster], with_past: bool = True
+) -> dict[KeyPath, float]:
     """Failures, replacements and services in one replication, roughly, by the key that causes them."""
     events: dict[KeyPath, float] = Counter()  # type: ignore[assignment]
     conditions = scenario.conditions.values()

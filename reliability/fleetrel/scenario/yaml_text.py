@@ -60,7 +60,7 @@ def _decode(data: bytes) -> str:
     text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252", "cp1251"]).best()
     if text is None:
         raise _stop("this isn't a text file; save it as UTF-8")
-    return str(text)
+    return str(text).replace("\u00a0", " ")  # pasted from a page, and YAML would take it for a letter
 
 
 def _stop(message: str, line: int | None = None, path: KeyPath = ()) -> ScenarioError:
