@@ -154,3 +154,16 @@ def test_in_the_example_fleets_servicing_pays(name):
     scenario = fleetrel.load(SCENARIOS / f"{name}.yaml")
     [never] = [strategy for strategy in scenario.strategies if strategy.startswith("no ")]
     assert fleetrel.compare(scenario, 30, strategies=[never], **FAST).best == "baseline"
+
+
+def test_a_search_says_when_the_horizon_picks_its_winner():
+    # The part fails at 50 h. A new one, for 100, has 10% of its life left at 95 h. A longer-lived one, for 130,
+    # has 55%: that is 71.5 left against 10, which outweighs the 30.
+    part = {"life": "50 h", "new": {"price": 100}, "refurbished": {"price": 130, "life_factor": 2}}
+    found = fleetrel.optimize(
+        one_part(part, "95 h"), {"elements.part.on_failure": ["new", "refurbished"]}, replications=9
+    )
+    assert (found.best, found.best_net) == (
+        {"elements.part.on_failure": "new"},
+        {"elements.part.on_failure": "refurbished"},
+    )

@@ -1,6 +1,7 @@
 """Estimates, their intervals, and the runner that gathers them."""
 
 import math
+import signal
 
 import numpy as np
 import pandas as pd
@@ -141,7 +142,7 @@ def test_a_job_of_many_hours_is_refused_before_it_starts():
 def test_an_interrupt_keeps_the_finished_replications():
     def interrupt(stage, done, total):
         if done:
-            raise KeyboardInterrupt
+            signal.raise_signal(signal.SIGINT)
 
     with pytest.warns(UserWarning, match="partial"):
         result = fleetrel.run(VANS, 5000, engine="compiled", jobs=1, progress=interrupt)

@@ -12,6 +12,7 @@ from typing import Any, TypedDict
 
 from fleetrel.engines import EngineName, choose_engine, get_engine
 from fleetrel.errors import InputError
+from fleetrel.experiments.interrupts import Interruption
 from fleetrel.experiments.samples import Batch, Keep, Sample
 from fleetrel.model.setup import Model
 
@@ -64,16 +65,20 @@ class Runner:
             raise InputError(f"confidence must be from 0.5 up to 1, such as 0.95, not {confidence}")
         self.engine, self.scheduler, self.confidence, self.progress = engine, scheduler, confidence, progress
         self.engines_used: set[str] = set()
-        self.interrupted = False
-        self._cluster = ExitStack()
+        self._interruption, self._held = Interruption(), ExitStack()
 
     def __enter__(self) -> "Runner":
         if self.scheduler:
-            self._cluster.enter_context(_on_cluster(self.scheduler))
+            self._held.enter_context(_on_cluster(self.scheduler))
+        self._held.enter_context(self._interruption.watched())
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._cluster.close()
+        self._held.close()
+
+    @property
+    def interrupted(self) -> bool:
+        return self._interruption.happened
 
     def effort(self, sample: Sample) -> float:
         """A replication's work, counted in compiled events."""
@@ -98,11 +103,9 @@ class Runner:
         calls = [(engines[s], s.model, self.seed, span, s.first, s.keep, halt) for s, span in tasks]
         self._tell(stage, done, total)
         try:
-            for (sample, span), batch in zip(tasks, self._map(calls, events), strict=True):
+            for batch, (sample, span) in zip(self._interruption.until(self._map(calls, events)), tasks, strict=False):
                 sample.add(batch, count)
                 self._tell(stage, done := done + len(span), total)
-        except KeyboardInterrupt:
-            self.interrupted = True
         finally:
             halt.set()
 

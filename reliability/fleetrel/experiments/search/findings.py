@@ -9,11 +9,13 @@ import pandas as pd
 from fleetrel.experiments.about import plain
 from fleetrel.experiments.intervals import Estimate
 from fleetrel.experiments.metrics import METRICS, Metric
-from fleetrel.experiments.ranking import scale_of
+from fleetrel.experiments.ranking import net_of_value_left, scale_of
 from fleetrel.experiments.samples import difference
 from fleetrel.experiments.search.racing import Racetrack
 from fleetrel.experiments.search.space import Point, Range, moved
 from fleetrel.scenario.describe import written
+
+_SURE = 0.999  # since many candidates are looked through
 
 
 class Findings:
@@ -80,6 +82,16 @@ class Findings:
                 lowest = axis.share(level) <= edge and level > 0 and (not axis.whole or self.track.admit([beyond]))
                 if lowest or axis.share(level) >= 1 - edge:
                     yield axis.path
+
+    def best_net(self) -> dict[str, Any] | None:
+        net, samples = net_of_value_left(self.track.metric), self.track.samples
+        if net is None or self.track.sign < 0:
+            return None
+        best = samples[self.winner]
+        gains = {p: difference(samples[p], best, net, _SURE).high for p in self.points if self._feasible(p)}
+        rival = min(gains, key=gains.__getitem__, default=self.winner)
+        matters = gains.get(rival, 0.0) < -self.track.tolerance * abs(best.mean(net))
+        return self.track.space.changes(rival) if matters else None
 
     def _line(self, index: int) -> list[Point]:
         line = [point for point in self.points if moved(point, index, self.winner[index]) == self.winner]

@@ -39,6 +39,8 @@ class Optimum(Study):
     """Each setting's best value, with None for never. None itself where nothing meets the constraints."""
     closest: dict[str, Any]
     """The same, or else the settings that come nearest to meeting the constraints."""
+    best_net: dict[str, Any] | None
+    """Other settings, if some clearly do better once the value left in parts is counted."""
     on_bounds: tuple[str, ...]
     """Settings whose best value lies on a bound, so that a wider range might do better."""
     near: float
@@ -103,6 +105,7 @@ def optimize(
         maximize=bool(maximize),
         best=space.changes(winner) if feasible else None,
         closest=space.changes(winner),
+        best_net=findings.best_net(),
         on_bounds=tuple(findings.on_bounds()),
         near=near,
         summary=summary_of(fresh[0], confidence),

@@ -84,6 +84,10 @@ def frontier(found: Optimum, ax: Axes | None = None) -> Axes:
         (ax.plot(100 * edge["availability"], edge["cost"], "o-", color=BLUE, markersize=4)[0], "Frontier"),
         (ax.plot(100 * best["availability"], best["cost"], "D", color=GREEN, markersize=7)[0], "Best"),
     ]
+    if len(broken := rows[~rows["feasible"]]):
+        legend.append(
+            (ax.plot(100 * broken["availability"], broken["cost"], "x", color=ORANGE, ms=5)[0], "Breaks a limit")
+        )
     return finish(ax, "Availability (%)", Scale(found.about.currency).axis(METRICS[metric].label), legend)
 
 

@@ -95,6 +95,9 @@ def _cautions(found: Optimum) -> Iterator[str]:
     net = found.net_difference
     if net and found.differences["mean"][found.metric] < 0 < net["low"]:
         yield "The saving comes from ending the horizon with more worn parts. Counting the value left, it is a loss."
+    if found.best_net:
+        advice = listing(_advice(path, value) for path, value in found.best_net.items())
+        yield f"The horizon sways this answer. Counting the value left in parts, it is better to {advice}."
     if found.partial:
         yield "The search didn't finish, so this is only the leader so far."
 
