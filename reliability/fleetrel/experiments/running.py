@@ -17,6 +17,7 @@ from fleetrel.experiments.metrics import METRICS, find_metric
 from fleetrel.experiments.runner import Options, Runner
 from fleetrel.experiments.samples import Keep, Sample
 from fleetrel.experiments.tracing import sample_histories
+from fleetrel.experiments.unseen import has_chance
 from fleetrel.scenario import Scenario
 
 
@@ -98,7 +99,7 @@ def run(
         timeline=frames.timeline(),
         vehicles_up=frames.vehicles_up(),
         mileage=frames.mileage(),
-        survival=spreads.survival(model, sample.details, confidence),
+        survival=spreads.survival(model, sample.details, confidence if has_chance(scenario) else 0.0),
         budget=spreads.budget(model, sample.details, confidence),
         convergence=_convergence(sample, confidence),
         uncertainty=uncertainty,

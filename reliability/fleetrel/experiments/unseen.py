@@ -34,7 +34,7 @@ class Possible:
 def possible_events(scenario: Scenario, model: Model) -> dict[int, Possible]:
     """By account. In a scenario with no chance in it, what didn't happen can't."""
     found = dict.fromkeys(model.subjects, Possible())
-    for kind in model.plan.kinds if _has_chance(scenario) or _has_chance(scenario.history) else ():
+    for kind in model.plan.kinds if has_chance(scenario) else ():
         past = workload.hours_lived(scenario.fleet[kind.name], scenario.rosters.get(kind.name), 1.0)
         time = model.plan.end + past
         reach = _Reach(time, (time / WEEK + 1) * kind.runs.weekly if not kind.runs.always else time)
@@ -101,7 +101,10 @@ def _cost(run: plan.Plan, price: float, hours: float) -> float:
     return price + hours * (run.labour_rate + run.downtime_rate + run.shortfall_rate)
 
 
-def _has_chance(scenario: Scenario) -> bool:
+def has_chance(scenario: Scenario) -> bool:
+    """Whether replications can differ."""
+    if scenario.history is not scenario and has_chance(scenario.history):
+        return True
     shares = [each.share for each in scenario.conditions.values()]
     shares += [chance for service in scenario.services.values() for chance in service.inspects.values()]
     for element in scenario.elements.values():

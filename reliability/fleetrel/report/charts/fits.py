@@ -1,6 +1,7 @@
 """Charts of fitted laws against their records."""
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
@@ -10,11 +11,17 @@ from fleetrel.report.charts.style import BLUE, ORANGE, band, begin, finish
 from fleetrel.report.digits import Scale, number
 from fleetrel.sensors.sources import Floats
 
+_MOST_POINTS = 120
 _CHANCES = np.array([0.0001, 0.001, 0.01, 0.03, 0.1, 0.3, 0.63, 0.9, 0.99])
 
 
 def _group(fit: Fit, name: str | None) -> GroupFit:
     return fit[name] if name else fit.only
+
+
+def _thinned(rows: pd.DataFrame) -> pd.DataFrame:
+    """No more points than a small chart can show."""
+    return rows.iloc[np.unique(np.linspace(0, len(rows) - 1, min(len(rows), _MOST_POINTS)).round().astype(int))]
 
 
 def _weibull_paper(chance: ArrayLike) -> Floats:
@@ -24,7 +31,7 @@ def _weibull_paper(chance: ArrayLike) -> Floats:
 def probability_plot(fit: Fit, group: str | None = None, ax: Axes | None = None) -> Axes:
     """The records on Weibull paper, with the chosen law and its nearest rival."""
     ax, chosen = begin(ax), _group(fit, group)
-    points = chosen.probability_plot[chosen.probability_plot["age"] > 0]
+    points = _thinned(chosen.probability_plot[chosen.probability_plot["age"] > 0])
     heights, ages = (
         _weibull_paper(points["probability"]),
         np.geomspace(points["age"].min() / 1.3, points["age"].max() * 1.3),
@@ -44,7 +51,7 @@ def probability_plot(fit: Fit, group: str | None = None, ax: Axes | None = None)
 
 def kaplan_meier(fit: Fit, group: str | None = None, ax: Axes | None = None) -> Axes:
     ax, chosen = begin(ax), _group(fit, group)
-    rows = chosen.kaplan_meier.rename(columns={"survival": "mean"})
+    rows = _thinned(chosen.kaplan_meier).rename(columns={"survival": "mean"})
     legend = [(band(ax, rows["age"], rows, 100, drawstyle="steps-post"), "Kaplan-Meier")]
     if sensor := chosen.chosen.sensor:
         ages = np.linspace(0, rows["age"].max(), 100)
@@ -56,7 +63,7 @@ def kaplan_meier(fit: Fit, group: str | None = None, ax: Axes | None = None) -> 
 
 def mean_cumulative(fit: Fit, group: str | None = None, ax: Axes | None = None) -> Axes:
     ax, frame = begin(ax), fit.mean_cumulative
-    rows = frame[frame["group"] == (group or frame["group"].iloc[0])]
+    rows = _thinned(frame[frame["group"] == (group or frame["group"].iloc[0])])
     band(ax, rows["age"], rows, drawstyle="steps-post")
     ax.set_xlim(left=0)
     ax.set_ylim(bottom=0)

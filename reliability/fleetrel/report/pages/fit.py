@@ -8,7 +8,7 @@ from fleetrel.report.page import Chart, Page, Section, Table
 from fleetrel.report.pages.common import records
 from fleetrel.version import __version__
 
-_MOST_CHARTED = 16
+_MOST_CHARTED = 12  # elements
 _METHOD = (
     "Laws are fitted by maximum likelihood, allowing for parts still working and for late entry.",
     "Where the data can't tell laws apart, the simpler is chosen. Intervals take the chosen law as right.",

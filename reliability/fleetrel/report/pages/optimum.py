@@ -26,7 +26,7 @@ def page(found: Optimum) -> Page:
     about, candidates = found.about, found.candidates
     caption = "The others are at their best. The band is on the gap to the best."
     charts = [Chart("curve", path, caption, (path,)) for path in found.closest]
-    if candidates["cost"].nunique() > 1 and candidates["availability"].nunique() > 1:
+    if candidates["frontier"].sum() > 1:
         charts.append(Chart("frontier", "Cost against availability", "The line joins those that none beats on both."))
     method = [
         f"The search tried {len(candidates)} candidates on the same luck, with {candidates['replications'].sum():,} "
@@ -65,6 +65,8 @@ def _verdict(found: Optimum) -> Iterator[str]:
     advice = listing(_advice(path, value) for path, value in found.closest.items())
     if found.best is None:
         yield f"Nothing in these ranges meets the constraints. The nearest is to {advice}."
+    elif found.candidates["mean"].nunique(dropna=False) == 1 < len(found.candidates):
+        yield f"These settings make no difference to {label(found.metric)}, so one may as well {advice}."
     else:
         yield f"{advice[0].upper()}{advice[1:]}."
 

@@ -37,7 +37,7 @@ def _largest(study: Sensitivity) -> Iterator[str]:
         yield f"No input moves {label(study.metric)}."
         return
     swing = Scale.of(study.metric, study.about.currency, difference=True).rough(study.swings["swing"].iloc[0])
-    yield f"{label(study.metric).capitalize()} depends most on {listing(names)}."
+    yield f"The largest swings in {label(study.metric)} come from {listing(names)}."
     period = over_horizon(study.about, study.metric)
     yield f"Moving the first by {study.change:.0%} each way spans about {swing}{period}."
 
