@@ -15,6 +15,8 @@ from fleetrel.text import printable
 if TYPE_CHECKING:
     import pandas as pd
 
+_LEAST_NAME = 12
+
 
 def literal(text: str, style: str = "") -> Text:
     """Text that a terminal shows as it is, with no markup or escape codes read into it."""
@@ -35,21 +37,35 @@ def show(console: Console, page: Page) -> None:
 
 def show_tables(console: Console, tables: Iterable[Table]) -> None:
     for table in (table for table in tables if table.rows):
-        grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-        for head, side in zip(table.columns, table.align, strict=True):
-            grid.add_column(literal(head), justify="right" if side == "r" else "left", overflow="fold")
-        tight = (
-            sum(max(map(len, column)) + 3 for column in zip(table.columns, *table.rows, strict=True)) > console.width
-        )
-        for row in table.rows:
-            cells = zip(row, table.align, strict=True)
-            grid.add_row(*(literal("\n".join(split_interval(c)) if tight and side == "r" else c) for c, side in cells))
         console.print()
         if table.title:
             console.print(literal(table.title, "bold"))
-        console.print(grid)
+        console.print(_grid(table, console.width))
         if table.note:
             console.print(literal(table.note, "dim"))
+
+
+def _grid(table: Table, width: int) -> Grid:
+    """Where it is too wide, intervals go under their estimates. Then names wrap, and numbers last."""
+    columns = [list(cells) for cells in zip(table.columns, *table.rows, strict=True)]
+    numeric = [cells for cells, side in zip(columns, table.align, strict=True) if side == "r"]
+    if sum(map(_width, columns)) > width:
+        for cells in numeric:
+            cells[:] = ["\n".join(split_interval(cell)) for cell in cells]
+    room = sum(map(_width, numeric)) + _LEAST_NAME * table.align.count("l") <= width
+    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for cells, side in zip(columns, table.align, strict=True):
+        right = side == "r"
+        grid.add_column(
+            literal(cells[0]), justify="right" if right else "left", overflow="fold", no_wrap=right and room
+        )
+    for row in zip(*(cells[1:] for cells in columns), strict=True):
+        grid.add_row(*map(literal, row))
+    return grid
+
+
+def _width(cells: list[str]) -> int:
+    return 3 + max(len(line) for cell in cells for line in cell.split("\n"))
 
 
 def plain_text(page: Page) -> str:

@@ -28,6 +28,7 @@ from fleetrel.model.rule import RULES
 
 _SOURCES = ("model/*.py", "engines/compiled/*.py", "sensors/table.py")
 _STEPS_A_CALL = 500_000  # Python gets a turn after this many, to notice Ctrl-C
+_KEPT: list[object] = []  # Numba holds compiled functions only weakly
 _LOCK = threading.Lock()
 _root = root_of(Loop)
 
@@ -89,9 +90,6 @@ def _compile(function: Callable[..., Any]) -> None:
     compiled = numba.njit(result(*parameters), forceinline=RULES[function] == "inline", **OPTIONS)(body)
     infer_global(function, types.Dispatcher(compiled))
     _KEPT.append(compiled)
-
-
-_KEPT: list[object] = []  # Numba holds compiled functions only weakly
 
 
 def _never_called(*arguments: Any) -> int:
