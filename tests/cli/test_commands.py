@@ -92,7 +92,7 @@ def test_fit_writes_a_scenario_that_runs(call):
         ("run PUMP --replications 9000000 --report nowhere/r.html", "can't write nowhere"),
         ("run PUMP --out PUMP", "it is a file"),
         ("rnu PUMP", "run"),
-        ("sweep PUMP --vary elements.pump.new.price=9,000", "comma"),
+        ("sweep PUMP --vary elements.pump.new.price=1,500", "comma"),
         ("sweep PUMP --vary workshop.bays=1..90 --vary fleet.truck.vehicles=1..90 --points 90", "2,000 grid points"),
         ("optimize PUMP --vary 'elements.pump.replace_at=1 h..2 days'", "same clock"),
         ("optimize PUMP --vary elements.pump.colour=1..2", "unknown key"),

@@ -167,3 +167,75 @@ def test_a_search_says_when_the_horizon_picks_its_winner():
         {"elements.part.on_failure": "new"},
         {"elements.part.on_failure": "refurbished"},
     )
+
+
+@pytest.mark.parametrize(
+    ("vary", "told"),
+    [
+        ({"elements.pump.replace_at": (100, 2000)}, "needs a unit"),
+        ({"elements.pump.replace_at": ("100 km", "2000 km")}, "distance_per_day"),
+        ({"elements.pump.on_failure": ["new", "nwe"], "workshop.bays": (1, 2)}, "did you mean 'new'"),
+    ],
+)
+def test_a_mistake_in_what_is_varied_is_refused_and_not_searched_around(vary, told):
+    with pytest.raises(fleetrel.ScenarioError, match=told):
+        fleetrel.optimize(PUMP, vary)
+
+
+def test_a_search_skips_combinations_that_are_invalid():
+    vary = {"fleet.truck.vehicles": (1, 3), "fleet.truck.required": (1, 3)}
+    found = fleetrel.optimize(PUMP, vary, maximize="running_hours", replications=4)
+    assert (found.best, len(found.candidates)) == ({"fleet.truck.vehicles": 3, "fleet.truck.required": 3}, 6)
+
+
+def test_never_is_not_the_answer_for_want_of_replications_or_of_range():
+    rare = one_part(
+        {"life": {"weibull": {"shape": 3, "mean": "5 years"}}, "failure_cost": 50000, "new": {"price": 500}}, "3 years"
+    )
+    for seed in range(6):
+        found = fleetrel.optimize(
+            rare, {"elements.part.replace_at": ("3 months", "3 years")}, replications=30, seed=seed
+        )
+        assert not found.settled
+        assert "can't tell" in repr(found)
+    short = fleetrel.optimize(PUMP, {"elements.pump.replace_at": ("20 h", "120 h")}, replications=200)
+    assert (short.best, short.on_bounds) == ({"elements.pump.replace_at": None}, ("elements.pump.replace_at",))
+
+
+def test_a_break_even_is_found_on_a_curve_from_a_coarse_grid():
+    # Refurbished parts cost 50 / (100 f) an hour, and new ones 1: they tie at f = 0.5.
+    sweep = fleetrel.sweep(
+        CHOICE, {"elements.part.refurbished.life_factor": [0.2, 9]}, 400, against=["refurbished"], **FAST
+    )
+    [even] = sweep.break_evens.to_dict("records")
+    assert abs(even["value"] - 0.5) < even["high"] - even["low"] < 0.02
+
+
+def test_a_strategy_that_sets_a_swept_setting_is_shown_with_its_own_value():
+    sweep = fleetrel.sweep(PUMP, {"elements.pump.replace_at": ["100 h", "2000 h"]}, 50, against=["replace at 500 h"])
+    assert "replace_at = its own" in " ".join(repr(sweep).split())
+
+
+def test_sensitivity_moves_a_strategys_own_numbers():
+    premium = {"elements.part.new.price": 110, "elements.part.life": exponential("120 h")}
+    study = fleetrel.sensitivity(CHOICE.edit({"strategies": {"premium": premium}}), 200, **FAST)
+    overturning = {(row.input, row.side) for row in study.overturns.itertuples() if row.verdict == "overturns"}
+    assert overturning >= {
+        ("strategies.premium.elements.part.life", "lower"),
+        ("strategies.premium.elements.part.new.price", "higher"),
+    }
+
+
+@pytest.mark.parametrize(
+    "study",
+    [
+        lambda: fleetrel.compare(PUMP, metric="cost_per_km"),
+        lambda: fleetrel.sweep(PUMP, {"elements.pump.new.price": [1, 2]}, metric="cost_per_km"),
+        lambda: fleetrel.optimize(PUMP, AGE, "bay_utilisation"),
+        lambda: fleetrel.optimize(PUMP, AGE, subject_to="fill_rate >= 90%"),
+        lambda: fleetrel.sensitivity(PUMP, metric="km_between_failures"),
+    ],
+)
+def test_no_verdict_is_given_on_a_metric_that_is_undefined(study):
+    with pytest.raises(fleetrel.InputError, match="is undefined"):
+        study()

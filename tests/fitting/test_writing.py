@@ -21,7 +21,8 @@ def test_an_element_with_its_uncertainty():
     fitted = fit(pd.DataFrame({"km": [10_000, 20_000, 40_000, 130_000]}), "km", law="exponential", element="fan")
     fan = fitted.elements()["fan"]
     assert fan["life"] == {"exponential": {"mean": "50000 km"}}
-    assert fan["uncertainty"] == {"errors": {"life.exponential.mean": 0.5}}
+    # From four failures the curvature gives 1/√4, and the interval is a little wider than that implies.
+    assert 0.5 < fan["uncertainty"]["errors"]["life.exponential.mean"] < 0.6
     assert "placeholder" in fitted.scenario_yaml()
     assert fitted.scenario(distance_per_day="90 km")["fleet"]["vehicle"]["distance_per_day"] == "90 km"
 

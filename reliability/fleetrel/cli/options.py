@@ -107,10 +107,12 @@ def varied(texts: list[str]) -> dict[str, tuple[Any, Any] | list[Any]]:
 
 
 def _values(path: str, text: str) -> tuple[Any, Any] | list[Any]:
+    from fleetrel.scenario.settings import is_whole
+
     if ".." in text:
         low, _, high = text.partition("..")
         return read_value(path, low), read_value(path, high)
-    if " " not in text and not re.search(",0[0-9]", text):  # 1,2,3 is a list, and 9,000 is left to be refused
+    if re.fullmatch("[0-9]{1,2}(,[0-9]{1,2})+", text) and is_whole(path):  # any other such comma is refused
         text = text.replace(",", ", ")
     values: list[Any] = read_value(path, f"[{text}]")
     return values[0] if len(values) == 1 and isinstance(values[0], list) else values

@@ -14,7 +14,7 @@ from fleetrel.experiments.about import About, Study
 from fleetrel.experiments.breakdowns import WHOLE_FLEET
 from fleetrel.experiments.intervals import Estimate, signed_estimate
 from fleetrel.experiments.metrics import METRICS, Metric, find_metric
-from fleetrel.experiments.ranking import Ranking, default_metric, net_of_value_left
+from fleetrel.experiments.ranking import Ranking, default_metric, net_of_value_left, require_defined
 from fleetrel.experiments.runner import Options, Runner
 from fleetrel.experiments.running import require_scenario, summary_of
 from fleetrel.experiments.samples import Keep, Sample, difference
@@ -117,6 +117,8 @@ def rank(
         runner.extend(members, count, "Comparing")
         done = stopping.require_some(members)
         ranking = Ranking(samples, metric or default_metric(members), done, runner.confidence, look)
+        for name, sample in samples.items():
+            require_defined(ranking.metric, [sample], f"for '{name}'")
         if runner.interrupted or replications:
             return ranking, stopping.FIXED
         if ranking.settled(tolerance):

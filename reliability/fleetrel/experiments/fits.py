@@ -66,6 +66,7 @@ def _run_fits(runner: Runner, samples: Sequence[Sample]) -> list[list[Sample]]:
     for draw in range(fits):
         with suppress(ScenarioError):  # such as a normal law that now reaches below zero
             draws.append([Sample(_under_fit(s.scenario, runner.seed, draw), first=s.first) for s in samples])
+    draws = [draw for draw in draws if runner.affordable(_EVENTS, draw) >= min(count, affordable / 10)]
     runner.extend([sample for draw in draws for sample in draw], count, "Trying other fits")
     return [] if runner.interrupted or len(draws) < 2 or count < 2 else draws
 

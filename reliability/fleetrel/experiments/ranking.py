@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from fleetrel.errors import InputError
 from fleetrel.experiments.intervals import Estimate
 from fleetrel.experiments.metrics import METRICS, Metric
 from fleetrel.experiments.samples import Sample, difference
@@ -21,6 +22,13 @@ def default_metric(samples: Sequence[Sample]) -> Metric:
         horizons = {sample.scenario.horizon.value for sample in samples}
         return METRICS["cost" if len(horizons) == 1 else "cost_per_year"]
     return METRICS["availability" if any(s.total("downtime_hours").any() for s in samples) else "failures"]
+
+
+def require_defined(metric: Metric, samples: Sequence[Sample], where: str = "here") -> None:
+    """A metric that is undefined in all of these can't rank them. One that waits for a failure may yet."""
+    waiting = metric.between_events and any(sample.total(metric.top).any() for sample in samples)
+    if not waiting and all(math.isnan(sample.mean(metric)) for sample in samples):
+        raise InputError(f"{metric.name} is undefined {where}, as it would divide by 0: it is {metric.meaning}")
 
 
 def net_of_value_left(metric: Metric) -> Metric | None:
@@ -74,7 +82,7 @@ class Ranking:
         small = tolerance * scale_of(self.metric, self._sign * self.losses[leader])
         pairs = {*pairwise(self.order), *((leader, name) for name in self.order[1:])}
         gaps = (self.gap(worse, better) for better, worse in pairs)
-        return all(gap.low > 0 or not gap.high > small for gap in gaps)
+        return all(gap.low > 0 or gap.high <= small for gap in gaps)
 
     def chances(self, seed: int) -> dict[str, float]:
         """That each is truly best, by the joint Student's law of the estimates. Equals share their chance."""

@@ -61,8 +61,8 @@ class Runner:
     ) -> None:
         self.seed = DEFAULT_SEED if seed is None else require_whole("seed", seed, 0, 2**64 - 1)
         self.jobs = -1 if jobs in (None, -1) else require_whole("jobs", jobs, 1, 1024)
-        if not 0.5 <= confidence < 1:
-            raise InputError(f"confidence must be from 0.5 up to 1, such as 0.95, not {confidence}")
+        if not (isinstance(confidence, float) and 0.5 <= confidence < 1):
+            raise InputError(f"confidence must be from 0.5 up to 1, such as 0.95, not {confidence!r}")
         self.engine, self.scheduler, self.confidence, self.progress = engine, scheduler, confidence, progress
         self.engines_used: set[str] = set()
         self._interruption, self._held = Interruption(), ExitStack()

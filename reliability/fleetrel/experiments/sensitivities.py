@@ -18,7 +18,7 @@ from fleetrel.experiments.ranking import Ranking
 from fleetrel.experiments.runner import Options, Runner
 from fleetrel.experiments.samples import Sample, difference
 from fleetrel.scenario import BASELINE, Scenario, ScenarioError
-from fleetrel.scenario.inputs import input_paths, scaled
+from fleetrel.scenario.inputs import input_paths, owner_of, scaled
 
 _EVENTS = 4e7  # for each stage
 _LARGEST_TESTED = 8
@@ -57,8 +57,7 @@ def sensitivity(
     `precision` is that of the ranking with no input changed.
     """
     stopping.require_plan(replications, precision)
-    if not 0 < change < 1:
-        raise InputError(f"change is a share, such as 0.2 for ±20%, not {change}")
+    stopping.require_share("change", change)
     chosen = find_metric(metric) if metric else None
     nominal = {name: Sample(each) for name, each in alternatives(scenario, None).items()}
     moved = _moved_inputs(scenario, inputs, change)
@@ -67,10 +66,10 @@ def sensitivity(
         ranking, stopped = rank(
             runner, nominal, chosen, replications, precision or DEFAULT_TOLERANCE, min(cap, 100_000)
         )
-        samples = {key: Sample(each) for key, each in moved.items()}
+        samples = {key: Sample(each.strategy(owner_of(each, key[0]))) for key, each in moved.items()}
         _extend(runner, list(samples.values()), list(nominal.values()), replications, "Moving inputs")
         samples = {key: sample for key, sample in samples.items() if sample.count} or samples  # after Ctrl-C
-        count = stopping.require_some([*samples.values(), nominal[BASELINE]])
+        count = stopping.require_some([*samples.values(), *nominal.values()])
         swings = _swings(ranking, samples, count)
         tested = _worth_testing(scenario, swings, inputs) if len(nominal) > 1 and not runner.interrupted else []
         overturns = _overturns(runner, ranking, {k: s for k, s in moved.items() if k[0] in tested}, replications)
@@ -93,7 +92,9 @@ def _moved_inputs(scenario: Scenario, inputs: Sequence[str] | None, change: floa
         for side, factor in zip(_SIDES, (1 - change, 1 + change), strict=True):
             changes = scaled(scenario, path, factor)
             with suppress(ScenarioError):  # such as a normal law that now reaches below zero
-                moved[path, side] = scenario.edit(changes)
+                edited = scenario.edit(changes)
+                edited.strategy(owner_of(edited, path))
+                moved[path, side] = edited
     if not moved:
         raise InputError("there are no inputs to move")
     return moved
@@ -106,8 +107,11 @@ def _extend(runner: Runner, samples: list[Sample], nominal: list[Sample], replic
 
 
 def _swings(ranking: Ranking, samples: Mapping[tuple[str, str], Sample], count: int) -> pd.DataFrame:
-    base = ranking.samples[BASELINE]
-    rows = [(*key, *difference(s, base, ranking.metric, ranking.confidence, count)) for key, s in samples.items()]
+    """A strategy's own input is measured on that strategy."""
+    scenario, rows = ranking.samples[BASELINE].scenario, []
+    for (path, side), sample in samples.items():
+        base = ranking.samples[owner_of(scenario, path)]
+        rows.append((path, side, *difference(sample, base, ranking.metric, ranking.confidence, count)))
     frame = pd.DataFrame(rows, columns=["input", "side", *Estimate._fields])
     by_input = frame.groupby("input")["mean"]
     frame["swing"] = by_input.transform("max").clip(lower=0) - by_input.transform("min").clip(upper=0)
@@ -117,7 +121,7 @@ def _swings(ranking: Ranking, samples: Mapping[tuple[str, str], Sample], count: 
 def _worth_testing(scenario: Scenario, swings: pd.DataFrame, inputs: Sequence[str] | None) -> list[str]:
     ranked = list(dict.fromkeys(swings["input"]))
     touched = [path for changes in scenario.strategies.values() for path in changes or {}]
-    near = tuple({"costs.", *(".".join(path.split(".")[:2]) + "." for path in touched)})
+    near = tuple({"costs.", "strategies.", *(".".join(path.split(".")[:2]) + "." for path in touched)})
     return [p for place, p in enumerate(ranked) if inputs or place < _LARGEST_TESTED or p.startswith(near)]
 
 

@@ -51,6 +51,8 @@ def size_study(
     if precision is not None:
         replications = bisect_left(range(2**62), True, lo=2, key=lambda n: half_width(n, confidence) <= precision)
     assert replications is not None
+    if replications >= 2**62:
+        raise InputError("no number of replications that could be run gives that precision")
     return StudySize(precision or half_width(replications, confidence), confidence, replications)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from numbers import Real
 
 from fleetrel.errors import InputError
 from fleetrel.experiments.metrics import METRICS, Metric
@@ -19,8 +20,13 @@ def require_plan(replications: int | None, precision: float | None) -> None:
         raise InputError("give replications or precision, not both")
     if replications is not None:
         require_whole("replications", replications, 1, MOST_REPLICATIONS)
-    if precision is not None and not 0 < precision < 1:
-        raise InputError(f"precision is a share of the estimate, such as 0.01 for ±1%, not {precision}")
+    if precision is not None:
+        require_share("precision", precision)
+
+
+def require_share(name: str, value: object) -> None:
+    if not (isinstance(value, Real) and 0 < float(value) < 1):
+        raise InputError(f"{name} is a number between 0 and 1, such as 0.01 for 1%, not {value!r}")
 
 
 def floor_for(samples: Sequence[Sample]) -> int:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise, product
 from typing import Any, Unpack
 
@@ -11,9 +12,10 @@ import pandas as pd
 from fleetrel.errors import InputError
 from fleetrel.experiments import stopping
 from fleetrel.experiments.about import About, Study, plain
+from fleetrel.experiments.crossing import crossing
 from fleetrel.experiments.intervals import Estimate
 from fleetrel.experiments.metrics import METRICS, Metric, find_metric
-from fleetrel.experiments.ranking import default_metric
+from fleetrel.experiments.ranking import default_metric, require_defined
 from fleetrel.experiments.runner import Options, Runner
 from fleetrel.experiments.running import require_scenario
 from fleetrel.experiments.samples import Sample, difference
@@ -22,7 +24,6 @@ from fleetrel.scenario.describe import written
 from fleetrel.scenario.settings import Setting, is_whole, numeric_settings
 
 MOST_POINTS = 2_000
-_REFINEMENTS = 3
 _BREAK_EVEN_COLUMNS = ["setting", "value", "low", "high", "unit", "better_below", "better_above", "given"]
 
 Point = tuple[int, ...]
@@ -34,6 +35,8 @@ class Sweep(Study):
     metric: str
     units: dict[str, str | None]
     """For each setting: the unit of its column, or None where the column holds text."""
+    held: tuple[tuple[str, str], ...]
+    """Each strategy and setting for which the strategy keeps its own value, whatever the grid's."""
     frame: pd.DataFrame
     """One row for each strategy, grid point and metric."""
     break_evens: pd.DataFrame
@@ -65,6 +68,7 @@ def sweep(
         runner.extend(members, min(stopping.floor_for(members), int(replications or max_replications or 10**9)))
         stopping.require_some(members)
         chosen = chosen or [default_metric(members)]
+        require_defined(chosen[0], members)
         stopped = stopping.replicate(runner, members, replications, precision, chosen, max_replications)
         count = stopping.require_some(members)
         break_evens = list(_BreakEvens(runner, grid, samples, chosen[0], count).find())
@@ -78,6 +82,7 @@ def sweep(
         scenario=scenario,
         metric=chosen[0].name,
         units={path: numbers[0].suffix if numbers else None for path, numbers in grid.numbers.items()},
+        held=tuple((name, path) for name in grid.strategies for path in vary if grid.holds(name, path)),
         frame=pd.DataFrame(rows, columns=["strategy", *grid.values, "metric", *Estimate._fields]),
         break_evens=pd.DataFrame(break_evens, columns=_BREAK_EVEN_COLUMNS),
     )
@@ -87,7 +92,7 @@ class _Grid:
     def __init__(self, scenario: Scenario, vary: Mapping[str, Iterable[object]], against: Sequence[str]) -> None:
         self.scenario, self.strategies = scenario, list(dict.fromkeys([BASELINE, *against]))
         self.values = {path: _listed(path, values) for path, values in vary.items()}
-        self.numbers = {path: numeric_settings(values) for path, values in self.values.items()}
+        self.numbers = {path: numeric_settings(values, path) for path, values in self.values.items()}
         sizes = [len(self.strategies), *map(len, self.values.values())]
         if not self.values or math.prod(sizes) > MOST_POINTS:
             raise InputError(f"vary one setting or more, over no more than {MOST_POINTS:,} grid points in all")
@@ -95,13 +100,16 @@ class _Grid:
             scenario.strategy(name)
         self.points: list[Point] = list(product(*map(range, sizes)))
 
-    def scenario_at(self, point: Point, instead: Mapping[str, object] | None = None) -> Scenario:
+    def holds(self, strategy: str, path: str) -> bool:
         """A strategy keeps what it sets itself, and doesn't get back what it removes."""
-        own = self.scenario.strategies.get(self.strategies[point[0]]) or {}
+        own = self.scenario.strategies.get(strategy) or {}
+        return path in own or path.startswith(tuple(f"{each}." for each, value in own.items() if value is None))
+
+    def scenario_at(self, point: Point, instead: Mapping[str, object] | None = None) -> Scenario:
+        strategy = self.strategies[point[0]]
         changes = {path: values[i] for (path, values), i in zip(self.values.items(), point[1:], strict=True)}
-        removed = tuple(f"{path}." for path, value in own.items() if value is None)
-        kept = {p: v for p, v in (changes | dict(instead or {})).items() if p not in own and not p.startswith(removed)}
-        return self.scenario.vary(own | kept)
+        free = {p: v for p, v in (changes | dict(instead or {})).items() if not self.holds(strategy, p)}
+        return self.scenario.vary((self.scenario.strategies.get(strategy) or {}) | free)
 
     def labels(self, point: Point) -> list[Any]:
         cells = [
@@ -149,39 +157,21 @@ class _BreakEvens:
 
     def _along(self, path: str, line: list[tuple[Setting, Point]]) -> Iterator[tuple[Any, ...]]:
         """A tie lies between two points whose gaps have opposite signs, beyond doubt."""
-        point = line[0][1]
-        gaps = [(x, self._gap(self.samples[p], self.samples[self.grid.reference(p)])) for x, p in line]
+        setting, point = line[0]
+        gaps = [(x.number, self._gap(self.samples[p], self.samples[self.grid.reference(p)])) for x, p in line]
         sure = [(x, gap) for x, gap in gaps if gap.low > 0 or gap.high < 0]
         names = [self.grid.describe(p, numeric=False) for p in (point, self.grid.reference(point))]
         for left, right in pairwise(sure):
             if left[1].mean * right[1].mean < 0:
-                value, reach = self._locate(path, point, left, right)
+                found = crossing(dict([left, right]), partial(self._gap_at, path, point, setting), is_whole(path))
                 better = names if (left[1].mean > 0) == self.metric.more_is_better else names[::-1]
-                low, high = max(value - reach, left[0].number), min(value + reach, right[0].number)
-                yield (path, value, low, high, left[0].suffix, *better, self.grid.describe(point, True, but=path))
+                yield (path, *found, setting.suffix, *better, self.grid.describe(point, True, but=path))
 
-    def _locate(
-        self, path: str, point: Point, left: tuple[Setting, Estimate], right: tuple[Setting, Estimate]
-    ) -> tuple[float, float]:
-        """By false position. Returns the value, and how far from it the noise could put the true one."""
-        slope = abs((right[1].mean - left[1].mean) / (right[0].number - left[0].number))
-        tried, gap = _crossing(left, right), max(left[1], right[1], key=lambda each: each.se)
-        value = tried
-        for _ in range(0 if is_whole(path) else _REFINEMENTS):
-            setting, tried = left[0].at(value), value
-            ends = (point, self.grid.reference(point))
-            pair = [Sample(self.grid.scenario_at(end, {path: setting.written})) for end in ends]
-            self.runner.extend(pair, self.count, "Finding break-even values")
-            if self.runner.interrupted:
-                break
-            gap = self._gap(*pair)
-            left, right = ((setting, gap), right) if gap.mean * left[1].mean > 0 else (left, (setting, gap))
-            value = _crossing(left, right)
-        return value, (gap.high - gap.low) / 2 / slope + abs(value - tried)
+    def _gap_at(self, path: str, point: Point, setting: Setting, number: float) -> Estimate | None:
+        instead = {path: setting.at(number).written}
+        first, second = (Sample(self.grid.scenario_at(p, instead)) for p in (point, self.grid.reference(point)))
+        self.runner.extend([first, second], self.count, "Finding break-even values")
+        return None if self.runner.interrupted else self._gap(first, second)
 
     def _gap(self, sample: Sample, reference: Sample) -> Estimate:
         return difference(sample, reference, self.metric, self.runner.confidence, self.count)
-
-
-def _crossing(left: tuple[Setting, Estimate], right: tuple[Setting, Estimate]) -> float:
-    return left[0].number + (right[0].number - left[0].number) * left[1].mean / (left[1].mean - right[1].mean)

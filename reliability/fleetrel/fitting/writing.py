@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from statistics import NormalDist
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fleetrel.errors import InputError
 from fleetrel.fitting.commented import Noted, Tree
-from fleetrel.fitting.estimates import ElementFit, GroupFit
+from fleetrel.fitting.estimates import ElementFit, Estimate, GroupFit
 from fleetrel.fitting.laws import RATIOS
 from fleetrel.fitting.units import DISTANCES, HOURS_IN
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from fleetrel.fitting.result import Fit
 
 
+_WIDEST_ERROR = 2.0
 _PATHS = {"life_factor": "refurbished.life_factor", "restoration": "repair.restoration"}
 
 
@@ -48,13 +50,14 @@ def _runs(hours_per_day: float) -> Noted:
 def elements(fit: Fit) -> Tree:
     if not fit.by_element:
         raise InputError(f"no life was fitted, so there is nothing to write. {' '.join(fit.notes)}")
-    written = {name.replace(".", "_"): _element(element) for name, element in fit.by_element.items()}
+    z = NormalDist().inv_cdf((1 + fit.confidence) / 2)
+    written = {name.replace(".", "_"): _element(element, z) for name, element in fit.by_element.items()}
     if len(written) < len(fit.by_element):
         raise InputError("two elements' names differ only by '.' and '_'; rename one")
     return written
 
 
-def _element(element: ElementFit) -> Tree:
+def _element(element: ElementFit, z: float) -> Tree:
     life, refurbished = element.own_lives or (element.life, None)
     laws = {"life": life} | ({"refurbished.life": refurbished} if refurbished else {})
     entry: Tree = {"count": element.count} if element.count > 1 else {}
@@ -69,7 +72,7 @@ def _element(element: ElementFit) -> Tree:
         entry["repair"] |= _restoration(element.life)
     if shares := _shares(element.on_failure):
         entry["on_failure"] = Noted(shares, "as in the records")
-    entry["uncertainty"] = _uncertainty(laws)
+    entry["uncertainty"] = _uncertainty(laws, z)
     if refurbished and element.life.restoration:
         entry["uncertainty"]["errors"][_PATHS["restoration"]] = _number(element.life.restoration.error, 3)
     return entry
@@ -123,12 +126,21 @@ def _shares(counts: dict[str, int]) -> object:
     return {option: f"{share / 100:g}%" for option, share in zip(used, np.diff(edges), strict=True) if share}
 
 
-def _uncertainty(laws: dict[str, GroupFit]) -> Tree:
+def _error(name: str, estimate: Estimate, z: float) -> float:
+    """With few failures the interval is wider than the standard error implies, and the doubt must be too."""
+    with np.errstate(all="ignore"):
+        width = (
+            estimate.high - estimate.low if name == "restoration" else np.log(np.divide(estimate.high, estimate.low))
+        )
+    return float(np.fmax(estimate.error, min(width / (2 * z), _WIDEST_ERROR)))
+
+
+def _uncertainty(laws: dict[str, GroupFit], z: float) -> Tree:
     errors: dict[str, float] = {}
     correlations = []
     for key, group in laws.items():
         paths = {name: _PATHS.get(name, f"{key}.{group.law}.{name}") for name in group.estimates}
-        errors |= {paths[name]: _number(estimate.error, 4) for name, estimate in group.estimates.items()}
+        errors |= {paths[name]: _number(_error(name, each, z), 4) for name, each in group.estimates.items()}
         correlations += [
             [paths[one], paths[other], round(value, 6)] for one, other, value in group.correlations if abs(value) > 1e-3
         ]

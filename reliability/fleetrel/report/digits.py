@@ -14,6 +14,8 @@ def number(value: float, digits: int = 3) -> str:
     """To so many significant digits, with no zeros after the point."""
     if not math.isfinite(value):
         return _fixed(value, 0)
+    if abs(value) >= 1e15:
+        return f"{value:.{digits - 1}e}"
     text = _fixed(value, digits - 1 - _magnitude(value))
     return text.rstrip("0").rstrip(".") if "." in text else text
 

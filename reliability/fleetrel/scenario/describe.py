@@ -9,6 +9,7 @@ from fleetrel.scenario.elements import OPTIONS, Element, FailureMode, New, Refur
 from fleetrel.scenario.measures import Measure
 from fleetrel.scenario.scenario import Scenario
 from fleetrel.scenario.sections import Service, VehicleType
+from fleetrel.scenario.settings import may_be_never
 from fleetrel.scenario.units import Quantity
 
 
@@ -94,6 +95,10 @@ def written(value: object) -> str:
     if isinstance(value, list | tuple):
         return "[" + ", ".join(map(written, value)) + "]"
     return "none" if value is None else getattr(value, "__name__", None) or str(value)
+
+
+def setting_in_words(path: str, value: object) -> str:
+    return written(value) if value is not None else "never" if may_be_never(path) else "not set"
 
 
 def _join(phrases: Iterator[str]) -> str:

@@ -5,7 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from fleetrel.errors import InputError
-from fleetrel.scenario.units import Clock, Unit, parse_number, parse_quantity, shown, spell
+from fleetrel.scenario.units import Clock, Quantity, Unit, parse_number, parse_quantity, shown, spell
+
+_WHOLE = {"vehicles", "required", "reserve", "count", "needed", "bays", "stock", "reorder_at", "benches"}
+_WHOLE |= {"max_repairs", "kijima"}
+_DURATIONS = ("time", "lead_time", "turnaround", "postpone_at_most", "horizon", "warm_up")
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,7 @@ class Setting:
     def written(self) -> str | float:
         """As a scenario file would give it."""
         if self.suffix:
-            return spell(self.number) + (f" {self.suffix}" if self.unit else "%")
+            return str(Quantity(self.number, self.unit)) if self.unit else f"{spell(self.number)}%"
         return int(self.number) if float(self.number).is_integer() else float(spell(self.number))
 
     def at(self, number: float) -> "Setting":
@@ -45,8 +49,10 @@ class Setting:
     def with_value(self, value: float) -> "Setting":
         return self.at(value / self._size)
 
-    def in_unit_of(self, other: "Setting") -> "Setting":
-        if self._dimension != other._dimension:
+    def in_unit_of(self, other: "Setting", path: str = "") -> "Setting":
+        """Hours and days are different clocks, unless the setting at `path` is a duration."""
+        clocks, duration = {self._dimension, other._dimension}, any(key in _DURATIONS for key in path.split("."))
+        if len(clocks) > 1 and not (duration and clocks == {Clock.HOUR_METER, Clock.CALENDAR}):
             raise InputError(f"{shown(self.written)} and {shown(other.written)} must be on the same clock")
         return other.with_value(self.value)
 
@@ -59,26 +65,28 @@ class Setting:
         return self.unit.clock if self.unit else None
 
 
-_WHOLE = ("vehicles", "required", "reserve", "count", "needed", "bays", "stock", "reorder_at", "benches")
-
-
 def is_whole(path: str) -> bool:
     """Whether the setting at a path counts something."""
-    return path.rpartition(".")[2] in (*_WHOLE, "max_repairs", "kijima")
+    return path.rpartition(".")[2] in _WHOLE
 
 
-def numeric_settings(values: Sequence[object]) -> list[Setting]:
+def may_be_never(path: str) -> bool:
+    """Whether leaving out the setting at a path means that some work is never done."""
+    return path.rpartition(".")[2] in ("replace_at", "opportunity_at", "every")
+
+
+def numeric_settings(values: Sequence[object], path: str = "") -> list[Setting]:
     """The values in the first one's unit, or nothing unless all are numbers on one clock."""
     with suppress(InputError):
         settings = [Setting.parse(value) for value in values]
-        return [setting.in_unit_of(settings[0]) for setting in settings]
+        return [setting.in_unit_of(settings[0], path) for setting in settings]
     return []
 
 
 def spaced(path: str, low: object, high: object, count: int) -> list[str | float]:
     """So many values from low to high, evenly spaced."""
     first = Setting.parse(low)
-    last = Setting.parse(high).in_unit_of(first)
+    last = Setting.parse(high).in_unit_of(first, path)
     if not (first.number < last.number and 2 <= count <= 10_000):
         raise InputError(f"the range of {path} must rise, and have from 2 to 10,000 points")
     numbers = (first.number + (last.number - first.number) * i / (count - 1) for i in range(count))

@@ -1,19 +1,17 @@
 """What a search learnt on its way: each setting's curve, the nearly best range, and the frontier."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from fleetrel.experiments.about import plain
 from fleetrel.experiments.intervals import Estimate
 from fleetrel.experiments.metrics import METRICS, Metric
 from fleetrel.experiments.ranking import net_of_value_left, scale_of
 from fleetrel.experiments.samples import difference
 from fleetrel.experiments.search.racing import Racetrack
 from fleetrel.experiments.search.space import Point, Range, moved
-from fleetrel.scenario.describe import written
+from fleetrel.scenario.describe import setting_in_words
 
 _SURE = 0.999  # since many candidates are looked through
 
@@ -31,7 +29,7 @@ class Findings:
         cost = self.track.metric if self.track.metric.unit == "¤" else METRICS["cost"]
         rows = [
             (
-                *(_text(value) for value in self.track.space.changes(point).values()),
+                *(setting_in_words(*change) for change in self.track.space.changes(point).items()),
                 self.track.samples[point].count,
                 *self._estimate(point, self.track.metric),
                 *self._estimate(point, cost)[:2],
@@ -52,7 +50,7 @@ class Findings:
         rows = [
             (
                 axis.path,
-                _text(axis.value(point[index])),
+                setting_in_words(axis.path, axis.value(point[index])),
                 point[index] if isinstance(axis, Range) and point[index] is not None else np.nan,
                 axis.low.suffix if isinstance(axis, Range) else "",
                 *self._estimate(point, self.track.metric),
@@ -73,15 +71,11 @@ class Findings:
         ]
         return pd.DataFrame(rows, columns=["setting", "low", "high", "never", "unit"])
 
-    def on_bounds(self) -> Iterator[str]:
-        """Settings whose best value is at an end of its range that could be moved."""
-        for axis, level in zip(self.track.space.axes, self.winner, strict=True):
-            if isinstance(axis, Range) and level is not None:
-                edge = 0 if axis.whole else 0.02
-                beyond = moved(self.winner, self.track.space.axes.index(axis), level - 1)
-                lowest = axis.share(level) <= edge and level > 0 and (not axis.whole or self.track.admit([beyond]))
-                if lowest or axis.share(level) >= 1 - edge:
-                    yield axis.path
+    def settled(self, share: float) -> bool:
+        """Whether no candidate could, for all that the run knows, be better by more than a share."""
+        allowed = share * scale_of(self.track.metric, self.track.samples[self.winner].mean(self.track.metric))
+        gaps = (self.track.gap(point, self.winner, 0.9) for point in self.points if self._feasible(point))
+        return all(gap.low >= -allowed for gap in gaps)
 
     def best_net(self) -> dict[str, Any] | None:
         net, samples = net_of_value_left(self.track.metric), self.track.samples
@@ -130,7 +124,3 @@ def _walk(side: list[tuple[float | None, float]], whole: bool) -> float:
             break
         level, slack = further, left
     return np.nan if level is None else level
-
-
-def _text(value: Any) -> str:
-    return "never" if value is None else written(plain(value))

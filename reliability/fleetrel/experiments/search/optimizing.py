@@ -17,6 +17,7 @@ from fleetrel.experiments.ranking import net_of_value_left
 from fleetrel.experiments.runner import Options, Runner
 from fleetrel.experiments.running import require_scenario, summary_of
 from fleetrel.experiments.samples import Sample, difference
+from fleetrel.experiments.search.bounds import on_bounds
 from fleetrel.experiments.search.findings import Findings
 from fleetrel.experiments.search.goals import Constraint, parse_constraints
 from fleetrel.experiments.search.racing import Racetrack
@@ -39,6 +40,8 @@ class Optimum(Study):
     """Each setting's best value, with None for never. None itself where nothing meets the constraints."""
     closest: dict[str, Any]
     """The same, or else the settings that come nearest to meeting the constraints."""
+    settled: bool
+    """False where the replications ran out while another candidate could still be clearly better."""
     best_net: dict[str, Any] | None
     """Other settings, if some clearly do better once the value left in parts is counted."""
     on_bounds: tuple[str, ...]
@@ -85,6 +88,7 @@ def optimize(
     """
     stopping.require_plan(replications, None)
     stopping.require_plan(None, precision)
+    stopping.require_share("near", near)
     if minimize and maximize:
         raise InputError("give minimize or maximize, not both")
     metric, constraints = find_metric(minimize or maximize or "cost"), parse_constraints(subject_to)
@@ -92,6 +96,7 @@ def optimize(
         space, tolerance = Space(vary, runner.seed), precision or DEFAULT_TOLERANCE
         track = Racetrack(runner, require_scenario(scenario), space, metric, bool(maximize), constraints, tolerance)
         winner = _search(track, int(replications or 1_000_000))
+        bounded = tuple(on_bounds(track, winner))
         fresh = _confirm(track, winner, replications)
     count, confidence, findings = stopping.require_some(fresh[:1]), runner.confidence, Findings(track, winner)
     checks = pd.DataFrame([_check(each, fresh[0], confidence) for each in constraints], columns=_CHECK_COLUMNS)
@@ -105,8 +110,9 @@ def optimize(
         maximize=bool(maximize),
         best=space.changes(winner) if feasible else None,
         closest=space.changes(winner),
+        settled=findings.settled(max(near, 10 * tolerance)),
         best_net=findings.best_net(),
-        on_bounds=tuple(findings.on_bounds()),
+        on_bounds=bounded,
         near=near,
         summary=summary_of(fresh[0], confidence),
         differences=pd.DataFrame(list(gaps.values()), pd.Index(list(gaps), name="metric"), Estimate._fields),
@@ -120,7 +126,9 @@ def optimize(
 
 def _search(track: Racetrack, cap: int) -> Point:
     space = track.space
-    winner = track.race(space.opening(), 2 * _RACE_EVENTS, cap, "Surveying")
+    opening = space.opening()
+    track.require_valid(track.admit(opening) or opening)
+    winner = track.race(opening, 2 * _RACE_EVENTS, cap, "Surveying")
     step = 1 / 24 if len(space.axes) == 1 else 1 / 6
     for _ in range(_MOST_RACES):
         leader = track.race([winner, *space.neighbours(winner, step)], _RACE_EVENTS, cap, "Closing in")

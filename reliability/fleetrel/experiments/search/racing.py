@@ -6,15 +6,16 @@ from collections.abc import Iterable, Sequence
 from fleetrel.experiments import stopping
 from fleetrel.experiments.intervals import Estimate
 from fleetrel.experiments.metrics import Metric
-from fleetrel.experiments.ranking import scale_of
+from fleetrel.experiments.ranking import require_defined, scale_of
 from fleetrel.experiments.runner import Runner
 from fleetrel.experiments.samples import Sample, difference
 from fleetrel.experiments.search.goals import Constraint
-from fleetrel.experiments.search.space import Point, Space
+from fleetrel.experiments.search.space import Point, Space, moved
 from fleetrel.scenario import Scenario, ScenarioError
 
 _DROP = 0.99  # the confidence with which a candidate must be worse, or break a constraint, to be dropped
 _SAFE = 0.95  # and with which it must meet the constraints, to lead
+_ABOUT_AS_GOOD = 0.01
 
 
 class Racetrack:
@@ -34,14 +35,28 @@ class Racetrack:
         self.refused: dict[Point, ScenarioError] = {}
         """Points that make no valid scenario, such as more vehicles required than there are."""
 
+    def sample_at(self, point: Point) -> Sample | None:
+        """A new sample, or None where the point makes no valid scenario."""
+        try:
+            return Sample(self.scenario.vary(self.space.changes(point)))
+        except ScenarioError as error:
+            self.refused[point] = error
+            return None
+
     def admit(self, points: Iterable[Point]) -> list[Point]:
         wanted = list(dict.fromkeys(points))
         for point in (p for p in wanted if p not in self.samples and p not in self.refused):
-            try:
-                self.samples[point] = Sample(self.scenario.vary(self.space.changes(point)))
-            except ScenarioError as error:
-                self.refused[point] = error
+            if sample := self.sample_at(point):
+                self.samples[point] = sample
         return [point for point in wanted if point in self.samples]
+
+    def require_valid(self, others: Sequence[Point]) -> None:
+        """A combination may be invalid. A choice, or an end of a range, that is invalid in all is a mistake."""
+        for index, axis in enumerate(self.space.axes):
+            for level in axis.levels(2):
+                points = list(dict.fromkeys(moved(point, index, level) for point in others))
+                if not any(point in self.samples or self.sample_at(point) for point in points):
+                    raise self.refused[points[0]]
 
     def race(self, points: Iterable[Point], events: float, cap: int, stage: str) -> Point:
         """The best of some points, as far as about so many events, and `cap` replications of each, can tell.
@@ -59,6 +74,8 @@ class Racetrack:
             self.runner.extend(members, count, stage)
             if self.runner.interrupted:
                 return leader or self._best_so_far(alive)
+            for metric in (self.metric, *(constraint.metric for constraint in self.constraints)):
+                require_defined(metric, members)
             leader = min(alive, key=lambda point: self._standing(point, count))
             alive = [point for point in alive if point == leader or self._contends(point, leader, count)]
             undecided = [point for point in alive if point != leader and not self._tied(point, leader, count)]
@@ -104,9 +121,11 @@ class Racetrack:
         )
 
     def _simplest(self, alive: list[Point], leader: Point, count: int) -> Point:
-        """Planned work must show that it pays: where never doing it is as good, never wins."""
+        """Planned work must show that it pays: where never doing it is known to be about as good, never wins."""
+        small = _ABOUT_AS_GOOD * scale_of(self.metric, self.samples[leader].mean(self.metric, count))
         for point in sorted(alive, key=lambda each: (-each.count(None), self._standing(each, count))):
             same = all(level is None or level == led for level, led in zip(point, leader, strict=True))
-            if same and self._standing(point, count)[0] == 0 and self.gap(point, leader, _SAFE, count).low <= 0:
+            gap = self.gap(point, leader, _SAFE, count)
+            if same and self._standing(point, count)[0] == 0 and gap.low <= 0 and (gap.high <= small or gap.mean <= 0):
                 return point
         return leader

@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 
 from fleetrel.errors import InputError
-from fleetrel.scenario.settings import Setting, is_whole, numeric_settings
+from fleetrel.scenario.settings import Setting, is_whole, may_be_never, numeric_settings
 
 MOST_SETTINGS, MOST_CHOICES = 12, 200
-_MAY_BE_NEVER = ("replace_at", "opportunity_at", "every")
 _FULL_GRID = 64  # a space with no more points than this is tried whole
 
 Level = float | None
@@ -32,7 +31,7 @@ class Range:
 
     @property
     def extras(self) -> list[Level]:
-        return [None] if self.path.rpartition(".")[2] in _MAY_BE_NEVER else []
+        return [None] if may_be_never(self.path) else []
 
     def at(self, share: float) -> float:
         """The level so far along the range. An interval moves by ratios, and is kept to four digits."""
@@ -98,7 +97,7 @@ def parse_axis(path: str, given: object) -> Axis:
     if not (isinstance(given, tuple) and len(given) == 2 and all(numeric_settings([each]) for each in given)):
         return Choices(path, tuple(given))
     low = Setting.parse(given[0])
-    high = Setting.parse(given[1]).in_unit_of(low)
+    high = Setting.parse(given[1]).in_unit_of(low, path)
     if not low.number < high.number:
         raise InputError(f"the range of {path} must rise, but goes from {given[0]} to {given[1]}")
     return Range(path, low, high.number)

@@ -61,7 +61,7 @@ def curve(found: Optimum, setting: str | None = None, ax: Axes | None = None) ->
     band(ax, line["number"], line, scale.factor, marker="o", markersize=3.5)
     legend: list[tuple[Artist, str]] = []
     for low, high in found.near_best[found.near_best["setting"] == path][["low", "high"]].dropna().to_numpy():
-        legend.append((ax.axvspan(low, high, color=GREEN, alpha=0.12, linewidth=0), f"Within {found.near:.0%}"))
+        legend.append((ax.axvspan(low, high, color=GREEN, alpha=0.12, linewidth=0), f"Within {100 * found.near:g}%"))
     for mean, best in rows[rows["number"].isna()][["mean", "best"]].to_numpy():
         never = ax.axhline(scale.factor * mean, color=GREEN if best else GREY, linestyle="--", linewidth=1.3)
         legend.append((never, "Never (best)" if best else "Never"))
@@ -126,6 +126,6 @@ def tornado(study: Sensitivity, ax: Axes | None = None) -> Axes:
         rows = study.swings[study.swings["side"] == side].set_index("input").reindex(names)
         whiskers = {"xerr": style.reaches(rows, scale.factor), "error_kw": {"elinewidth": 0.8}}
         drawn = ax.barh(places + shift, scale.factor * rows["mean"].fillna(0), 0.38, color=color, **whiskers)
-        legend.append((drawn, f"{study.change:.0%} {side}"))
+        legend.append((drawn, f"{100 * study.change:g}% {side}"))
     ax.axvline(0, color=GREY, linewidth=1)
     return finish(ax, scale.axis(f"Change in {METRICS[study.metric].label.lower()}"), legend=legend)

@@ -77,7 +77,9 @@ def _verdict(comparison: Comparison) -> Iterator[str]:
         yield f"The run can't tell {listing(tied)} apart on {label(metric)}."
         if about.stopped == stopping.REACHED:
             yield f"Any gap between them is under {comparison.tolerance:.2%}, so choose on other grounds."
-        elif about.replications > 1:
+        elif not any(row["gap_high"] for row in ranking if not row["gap_low"] > 0):
+            yield "They give exactly the same result."
+        else:
             yield "More replications may separate them."
         if f"“{comparison.baseline}”" not in tied:
             yield f"Against “{comparison.baseline}”, “{leader}” {gain}."

@@ -11,14 +11,14 @@ from fleetrel.report.digits import Scale, listing, number
 from fleetrel.report.page import Chart, Page, Section, Table, Tile
 from fleetrel.report.pages.common import applicable, label, metrics_table, over_horizon, records, study_page, tile
 from fleetrel.report.pages.comparison import gain_in_words
-from fleetrel.scenario.describe import written
+from fleetrel.scenario.describe import setting_in_words
 
 _ADVICE = (
     (r"elements\.(.+)\.replace_at", "replace {} at {value}", "never replace {} before it fails"),
     (r"elements\.(.+)\.(new|refurbished)\.stock", "keep a stock of {value} for {} ({})", "stock no {} ({})"),
     (r"services\.(.+)\.every", "do service {} every {value}", "never do service {}"),
     (r"fleet\.(.+)\.vehicles", "have a {} fleet of {value}", "have one {}"),
-    (r"workshop\.bays", "set the number of bays to {value}", "have unlimited bays"),
+    (r"workshop\.bays", "set the number of bays to {value}", "have unlimited bays, which are priced at nothing"),
 )
 
 
@@ -39,7 +39,10 @@ def page(found: Optimum) -> Page:
         f"A search for the {'most' if found.maximize else 'least'} {label(found.metric)}",
         [*_verdict(found), *_saving(found), *_constraints(found)],
         cautions=_cautions(found),
-        tiles=[*(Tile(path, _said(value), "") for path, value in list(found.closest.items())[:3]), *_tiles(found)],
+        tiles=[
+            *(Tile(path, setting_in_words(path, value), "") for path, value in list(found.closest.items())[:3]),
+            *_tiles(found),
+        ],
         tables=[_settings(found)],
         evidence=[
             Section("Around the best", charts),
@@ -50,15 +53,11 @@ def page(found: Optimum) -> Page:
     )
 
 
-def _said(value: Any) -> str:
-    return "never" if value is None else written(value)
-
-
 def _advice(path: str, value: Any) -> str:
     for pattern, advice, never in _ADVICE:
         if match := re.fullmatch(pattern, path):
-            return (never if value is None else advice).format(*match.groups(), value=_said(value))
-    return f"set {path} to {_said(value)}"
+            return (never if value is None else advice).format(*match.groups(), value=setting_in_words(path, value))
+    return f"set {path} to {setting_in_words(path, value)}"
 
 
 def _verdict(found: Optimum) -> Iterator[str]:
@@ -67,6 +66,10 @@ def _verdict(found: Optimum) -> Iterator[str]:
         yield f"Nothing in these ranges meets the constraints. The nearest is to {advice}."
     elif found.candidates["mean"].nunique(dropna=False) == 1 < len(found.candidates):
         yield f"These settings make no difference to {label(found.metric)}, so one may as well {advice}."
+    elif any(found.closest[path] is None for path in found.on_bounds):
+        yield f"Within these ranges it is best to {advice}, but they are too narrow."
+    elif not found.settled:
+        yield f"The search can't tell which is best, and needs more replications. The leader so far is to {advice}."
     else:
         yield f"{advice[0].upper()}{advice[1:]}."
 
@@ -74,11 +77,13 @@ def _verdict(found: Optimum) -> Iterator[str]:
 def _saving(found: Optimum) -> Iterator[str]:
     about, metric = found.about, found.metric
     value = Scale.of(metric, about.currency).both(found.summary.loc[metric])
-    yield f"{METRICS[metric].label} is then {value}{over_horizon(about, metric)}."
+    yield f"{METRICS[metric].label} would be {value}{over_horizon(about, metric)}."
     if len(found.differences):
         gap = found.differences.loc[metric]
         if gap["low"] * gap["high"] > 0:
             yield f"Against the scenario as written, that {gain_in_words(about.currency, metric, gap)}."
+        elif not gap[["mean", "se"]].any():
+            yield "That is the same as in the scenario as written."
         else:
             change = Scale.of(metric, about.currency, difference=True).both(gap, signed=True)
             yield f"That can't be told from the scenario as written: the difference is {change}."
@@ -88,12 +93,15 @@ def _constraints(found: Optimum) -> Iterator[str]:
     for row in records(found.constraints):
         scale = Scale.of(row["metric"], found.about.currency)
         limit = f"at {'least' if row['at_least'] else 'most'} {scale.with_unit(number(scale.factor * row['limit'], 8))}"
-        yield f"{METRICS[row['metric']].label} is {scale.both(row)}, against {limit}: {row['verdict']}."
+        yield f"{METRICS[row['metric']].label} would be {scale.both(row)}, against {limit}: {row['verdict']}."
 
 
 def _cautions(found: Optimum) -> Iterator[str]:
     for path in found.on_bounds:
-        yield f"The best {path} lies on a bound of its range. A wider range may do better."
+        if found.closest[path] is None:
+            yield f"A value of {path} outside its range does better than never. Search again, over a wider range."
+        else:
+            yield f"The best {path} lies on a bound of its range. A wider range may do better."
     net = found.net_difference
     if net and found.differences["mean"][found.metric] < 0 < net["low"]:
         yield "The saving comes from ending the horizon with more worn parts. Counting the value left, it is a loss."
@@ -110,8 +118,8 @@ def _tiles(found: Optimum) -> list[Tile]:
 
 def _settings(found: Optimum) -> Table:
     ranges = {row["setting"]: _range(row) for row in records(found.near_best)}
-    rows = [(path, _said(value), ranges.get(path, "")) for path, value in found.closest.items()]
-    return Table("Settings", ("Setting", "Best", f"Within {found.near:.0%} of the best"), rows, "lrr")
+    rows = [(path, setting_in_words(path, value), ranges.get(path, "")) for path, value in found.closest.items()]
+    return Table("Settings", ("Setting", "Best", f"Within {100 * found.near:g}% of the best"), rows, "lrr")
 
 
 def _range(row: dict[str, Any]) -> str:

@@ -21,7 +21,7 @@ def page(result: Result) -> Page:
         about,
         "Reliability and cost",
         _answer(result, shown),
-        cautions=_from_records(result, headlines),
+        cautions=_from_records(result, shown),
         tiles=[tile(about, name, result.summary.loc[name]) for name in headlines],
         tables=[metrics_table("For the whole fleet", about, result.summary), *_fits_table(result, shown)],
         evidence=(section(result) for section in (_availability, _costs, _reliability, _resources)),
@@ -55,13 +55,14 @@ def _largest(frame: pd.DataFrame) -> str:
     return f"{frame['mean'].idxmax()}, at about {frame['mean'].max() / frame['mean'].sum():.0%}"
 
 
-def _from_records(result: Result, headlines: list[str]) -> Iterator[str]:
-    if len(result.uncertainty):
-        name = next((name for name in headlines if name.startswith("cost")), headlines[0])
+def _from_records(result: Result, shown: list[str]) -> Iterator[str]:
+    moved = [name for name in shown if len(result.uncertainty) and result.uncertainty["sd"][name] > 0]
+    if moved:
+        name = next((name for name in ("cost_per_year", "availability", "failures") if name in moved), moved[0])
         span = Scale.of(name, result.about.currency).interval(result.uncertainty.loc[name])
         yield (
             f"Some laws were fitted to records. Across the fits that the data allow, {label(name)} "
-            f"ranges from {span}. More replications won't narrow that; more records will."
+            f"could be from {span}. More replications won't narrow that; more records will."
         )
 
 

@@ -9,7 +9,7 @@ from fleetrel.report.pages.common import label, over_horizon, records, study_pag
 
 
 def page(study: Sensitivity) -> Page:
-    scale, change = Scale.of(study.metric, study.about.currency, difference=True), f"{study.change:.0%}"
+    scale, change = Scale.of(study.metric, study.about.currency, difference=True), f"{100 * study.change:g}%"
     found = {(row["input"], row["side"]): scale.both(row, signed=True) for row in records(study.swings)}
     rows = [
         (name, found.get((name, "lower"), "n/a"), found.get((name, "higher"), "n/a"))
@@ -39,7 +39,7 @@ def _largest(study: Sensitivity) -> Iterator[str]:
     swing = Scale.of(study.metric, study.about.currency, difference=True).rough(study.swings["swing"].iloc[0])
     yield f"The largest swings in {label(study.metric)} come from {listing(names)}."
     period = over_horizon(study.about, study.metric)
-    yield f"Moving the first by {study.change:.0%} each way spans about {swing}{period}."
+    yield f"Moving the first by {100 * study.change:g}% each way spans about {swing}{period}."
 
 
 def _choice(study: Sensitivity) -> Iterator[str]:
@@ -56,7 +56,7 @@ def _choice(study: Sensitivity) -> Iterator[str]:
         yield f"{lead}, but not if {listing(cases, 'or')}."
     else:
         firmly = "" if (study.overturns["verdict"] == "holds").all() else " clearly"
-        yield f"{lead}, and none of the {study.overturns['input'].nunique()} inputs tested{firmly} overturns that."
+        yield f"{lead}, and no input tested ({study.overturns['input'].nunique()} in all){firmly} overturns that."
 
 
 def _threats(study: Sensitivity, scale: Scale) -> Iterator[Table]:

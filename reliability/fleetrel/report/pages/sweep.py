@@ -36,6 +36,7 @@ def _keys(sweep: Sweep, row: dict[str, Any]) -> dict[str, str]:
         path: row[path] if unit is None else Scale(unit).with_unit(number(row[path], 6))
         for path, unit in sweep.units.items()
     }
+    settings |= {path: "its own" for strategy, path in sweep.held if strategy == row["strategy"]}
     return ({"strategy": row["strategy"]} if sweep.frame["strategy"].nunique() > 1 else {}) | settings
 
 
