@@ -192,3 +192,27 @@ def test_a_loop_at_one_instant_is_stopped_with_the_elements_name(engine):
         fleetrel.run(scenario, 2, seed=7, engine=engine)
     with pytest.raises(fleetrel.SimulationError, match=r"elements\.part"):
         fleetrel.run(scenario.edit({"fleet.truck.starting_age": "20 h"}), 2, engine=engine)
+
+
+def test_rounding_does_not_build_up(engine):
+    assert means(one_part({"life": "100 km"}, "1000 days", {"distance_per_day": "210 km"}), engine)["failures"] == 2099
+    road = {"distance_per_day": "230 km"}
+    scenario = fleetrel.Scenario(
+        horizon="131 days",
+        fleet={"a": road | {"elements": ["slow"]}, "b": road},
+        elements={"slow": {"life": "30000 km", "new": {"time": "5 h"}}, "quick": {"life": "10000 km"}},
+        workshop={"bays": 1},
+    )
+    assert list(fleetrel.trace(scenario, engine=engine).query("event == 'bay'")["vehicle"])[-2:] == ["a 1", "b 1"]
+
+
+def test_unlimited_bays_are_the_same_as_ample_ones(engine):
+    scenario = one_part({"life": "48 h"}, "300 h", {"vehicles": 3, "required": 2}, services={"A": {"every": "24 h"}})
+    assert fleetrel.trace(scenario, engine=engine).equals(
+        fleetrel.trace(scenario.edit({"workshop.bays": 50}), engine=engine)
+    )
+
+
+def test_an_overdue_part_that_fails_is_fitted_as_soon_as_its_successor_comes(engine):
+    part = {"life": "12 h", "effect": "deferred", "replace_at": "10 h", "new": {"lead_time": "5 h"}}
+    assert times(one_part(part, "20 h"), "corrective job", engine) == [15]

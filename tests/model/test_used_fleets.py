@@ -80,3 +80,43 @@ def test_a_change_to_one_element_leaves_the_others_draws_alone(engine):
     scenario = one_part({"life": WEIBULL}, "9000 h", {"vehicles": 2, "starting_age": "3000 h"})
     more = scenario.edit({"elements": {"extra": {"life": WEIBULL, "count": 3}, "part": {"life": WEIBULL}}})
     assert times(more, "failure", engine, element="part") == times(scenario, "failure", engine) != []
+
+
+@pytest.mark.parametrize("row", ["since B\nA,99000,100", "since B,since A\nA,99000,100,9000"])
+def test_a_listed_service_did_all_its_tasks(engine, tmp_path, row):
+    services = {"A": {"every": "1060 km"}, "B": {"every": "50000 km", "includes": ["A"], "replaces": ["part"]}}
+    scenario = with_roster(tmp_path, f"vehicle,km,{row}\n", {"life": "1300 km"}, "125 h", services=services)
+    assert (times(scenario, "service", engine), times(scenario, "failure", engine)) == ([96], [120])
+
+
+def test_a_failure_due_at_time_zero_happens_then(engine):
+    life = {"discrete": {"values": ["50 h", "500 h"], "shares": [0.5, 0.5]}}
+    scenario = one_part({"life": life}, "1 day", {"vehicles": 10, "starting_age": "50 h"})
+    assert agrees(fleetrel.run(scenario, 200, engine=engine).summary.loc["failures"], 5)
+
+
+def test_a_part_past_its_new_life_fails_in_the_yard(engine):
+    truck = {"starting_age": "95 h", "runs": {"days": "mon-fri", "hours": "08:00-18:00"}}
+    shorter = one_part({"life": "100 h", "effect": "road_call"}, "1 day", truck).vary({"elements.part.life": "90 h"})
+    assert (times(shorter, "failure", engine), times(shorter, "road call", engine)) == ([0], [])
+
+
+def test_a_warning_that_is_new_applies_to_parts_already_fitted(engine):
+    today = one_part({"life": "100 h"}, "95 h", {"starting_age": "10 h"}, services={"a": {"every": "10 h"}})
+    watched = today.vary({"elements.part.warning": "30 h", "services.a.inspects": {"part": 1}})
+    assert times(watched, "planned replacement", engine) == [60]
+
+
+def test_only_the_type_whose_age_a_strategy_changes_gets_a_new_past(engine):
+    today = one_part({"life": "1000 h", "replace_at": "300 h"}, truck={"starting_age": "700 h"})
+    more = today.vary({"elements.part.replace_at": None, "fleet.van": {"starting_age": "700 h"}})
+    assert [times(more, "failure", engine, vehicle=name) for name in ("truck 1", "van 1")] == [[900], [300]]
+    assert times(more.vary({"fleet.truck": {}}), "failure", engine, vehicle="truck 1") == []
+
+
+def test_a_carried_over_failure_cannot_be_left_to_an_empty_pool(engine):
+    today = one_part({"life": "100 h", "effect": "deferred"}, truck={"starting_age": "105 h"})
+    part = {"life": "100 h", "refurbished": {"turnaround": "2 h"}, "on_failure": "refurbished"}
+    assert times(today.edit({"elements.part": part}), "failure", engine)[0] == 95
+    with pytest.raises(fleetrel.ScenarioError, match="empty pool"):
+        today.vary({"elements.part": part})

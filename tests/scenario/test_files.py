@@ -46,6 +46,7 @@ def test_all_mistakes_come_at_once_with_line_key_and_remedy(tmp_path):
         ("    on_failure: {new: 60%}", "add to 60%"),
         ("    on_failure: [{do: new, if_in_stock: true}]", "last rule"),
         ("    on_failure: repair\n    repair: {restoration: 0.5}", "upper bound"),
+        ("    refurbished: {}\n    on_failure: [{do: {new: 0.5, refurbished: 0.5}, if_in_stock: yes}, new]", "shares"),
         ("    needed: 2", "more than count"),
         ("    new: {time: 5 km}", "duration"),
         ("    new: {time: {normal: {mean: 2 h, sd: 2 h}}}", "moves its mean"),

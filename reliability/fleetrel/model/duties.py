@@ -9,7 +9,10 @@ from fleetrel.model.state import TO_BOOK, UNBOOKED, Fleet, Group, Vehicle
 @rule
 def read_meter(fleet: Fleet, vehicle: Vehicle) -> None:
     if vehicle.on_duty:
-        vehicle.use = hours_until(vehicle.kind.runs, fleet.now) - vehicle.idle
+        vehicle.read_at = hours_until(vehicle.kind.runs, fleet.now)
+        use = vehicle.read_at - vehicle.idle
+        exact = abs(use - vehicle.next_use) <= SLACK  # so that the rounding of instants doesn't build up in lives
+        vehicle.use = vehicle.next_use if exact else use
 
 
 @rule
@@ -21,6 +24,7 @@ def next_due(fleet: Fleet, vehicle: Vehicle) -> float:
         time = min(time, min(vehicle.jobs_due.time.first, vehicle.services_due.time.first))
     elif vehicle.booking == TO_BOOK:
         time = min(time, vehicle.waiting_since)
+    vehicle.next_use = use
     if use <= vehicle.use + SLACK:
         return fleet.now
     if vehicle.on_duty:
@@ -37,7 +41,7 @@ def has_free_duty(group: Group) -> bool:
 def take_duty(fleet: Fleet, vehicle: Vehicle) -> None:
     vehicle.on_duty = True
     vehicle.group.on_duty += 1
-    vehicle.idle = hours_until(vehicle.kind.runs, fleet.now) - vehicle.use
+    vehicle.idle += hours_until(vehicle.kind.runs, fleet.now) - vehicle.read_at
     ledger.note_vehicle(fleet, ledger.DUTY, vehicle, 0.0)
 
 

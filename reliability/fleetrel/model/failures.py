@@ -2,9 +2,9 @@
 
 from fleetrel.model import draws, ledger, stock, tally
 from fleetrel.model.agenda import any_due, first_due, is_due, schedule, unschedule
-from fleetrel.model.clock import next_open
+from fleetrel.model.clock import SLACK, next_open
 from fleetrel.model.parts import clear_failure, has_reached
-from fleetrel.model.plan import DEFERRED, ROAD_CALL, Choice, Element, Mode, Option
+from fleetrel.model.plan import DEFERRED, NEVER, ROAD_CALL, Choice, Element, Mode, Option
 from fleetrel.model.policy import ask_at_failure
 from fleetrel.model.rule import rule, side_rule
 from fleetrel.model.state import AWAITED, NO_CLAIM, Fleet, Part, Vehicle
@@ -63,7 +63,9 @@ def respond(fleet: Fleet, vehicle: Vehicle, part: Part, mode: Mode) -> None:
 @side_rule
 def defer(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
     """Set when a deferred failure becomes planned work, unless its replacement is due already."""
-    if not is_due(fleet, vehicle, vehicle.jobs_due, part.slot):
+    if has_reached(fleet, vehicle, part, part.element.replace_at):
+        schedule(vehicle.jobs_due, part.slot, NEVER, fleet.now)
+    elif not is_due(fleet, vehicle, vehicle.jobs_due, part.slot):
         limit = part.element.defer_at_most
         use = part.failed_use + min(limit.distance, limit.hours)
         schedule(vehicle.jobs_due, part.slot, use, part.failed_time + limit.time)
@@ -121,7 +123,9 @@ def _stop_for(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
 @side_rule
 def _call_for_recovery(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
     kind = vehicle.kind
-    running = vehicle.on_duty and (part.fitted.life.on_use or next_open(kind.runs, fleet.now) == fleet.now)
+    # A part that use wears out at the very end of a shift does so on the road.
+    since = fleet.now - 2 * SLACK if part.fitted.life.on_use else fleet.now
+    running = vehicle.on_duty and next_open(kind.runs, since) <= fleet.now
     if running and not vehicle.recovering:
         hours = draws.draw(kind.recovery, part.stream, draws.RECOVERY)
         vehicle.recovering = True

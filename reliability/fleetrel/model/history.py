@@ -6,8 +6,8 @@ The past follows the scenario as written. The vehicle is then handed over to the
 from math import log
 
 from fleetrel.model import draws, failures, parts
-from fleetrel.model.agenda import due_at, planned_work_due, schedule
-from fleetrel.model.clock import SLACK, WEEK, hours_until, snap, time_at
+from fleetrel.model.agenda import due_at, planned_work_due, schedule, set_due
+from fleetrel.model.clock import SLACK, WEEK, hours_until, next_open, snap, time_at
 from fleetrel.model.duties import next_due, read_meter
 from fleetrel.model.orders import make_order
 from fleetrel.model.plan import NEVER, NEW, Kind, Known, Law, Service
@@ -47,11 +47,12 @@ def live_until_start(past: Fleet, vehicle: Vehicle, stream: Bits) -> bool:
     vehicle.deferred.clear()
     vehicle.burst_ends = -NEVER
     start_new(past, vehicle, stream)
-    while True:
-        past.now = next_due(past, vehicle)
-        if past.now >= 0:
-            break
-        _act(past, vehicle)
+    for known in vehicle.listing.known:
+        if known.is_service:  # it is done at its known time, with all that it includes and replaces
+            time = min(_time_before(vehicle, known.ago, known.ago.mean), -10 * SLACK)
+            _live_until(past, vehicle, time)
+            schedule(vehicle.services_due, known.slot, NEVER, time)
+    _live_until(past, vehicle, 0.0)
     for known in vehicle.listing.known:
         _recall(past, vehicle, known)
     past.now = 0.0
@@ -77,10 +78,25 @@ def hand_over(past: Fleet, before: Vehicle, fleet: Fleet, vehicle: Vehicle) -> N
 
 
 @rule
-def _go_back(past: Fleet, vehicle: Vehicle, clock: Law, hours: float) -> None:
+def _time_before(vehicle: Vehicle, clock: Law, hours: float) -> float:
     runs = vehicle.kind.runs
-    past.now = snap(time_at(runs, -hours) if clock.on_use else -hours)
-    vehicle.use = hours_until(runs, past.now)
+    return min(snap(next_open(runs, time_at(runs, -hours)) if clock.on_use else -hours), 0.0)
+
+
+@rule
+def _go_back(past: Fleet, vehicle: Vehicle, clock: Law, hours: float) -> None:
+    past.now = _time_before(vehicle, clock, hours)
+    vehicle.use = hours_until(vehicle.kind.runs, past.now)
+
+
+@side_rule
+def _live_until(past: Fleet, vehicle: Vehicle, end: float) -> None:
+    while True:
+        time = next_due(past, vehicle)
+        if time >= end:
+            return
+        past.now = time
+        _act(past, vehicle)
 
 
 @rule
@@ -120,7 +136,8 @@ def _hand_over_part(past: Fleet, before: Vehicle, old: Part, fleet: Fleet, vehic
     part.repairs = old.repairs
     part.virtual_age = stretch * old.virtual_age
     part.born = stretch * old.born
-    part.warning = stretch * old.warning
+    if old.element.warning.mean > 0:  # else it keeps the one that it drew under this strategy
+        part.warning = stretch * old.warning
     part.fitted_use = old.fitted_use
     part.fitted_time = old.fitted_time
     if before.kind.speed > 0 and vehicle.kind.speed > 0:
@@ -128,7 +145,10 @@ def _hand_over_part(past: Fleet, before: Vehicle, old: Part, fleet: Fleet, vehic
     if old.failed:
         _carry_failure(old, fleet, vehicle, part, stretch)
         return
-    parts.survive(fleet, vehicle, part, parts.unspent_hazard(past, before, old) if old.due > SLACK else 0.0)
+    parts.survive(fleet, vehicle, part, parts.unspent_hazard(past, before, old))
+    if old.due <= SLACK and not option.life.fixed:  # no hazard is left, even if the law jumps just here
+        part.due = 0.0
+        set_due(part.clock, part.slot, 0.0)
     parts.schedule_replacement(vehicle, part)
 
 

@@ -1,6 +1,6 @@
 """Services: when they fall due, which go on an order, and what they ask for."""
 
-from fleetrel.model.agenda import due_at, schedule
+from fleetrel.model.agenda import due_at, is_due, schedule
 from fleetrel.model.clock import SLACK
 from fleetrel.model.parts import rejuvenate
 from fleetrel.model.plan import NEVER, REJUVENATES, Element, Service
@@ -27,16 +27,9 @@ def restart_counter(fleet: Fleet, vehicle: Vehicle, service: Service) -> None:
 @side_rule
 def order_services(fleet: Fleet, vehicle: Vehicle) -> None:
     """Put on the order each service that is due, or near enough, unless another includes it."""
-    due = vehicle.services_due
     for counter in vehicle.counters:
         service = counter.service
-        use_left, time_left = (
-            due_at(due.use, service.index) - vehicle.use,
-            due_at(due.time, service.index) - fleet.now,
-        )
-        if _near(use_left, interval_in_use(vehicle, service), service.early) or _near(
-            time_left, interval_in_time(vehicle, service), service.early
-        ):
+        if is_due(fleet, vehicle, vehicle.services_due, service.index) or _is_near(fleet, vehicle, service):
             counter.on_order = True
             for index in service.includes:
                 vehicle.counters[index].included = True
@@ -72,5 +65,8 @@ def complete_services(fleet: Fleet, vehicle: Vehicle) -> None:
 
 
 @rule
-def _near(left: float, interval: float, early: float) -> bool:
-    return interval < NEVER and left <= early * interval + SLACK
+def _is_near(fleet: Fleet, vehicle: Vehicle, service: Service) -> bool:
+    """Whether it is in the last share of its interval, on either clock."""
+    due, use, time = vehicle.services_due, interval_in_use(vehicle, service), interval_in_time(vehicle, service)
+    by_use = use < NEVER and due_at(due.use, service.index) - vehicle.use <= service.early * use + SLACK
+    return by_use or (time < NEVER and due_at(due.time, service.index) - fleet.now <= service.early * time + SLACK)

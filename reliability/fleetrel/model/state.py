@@ -136,6 +136,10 @@ class Vehicle:
     """Running hours since time 0, as last read."""
     idle: float = 0.0
     """Scheduled hours less use, while on duty."""
+    read_at: float = 0.0
+    """Scheduled hours when its meter was last read."""
+    next_use: float = NEVER
+    """The reading at which something next falls due."""
     counted_use: float = 0.0
     hours_before: float = 0.0
     km_before: float = 0.0

@@ -58,12 +58,12 @@ def ready_at(fleet: Fleet, vehicle: Vehicle) -> float:
 
 @rule
 def queue_for_bay(fleet: Fleet, vehicle: Vehicle) -> bool:
-    """A stopped vehicle is ready. True where it needn't queue, as bays are unlimited and always open."""
+    """A stopped vehicle is ready. True where it needn't queue, as it can compete for neither bay nor duty."""
     if vehicle.accrued_to < fleet.now:
         accrue_waiting(fleet, vehicle)
     vehicle.stage = QUEUED
     vehicle.waiting_since = fleet.now
-    if fleet.plan.bays == 0 and fleet.plan.open.always:
+    if fleet.plan.bays == 0 and fleet.plan.open.always and vehicle.kind.required == vehicle.kind.size:
         return True
     lines.join(fleet, fleet.queue, vehicle.for_bay)
     _want_bay(fleet)

@@ -26,7 +26,11 @@ def salvage(document: Mapping[str, Any]) -> Description:
     return Description.model_construct(**sound)
 
 
-def inconsistencies(scenario: Description, document: Mapping[str, Any]) -> Iterator[Problem]:
+def inconsistencies(
+    scenario: Description, document: Mapping[str, Any], history: Description | None = None
+) -> Iterator[Problem]:
+    used = history and any(vehicle.starting_age or vehicle.roster for vehicle in history.fleet.values())
+    past = history.elements if history and used else {}
     names = {key: [str(name) for name in _entries(document, key)] for key in _NAMED}
     for name, vehicle in scenario.fleet.items():
         for key in ("elements", "services"):
@@ -39,7 +43,7 @@ def inconsistencies(scenario: Description, document: Mapping[str, Any]) -> Itera
         if any(name in scenario.services[done].includes for done in scenario.done_by(name)):
             yield Problem(("services", name, "includes"), "this leads back to the service itself")
     for name in scenario.elements:
-        if _empty_pool_is_needed(scenario, name):
+        if _empty_pool_is_needed(scenario, name, past.get(name)):
             reason = "a planned or deferred job could never get a part from an empty pool"
             yield Problem(("elements", name, "refurbished", "stock"), f"{reason}; give it a stock of 1 or more")
 
@@ -80,17 +84,16 @@ def _clock_problems(scenario: Description, name: str, vehicle: VehicleType) -> I
         )
 
 
-def _empty_pool_is_needed(scenario: Description, name: str) -> bool:
+def _empty_pool_is_needed(scenario: Description, name: str, past: Element | None) -> bool:
     element = scenario.elements[name]
     pool = element.refurbished
     if pool is None or pool.turnaround is None or pool.stock:
         return False
-    tended = any(name in s.replaces or s.inspects.get(name) for s in scenario.services.values())
+    owners = [vehicle for vehicle in scenario.fleet.values() if name in scenario.elements_of(vehicle)]
+    done = [scenario.services[n] for each in owners for s in scenario.services_of(each) for n in scenario.done_by(s)]
+    tended = any(name in service.replaces or service.inspects.get(name) for service in done)
     if element.replace_with == "refurbished" and (element.replace_at or element.opportunity_at or tended):
         return True
-    return any(
-        "refurbished" in rule.do and not rule.if_in_stock
-        for mode in element.failure_modes.values()
-        if (element.needed < element.count if element.needed else mode.effect == "deferred")
-        for rule in mode.rules
-    )
+    carried_over = past is not None and any(map(past.defers, past.failure_modes.values()))
+    deferred = [mode for mode in element.failure_modes.values() if carried_over or element.defers(mode)]
+    return any("refurbished" in rule.do and not rule.if_in_stock for mode in deferred for rule in mode.rules)

@@ -122,6 +122,10 @@ class Rule(Section):
     if_in_stock: Flag = False
     """Holds while the shelf has one."""
 
+    def mistakes(self) -> Iterator[Problem]:
+        if self.if_in_stock and len(self.do) > 1:
+            yield Problem(("if_in_stock",), "this asks about one option's shelf, so it can't go with shares")
+
     @property
     def conditional(self) -> bool:
         return self.max_repairs is not None or bool(self.max_age) or self.if_in_stock
@@ -242,6 +246,9 @@ class Element(Section):
     @property
     def lives(self) -> list[Measure]:
         return [self.life, *([self.refurbished.life] if self.refurbished and self.refurbished.life else [])]
+
+    def defers(self, mode: FailureMode) -> bool:
+        return self.needed < self.count if self.needed else mode.effect == "deferred"
 
     @property
     def rules(self) -> list[Rule]:

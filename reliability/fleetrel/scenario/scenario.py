@@ -22,6 +22,7 @@ from fleetrel.scenario.yaml_text import read_file, to_yaml
 
 BASELINE = "baseline"
 """The name of a scenario as written, among its strategies."""
+_AGES = ("starting_age", "roster")
 
 
 @dataclass
@@ -30,6 +31,8 @@ class _Origin:
     source: Source
     parent: "Scenario | None" = None
     """The scenario that this one varies."""
+    own_pasts: set[str] = field(default_factory=set)
+    """Types whose age it has set."""
     rosters: dict[str, Roster] = field(default_factory=dict)
 
 
@@ -66,17 +69,21 @@ class Scenario(Description):
         parent = self._origin.parent
         return parent.history if parent else self
 
+    def history_of(self, name: str) -> "Scenario":
+        """The same for one type. A type that is new, or has been given another age, has a past of its own."""
+        kept = name in self.history.fleet and name not in self._origin.own_pasts
+        return self.history if kept and _ages(self, name) == _ages(self.history, name) else self
+
     def vary(self, changes: Mapping[str, object]) -> "Scenario":
         """A strategy: the same vehicles, with the same past, under changed settings from now on."""
         document = paths.changed({**self.document, "strategies": None}, changes)
-        ages = ("starting_age", "roster")
-        touched = paths.settings(changes)
-        own_past = any(age in path.split(".") for path in touched for age in ages)
-        return self._derive(document, changes, None if own_past else self)
+        aged = {name for name in self.fleet for age in _AGES if f"fleet.{name}.{age}" in changes}
+        return self._derive(document, changes, self, self._origin.own_pasts | aged)
 
     def edit(self, changes: Mapping[str, object], history: "Scenario | None" = None) -> "Scenario":
         """The scenario as if it had been written with these changes. It keeps any history that it has."""
-        return self._derive(paths.changed(self.document, changes), changes, history or self._origin.parent)
+        document = paths.changed(self.document, changes)
+        return self._derive(document, changes, history or self._origin.parent, self._origin.own_pasts)
 
     def strategy(self, name: str) -> "Scenario":
         if name == BASELINE:
@@ -95,8 +102,10 @@ class Scenario(Description):
         write_files({path: to_yaml(document).encode()})
         return path
 
-    def _derive(self, document: dict[str, Any], changes: Mapping[str, object], parent: "Scenario | None") -> "Scenario":
-        return _make(_Origin(document, _without(self._origin.source, document, changes), parent), self)
+    def _derive(
+        self, document: dict[str, Any], changes: Mapping[str, object], parent: "Scenario | None", own_pasts: set[str]
+    ) -> "Scenario":
+        return _make(_Origin(document, _without(self._origin.source, document, changes), parent, own_pasts), self)
 
     def _fill(self, origin: _Origin, known: "Scenario | None" = None) -> None:
         """Validate, or raise every problem that can be found."""
@@ -106,7 +115,10 @@ class Scenario(Description):
             problems = [*problems_in(error), *inconsistencies(salvage(origin.document), origin.document)]
         else:
             self._origin = origin
-            problems = [*inconsistencies(self, origin.document), *self._read_rosters(known)]
+            problems = [
+                *inconsistencies(self, origin.document, origin.parent and self.history),
+                *self._read_rosters(known),
+            ]
             problems = problems or list(workload.size_problems(self, self.rosters))
             if known is None:  # as written, and not varied
                 problems = problems or list(self._strategy_problems())
@@ -146,6 +158,10 @@ class Scenario(Description):
         return f"<Scenario '{self.title}': {sum(self.sizes.values())} vehicles, {self.horizon}>"
 
     __str__ = __repr__
+
+
+def _ages(scenario: Scenario, name: str) -> list[object]:
+    return [paths.lookup(scenario.document, f"fleet.{name}.{age}") for age in _AGES]
 
 
 def _in_strategy(problem: Problem, name: str, changes: Mapping[str, object]) -> Problem:

@@ -11,7 +11,7 @@ from fleetrel.model.setup.values import ZERO, to_fixed_law, to_law, to_limit, to
 from fleetrel.scenario import Scenario, sections
 from fleetrel.scenario.elements import OPTIONS, Element, Option, Refurbished, Repair, Rule
 from fleetrel.scenario.roster import Listed, plain, subject_of
-from fleetrel.scenario.units import YEAR
+from fleetrel.scenario.units import YEAR, Clock
 from fleetrel.sensors import OneOf
 
 _EFFECTS = {"stop": plan.STOP, "road_call": plan.ROAD_CALL, "deferred": plan.DEFERRED}
@@ -205,6 +205,9 @@ class KindBuilder:
             for position in range(element.count):
                 if ago := since.get(subject_of(element.name, position)) or since.get(plain(element.name)):
                     yield plan.Known(False, element.first + position, ago)
-        for service in self.services:
-            if ago := since.get(plain(service.name)):
-                yield plan.Known(True, service.index, ago)
+        pace = {True: self.vehicle.pace(Clock.HOUR_METER), False: 1.0}
+        done = {service: ago for service in self.services if (ago := since.get(plain(service.name)))}
+        oldest_first = sorted(done, key=lambda service: -done[service].mean / pace[done[service].on_use])
+        for place, service in enumerate(oldest_first):
+            if not any(service.index in later.includes for later in oldest_first[place + 1 :]):
+                yield plan.Known(True, service.index, done[service])

@@ -123,7 +123,7 @@ def _past_kinds(scenario: Scenario, accounts: Mapping[tuple[str, str], int]) -> 
         return ()
     kinds = []
     for index, (name, size) in enumerate(scenario.sizes.items()):
-        lived = scenario.history if name in scenario.history.fleet else scenario
+        lived = scenario.history_of(name)
         known = {subject: accounts.get(subject, tally.OVERHEAD) for subject in _subjects(lived)}
         kinds.append(KindBuilder(lived, name, known, {}, bygone=True).build(index, size, 0, 0.0))
     return tuple(kinds)
