@@ -84,36 +84,39 @@ def value_at(law: Law, hazard: float) -> float:
     piece = law.guide[int(min(s * GUIDE_CELLS_PER_UNIT, GUIDE_CELLS))]
     if s >= law.knots[piece + 1]:
         s = min(s, LAST_KNOT - 1)
-        piece = _search(law.knots, s)
+        piece = bisect_right(law.knots, s) - 1
     return law.scale * _cubic(law.cubics, piece, s - law.knots[piece])
 
 
 @side_rule
 def hazard_at(law: Law, hours: float) -> float:
-    """The cumulative hazard at an age: `value_at`, inverted by Newton's method."""
+    """The cumulative hazard at an age: `value_at`, inverted."""
     value = hours / law.scale
-    piece = _search(law.starts, value * (1 + 1e-12))  # rounding must not leave an age just short of a jump
+    piece = bisect_right(law.starts, value * (1 + 1e-12)) - 1  # rounding must not leave an age just short of a jump
     if piece < 0:
         return 0.0
-    width = law.knots[piece + 1] - law.knots[piece]
-    start, end = law.cubics[4 * piece], _cubic(law.cubics, piece, width)
-    t = width
-    if value < end and start < end:
-        t *= (value - start) / (end - start)
-        for _ in range(2):
-            slope = law.cubics[4 * piece + 1] + t * (2 * law.cubics[4 * piece + 2] + 3 * t * law.cubics[4 * piece + 3])
-            if slope > 0:
-                t = min(max(t - (_cubic(law.cubics, piece, t) - value) / slope, 0.0), width)
-    s = law.knots[piece] + t
+    s = law.knots[piece] + _solve(law.cubics, piece, law.knots[piece + 1] - law.knots[piece], value)
     return s * s
+
+
+@rule
+def _solve(c: tuple[float, ...], piece: int, width: float, value: float) -> float:
+    """Where in a piece its cubic has a value, by Newton's method. Past the piece's last value, its end."""
+    i = 4 * piece
+    end = _cubic(c, piece, width)
+    if value >= end or c[i] >= end:
+        return width
+    t = width * (value - c[i]) / (end - c[i])
+    for _ in range(3):
+        slope = c[i + 1] + t * (2 * c[i + 2] + 3 * t * c[i + 3])
+        step = (_cubic(c, piece, t) - value) / slope if slope > 0 else 0.0
+        t = min(max(t - step, 0.0), width)
+        if abs(step) < 0.01 * width:  # what is left is below the table's own error
+            break
+    return t
 
 
 @rule
 def _cubic(c: tuple[float, ...], piece: int, t: float) -> float:
     i = 4 * piece
     return (c[i] + t * c[i + 1]) + t * t * (c[i + 2] + t * c[i + 3])
-
-
-@side_rule
-def _search(rising: tuple[float, ...], value: float) -> int:
-    return bisect_right(rising, value) - 1

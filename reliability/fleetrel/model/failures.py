@@ -79,7 +79,7 @@ def _option_for(fleet: Fleet, vehicle: Vehicle, part: Part, mode: Mode) -> Optio
     return part.element.options[ask_at_failure(fleet, vehicle, part, mode)]
 
 
-@side_rule
+@rule
 def _holds(fleet: Fleet, vehicle: Vehicle, part: Part, choice: Choice) -> bool:
     return (
         part.repairs < choice.max_repairs
