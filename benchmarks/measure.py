@@ -33,7 +33,7 @@ def restorations_per_second(scenario, engine, jobs=1, seconds=1.5, clock=time.pr
         taken := timed(lambda n=count: fleetrel.run(scenario, n, engine=engine, jobs=jobs), repeats=1)[0]
     ) < seconds / 3:
         count *= 3
-    count = max(round(count * seconds / taken), 2)
+    count = max(round(count * seconds / taken), 10)  # the fewest that a run does by itself
     taken, result = timed(lambda: fleetrel.run(scenario, count, engine=engine, jobs=jobs), clock)
     return count * result.summary["mean"][["failures", "planned_replacements"]].sum() / taken
 

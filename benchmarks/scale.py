@@ -5,11 +5,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 
 from measure import parser, restorations_per_second, table, timed
 
 import fleetrel
 
+EXAMPLES = Path(__file__).parents[1] / "scenarios"
 THREE_SETTINGS = [
     *("--vary", "elements.alternator.replace_at=80000 km..300000 km"),
     *("--vary", "workshop.bays=1..4"),
@@ -49,6 +51,8 @@ def commands(folder, scratch):
     depot, one = folder / "depot.yaml", folder / "one-vehicle.yaml"
     yield "`--help`", *command("--help")
     yield "`check` the depot", *command("check", depot)
+    for name in ("one-pump", "delivery-vans", "haul-trucks"):
+        yield f"`run` `scenarios/{name}.yaml` to 1%", *command("run", EXAMPLES / f"{name}.yaml")
     yield "`run` the depot, the first time ever", *command("run", depot, repeats=1, NUMBA_CACHE_DIR=scratch)
     yield "`run` the depot to 1%", *command("run", depot)
     yield "the same, with `--report`", *command("run", depot, "--report", f"{scratch}/report.html")

@@ -1,5 +1,6 @@
 """Reading scenario files, and what is said of their mistakes."""
 
+import itertools
 import json
 
 import jsonschema
@@ -82,6 +83,8 @@ ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] 
         (SMALL + "name: " + "[" * 5000, "30 levels"),
         (SMALL + "name: &loop [*loop]", "30 levels"),
         (SMALL + ALIASES, "100,000 values"),
+        (SMALL + "".join(f"  e{n}: {{life: 1 km}}\n" for n in range(1000)), "elements: this has 1,001 entries"),
+        (SMALL.replace("9000 km", f"{{first_of: [{'1 km, ' * 101}]}}"), "up to 100 laws"),
         (SMALL.replace("{dist", "{vehicles: 999999, dist"), r"fleet\.truck\.vehicles"),
         (SMALL.replace("{dist", "{vehicles: 99999, dist") + "    count: 900", "2,000,000 parts"),
         (SMALL.replace("1 year", "9000 years"), "horizon: the limit"),
@@ -92,7 +95,7 @@ ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] 
             "events",
         ),
     ],
-    ids=range(10),
+    ids=itertools.count(),
 )
 def test_input_past_a_limit_is_refused(tmp_path, text, told):
     with pytest.raises(fleetrel.ScenarioError, match=told):

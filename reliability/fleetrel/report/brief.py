@@ -9,6 +9,7 @@ import pandas as pd
 from fleetrel.experiments.about import Study, plain
 
 _MAIN_FRAMES = (
+    *("costs", "downtime", "budget"),
     *("ranking", "differences", "contributions", "uncertainty"),
     *("frame", "break_evens", "near_best", "constraints", "swings", "overturns"),
 )

@@ -29,6 +29,8 @@ def frames_of(result: Any) -> dict[str, pd.DataFrame]:
     found = {name: getattr(result, name) for name in names} | (
         {"inputs": about.inputs, "laws": about.laws} if about else {}
     )
+    if hasattr(result, "covariance"):
+        found |= {name: getattr(result, name)().rename_axis("of") for name in ("covariance", "correlation")}
     frames = {
         name: frame.reset_index() if frame.index.name else frame
         for name, frame in sorted(found.items(), key=lambda item: item[0] != "summary")

@@ -40,7 +40,7 @@ class Section(BaseModel):
         unknown = [key for key in given if key not in cls.model_fields]
         problems = Problems(Problem((str(k),), f"unknown key; {suggest(k, cls.model_fields)}") for k in unknown)
         try:
-            section = validate({k: v for k, v in given.items() if v is not None and k not in unknown})
+            section = validate({k: v for k, v in given.items() if v is not None and k in cls.model_fields})
         except ValidationError as error:
             raise ScenarioError([*problems, *problems_in(error)]) from None
         problems += section.mistakes()

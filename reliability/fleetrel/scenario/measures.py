@@ -8,6 +8,7 @@ from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin, get_type_hints
 
 from fleetrel.errors import InputError, SensorError, suggest
+from fleetrel.scenario import limits
 from fleetrel.scenario.problems import Problem, Problems
 from fleetrel.scenario.units import UNITS, Clock, Unit, parse_number, parse_quantity, parse_share, parse_unit, shown
 from fleetrel.sensors import Amount, Constant, InUnit, Sensor, Share, as_sensor
@@ -105,8 +106,12 @@ class _LawReader:
 
     def __init__(self) -> None:
         self.units: list[Unit] = []
+        self._laws = 0
 
     def sensor(self, value: object) -> Sensor:
+        self._laws += 1
+        if self._laws > limits.LAWS:
+            raise InputError(f"one sensor may combine up to {limits.LAWS} laws")
         if isinstance(value, Mapping) and len(value) == 1:
             [(name, given)] = value.items()
             problems = Problems()

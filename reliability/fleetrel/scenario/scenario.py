@@ -109,6 +109,8 @@ class Scenario(Description):
 
     def _fill(self, origin: _Origin, known: "Scenario | None" = None) -> None:
         """Validate, or raise every problem that can be found."""
+        if crowded := list(workload.crowded_sections(origin.document)):
+            raise ScenarioError(origin.source.locate(crowded))
         try:
             self.__pydantic_validator__.validate_python(origin.document, self_instance=self)
         except ValidationError as error:

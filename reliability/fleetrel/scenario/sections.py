@@ -176,8 +176,6 @@ class Description(Section):
             yield Problem(("horizon",), "this must be a minute or more")
         if self.timeline_step and self.timeline_step.value * limits.TIMELINE_STEPS < self.horizon.value:
             yield Problem(("timeline_step",), f"the limit is {limits.TIMELINE_STEPS} steps; lengthen it")
-        if len(self.strategies) > limits.STRATEGIES:
-            yield Problem(("strategies",), f"the limit is {limits.STRATEGIES} strategies")
 
     def elements_of(self, vehicle: VehicleType) -> dict[str, Element]:
         return {k: v for k, v in self.elements.items() if vehicle.elements is None or k in vehicle.elements}

@@ -71,6 +71,13 @@ def _between_jobs(element: Element, vehicle: VehicleType, kept: float, life_fact
     return max(min(gaps), 1e-30)
 
 
+def crowded_sections(document: Mapping[str, object]) -> Iterator[Problem]:
+    """Checked before anything else, so that the refusal is quick."""
+    for key, most in limits.ENTRIES.items():
+        if isinstance(entries := document.get(key), Mapping) and len(entries) > most:
+            yield Problem((key,), f"this has {len(entries):,} entries, and the limit is {most:,}")
+
+
 def size_problems(scenario: Description, rosters: Mapping[str, Roster]) -> Iterator[Problem]:
     sizes = {name: size_of(vehicle, rosters.get(name)) for name, vehicle in scenario.fleet.items()}
     parts = 0

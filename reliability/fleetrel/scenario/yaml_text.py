@@ -70,11 +70,15 @@ def _stop(message: str, line: int | None = None, path: KeyPath = ()) -> Scenario
 def _compose(text: str) -> Node | None:
     try:
         depth = 0
-        for event in YAML(typ="base", pure=True).parse(text):
+        for count, event in enumerate(YAML(typ="base", pure=True).parse(text)):
+            if count > limits.VALUES:
+                raise _stop(f"the file is past the limit of {limits.VALUES:,} values", event.start_mark.line + 1)
             depth += isinstance(event, CollectionStartEvent) - isinstance(event, CollectionEndEvent)
             if depth > limits.NESTING:
                 raise _stop(f"nested past the limit of {limits.NESTING} levels", event.start_mark.line + 1)
         root: Node | None = YAML(typ="base", pure=True).compose(text)
+    except ScenarioError:
+        raise
     except (YAMLError, ValueError, AssertionError, OverflowError) as error:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
