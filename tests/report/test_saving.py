@@ -68,3 +68,9 @@ def test_a_full_disk_leaves_the_old_output_as_it_was(results, tmp_path, monkeypa
     with pytest.raises(fleetrel.InputError, match="No space left"):
         results["compare"].save(out)
     assert {file: file.read_bytes() for file in out.iterdir()} == before
+
+
+@pytest.mark.parametrize("file", sorted(SAVED.glob("*.yaml")), ids=lambda file: file.stem)
+def test_a_scenario_of_each_format_version_still_opens_whole(file):
+    saved_with_it = fleetrel.open_result(file.with_name(file.name.replace("scenario.yaml", "run.json")))
+    assert fleetrel.load(file).document == saved_with_it.scenario.document
