@@ -116,3 +116,10 @@ def test_ctrl_c_keeps_a_partial_result_and_leaves_no_workers(command, engine, tm
             break
         time.sleep(0.1)
     assert not left
+
+
+def test_files_are_written_even_if_nobody_reads_the_output(tmp_path):
+    command = ["run", SCENARIOS / "one-pump.yaml", "--replications", "2", "--out", tmp_path]
+    with subprocess.Popen([sys.executable, "-m", "fleetrel", *command], stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert fleetrel.open_result(tmp_path).about.replications == 2

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -9,7 +10,7 @@ from cyclopts import Group, Parameter
 
 import fleetrel
 from fleetrel.cli.options import Output, Texts, pairs, share
-from fleetrel.cli.output import complain, deliver, require_destinations
+from fleetrel.cli.output import deliver, require_destinations
 from fleetrel.errors import InputError
 from fleetrel.files import require_new, write_files
 
@@ -116,10 +117,12 @@ def fit(
         pasted = fitted.elements_yaml() if elements else None
     except InputError as error:  # the library names its arguments, and here they are options
         raise InputError(re.sub(r"`(\w+)`", _as_option, str(error))) from None
-    deliver(fitted, output, pasted)
-    if write:
-        write_files({write: scenario.encode()})
-        complain(f"Wrote {write}. Prices, and whatever else is marked 'fill in', are placeholders for you to set.")
+    deliver(fitted, output, pasted, partial(_write_scenario, write, scenario) if write else None)
+
+
+def _write_scenario(path: Path, text: str) -> str:
+    write_files({path: text.encode()})
+    return f"Wrote {path}. Prices, and whatever else is marked 'fill in', are placeholders for you to set."
 
 
 def _fitted(data: Path, lives: Lives, orders: Orders, shared: dict[str, Any]) -> Any:

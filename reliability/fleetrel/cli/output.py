@@ -78,8 +78,27 @@ def require_destinations(output: Output) -> None:
         files.require_writable(output.out, folder=True)
 
 
-def deliver(result: Any, output: Output, text: str | None = None) -> bool:
-    """Show a result, or `text` in its place, and write its files. Returns whether it is partial."""
+def deliver(result: Any, output: Output, text: str | None = None, write: Callable[[], str] | None = None) -> bool:
+    """Show a result, or `text` in its place, and write its files. Returns whether it is partial.
+
+    The files are written even if nobody reads the output to its end. `write` writes one more, and says so.
+    """
+    try:
+        _show(result, output, text)
+    finally:
+        if output.out:
+            complain(f"Wrote {result.save(output.out)}")
+        for path in output.report:
+            complain(f"Wrote {result.report(path)}")
+        if write:
+            complain(write())
+    partial = bool(getattr(result, "partial", False))
+    if partial:
+        complain("Interrupted: this result is partial.")
+    return partial
+
+
+def _show(result: Any, output: Output, text: str | None) -> None:
     from fleetrel.report import pages, terminal
     from fleetrel.report.brief import brief
 
@@ -89,11 +108,3 @@ def deliver(result: Any, output: Output, text: str | None = None) -> bool:
         print_json(brief(result))
     else:
         terminal.show(console(), pages.page_of(result))
-    if output.out:
-        complain(f"Wrote {result.save(output.out)}")
-    for path in output.report:
-        complain(f"Wrote {result.report(path)}")
-    partial = bool(getattr(result, "partial", False))
-    if partial:
-        complain("Interrupted: this result is partial.")
-    return partial

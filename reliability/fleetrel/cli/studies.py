@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 import fleetrel
 from fleetrel.cli.options import Changes, Output, Simulation, Texts, share, varied
-from fleetrel.cli.output import complain, deliver, print_json, progress_bar, require_destinations
+from fleetrel.cli.output import deliver, print_json, progress_bar, require_destinations
 
 Varied = Annotated[list[str], Parameter(json_list=False)]
 _CHANGES, _SIMULATION, _OUTPUT = Changes(), Simulation(), Output()
@@ -129,10 +129,7 @@ def optimize(
         require_new(write)
     goal = {"minimize": minimize, "maximize": maximize, "subject_to": subject_to or ()}
     found = _study(fleetrel.optimize, simulation, output, scenario, varied(vary), near=share("--near", near), **goal)
-    partial = deliver(found, output)
-    if write:
-        complain(f"Wrote {found.write(write)}")
-    return partial
+    return deliver(found, output, write=(lambda: f"Wrote {found.write(write)}") if write else None)
 
 
 def sensitivity(

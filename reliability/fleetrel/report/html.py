@@ -14,6 +14,13 @@ _TEMPLATES = Environment(
     loader=PackageLoader("fleetrel.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
 )
 
+
+def _breakable(text: str) -> Markup:
+    """A dotted path may wrap after its dots."""
+    return Markup("<wbr>").join(re.split(r"(?<=\.)(?=[^\W\d])", text))
+
+
+_TEMPLATES.filters["breakable"] = _breakable
 _TEMPLATES.filters["cell"] = split_interval
 
 

@@ -32,11 +32,13 @@ def page(study: Sensitivity) -> Page:
 
 
 def _largest(study: Sensitivity) -> Iterator[str]:
-    names = study.swings["input"][study.swings["swing"] > 0].unique()[:3]
+    shared = study.swings[~study.swings["input"].str.startswith("strategies.")]
+    swings = shared if len(shared) else study.swings
+    names = swings["input"][swings["swing"] > 0].unique()[:3]
     if not len(names):
         yield f"No input moves {label(study.metric)}."
         return
-    swing = Scale.of(study.metric, study.about.currency, difference=True).rough(study.swings["swing"].iloc[0])
+    swing = Scale.of(study.metric, study.about.currency, difference=True).rough(swings["swing"].iloc[0])
     yield f"The largest swings in {label(study.metric)} come from {listing(names)}."
     period = over_horizon(study.about, study.metric)
     yield f"Moving the first by {100 * study.change:g}% each way spans about {swing}{period}."
