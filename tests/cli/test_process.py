@@ -70,7 +70,7 @@ def test_a_changed_rule_is_compiled_afresh_and_an_unchanged_one_is_not(tmp_path)
 
 # Ctrl-C comes once some replications are in, at whatever point of the work that happens to be.
 ANNOUNCING = """
-import contextlib, sys
+import contextlib, signal, sys
 from fleetrel.cli import main, studies
 
 @contextlib.contextmanager
@@ -78,6 +78,7 @@ def announce():
     yield lambda stage, done, total: done > 1 and print("going", file=sys.stderr, flush=True)
 
 studies.progress_bar = announce
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell starts background jobs with it ignored
 sys.exit(main())
 """
 

@@ -9,6 +9,11 @@ from typing import Any, TypeVar
 Item = TypeVar("Item")
 
 
+def leave_ctrl_c_to_parent() -> None:
+    """For a worker process, which a terminal signals too. Its parent stops it."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
 class Interruption:
     def __init__(self) -> None:
         self.happened = False

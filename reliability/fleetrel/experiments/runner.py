@@ -12,7 +12,7 @@ from typing import Any, TypedDict
 
 from fleetrel.engines import EngineName, choose_engine, get_engine
 from fleetrel.errors import InputError
-from fleetrel.experiments.interrupts import Interruption
+from fleetrel.experiments.interrupts import Interruption, leave_ctrl_c_to_parent
 from fleetrel.experiments.samples import Batch, Keep, Sample
 from fleetrel.model.setup import Model
 
@@ -116,7 +116,8 @@ class Runner:
             return (_run_batch(*call) for call in calls)
         from joblib import Parallel, delayed
 
-        workers = Parallel(self.jobs, prefer="processes" if on_simpy else "threads", return_as="generator")
+        kind = {"prefer": "processes", "initializer": leave_ctrl_c_to_parent} if on_simpy else {"prefer": "threads"}
+        workers = Parallel(self.jobs, return_as="generator", **kind)
         batches: Iterator[Batch] = workers(delayed(_run_batch)(*call) for call in calls)
         return batches
 
