@@ -146,7 +146,7 @@ class Description(Section):
     warm_up: Period = parse_quantity("0 days")
     """Simulated first, and left out of results."""
     timeline_step: Period | None = None
-    """The monitor's step. Default: a round one that gives 25 to 75 steps."""
+    """The monitor's step. Default: the longest round one that gives 24 steps or more."""
     currency: Name = ""
     """A label for money."""
     fleet: dict[Name, VehicleType]
