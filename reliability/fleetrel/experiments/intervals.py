@@ -54,8 +54,11 @@ def interval(
 
 def signed_estimate(mean: float, deviations: Floats, confidence: float) -> Estimate:
     """For a quantity of either sign, such as a difference, from what each replication adds to it."""
-    se = standard_error(deviations)
-    reach = t_value(len(deviations), confidence) * se
+    return student_estimate(mean, standard_error(deviations), len(deviations), confidence)
+
+
+def student_estimate(mean: float, se: float, count: int, confidence: float) -> Estimate:
+    reach = t_value(count, confidence) * se
     return Estimate(mean, se, mean - reach, mean + reach)
 
 

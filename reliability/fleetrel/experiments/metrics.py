@@ -4,7 +4,6 @@ To add one, add its line to `METRICS`, and any new total to `totals_of`.
 """
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,8 +15,6 @@ from fleetrel.model.plan import Kind, Timetable
 from fleetrel.model.setup import Model
 from fleetrel.scenario.units import YEAR
 from fleetrel.sensors.sources import Floats
-
-Totals = Mapping[str, Floats]
 
 
 @dataclass(frozen=True)
@@ -41,6 +38,10 @@ class Metric:
     @property
     def most(self) -> float:
         return 1.0 if self.unit == "%" else math.inf
+
+    def scale(self, value: float) -> float:
+        """What a relative gap is relative to. For a share, that is its distance from the nearer of 0 and 1."""
+        return min(abs(value), self.most - value)
 
 
 # fmt: off

@@ -39,11 +39,6 @@ def net_of_value_left(metric: Metric) -> Metric | None:
     return Metric(top, metric.label, metric.unit, metric.meaning, bottom=metric.bottom)
 
 
-def scale_of(metric: Metric, value: float) -> float:
-    """What a relative gap is relative to. For a share, that is its distance from the nearer of 0 and 1."""
-    return min(abs(value), metric.most - value)
-
-
 @dataclass(frozen=True)
 class Ranking:
     """The samples at one look. The j-th look spends 6/(πj)² of the error rate, which sums to no more than all."""
@@ -79,7 +74,7 @@ class Ranking:
     def settled(self, tolerance: float) -> bool:
         """Whether the leader's gap to each, and each one's to the next, is beyond doubt or too small to matter."""
         leader = self.order[0]
-        small = tolerance * scale_of(self.metric, self._sign * self.losses[leader])
+        small = tolerance * self.metric.scale(self._sign * self.losses[leader])
         pairs = {*pairwise(self.order), *((leader, name) for name in self.order[1:])}
         gaps = (self.gap(worse, better) for better, worse in pairs)
         return all(gap.low > 0 or gap.high <= small for gap in gaps)

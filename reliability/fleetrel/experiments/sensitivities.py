@@ -12,7 +12,7 @@ from fleetrel.errors import InputError
 from fleetrel.experiments import stopping
 from fleetrel.experiments.about import About, Study
 from fleetrel.experiments.comparing import DEFAULT_TOLERANCE, alternatives, rank
-from fleetrel.experiments.intervals import Estimate, standard_error, t_value
+from fleetrel.experiments.intervals import Estimate, standard_error, student_estimate
 from fleetrel.experiments.metrics import find_metric
 from fleetrel.experiments.ranking import Ranking
 from fleetrel.experiments.runner import Options, Runner
@@ -161,5 +161,4 @@ def _lead(ranking: Ranking, field: Mapping[str, Sample], rival: str, count: int)
     signs = [1, -1, -1, 1]
     lead = nominal.mean + float(np.dot(signs, means))
     se = float(np.hypot(nominal.se, standard_error(np.dot(signs, pulls))))
-    reach = t_value(count, ranking.confidence) * se
-    return Estimate(lead, se, lead - reach, lead + reach)
+    return student_estimate(lead, se, count, ranking.confidence)

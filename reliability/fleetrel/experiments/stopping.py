@@ -50,7 +50,7 @@ def default_targets(sample: Sample, confidence: float) -> list[Metric]:
 def relative_error(sample: Sample, metric: Metric, confidence: float) -> float:
     """How far a metric's interval reaches, as a share of it. A share is measured from the nearer of 0 and 1."""
     mean, _, low, high = sample.estimate(metric, confidence)
-    reach, size = max(high - mean, mean - low), min(abs(mean), metric.most - mean)
+    reach, size = max(high - mean, mean - low), metric.scale(mean)
     if not reach > 1e-12 * abs(mean):
         return 0.0
     return reach / size if size > 0 else math.inf

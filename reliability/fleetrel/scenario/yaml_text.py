@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.events import CollectionEndEvent, CollectionStartEvent
@@ -15,6 +14,7 @@ from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 from fleetrel.errors import InputError
 from fleetrel.scenario import limits
 from fleetrel.scenario.problems import KeyPath, Problem, Problems, ScenarioError, Source
+from fleetrel.text import decoded
 
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{0,14}[1-9])?")
@@ -57,10 +57,10 @@ def to_yaml(document: Mapping[str, Any]) -> str:
 def _decode(data: bytes) -> str:
     if len(data) > limits.FILE_BYTES:
         raise _stop(f"the file is over the limit of {limits.FILE_BYTES:,} bytes")
-    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252", "cp1251"]).best()
+    text = decoded(data)
     if text is None:
         raise _stop("this isn't a text file; save it as UTF-8")
-    return str(text).replace("\u00a0", " ")  # pasted from a page, and YAML would take it for a letter
+    return text.replace("\u00a0", " ")  # pasted from a page, and YAML would take it for a letter
 
 
 def _stop(message: str, line: int | None = None, path: KeyPath = ()) -> ScenarioError:

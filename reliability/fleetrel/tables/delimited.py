@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
-import charset_normalizer
 import numpy as np
 
 from fleetrel.errors import InputError
 from fleetrel.tables import limits
 from fleetrel.tables.cells import Grid
 from fleetrel.tables.header import SEARCHED_ROWS, find_header, matches
+from fleetrel.text import decoded
 
 Row = tuple[str, ...]
 
@@ -22,10 +22,9 @@ _DECLARED = re.compile(r'"?sep=(.)"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
 
 
 def read_delimited(name: str, data: bytes, expected: Sequence[str]) -> Grid:
-    decoded = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252", "cp1251"]).best()
-    if decoded is None:
+    text = decoded(data)
+    if text is None:
         raise InputError(f"{name} is not readable as text; save it as CSV in UTF-8, or as xlsx")
-    text = str(decoded)
     limits.require_within(name, max(text.count("\n"), text.count("\r")), limits.ROWS, "lines")
     if (declared := _DECLARED.match(text)) and declared[1] in _SEPARATORS:
         separator, text = declared[1], text[declared.end() :]

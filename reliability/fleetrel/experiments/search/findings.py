@@ -7,7 +7,7 @@ import pandas as pd
 
 from fleetrel.experiments.intervals import Estimate
 from fleetrel.experiments.metrics import METRICS, Metric
-from fleetrel.experiments.ranking import net_of_value_left, scale_of
+from fleetrel.experiments.ranking import net_of_value_left
 from fleetrel.experiments.samples import difference
 from fleetrel.experiments.search.racing import Racetrack
 from fleetrel.experiments.search.space import Point, Range, moved
@@ -73,7 +73,7 @@ class Findings:
 
     def settled(self, share: float) -> bool:
         """Whether no candidate could, for all that the run knows, be better by more than a share."""
-        allowed = share * scale_of(self.track.metric, self.track.samples[self.winner].mean(self.track.metric))
+        allowed = share * self.track.metric.scale(self.track.samples[self.winner].mean(self.track.metric))
         gaps = (self.track.gap(point, self.winner, 0.9) for point in self.points if self._feasible(point))
         return all(gap.low >= -allowed for gap in gaps)
 
@@ -92,7 +92,7 @@ class Findings:
         return sorted(line, key=lambda point: np.inf if (level := point[index]) is None else level)
 
     def _stretch(self, index: int, axis: Range, share: float) -> tuple[float, float, bool]:
-        allowed = share * scale_of(self.track.metric, self.track.samples[self.winner].mean(self.track.metric))
+        allowed = share * self.track.metric.scale(self.track.samples[self.winner].mean(self.track.metric))
         line = self._line(index)
         slack = [
             (point[index], allowed - self.track.gap(point, self.winner, 0.5).mean if self._feasible(point) else -np.inf)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from fleetrel.experiments import stopping
 from fleetrel.experiments.intervals import Estimate
 from fleetrel.experiments.metrics import Metric
-from fleetrel.experiments.ranking import require_defined, scale_of
+from fleetrel.experiments.ranking import require_defined
 from fleetrel.experiments.runner import Runner
 from fleetrel.experiments.samples import Sample, difference
 from fleetrel.experiments.search.goals import Constraint
@@ -114,7 +114,7 @@ class Racetrack:
 
     def _tied(self, point: Point, leader: Point, count: int) -> bool:
         """Whether it can't beat the leader by enough to matter."""
-        scale = scale_of(self.metric, self.samples[leader].mean(self.metric, count))
+        scale = self.metric.scale(self.samples[leader].mean(self.metric, count))
         return (
             self._standing(leader, count)[0] == 0
             and self.gap(point, leader, _DROP, count).low >= -self.tolerance * scale
@@ -122,7 +122,7 @@ class Racetrack:
 
     def _simplest(self, alive: list[Point], leader: Point, count: int) -> Point:
         """Planned work must show that it pays: where never doing it is known to be about as good, never wins."""
-        small = _ABOUT_AS_GOOD * scale_of(self.metric, self.samples[leader].mean(self.metric, count))
+        small = _ABOUT_AS_GOOD * self.metric.scale(self.samples[leader].mean(self.metric, count))
         for point in sorted(alive, key=lambda each: (-each.count(None), self._standing(each, count))):
             same = all(level is None or level == led for level, led in zip(point, leader, strict=True))
             gap = self.gap(point, leader, _SAFE, count)

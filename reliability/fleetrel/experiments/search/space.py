@@ -34,7 +34,7 @@ class Range:
         return [None] if may_be_never(self.path) else []
 
     def at(self, share: float) -> float:
-        """The level so far along the range. An interval moves by ratios, and is kept to four digits."""
+        """The level so far along the range. An interval moves by ratios, and is rounded to a few digits."""
         low, share = self.low.number, min(max(share, 0.0), 1.0)
         number = low * (self.high / low) ** share if self._by_ratio else low + share * (self.high - low)
         rounded = round(number) if self.whole else float(f"{number:.{self._digits}g}")
