@@ -9,7 +9,7 @@ import pytest
 
 import fleetrel
 from fleetrel.cli import main
-from fleetrel.experiments.metrics import METRICS
+from fleetrel.experiments.estimation.metrics import METRICS
 from fleetrel.scenario.schema import json_schema
 from fleetrel.sensors.registry import BUILT_IN
 from support import ROOT, SCENARIOS

@@ -12,13 +12,13 @@ if TYPE_CHECKING:
     from fleetrel import sensors
     from fleetrel.engines.processes.embedding import start
     from fleetrel.errors import FleetrelError, InputError, SensorError, SimulationError
-    from fleetrel.experiments.comparing import compare
-    from fleetrel.experiments.running import run
-    from fleetrel.experiments.search import optimize
-    from fleetrel.experiments.sensitivities import sensitivity
-    from fleetrel.experiments.sizing import size_study
-    from fleetrel.experiments.sweeping import sweep
-    from fleetrel.experiments.tracing import trace
+    from fleetrel.experiments.estimation.sizing import size_study
+    from fleetrel.experiments.studies.compare import compare
+    from fleetrel.experiments.studies.run import run
+    from fleetrel.experiments.studies.search import optimize
+    from fleetrel.experiments.studies.sensitivity import sensitivity
+    from fleetrel.experiments.studies.sweep import sweep
+    from fleetrel.experiments.studies.trace import trace
     from fleetrel.fitting import fit, fit_history
     from fleetrel.model.policy import PartView, VehicleView
     from fleetrel.report import charts
@@ -29,13 +29,13 @@ if TYPE_CHECKING:
 _HOMES = {
     "engines.processes.embedding": "start",
     "errors": "FleetrelError InputError SensorError SimulationError",
-    "experiments.comparing": "compare",
-    "experiments.running": "run",
-    "experiments.search": "optimize",
-    "experiments.sensitivities": "sensitivity",
-    "experiments.sizing": "size_study",
-    "experiments.sweeping": "sweep",
-    "experiments.tracing": "trace",
+    "experiments.studies.compare": "compare",
+    "experiments.studies.run": "run",
+    "experiments.studies.search": "optimize",
+    "experiments.studies.sensitivity": "sensitivity",
+    "experiments.estimation.sizing": "size_study",
+    "experiments.studies.sweep": "sweep",
+    "experiments.studies.trace": "trace",
     "fitting": "fit fit_history",
     "model.policy": "PartView VehicleView",
     "report.saved": "open_result",

@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 import fleetrel
-from fleetrel.experiments.moments import Moments
+from fleetrel.experiments.estimation.moments import Moments
 from support import SCENARIOS, WEIBULL, agrees, exponential, one_part
 
 POISSON = one_part({"life": exponential("100 h"), "failure_cost": 7})

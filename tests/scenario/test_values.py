@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 import fleetrel
 from fleetrel.errors import InputError
 from fleetrel.scenario import paths
-from fleetrel.scenario.schedule import parse_schedule
-from fleetrel.scenario.units import parse_quantity, parse_share
+from fleetrel.scenario.values.schedule import parse_schedule
+from fleetrel.scenario.values.units import parse_quantity, parse_share
 from fleetrel.scenario.yaml_text import read_value
 from support import SCENARIOS
 

@@ -10,7 +10,7 @@ import fleetrel
 from fleetrel import sensors
 from fleetrel.model import draws
 from fleetrel.model.setup.values import to_law
-from fleetrel.scenario.measures import parse_span
+from fleetrel.scenario.values.measures import parse_span
 
 TAILS = [1e-9, 1e-6, 1e-3, 0.02, 0.1, 0.37, 0.5, 0.8, 0.97, 1 - 1e-3, 1 - 1e-6]
 HOURS = {"mean": "40 h", "sd": "10 h"}

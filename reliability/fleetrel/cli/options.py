@@ -74,7 +74,7 @@ class Output:
 
 
 def share(option: str, text: str) -> float:
-    from fleetrel.scenario.units import parse_share
+    from fleetrel.scenario.values.units import parse_share
 
     try:
         return parse_share(text)
@@ -107,7 +107,7 @@ def varied(texts: list[str]) -> dict[str, tuple[Any, Any] | list[Any]]:
 
 
 def _values(path: str, text: str) -> tuple[Any, Any] | list[Any]:
-    from fleetrel.scenario.settings import is_whole
+    from fleetrel.scenario.values.settings import is_whole
 
     if ".." in text:
         low, _, high = text.partition("..")

@@ -88,7 +88,7 @@ def sweep(
         against: A strategy to sweep too, and to break even against. May be repeated.
         metric: What to break even on. Default: cost.
     """
-    from fleetrel.scenario.settings import spaced
+    from fleetrel.scenario.values.settings import spaced
 
     scenario = changes.chosen(file)
     grid = {p: spaced(p, *v, points) if isinstance(v, tuple) else v for p, v in varied(vary).items()}

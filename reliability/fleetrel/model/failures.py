@@ -102,6 +102,7 @@ def _count(fleet: Fleet, vehicle: Vehicle, element: Element, mode: Mode) -> None
     ledger.count(fleet, vehicle, element.account, tally.FAILURES)
     ledger.spend(fleet, vehicle, element.account, tally.FAILURE_COST, mode.cost)
     fleet.tally[fleet.step + tally.STEP_FAILURES] += 1
+    fleet.tally[mode.tally] += 1
     band = vehicle.band_before + vehicle.use * vehicle.kind.bands_per_hour
     if 0 <= band < tally.BANDS:
         fleet.tally[fleet.plan.bands + tally.BAND_FAILURES + int(band)] += 1

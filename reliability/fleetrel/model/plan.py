@@ -113,6 +113,7 @@ class Choice:
 @dataclass(frozen=True, slots=True, eq=False)
 class Mode:
     index: int
+    tally: int
     up_to: float
     effect: int
     cost: float

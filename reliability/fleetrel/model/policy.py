@@ -9,7 +9,7 @@ from fleetrel.model import parts, stock
 from fleetrel.model.plan import REPAIR, Mode
 from fleetrel.model.rule import callback
 from fleetrel.model.state import Fleet, Part, Vehicle
-from fleetrel.scenario.elements import OPTIONS
+from fleetrel.scenario.keys.elements import OPTIONS
 
 
 @dataclass(frozen=True, slots=True)

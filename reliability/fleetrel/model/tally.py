@@ -99,15 +99,16 @@ class Layout:
     steps: Block
     years: Block
     bands: Block
+    modes: Block
 
     @classmethod
-    def of(cls, subjects: int, sizes: list[int], shelves: int, steps: int, years: int) -> "Layout":
+    def of(cls, subjects: int, sizes: list[int], shelves: int, steps: int, years: int, modes: int) -> "Layout":
         shapes = [(1 + subjects, SUBJECT_SIZE), (sum(sizes) + 1, VEHICLE_SIZE), (shelves, SHELF_SIZE)]
-        shapes += [(steps, STEP_DOWNTIME + len(sizes)), (years, 1), (1, 2 * BANDS)]
+        shapes += [(steps, STEP_DOWNTIME + len(sizes)), (years, 1), (1, 2 * BANDS), (modes, 1)]
         blocks: list[Block] = []
         for count, size in [*shapes, *((size + 1, 1) for size in sizes)]:
             blocks.append(Block(blocks[-1].end if blocks else FLEET_SIZE, count, size))
-        return cls(blocks[0], blocks[1], blocks[2], tuple(blocks[6:]), blocks[3], blocks[4], blocks[5])
+        return cls(blocks[0], blocks[1], blocks[2], tuple(blocks[7:]), *blocks[3:7])
 
     @property
     def size(self) -> int:

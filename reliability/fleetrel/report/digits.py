@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from fleetrel.experiments.metrics import METRICS
+from fleetrel.experiments.estimation.metrics import METRICS
 
 UNDEFINED = "n/a"
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from fleetrel.experiments.metrics import METRICS
+from fleetrel.experiments.estimation.metrics import METRICS
 
 _DERIVED = {"Result": ("histories",), "Fit": ("summary", "ranking", "kaplan_meier", "probability_plot")}
 _UNITS = {

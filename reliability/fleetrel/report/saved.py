@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 
 from fleetrel.errors import InputError
-from fleetrel.experiments.about import plain
+from fleetrel.experiments.studies.about import plain
 from fleetrel.files import PathLike, require_writable, write_files
 from fleetrel.report.frames import as_csv, frames_of
 from fleetrel.scenario import Scenario, ScenarioError
@@ -29,11 +29,11 @@ RESULT_FILE = "result.json"
 _MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {}
 """From each older format to the next."""
 _HOMES = {
-    "Result": "experiments.running",
-    "Comparison": "experiments.comparing",
-    "Sweep": "experiments.sweeping",
-    "Optimum": "experiments.search",
-    "Sensitivity": "experiments.sensitivities",
+    "Result": "experiments.studies.run",
+    "Comparison": "experiments.studies.compare",
+    "Sweep": "experiments.studies.sweep",
+    "Optimum": "experiments.studies.search",
+    "Sensitivity": "experiments.studies.sensitivity",
     "Fit": "fitting",
 }
 

@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fleetrel.scenario import schedule
-from fleetrel.scenario.elements import OPTIONS, Element, FailureMode, New, Refurbished, Rule
-from fleetrel.scenario.measures import Measure
+from fleetrel.scenario.keys.elements import OPTIONS, Element, FailureMode, New, Refurbished, Rule
+from fleetrel.scenario.keys.sections import Service, VehicleType
 from fleetrel.scenario.scenario import Scenario
-from fleetrel.scenario.sections import Service, VehicleType
-from fleetrel.scenario.settings import may_be_never
-from fleetrel.scenario.units import Quantity
+from fleetrel.scenario.values import schedule
+from fleetrel.scenario.values.measures import Measure
+from fleetrel.scenario.values.settings import may_be_never
+from fleetrel.scenario.values.units import Quantity
 
 
 class LawRow(NamedTuple):

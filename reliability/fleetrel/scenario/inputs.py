@@ -6,7 +6,7 @@ from fleetrel.errors import InputError
 from fleetrel.scenario import paths
 from fleetrel.scenario.describe import measures
 from fleetrel.scenario.scenario import BASELINE, Scenario
-from fleetrel.scenario.settings import is_whole, numeric_settings
+from fleetrel.scenario.values.settings import is_whole, numeric_settings
 from fleetrel.sensors import InUnit, Scaled
 
 _SECTIONS = ("fleet", "conditions", "elements", "services", "costs")

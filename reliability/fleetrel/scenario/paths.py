@@ -6,7 +6,7 @@ from typing import Any
 from fleetrel.errors import InputError, suggest
 from fleetrel.scenario import limits
 from fleetrel.scenario.problems import KeyPath, Problems
-from fleetrel.scenario.units import shown
+from fleetrel.scenario.values.units import shown
 
 _NAMED = ("fleet", "elements", "services", "conditions")
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from unicodedata import normalize
 
 from fleetrel.errors import InputError, suggest
-from fleetrel.scenario.elements import Element
-from fleetrel.scenario.sections import Service, VehicleType
-from fleetrel.scenario.units import UNITS, Clock, Quantity, Unit, parse_quantity
+from fleetrel.scenario.keys.elements import Element
+from fleetrel.scenario.keys.sections import Service, VehicleType
+from fleetrel.scenario.values.units import UNITS, Clock, Quantity, Unit, parse_quantity
 
 if TYPE_CHECKING:
     from fleetrel.tables import Table

@@ -10,14 +10,15 @@ from pydantic import PrivateAttr, ValidationError
 
 from fleetrel.errors import InputError, suggest
 from fleetrel.files import PathLike, write_files
-from fleetrel.scenario import paths, workload
-from fleetrel.scenario.consistency import inconsistencies, salvage
-from fleetrel.scenario.fields import problems_in
+from fleetrel.scenario import paths
+from fleetrel.scenario.checks import workload
+from fleetrel.scenario.checks.consistency import inconsistencies, salvage
+from fleetrel.scenario.keys.sections import Description
 from fleetrel.scenario.problems import KeyPath, Problem, Problems, ScenarioError, Source
 from fleetrel.scenario.roster import Roster, read_roster
-from fleetrel.scenario.sections import Description
 from fleetrel.scenario.uncertainty import uncertainty_problems
-from fleetrel.scenario.units import Clock
+from fleetrel.scenario.values.fields import problems_in
+from fleetrel.scenario.values.units import Clock
 from fleetrel.scenario.yaml_text import read_file, to_yaml
 
 BASELINE = "baseline"

@@ -5,9 +5,9 @@ from typing import Any, get_args, get_origin
 
 from pydantic.json_schema import GenerateJsonSchema
 
-from fleetrel.scenario.elements import OPTIONS, Rule
-from fleetrel.scenario.measures import parameters_of
-from fleetrel.scenario.sections import Description
+from fleetrel.scenario.keys.elements import OPTIONS, Rule
+from fleetrel.scenario.keys.sections import Description
+from fleetrel.scenario.values.measures import parameters_of
 from fleetrel.sensors import Amount, Sensor, Share
 from fleetrel.sensors.registry import BUILT_IN
 

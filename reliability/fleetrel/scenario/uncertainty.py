@@ -8,10 +8,10 @@ import numpy as np
 
 from fleetrel.errors import InputError
 from fleetrel.scenario import paths
-from fleetrel.scenario.elements import Uncertainty
+from fleetrel.scenario.keys.elements import Uncertainty
+from fleetrel.scenario.keys.sections import Description
 from fleetrel.scenario.problems import Problem
-from fleetrel.scenario.sections import Description
-from fleetrel.scenario.settings import Setting
+from fleetrel.scenario.values.settings import Setting
 
 
 def _setting(document: Mapping[str, Any], path: str) -> Setting | None:

@@ -8,10 +8,11 @@ from itertools import accumulate
 from fleetrel.model import plan
 from fleetrel.model.draws import key_of
 from fleetrel.model.setup.values import ZERO, to_fixed_law, to_law, to_limit, to_timetable
-from fleetrel.scenario import Scenario, sections
-from fleetrel.scenario.elements import OPTIONS, Element, Option, Refurbished, Repair, Rule
+from fleetrel.scenario import Scenario
+from fleetrel.scenario.keys import sections
+from fleetrel.scenario.keys.elements import OPTIONS, Element, Option, Refurbished, Repair, Rule
 from fleetrel.scenario.roster import Listed, plain, subject_of
-from fleetrel.scenario.units import YEAR, Clock
+from fleetrel.scenario.values.units import YEAR, Clock
 from fleetrel.sensors import OneOf
 
 _EFFECTS = {"stop": plan.STOP, "road_call": plan.ROAD_CALL, "deferred": plan.DEFERRED}
@@ -80,7 +81,7 @@ class KindBuilder:
         element, speed = self.scenario.elements[name], self.vehicle.speed
         past = next((old for old in self.past.elements if old.name == name), None) if self.past else None
         options = tuple(self._option(name, kind, past) for kind in range(len(OPTIONS)))
-        modes = self._modes(element, options)
+        modes = self._modes(name, element, options)
         deferrable = element.needed or any(mode.effect == plan.DEFERRED for mode in modes)
         carried = past and (past.needed or any(mode.effect == plan.DEFERRED for mode in past.modes))
         repair = element.repair or Repair()
@@ -127,12 +128,13 @@ class KindBuilder:
             shelf=self.shelves.get((name, kind), -1),
         )
 
-    def _modes(self, element: Element, options: tuple[plan.Option, ...]) -> tuple[plan.Mode, ...]:
+    def _modes(self, owner: str, element: Element, options: tuple[plan.Option, ...]) -> tuple[plan.Mode, ...]:
         modes = element.failure_modes
         thresholds = OneOf({name: mode.share for name, mode in modes.items()}).thresholds
         return tuple(
             plan.Mode(
                 index=index,
+                tally=self.accounts.get((f"modes of {owner}", name), 0),
                 up_to=thresholds[index],
                 effect=_EFFECTS[mode.effect],
                 cost=self._price(mode.cost),

@@ -11,10 +11,11 @@ from fleetrel.model.draws import key_of
 from fleetrel.model.setup.kinds import KindBuilder
 from fleetrel.model.setup.values import to_law, to_timetable
 from fleetrel.model.tally import Layout
-from fleetrel.scenario import Scenario, workload
-from fleetrel.scenario.elements import OPTIONS, Refurbished
-from fleetrel.scenario.schedule import ALWAYS
-from fleetrel.scenario.units import DAY, MONTH, WEEK, YEAR, Clock
+from fleetrel.scenario import Scenario
+from fleetrel.scenario.checks import workload
+from fleetrel.scenario.keys.elements import OPTIONS, Refurbished
+from fleetrel.scenario.values.schedule import ALWAYS
+from fleetrel.scenario.values.units import DAY, MONTH, WEEK, YEAR, Clock
 
 _ROUND_STEPS = (1 / 60, 1 / 6, 0.5, 1, 3, 6, 12, DAY, 2 * DAY, WEEK, MONTH / 2, MONTH, 3 * MONTH, 6 * MONTH)
 _LEAST_STEPS = 24
@@ -29,6 +30,8 @@ class Model:
     layout: Layout
     subjects: Mapping[int, tuple[str, str]]
     """The section and name of each element's and service's account."""
+    modes: tuple[tuple[str, str], ...]
+    """The element and name of each failure mode."""
     step_edges: tuple[float, ...]
     """Hours from the end of the warm-up."""
     year_edges: tuple[float, ...]
@@ -47,14 +50,16 @@ def build_model(scenario: Scenario) -> Model:
     horizon, sizes = scenario.horizon.value, scenario.sizes
     steps = _edges(horizon, scenario.timeline_step.value if scenario.timeline_step else _round_step(horizon))
     years = _edges(horizon, YEAR if horizon <= _MOST_YEARS * YEAR else horizon)
-    layout = Layout.of(len(subjects), list(sizes.values()), len(shelved), len(steps) - 1, len(years) - 1)
+    modes = tuple((name, mode) for name, element in scenario.elements.items() for mode in element.failure_modes)
+    layout = Layout.of(len(subjects), list(sizes.values()), len(shelved), len(steps) - 1, len(years) - 1, len(modes))
     accounts = {subject: layout.subjects[1 + index] for index, subject in enumerate(subjects)}
+    by_mode = {(f"modes of {name}", mode): layout.modes[index] for index, (name, mode) in enumerate(modes)}
     by_distance = all(vehicle.speed for vehicle in scenario.fleet.values())
     band_width = _band_width(scenario, by_distance)
     pasts = _past_kinds(scenario, accounts)
     shelves = {key: index for index, key in enumerate(shelved)}
     kinds = tuple(
-        KindBuilder(scenario, name, accounts, shelves, pasts[index] if pasts else None).build(
+        KindBuilder(scenario, name, accounts | by_mode, shelves, pasts[index] if pasts else None).build(
             index, sizes[name], layout.groups[index].start, (vehicle.speed if by_distance else 1) / band_width
         )
         for index, (name, vehicle) in enumerate(scenario.fleet.items())
@@ -66,6 +71,7 @@ def build_model(scenario: Scenario) -> Model:
         plan=replace(present, supplies=supplies, past=past),
         layout=layout,
         subjects={account: subject for subject, account in accounts.items()},
+        modes=modes,
         step_edges=steps,
         year_edges=years,
         band_width=band_width,

@@ -4,9 +4,9 @@ from itertools import accumulate
 
 from fleetrel.model.clock import WEEK, snap
 from fleetrel.model.plan import NEVER, Law, Limit, Timetable
-from fleetrel.scenario.measures import Measure
-from fleetrel.scenario.schedule import Schedule
-from fleetrel.scenario.units import DAY, Clock, Quantity
+from fleetrel.scenario.values.measures import Measure
+from fleetrel.scenario.values.schedule import Schedule
+from fleetrel.scenario.values.units import DAY, Clock, Quantity
 
 
 def to_law(measure: Measure | None, speed: float = 0.0, factor: float = 1.0) -> Law:

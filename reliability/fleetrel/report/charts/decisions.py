@@ -5,15 +5,15 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
-from fleetrel.experiments.comparing import Comparison
-from fleetrel.experiments.metrics import METRICS, find_metric
-from fleetrel.experiments.search import Optimum
-from fleetrel.experiments.sensitivities import Sensitivity
-from fleetrel.experiments.sweeping import Sweep
+from fleetrel.experiments.estimation.metrics import METRICS, find_metric
+from fleetrel.experiments.studies.compare import Comparison
+from fleetrel.experiments.studies.search import Optimum
+from fleetrel.experiments.studies.sensitivity import Sensitivity
+from fleetrel.experiments.studies.sweep import Sweep
 from fleetrel.report.charts import style
 from fleetrel.report.charts.style import BLUE, GREEN, GREY, MOST_BARS, ORANGE, band, begin, finish
 from fleetrel.report.digits import Scale, number
-from fleetrel.scenario.settings import is_whole
+from fleetrel.scenario.values.settings import is_whole
 
 
 def _dots(ax: Axes, names: list[str], rows: pd.DataFrame, factor: float, colors: list[str]) -> None:

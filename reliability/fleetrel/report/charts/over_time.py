@@ -5,8 +5,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
-from fleetrel.experiments.metrics import METRICS
-from fleetrel.experiments.running import Result
+from fleetrel.experiments.estimation.metrics import METRICS
+from fleetrel.experiments.studies.run import Result
 from fleetrel.report.charts import style
 from fleetrel.report.charts.style import BLUE, GREY, ORANGE, RED, band, begin, finish
 from fleetrel.report.digits import Scale

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from fleetrel.experiments.metrics import find_metric
-from fleetrel.experiments.running import Result
+from fleetrel.experiments.estimation.metrics import find_metric
+from fleetrel.experiments.studies.run import Result
 from fleetrel.report.charts import style
 from fleetrel.report.charts.style import BLUE, GREY, MOST_BARS, ORANGE, bars, begin, finish
 from fleetrel.report.digits import Scale

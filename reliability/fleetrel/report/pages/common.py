@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from fleetrel.experiments import stopping
-from fleetrel.experiments.about import About
-from fleetrel.experiments.metrics import METRICS
+from fleetrel.experiments.estimation.metrics import METRICS
+from fleetrel.experiments.execution import stopping
+from fleetrel.experiments.studies.about import About
 from fleetrel.report.digits import Scale, counted
 from fleetrel.report.page import Chart, Page, Section, Table, Tile, input_tables
 

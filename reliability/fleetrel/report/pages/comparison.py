@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from fleetrel.experiments import stopping
-from fleetrel.experiments.comparing import Comparison
-from fleetrel.experiments.metrics import METRICS
+from fleetrel.experiments.estimation.metrics import METRICS
+from fleetrel.experiments.execution import stopping
+from fleetrel.experiments.studies.compare import Comparison
 from fleetrel.report.digits import Scale, listing, negated, percent
 from fleetrel.report.page import Chart, Page, Section, Table, Tile
 from fleetrel.report.pages.common import applicable, label, level, over_horizon, records, study_page

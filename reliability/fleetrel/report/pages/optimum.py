@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from fleetrel.experiments.metrics import METRICS
-from fleetrel.experiments.search import Optimum
+from fleetrel.experiments.estimation.metrics import METRICS
+from fleetrel.experiments.studies.search import Optimum
 from fleetrel.report.digits import Scale, listing, number
 from fleetrel.report.page import Chart, Page, Section, Table, Tile
 from fleetrel.report.pages.common import applicable, label, metrics_table, over_horizon, records, study_page, tile

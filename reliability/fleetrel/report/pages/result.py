@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from fleetrel.experiments.metrics import METRICS
-from fleetrel.experiments.running import Result
+from fleetrel.experiments.estimation.metrics import METRICS
+from fleetrel.experiments.studies.run import Result
 from fleetrel.report.digits import Scale
 from fleetrel.report.page import Chart, Page, Section, Table
 from fleetrel.report.pages.common import applicable, label, level, metrics_table, records, study_page, tile

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fleetrel.experiments.sensitivities import Sensitivity
+from fleetrel.experiments.studies.sensitivity import Sensitivity
 from fleetrel.report.digits import Scale, listing
 from fleetrel.report.page import Chart, Page, Section, Table
 from fleetrel.report.pages.common import label, over_horizon, records, study_page, tile

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from fleetrel.experiments.metrics import METRICS
-from fleetrel.experiments.sweeping import Sweep
+from fleetrel.experiments.estimation.metrics import METRICS
+from fleetrel.experiments.studies.sweep import Sweep
 from fleetrel.report.digits import Scale, counted, listing, number
 from fleetrel.report.page import Chart, Page, Section, Table
 from fleetrel.report.pages.common import label, level, records, study_page

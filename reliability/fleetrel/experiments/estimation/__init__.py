@@ -1,0 +1,1 @@
+"""From the figures of replications to estimates with intervals."""

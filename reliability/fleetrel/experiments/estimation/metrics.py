@@ -1,0 +1,84 @@
+"""The metrics. Each is a total of a replication, or a ratio of two totals over all replications.
+
+To add one, add its line to `METRICS`, and any new total to `totals.totals_of`.
+"""
+
+import math
+from dataclasses import dataclass
+
+from fleetrel.errors import InputError, suggest
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    label: str
+    unit: str
+    """`%` is a share, and `¤` stands for the currency."""
+    meaning: str
+    top: str = ""
+    """The total that it is, or its numerator. Default: the total of the same name."""
+    bottom: str | None = None
+    more_is_better: bool = False
+    between_events: bool = False
+    """Whether its denominator counts events, so that its interval is that of its reciprocal, turned over."""
+
+    @property
+    def numerator(self) -> str:
+        return self.top or self.name
+
+    @property
+    def most(self) -> float:
+        return 1.0 if self.unit == "%" else math.inf
+
+    def scale(self, value: float) -> float:
+        """What a relative gap is relative to. For a share, that is its distance from the nearer of 0 and 1."""
+        return min(abs(value), self.most - value)
+
+
+# fmt: off
+METRICS = {metric.name: metric for metric in (
+    Metric("availability", "Availability", "%", "vehicle-hours up ÷ vehicle-hours, both within running hours",
+           "up_hours", "vehicle_hours", more_is_better=True),
+    Metric("coverage", "Coverage", "%",
+           "running hours with at least the required vehicles up ÷ running hours; types weigh by duties × hours",
+           "covered_hours", "duty_hours", more_is_better=True),
+    Metric("reliability", "Reliability", "%", "vehicles with no stopping failure in the horizon ÷ vehicles",
+           "unstopped", "vehicles", more_is_better=True),
+    Metric("failures", "Failures", "", "failures of parts, deferred ones included"),
+    Metric("road_calls", "Road calls", "", "recoveries of vehicles that failed while running"),
+    Metric("planned_replacements", "Planned replacements", "", "working parts replaced, for any reason"),
+    Metric("services", "Services", "", "services done; one that another includes is not counted"),
+    Metric("visits", "Visits", "", "stops for work in the workshop"),
+    Metric("distance_km", "Distance", "km", "distance run", more_is_better=True),
+    Metric("running_hours", "Running time", "h", "hours run on duty", more_is_better=True),
+    Metric("downtime_hours", "Downtime", "h", "vehicle-hours down, within running hours"),
+    Metric("shortfall_hours", "Shortfall", "h", "vehicle-hours missing from those required, within running hours"),
+    Metric("km_between_failures", "Distance between failures", "km", "distance ÷ failures",
+           "distance_km", "failures", more_is_better=True, between_events=True),
+    Metric("hours_between_failures", "Time between failures", "h", "running time ÷ failures",
+           "running_hours", "failures", more_is_better=True, between_events=True),
+    Metric("cost", "Cost", "¤", "all costs over the horizon"),
+    Metric("present_cost", "Present cost", "¤", "all costs, discounted to the start of the horizon"),
+    Metric("cost_per_year", "Cost per year", "¤", "cost ÷ the horizon's years", "cost", "years"),
+    Metric("cost_per_km", "Cost per km", "¤", "cost ÷ distance", "cost", "distance_km"),
+    Metric("cost_per_hour", "Cost per running hour", "¤", "cost ÷ running time", "cost", "running_hours"),
+    Metric("bay_utilisation", "Bay utilisation", "%", "hours worked ÷ (bays × open hours)",
+           "worked_hours", "bay_hours"),
+    Metric("bay_wait_hours", "Wait for a bay", "h",
+           "stopped vehicles' waits for a bay, closed hours included ÷ those that got one", "bay_wait", "bays_given"),
+    Metric("fill_rate", "Fill rate", "%", "claims on shelves met at once ÷ claims", "met", "claims",
+           more_is_better=True),
+    Metric("parts_value", "Value left in parts", "¤",
+           "at the end, each working part's price × its remaining life ÷ the mean life", more_is_better=True),
+    Metric("stock_value", "Value left in stock", "¤", "at the end, the price of parts on shelves and in pools"),
+    Metric("net_cost", "Cost net of value left", "¤",
+           "cost + value in parts at the start − value in parts at the end; stock is paid for when it is fitted"),
+)}
+# fmt: on
+
+
+def find_metric(name: str) -> Metric:
+    if name not in METRICS:
+        raise InputError(f"there is no metric '{name}'; {suggest(name, METRICS)}")
+    return METRICS[name]

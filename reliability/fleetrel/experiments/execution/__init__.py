@@ -1,0 +1,1 @@
+"""Running replications: on which cores, how many, and what Ctrl-C keeps."""

@@ -1,0 +1,100 @@
+"""How many replications to run: a fixed count, or enough for a precision."""
+
+import math
+from collections.abc import Sequence
+from numbers import Real
+
+from fleetrel.errors import InputError
+from fleetrel.experiments.estimation.metrics import METRICS, Metric
+from fleetrel.experiments.estimation.samples import Sample
+from fleetrel.experiments.execution.runner import MOST_REPLICATIONS, Runner, require_whole
+
+DEFAULT_PRECISION = 0.01
+FIXED, REACHED, CAPPED, INTERRUPTED = "fixed count", "precision reached", "cap reached", "interrupted"
+_FLOOR_EVENTS, _CAP_EVENTS = 2e6, 3e8
+_GROWTH = 10  # in one round, as early estimates of spread are rough
+
+
+def require_plan(replications: int | None, precision: float | None) -> None:
+    if replications is not None and precision is not None:
+        raise InputError("give replications or precision, not both")
+    if replications is not None:
+        require_whole("replications", replications, 1, MOST_REPLICATIONS)
+    if precision is not None:
+        require_share("precision", precision)
+
+
+def require_share(name: str, value: object) -> None:
+    if not (isinstance(value, Real) and 0 < float(value) < 1):
+        raise InputError(f"{name} is a number between 0 and 1, such as 0.01 for 1%, not {value!r}")
+
+
+def floor_for(samples: Sequence[Sample]) -> int:
+    """The fewest replications whose spread is trusted: 200, or down to 10 where each is very large."""
+    return int(min(max(_FLOOR_EVENTS / max(sample.effort for sample in samples), 10), 200))
+
+
+def cap_for(runner: Runner, samples: Sequence[Sample], given: int | None) -> int:
+    """The most replications: about a minute's worth, unless told."""
+    if given is not None:
+        return require_whole("max_replications", given, 2, MOST_REPLICATIONS)
+    return max(min(runner.affordable(_CAP_EVENTS, samples), 1_000_000), floor_for(samples))
+
+
+def default_targets(sample: Sample, confidence: float) -> list[Metric]:
+    """Cost and downtime, which is unavailability. Failures, where neither can be anything but 0."""
+    targets = [METRICS["cost"], METRICS["downtime_hours"]]
+    return [m for m in targets if sample.estimate(m, confidence).high > 0] or [METRICS["failures"]]
+
+
+def relative_error(sample: Sample, metric: Metric, confidence: float) -> float:
+    """How far a metric's interval reaches, as a share of it. A share is measured from the nearer of 0 and 1."""
+    mean, _, low, high = sample.estimate(metric, confidence)
+    reach, size = max(high - mean, mean - low), metric.scale(mean)
+    if not reach > 1e-12 * abs(mean):
+        return 0.0
+    return reach / size if size > 0 else math.inf
+
+
+def run_to_precision(
+    runner: Runner, samples: Sequence[Sample], precision: float, metrics: Sequence[Metric], cap: int
+) -> str:
+    """Extend the samples together until every one is precise enough. Returns why it stopped."""
+    count = min(floor_for(samples), cap)
+    while True:
+        runner.extend(samples, count)
+        if runner.interrupted:
+            return INTERRUPTED
+        worst = max(
+            relative_error(sample, metric, runner.confidence)
+            for sample in samples
+            for metric in metrics or default_targets(sample, runner.confidence)
+        )
+        if worst <= precision:
+            return REACHED
+        if count >= cap:
+            return CAPPED
+        count = min(math.ceil(count * min(1.05 * (worst / precision) ** 2, _GROWTH)), cap)
+
+
+def replicate(
+    runner: Runner,
+    samples: Sequence[Sample],
+    replications: int | None,
+    precision: float | None,
+    metrics: Sequence[Metric] = (),
+    max_replications: int | None = None,
+) -> str:
+    """Run as the user asked. Returns why it stopped."""
+    if replications is None:
+        cap = cap_for(runner, samples, max_replications)
+        return run_to_precision(runner, samples, precision or DEFAULT_PRECISION, metrics, cap)
+    runner.extend(samples, int(replications))
+    return INTERRUPTED if runner.interrupted else FIXED
+
+
+def require_some(samples: Sequence[Sample]) -> int:
+    """The replications that all samples have. With none, Ctrl-C left nothing to keep, so it goes on up."""
+    if not (count := min(sample.count for sample in samples)):
+        raise KeyboardInterrupt
+    return count

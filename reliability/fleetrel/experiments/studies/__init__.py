@@ -1,0 +1,1 @@
+"""The studies that users call: run, trace, compare, sweep, optimize and sensitivity."""

@@ -1,0 +1,97 @@
+"""What every result records about how it came to be."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from fleetrel.experiments.execution.runner import Runner
+from fleetrel.experiments.execution.stopping import INTERRUPTED
+from fleetrel.reportable import Reportable
+from fleetrel.scenario import Scenario, describe
+from fleetrel.scenario.values.units import YEAR
+from fleetrel.version import __version__
+
+
+@dataclass(frozen=True)
+class About:
+    title: str
+    version: str
+    seed: int
+    engine: str
+    replications: int
+    stopped: str
+    """Why: fixed count, precision reached, cap reached or interrupted."""
+    confidence: float
+    currency: str
+    horizon: str
+    years: float
+    vehicles: int
+    bays: int | None
+    document: dict[str, Any]
+    """The scenario as written. Anything from Python stands as its name."""
+    history: dict[str, Any] | None
+    """Where it is a strategy, the scenario by which its used vehicles have lived."""
+    inputs: pd.DataFrame
+    laws: pd.DataFrame
+    doubts: tuple[str, ...]
+
+    @classmethod
+    def of(cls, scenario: Scenario, runner: Runner, replications: int, stopped: str) -> "About":
+        if runner.interrupted:
+            stopped = INTERRUPTED
+            warnings.warn(f"interrupted: this result is partial, from {replications} replications", stacklevel=4)
+        return cls(
+            title=scenario.title,
+            version=__version__,
+            seed=runner.seed,
+            engine="compiled" if "compiled" in runner.engines_used else "simpy",
+            replications=replications,
+            stopped=stopped,
+            confidence=runner.confidence,
+            currency=scenario.currency,
+            horizon=str(scenario.horizon),
+            years=scenario.horizon.value / YEAR,
+            vehicles=sum(scenario.sizes.values()),
+            bays=scenario.workshop.bays,
+            document=plain(scenario.document),
+            history=None if scenario.history is scenario else plain(scenario.history.document),
+            inputs=pd.DataFrame(describe.inputs(scenario), columns=describe.InputRow._fields),
+            laws=pd.DataFrame(describe.laws(scenario), columns=describe.LawRow._fields),
+            doubts=tuple(describe.doubts(scenario)),
+        )
+
+
+def plain(value: Any) -> Any:
+    """A document in JSON's types."""
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if hasattr(value, "item"):
+        return value.item()
+    return value if value is None or isinstance(value, str | int | float) else describe.written(value)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study(Reportable):
+    """The result of any study of a scenario."""
+
+    about: About
+    scenario: Scenario | None = field(metadata={"saved": False})
+    """In a reopened result, None if it needs a roster or Python that isn't at hand."""
+
+    @property
+    def seed(self) -> int:
+        return self.about.seed
+
+    @property
+    def version(self) -> str:
+        return self.about.version
+
+    @property
+    def partial(self) -> bool:
+        """Whether Ctrl-C cut it short."""
+        return self.about.stopped == INTERRUPTED

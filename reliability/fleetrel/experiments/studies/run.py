@@ -1,0 +1,130 @@
+"""Running one scenario."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Unpack
+
+import numpy as np
+import pandas as pd
+
+from fleetrel.errors import InputError
+from fleetrel.experiments.estimation import distributions
+from fleetrel.experiments.estimation.breakdowns import Breakdowns
+from fleetrel.experiments.estimation.intervals import Estimate
+from fleetrel.experiments.estimation.metrics import METRICS, find_metric
+from fleetrel.experiments.estimation.samples import Keep, Sample
+from fleetrel.experiments.estimation.zero_event_bounds import has_chance
+from fleetrel.experiments.execution import stopping
+from fleetrel.experiments.execution.runner import Options, Runner
+from fleetrel.experiments.studies import fits
+from fleetrel.experiments.studies.about import About, Study
+from fleetrel.experiments.studies.trace import sample_histories
+from fleetrel.scenario import Scenario
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result(Study):
+    """A scenario's estimates. Counts and sums are for the whole fleet, in one replication."""
+
+    summary: pd.DataFrame
+    replications: pd.DataFrame
+    elements: pd.DataFrame
+    vehicles: pd.DataFrame
+    costs: pd.DataFrame
+    downtime: pd.DataFrame
+    stock: pd.DataFrame
+    timeline: pd.DataFrame
+    vehicles_up: pd.DataFrame
+    mileage: pd.DataFrame
+    survival: pd.DataFrame
+    budget: pd.DataFrame
+    convergence: pd.DataFrame
+    uncertainty: pd.DataFrame
+    """Where laws were fitted: how far each metric could be off because the records are few."""
+
+    @cached_property
+    def histories(self) -> pd.DataFrame:
+        """Some vehicles' visits early in the first replication."""
+        assert self.scenario is not None  # a reopened result comes with its histories
+        return sample_histories(self.scenario, self.seed, self.about.engine)
+
+    @property
+    def b10_life(self) -> dict[str, float]:
+        return distributions.b10_life(self.survival)
+
+    def covariance(self) -> pd.DataFrame:
+        """Of the metrics, across replications."""
+        return self.replications.cov()
+
+    def correlation(self) -> pd.DataFrame:
+        return self.replications.corr()
+
+
+def run(
+    scenario: Scenario,
+    replications: int | None = None,
+    *,
+    precision: float | None = None,
+    metrics: Sequence[str] = (),
+    max_replications: int | None = None,
+    **options: Unpack[Options],
+) -> Result:
+    """Simulate a scenario so many times, or until `metrics` are known to within a relative `precision`.
+
+    By default that is cost and unavailability to within 1%, with a cap of about a minute's work.
+    """
+    stopping.require_plan(replications, precision)
+    targets = [find_metric(name) for name in ([metrics] if isinstance(metrics, str) else metrics)]
+    sample = Sample(require_scenario(scenario), Keep.DETAILS)
+    with Runner(**options) as runner:
+        stopped = stopping.replicate(runner, [sample], replications, precision, targets, max_replications)
+        count = stopping.require_some([sample])
+        uncertainty = fits.spread_over_fits(runner, sample)
+    assert sample.details is not None
+    confidence, model = runner.confidence, sample.model
+    frames = Breakdowns(sample, sample.details, confidence)
+    return Result(
+        about=About.of(scenario, runner, count, stopped),
+        scenario=scenario,
+        summary=summary_of(sample, confidence),
+        replications=pd.DataFrame(
+            {name: sample.values(metric) for name, metric in METRICS.items()},
+            index=pd.RangeIndex(count, name="replication"),
+            copy=False,
+        ),
+        elements=frames.elements(),
+        vehicles=frames.vehicles(),
+        costs=frames.costs(),
+        downtime=frames.downtime(),
+        stock=frames.stock(),
+        timeline=frames.timeline(),
+        vehicles_up=frames.vehicles_up(),
+        mileage=frames.mileage(),
+        survival=distributions.survival(model, sample.details, confidence if has_chance(scenario) else 0.0),
+        budget=distributions.budget(model, sample.details, confidence),
+        convergence=_convergence(sample, confidence),
+        uncertainty=uncertainty,
+    )
+
+
+def require_scenario(scenario: object) -> Scenario:
+    if not isinstance(scenario, Scenario):
+        raise InputError(f"expected a Scenario, not {type(scenario).__name__}; read a file with fleetrel.load")
+    return scenario
+
+
+def summary_of(sample: Sample, confidence: float, count: int | None = None) -> pd.DataFrame:
+    rows = [sample.estimate(metric, confidence, count) for metric in METRICS.values()]
+    return pd.DataFrame(rows, index=pd.Index(METRICS, name="metric"), columns=Estimate._fields)
+
+
+def _convergence(sample: Sample, confidence: float) -> pd.DataFrame:
+    """The main estimates as they stood after more and more replications."""
+    counts = np.unique(np.geomspace(min(sample.count, 5), sample.count, 12).round().astype(int)).tolist()
+    rows = [
+        (metric.name, count, *sample.estimate(metric, confidence, count))
+        for metric in stopping.default_targets(sample, confidence)
+        for count in counts
+    ]
+    return pd.DataFrame(rows, columns=["metric", "replications", *Estimate._fields])

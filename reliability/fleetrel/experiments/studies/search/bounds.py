@@ -1,0 +1,43 @@
+"""Whether a search's ranges were too narrow."""
+
+from collections.abc import Iterator
+
+from fleetrel.experiments.studies.search.racing import Racetrack
+from fleetrel.experiments.studies.search.space import Point, Range, moved
+
+_EDGE = 0.02  # of a range
+_BEYOND = (2, 4, 8, 16)
+
+
+def on_bounds(track: Racetrack, winner: Point) -> Iterator[str]:
+    """Settings whose best is at an end that could be moved, or is never only because the range is too short."""
+    for index, (axis, level) in enumerate(zip(track.space.axes, winner, strict=True)):
+        if not isinstance(axis, Range):
+            continue
+        if level is None:
+            outside = [axis.high * n for n in _BEYOND] + [axis.low.number / n for n in _BEYOND[:2]]
+            if _any_better(track, [moved(winner, index, each) for each in outside], winner):
+                yield axis.path
+        elif any(track.sample_at(moved(winner, index, each)) for each in _just_outside(axis, level)):
+            yield axis.path
+
+
+def _just_outside(axis: Range, level: float) -> list[float]:
+    share, low = axis.share(level), axis.low.number
+    edge, step = (0, 1) if axis.whole else (_EDGE, _EDGE * (axis.high - low))
+    return [
+        *([low - min(step, max(low / 2, axis.whole))] if share <= edge and low > 0 else []),
+        *([axis.high + step] if share >= 1 - edge else []),
+    ]
+
+
+def _any_better(track: Racetrack, points: list[Point], winner: Point) -> bool:
+    """These are tried as often as the winner was, and then forgotten, as they lie outside the ranges."""
+    tried = track.admit(points)
+    track.runner.extend([track.samples[point] for point in tried], track.samples[winner].count, "Looking further")
+    better = not track.runner.interrupted and any(
+        track.margins(point, 0.5)[1] >= 0 and track.gap(point, winner, 0.99).high < 0 for point in tried
+    )
+    for point in tried:
+        del track.samples[point]
+    return better

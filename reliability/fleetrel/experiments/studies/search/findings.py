@@ -1,0 +1,126 @@
+"""What a search learnt on its way: each setting's curve, the nearly best range, and the frontier."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fleetrel.experiments.estimation.intervals import Estimate
+from fleetrel.experiments.estimation.metrics import METRICS, Metric
+from fleetrel.experiments.estimation.samples import difference
+from fleetrel.experiments.studies.ranking import net_of_value_left
+from fleetrel.experiments.studies.search.racing import Racetrack
+from fleetrel.experiments.studies.search.space import Point, Range, moved
+from fleetrel.scenario.describe import setting_in_words
+
+_SURE = 0.999  # since many candidates are looked through
+
+
+class Findings:
+    """Each candidate's value is the winner's plus its paired gap, so candidates with few replications fit in."""
+
+    def __init__(self, track: Racetrack, winner: Point) -> None:
+        self.track, self.winner = track, winner
+        self.points = [point for point, sample in track.samples.items() if sample.count > 1 or point == winner]
+
+    def candidates(self) -> pd.DataFrame:
+        """`frontier` marks those that no other beats on both cost and availability."""
+        paths = [axis.path for axis in self.track.space.axes]
+        cost = self.track.metric if self.track.metric.unit == "¤" else METRICS["cost"]
+        rows = [
+            (
+                *(setting_in_words(*change) for change in self.track.space.changes(point).items()),
+                self.track.samples[point].count,
+                *self._estimate(point, self.track.metric),
+                *self._estimate(point, cost)[:2],
+                *self._estimate(point, METRICS["availability"])[:2],
+                self._feasible(point),
+                point == self.winner,
+            )
+            for point in self.points
+        ]
+        measures = ["cost", "cost_se", "availability", "availability_se", "feasible", "best"]
+        frame = pd.DataFrame(rows, columns=[*paths, "replications", *Estimate._fields, *measures])
+        rising = frame.sort_values(["cost", "availability"], ascending=[True, False])["availability"]
+        frame["frontier"] = rising > rising.cummax().shift(fill_value=-np.inf)
+        return frame.sort_values("mean", ascending=self.track.sign > 0, ignore_index=True)
+
+    def curves(self) -> pd.DataFrame:
+        """The metric along each setting, with the others at their best. `number` is NaN for never or a choice."""
+        rows = [
+            (
+                axis.path,
+                setting_in_words(axis.path, axis.value(point[index])),
+                point[index] if isinstance(axis, Range) and point[index] is not None else np.nan,
+                axis.low.suffix if isinstance(axis, Range) else "",
+                *self._estimate(point, self.track.metric),
+                self._feasible(point),
+                point == self.winner,
+            )
+            for index, axis in enumerate(self.track.space.axes)
+            for point in self._line(index)
+        ]
+        return pd.DataFrame(rows, columns=["setting", "value", "number", "unit", *Estimate._fields, "feasible", "best"])
+
+    def near_best(self, share: float) -> pd.DataFrame:
+        """For each range, the stretch around the best within which the metric is at most `share` worse."""
+        rows = [
+            (axis.path, *self._stretch(index, axis, share), axis.low.suffix)
+            for index, axis in enumerate(self.track.space.axes)
+            if isinstance(axis, Range)
+        ]
+        return pd.DataFrame(rows, columns=["setting", "low", "high", "never", "unit"])
+
+    def settled(self, share: float) -> bool:
+        """Whether no candidate could, for all that the run knows, be better by more than a share."""
+        allowed = share * self.track.metric.scale(self.track.samples[self.winner].mean(self.track.metric))
+        gaps = (self.track.gap(point, self.winner, 0.9) for point in self.points if self._feasible(point))
+        return all(gap.low >= -allowed for gap in gaps)
+
+    def best_net(self) -> dict[str, Any] | None:
+        net, samples = net_of_value_left(self.track.metric), self.track.samples
+        if net is None or self.track.sign < 0:
+            return None
+        best = samples[self.winner]
+        gains = {p: difference(samples[p], best, net, _SURE).high for p in self.points if self._feasible(p)}
+        rival = min(gains, key=gains.__getitem__, default=self.winner)
+        matters = gains.get(rival, 0.0) < -self.track.tolerance * abs(best.mean(net))
+        return self.track.space.changes(rival) if matters else None
+
+    def _line(self, index: int) -> list[Point]:
+        line = [point for point in self.points if moved(point, index, self.winner[index]) == self.winner]
+        return sorted(line, key=lambda point: np.inf if (level := point[index]) is None else level)
+
+    def _stretch(self, index: int, axis: Range, share: float) -> tuple[float, float, bool]:
+        allowed = share * self.track.metric.scale(self.track.samples[self.winner].mean(self.track.metric))
+        line = self._line(index)
+        slack = [
+            (point[index], allowed - self.track.gap(point, self.winner, 0.5).mean if self._feasible(point) else -np.inf)
+            for point in line
+        ]
+        place = line.index(self.winner)
+        ends = [_walk(side, axis.whole) for side in (slack[place::-1], slack[place:])]
+        never = bool(slack[-1][0] is None and slack[-1][1] >= 0)
+        return ends[0], axis.high if np.isnan(ends[1]) and not np.isnan(ends[0]) else ends[1], never
+
+    def _estimate(self, point: Point, metric: Metric) -> Estimate:
+        best, confidence = self.track.samples[self.winner], self.track.runner.confidence
+        base, gap = best.mean(metric), difference(self.track.samples[point], best, metric, confidence)
+        return Estimate(base + gap.mean, gap.se, base + gap.low, base + gap.high)
+
+    def _feasible(self, point: Point) -> bool:
+        return self.track.margins(point, 0.5)[1] >= 0
+
+
+def _walk(side: list[tuple[float | None, float]], whole: bool) -> float:
+    """Go out from the best until the slack runs out, and interpolate where."""
+    level, slack = side[0]
+    for further, left in side[1:]:
+        if further is None:
+            break
+        if not left >= 0:
+            if level is not None and not whole and slack >= 0 and np.isfinite(left):
+                level += (further - level) * slack / (slack - left)
+            break
+        level, slack = further, left
+    return np.nan if level is None else level

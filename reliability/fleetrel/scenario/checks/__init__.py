@@ -1,0 +1,1 @@
+"""Checks that look at a whole scenario."""

@@ -1,0 +1,99 @@
+"""Mistakes that lie between a scenario's sections."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from pydantic import ValidationError
+
+from fleetrel.errors import suggest
+from fleetrel.scenario.keys.elements import Element
+from fleetrel.scenario.keys.sections import Description, Service, VehicleType
+from fleetrel.scenario.problems import KeyPath, Problem
+from fleetrel.scenario.values.fields import Section
+from fleetrel.scenario.values.units import Clock
+
+_NAMED: dict[str, type[Section]] = {"fleet": VehicleType, "elements": Element, "services": Service}
+
+
+def salvage(document: Mapping[str, Any]) -> Description:
+    """The entries of a faulty document that are right in themselves, so that they can be checked too."""
+    sound: dict[str, Any] = {key: {} for key in _NAMED}
+    for key, section in _NAMED.items():
+        for name, entry in _entries(document, key).items():
+            with suppress(ValidationError):
+                sound[key][str(name)] = section.model_validate(entry)
+    return Description.model_construct(**sound)
+
+
+def inconsistencies(
+    scenario: Description, document: Mapping[str, Any], history: Description | None = None
+) -> Iterator[Problem]:
+    used = history and any(vehicle.starting_age or vehicle.roster for vehicle in history.fleet.values())
+    past = history.elements if history and used else {}
+    names = {key: [str(name) for name in _entries(document, key)] for key in _NAMED}
+    for name, vehicle in scenario.fleet.items():
+        for key in ("elements", "services"):
+            yield from _unknown(("fleet", name, key), getattr(vehicle, key) or (), names[key])
+        yield from _clock_problems(scenario, name, vehicle)
+    for name, service in scenario.services.items():
+        yield from _unknown(("services", name, "includes"), service.includes, names["services"])
+        for key in ("replaces", "inspects", "rejuvenates"):
+            yield from _unknown(("services", name, key), getattr(service, key), names["elements"])
+        if any(name in scenario.services[done].includes for done in scenario.done_by(name)):
+            yield Problem(("services", name, "includes"), "this leads back to the service itself")
+    for name in scenario.elements:
+        if _empty_pool_is_needed(scenario, name, past.get(name)):
+            reason = "a planned or deferred job could never get a part from an empty pool"
+            yield Problem(("elements", name, "refurbished", "stock"), f"{reason}; give it a stock of 1 or more")
+
+
+def _entries(document: Mapping[str, Any], key: str) -> Mapping[Any, Any]:
+    entries = document.get(key)
+    return entries if isinstance(entries, Mapping) else {}
+
+
+def _unknown(path: KeyPath, names: Iterable[str], known: Collection[str]) -> Iterator[Problem]:
+    for name in names:
+        if name not in known:
+            yield Problem(path, f"there is no '{name}'; {suggest(name, known)}")
+
+
+def _clocks_used(scenario: Description, name: str, vehicle: VehicleType) -> Iterator[tuple[str, Clock]]:
+    if vehicle.starting_age:
+        yield f"fleet.{name}.starting_age", vehicle.starting_age.clock
+    for key, element in scenario.elements_of(vehicle).items():
+        ages = [age for rule in element.rules for age in rule.max_age]
+        spans = [*element.lives, *([element.warning] if element.warning else [])]
+        yield from ((f"elements.{key}", span.clock) for span in spans)
+        for limit in (*element.replace_at, *element.opportunity_at, *element.defer_at_most, *ages):
+            yield f"elements.{key}", limit.clock
+    for key, service in scenario.services_of(vehicle).items():
+        yield from ((f"services.{key}.every", limit.clock) for limit in service.every)
+
+
+def _clock_problems(scenario: Description, name: str, vehicle: VehicleType) -> Iterator[Problem]:
+    users = {clock: key for key, clock in reversed(list(_clocks_used(scenario, name, vehicle)))}
+    if Clock.ODOMETER in users and vehicle.distance_per_day is None:
+        yield Problem(("fleet", name), f"{users[Clock.ODOMETER]} uses a distance, so add distance_per_day")
+    if Clock.HOUR_METER in users and vehicle.distance_per_day and vehicle.runs is None:
+        yield Problem(
+            ("fleet", name),
+            f"{users[Clock.HOUR_METER]} uses running hours, so add runs, such as "
+            '{days: mon-fri, hours: "08:00-18:00"}, or runs: always if it really runs 24 h a day',
+        )
+
+
+def _empty_pool_is_needed(scenario: Description, name: str, past: Element | None) -> bool:
+    element = scenario.elements[name]
+    pool = element.refurbished
+    if pool is None or pool.turnaround is None or pool.stock:
+        return False
+    owners = [vehicle for vehicle in scenario.fleet.values() if name in scenario.elements_of(vehicle)]
+    done = [scenario.services[n] for each in owners for s in scenario.services_of(each) for n in scenario.done_by(s)]
+    tended = any(name in service.replaces or service.inspects.get(name) for service in done)
+    if element.replace_with == "refurbished" and (element.replace_at or element.opportunity_at or tended):
+        return True
+    carried_over = past is not None and any(map(past.defers, past.failure_modes.values()))
+    deferred = [mode for mode in element.failure_modes.values() if carried_over or element.defers(mode)]
+    return any("refurbished" in rule.do and not rule.if_in_stock for mode in deferred for rule in mode.rules)

@@ -1,0 +1,1 @@
+"""The kinds of value that keys take: numbers, quantities, laws and schedules."""

@@ -1,0 +1,94 @@
+"""A single number in a scenario, with whatever unit or percent sign it was written with."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from fleetrel.errors import InputError
+from fleetrel.scenario.values.units import Clock, Quantity, Unit, parse_number, parse_quantity, shown, spell
+
+_WHOLE = {"vehicles", "required", "reserve", "count", "needed", "bays", "stock", "reorder_at", "benches"}
+_WHOLE |= {"max_repairs", "kijima"}
+_DURATIONS = ("time", "lead_time", "turnaround", "postpone_at_most", "horizon", "warm_up")
+
+
+@dataclass(frozen=True)
+class Setting:
+    number: float
+    unit: Unit | None = None
+    percent: bool = False
+
+    @classmethod
+    def parse(cls, value: object) -> "Setting":
+        with suppress(InputError):
+            return cls(parse_number(value, small=isinstance(value, str) and "," not in value))
+        if isinstance(value, str) and value.endswith("%"):
+            return cls(parse_number(value[:-1], small=True), percent=True)
+        quantity = parse_quantity(value)
+        return cls(quantity.number, quantity.unit)
+
+    @property
+    def suffix(self) -> str:
+        return self.unit.name if self.unit else "%" * self.percent
+
+    @property
+    def value(self) -> float:
+        """In km, in hours, or as a plain number."""
+        return self.number * self._size
+
+    @property
+    def written(self) -> str | float:
+        """As a scenario file would give it."""
+        if self.suffix:
+            return str(Quantity(self.number, self.unit)) if self.unit else f"{spell(self.number)}%"
+        return int(self.number) if float(self.number).is_integer() else float(spell(self.number))
+
+    def at(self, number: float) -> "Setting":
+        return replace(self, number=number)
+
+    def with_value(self, value: float) -> "Setting":
+        return self.at(value / self._size)
+
+    def in_unit_of(self, other: "Setting", path: str = "") -> "Setting":
+        """Hours and days are different clocks, unless the setting at `path` is a duration."""
+        clocks, duration = {self._dimension, other._dimension}, any(key in _DURATIONS for key in path.split("."))
+        if len(clocks) > 1 and not (duration and clocks == {Clock.HOUR_METER, Clock.CALENDAR}):
+            raise InputError(f"{shown(self.written)} and {shown(other.written)} must be on the same clock")
+        return other.with_value(self.value)
+
+    @property
+    def _size(self) -> float:
+        return self.unit.size if self.unit else 0.01 if self.percent else 1.0
+
+    @property
+    def _dimension(self) -> Clock | None:
+        return self.unit.clock if self.unit else None
+
+
+def is_whole(path: str) -> bool:
+    """Whether the setting at a path counts something."""
+    return path.rpartition(".")[2] in _WHOLE
+
+
+def may_be_never(path: str) -> bool:
+    """Whether leaving out the setting at a path means that some work is never done."""
+    return path.rpartition(".")[2] in ("replace_at", "opportunity_at", "every")
+
+
+def numeric_settings(values: Sequence[object], path: str = "") -> list[Setting]:
+    """The values in the first one's unit, or nothing unless all are numbers on one clock."""
+    with suppress(InputError):
+        settings = [Setting.parse(value) for value in values]
+        return [setting.in_unit_of(settings[0], path) for setting in settings]
+    return []
+
+
+def spaced(path: str, low: object, high: object, count: int) -> list[str | float]:
+    """So many values from low to high, evenly spaced."""
+    first = Setting.parse(low)
+    last = Setting.parse(high).in_unit_of(first, path)
+    if not (first.number < last.number and 2 <= count <= 10_000):
+        raise InputError(f"the range of {path} must rise, and have from 2 to 10,000 points")
+    numbers = (first.number + (last.number - first.number) * i / (count - 1) for i in range(count))
+    rounded = (round(number) if is_whole(path) else float(f"{number:.6g}") for number in numbers)
+    return [first.at(number).written for number in dict.fromkeys(rounded)]
