@@ -37,7 +37,8 @@ class Breakdowns:
         self.model, self.layout, self.details = sample.model, sample.model.layout, details
         self.count, self.confidence = sample.count, confidence
         self.mean, self.se = details.figures.mean, details.figures.standard_error
-        self.possible = possible_events(sample.scenario, sample.model)
+        possible = possible_events(sample.scenario)
+        self.possible = {account: possible[subject] for account, subject in self.model.subjects.items()}
         self.largest = Possible.largest(self.possible.values())
 
     def elements(self) -> pd.DataFrame:

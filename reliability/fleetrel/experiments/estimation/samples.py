@@ -10,13 +10,14 @@ import numpy as np
 from fleetrel.experiments.estimation.details import Details
 from fleetrel.experiments.estimation.intervals import Estimate, interval, signed_estimate, standard_error, unseen_rate
 from fleetrel.experiments.estimation.metrics import Metric
-from fleetrel.experiments.estimation.totals import constants_of, totals_of
-from fleetrel.experiments.estimation.zero_event_bounds import event_sizes
-from fleetrel.model import tally
+from fleetrel.experiments.estimation.totals import constants_of, costs_by_name, totals_of
+from fleetrel.experiments.estimation.zero_event_bounds import Possible, effect_on_totals, possible_events
 from fleetrel.model.setup import Model, build_model
 from fleetrel.scenario import Scenario
 from fleetrel.sensors.sources import Floats
 
+Key = str | tuple[str, ...]
+"""A total's name, or a key of `costs_by_name`."""
 _COUNTS = ("failures", "road_calls", "planned_replacements", "services", "visits")
 
 
@@ -30,15 +31,14 @@ class Keep(Enum):
 class Batch:
     """Some consecutive replications, boiled down by the worker that ran them."""
 
-    totals: dict[str, Floats]
+    totals: dict[Key, Floats]
     details: Details | None
 
     @classmethod
     def of(cls, model: Model, rows: Floats, first: int, keep: Keep) -> "Batch":
-        totals = totals_of(model, rows)
+        totals: dict[Key, Floats] = {**totals_of(model, rows)}  # type: ignore[dict-item]
         if keep is Keep.COSTS:
-            totals["by_category"] = rows[:, : len(tally.COST_CATEGORIES)].copy()
-            totals["by_subject"] = rows[:, model.layout.subjects.column(tally.COST)].copy()
+            totals |= costs_by_name(model, rows).items()
         return cls(totals, Details.of(model, rows, first) if keep is Keep.DETAILS else None)
 
 
@@ -51,7 +51,7 @@ class Sample:
         self.count = 0
         self.details: Details | None = None
         self._constants = constants_of(self.model)
-        self._totals: dict[str, Floats] = {}
+        self._totals: dict[Key, Floats] = {}
 
     @property
     def effort(self) -> float:
@@ -76,6 +76,10 @@ class Sample:
         if name in self._constants:
             return np.broadcast_to(float(self._constants[name]), count)
         return self._totals[name][:count]
+
+    def costs(self, count: int) -> dict[tuple[str, ...], Floats]:
+        """Each replication's cost, by the keys of `costs_by_name`."""
+        return {key: values[:count] for key, values in self._totals.items() if isinstance(key, tuple)}
 
     def values(self, metric: Metric) -> Floats:
         """A metric in each replication on its own."""
@@ -114,11 +118,11 @@ class Sample:
 
     @cached_property
     def _event_sizes(self) -> dict[str, float]:
-        return event_sizes(self.scenario, self.model)
+        return effect_on_totals(self.scenario, Possible.largest(possible_events(self.scenario).values()))
 
     def _applies(self, metric: Metric) -> float:
         """With no distances in a scenario, the distance between failures is undefined, and not 0."""
-        unknown = metric.top == "distance_km" and not any(kind.speed for kind in self.model.plan.kinds)
+        unknown = metric.top == "distance_km" and not any(vehicle.speed for vehicle in self.scenario.fleet.values())
         return math.nan if unknown else 1.0
 
 

@@ -1,21 +1,25 @@
 """What could happen in a scenario, and how large one such event would be, should a run never see it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 from operator import or_
 
-from fleetrel.model import plan
-from fleetrel.model.clock import WEEK
-from fleetrel.model.setup import Model
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.checks import workload
 from fleetrel.scenario.describe import measures
+from fleetrel.scenario.keys.elements import OPTIONS, Element, FailureMode
+from fleetrel.scenario.keys.sections import VehicleType
+from fleetrel.scenario.values.measures import Measure
+from fleetrel.scenario.values.units import WEEK, Clock, Quantity
+
+Subject = tuple[str, str]
+"""A section, "elements" or "services", and a name in it."""
 
 
 @dataclass(frozen=True)
 class Possible:
-    """For one element or service. Counts are 1 or 0."""
+    """The size of one event. Counts are 1 or 0."""
 
     failures: float = 0.0
     road_calls: float = 0.0
@@ -32,74 +36,103 @@ class Possible:
         return reduce(or_, events, cls())
 
 
-def possible_events(scenario: Scenario, model: Model) -> dict[int, Possible]:
-    """By account. In a scenario with no chance in it, what didn't happen can't."""
-    found = dict.fromkeys(model.subjects, Possible())
-    for kind in model.plan.kinds if has_chance(scenario) else ():
-        past = workload.hours_lived(scenario.fleet[kind.name], scenario.rosters.get(kind.name), 1.0)
-        time = model.plan.end + past
-        reach = _Reach(time, (time / WEEK + 1) * kind.runs.weekly if not kind.runs.always else time)
-        for element in kind.elements:
-            found[element.account] |= _for_element(model.plan, kind, element, reach)
-        for service in kind.services:
-            if reach.meets(service.every, min(c.interval_factor for c in kind.conditions) * (1 - service.early)):
-                hours = service.time.mean
-                found[service.account] |= Possible(0, 0, 0, 1, hours, _cost(model.plan, service.price, hours))
+def possible_events(scenario: Scenario) -> dict[Subject, Possible]:
+    """The largest event of each element and service."""
+    found = {(section, name): Possible() for section in ("elements", "services") for name in getattr(scenario, section)}
+    for subject, _, size in _events(scenario):
+        found[subject] |= size
     return found
 
 
-def event_sizes(scenario: Scenario, model: Model) -> dict[str, float]:
-    """By total, how far one event that was never seen would move it."""
-    largest = Possible.largest(possible_events(scenario, model).values())
-    hours, plan = largest.downtime_hours, model.plan
-    visit = max(largest.failures, largest.planned_replacements, largest.services)
-    queues = 0 < plan.bays < sum(kind.size for kind in plan.kinds) or not plan.open.always
-    return vars(largest) | {
+def possible_failures(scenario: Scenario) -> dict[tuple[str, str], Possible]:
+    """The size of each failure that could happen, by element and mode."""
+    found: dict[tuple[str, str], Possible] = {}
+    for (_, name), mode, size in _events(scenario):
+        if mode is not None:
+            found[name, mode] = found.get((name, mode), size) | size
+    return found
+
+
+def effect_on_totals(scenario: Scenario, event: Possible) -> dict[str, float]:
+    """By total, how far one event moves it."""
+    hours, shop, sizes = event.downtime_hours, scenario.workshop, scenario.sizes
+    visit = max(event.failures, event.planned_replacements, event.services)
+    queues = 0 < (shop.bays or 0) < sum(sizes.values()) or not shop.open.always
+    return vars(event) | {
         "visits": visit,
-        "unstopped": largest.failures,
+        "unstopped": event.failures,
         "up_hours": hours,
         "shortfall_hours": hours,
-        "covered_hours": hours * max(kind.required for kind in plan.kinds),
+        "covered_hours": hours * max(vehicle.required or sizes[name] for name, vehicle in scenario.fleet.items()),
         "worked_hours": hours,
         "bay_wait": hours * queues,
         "met": visit,
-        "present_cost": largest.cost,
+        "present_cost": event.cost,
     }
 
 
 @dataclass(frozen=True)
 class _Reach:
-    """The furthest that a vehicle's clocks can get."""
+    """The furthest that each of a vehicle's clocks can get."""
 
-    time: float
-    use: float
+    clocks: dict[Clock, float]
 
-    def meets(self, limit: plan.Limit, factor: float = 1.0) -> bool:
-        return factor * min(limit.distance, limit.hours) < self.use or factor * limit.time < self.time
+    @classmethod
+    def of(cls, scenario: Scenario, name: str) -> "_Reach":
+        vehicle = scenario.fleet[name]
+        past = workload.hours_lived(vehicle, scenario.rosters.get(name), 1.0)
+        time = scenario.warm_up.value + scenario.horizon.value + past
+        use = time if vehicle.schedule.always else (time / WEEK + 1) * vehicle.schedule.weekly_hours
+        return cls({Clock.CALENDAR: time, Clock.HOUR_METER: use, Clock.ODOMETER: use * vehicle.speed})
 
-    def outlasts(self, life: plan.Law, factor: float) -> bool:
-        return factor * life.scale * life.starts[0] < (self.use if life.on_use else self.time)
+    def meets(self, limit: Iterable[Quantity], factor: float = 1.0) -> bool:
+        return any(factor * each.value < self.clocks[each.clock] for each in limit)
 
-
-def _for_element(run: plan.Plan, kind: plan.Kind, element: plan.Element, reach: _Reach) -> Possible:
-    options = [option for option in element.options if option.given]
-    fails = any(reach.outlasts(o.life, min(c.life_factor for c in kind.conditions)) for o in options)
-    towed = fails and any(mode.effect == plan.ROAD_CALL for mode in element.modes)
-    tasks = [service.tasks[task][element.index] for service in kind.services for task in (plan.REPLACES, plan.INSPECTS)]
-    planned = (
-        element.asks_at_visit or any(tasks) or reach.meets(element.replace_at) or reach.meets(element.opportunity_at)
-    )
-    if not (fails or planned):
-        return Possible()
-    supplies = [run.supplies[option.shelf] for option in options if option.shelf >= 0]
-    wait = max([towed * kind.recovery.mean, *(max(s.lead_time.mean, s.turnaround.mean) for s in supplies)])
-    hours = max(option.time.mean for option in options) + fails * (wait + (WEEK - run.open.weekly) / 7)
-    price = max(o.price for o in options) + fails * max(m.cost for m in element.modes) + towed * kind.recovery_cost
-    return Possible(fails, towed, planned, 0, min(hours, run.end - run.warm_up), _cost(run, price, hours))
+    def outlasts(self, life: Measure, factor: float) -> bool:
+        return bool(factor * life.scale * life.sensor.table.starts[0] < self.clocks[life.clock])
 
 
-def _cost(run: plan.Plan, price: float, hours: float) -> float:
-    return price + hours * (run.labour_rate + run.downtime_rate + run.shortfall_rate)
+def _events(scenario: Scenario) -> Iterator[tuple[Subject, str | None, Possible]]:
+    """Each event's subject, its mode if it is a failure, and its size. With no chance, what didn't happen can't."""
+    conditions = scenario.conditions.values()
+    interval_factor = min((each.interval_factor for each in conditions), default=1.0)
+    life_factor = min((each.life_factor for each in conditions), default=1.0)
+    for type_name, vehicle in scenario.fleet.items() if has_chance(scenario) else ():
+        reach, services = _Reach.of(scenario, type_name), scenario.services_of(vehicle)
+        tasks = [scenario.services[done] for name in services for done in scenario.done_by(name)]
+        tended = {name for service in tasks for name in (*service.replaces, *service.inspects)}
+        for name, element in scenario.elements_of(vehicle).items():
+            shortest = life_factor * min(element.refurbished.life_factor if element.refurbished else 1.0, 1.0)
+            if any(reach.outlasts(life, shortest) for life in element.lives):
+                for mode_name, mode in element.failure_modes.items():
+                    if mode.share:
+                        yield ("elements", name), mode_name, _job_size(scenario, vehicle, element, mode)
+            if element.at_visit or name in tended or reach.meets((*element.replace_at, *element.opportunity_at)):
+                yield ("elements", name), None, _job_size(scenario, vehicle, element, None)
+        for name, service in services.items():
+            if reach.meets(service.every, interval_factor * (1 - service.early)):
+                hours = service.time.mean
+                cost = _cost(scenario, service.price, hours)
+                yield ("services", name), None, Possible(services=1, downtime_hours=hours, cost=cost)
+
+
+def _job_size(scenario: Scenario, vehicle: VehicleType, element: Element, mode: FailureMode | None) -> Possible:
+    """One failure in this mode, or with None one planned replacement, by the dearest and slowest option."""
+    options = [option for name in OPTIONS if (option := getattr(element, name))]
+    price, hours = max(option.price for option in options), max(option.time.mean for option in options)
+    if mode is None:
+        return Possible(planned_replacements=1, downtime_hours=hours, cost=_cost(scenario, price, hours))
+    towed = mode.effect == "road_call"
+    supplies = [getattr(option, key, None) for option in options for key in ("lead_time", "turnaround")]
+    hours += max([towed * vehicle.road_call.time.mean, *(wait.mean for wait in supplies if wait)])
+    hours += (WEEK - scenario.workshop.open.weekly_hours) / 7
+    cost = _cost(scenario, price + mode.cost + towed * vehicle.road_call.cost, hours)
+    return Possible(failures=1, road_calls=towed, downtime_hours=min(hours, scenario.horizon.value), cost=cost)
+
+
+def _cost(scenario: Scenario, price: float, hours: float) -> float:
+    rates = scenario.costs
+    return price + hours * (rates.labour_per_hour + rates.downtime_per_hour + rates.shortfall_per_hour)
 
 
 def has_chance(scenario: Scenario) -> bool:

@@ -19,7 +19,6 @@ from fleetrel.experiments.studies import fits
 from fleetrel.experiments.studies.about import About, Study
 from fleetrel.experiments.studies.ranking import Ranking, default_metric, net_of_value_left, require_defined
 from fleetrel.experiments.studies.run import require_scenario, summary_of
-from fleetrel.model.tally import COST_CATEGORIES
 from fleetrel.scenario import BASELINE, Scenario
 from fleetrel.sensors.sources import Floats
 
@@ -172,7 +171,8 @@ def _contributions(ranking: Ranking) -> pd.DataFrame:
 
 
 def _cost_columns(sample: Sample, count: int) -> dict[tuple[str, ...], Floats]:
-    categories = [("category", name) for name in COST_CATEGORIES]
-    subjects = [("element", WHOLE_FLEET), *(("element", name, kind) for kind, name in sample.model.subjects.values())]
-    columns = np.hstack([sample.total("by_category", count), sample.total("by_subject", count)]).T
-    return dict(zip([*categories, *subjects], columns, strict=True))
+    """Keyed by what the cost is put down to, its name, and its section, as a service may share an element's name."""
+    return {
+        ("category" if section == "category" else "element", name or WHOLE_FLEET, section): costs
+        for (section, name), costs in sample.costs(count).items()
+    }
