@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 from fleetrel.cli import fitting, scenarios, studies
-from fleetrel.cli.output import complain, prepare_streams
+from fleetrel.cli.output import complain, prepare_streams, require_room
 from fleetrel.errors import FleetrelError
 from fleetrel.version import __version__
 
@@ -19,8 +19,6 @@ app = App(
     version=__version__,
     help_format="plaintext",
     default_parameter=Parameter(negative=()),
-    result_action="return_value",
-    suppress_keyboard_interrupt=False,
 )
 _COMMANDS: tuple[Callable[..., object], ...] = (
     scenarios.new,
@@ -43,7 +41,9 @@ for place, command in enumerate(_COMMANDS):
 def main(arguments: Sequence[str] | None = None) -> int:
     prepare_streams()
     try:
-        partial = app(arguments, exit_on_error=False, print_error=False)
+        command, bound, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
+        require_room(command.__name__, bound.arguments)
+        partial = command(*bound.args, **bound.kwargs)
         sys.stdout.flush()
     except (FleetrelError, CycloptsError) as error:
         complain(str(error))

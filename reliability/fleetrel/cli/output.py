@@ -6,16 +6,26 @@ import json
 import logging
 import sys
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fleetrel.cli.options import Output
+from fleetrel.errors import InputError
+from fleetrel.files import RESULT_FILE, require_writable
 from fleetrel.text import printable
 
 if TYPE_CHECKING:
     from rich.console import Console
 
+_RESULT_KINDS = {
+    "run": "Result",
+    "compare": "Comparison",
+    "sweep": "Sweep",
+    "optimize": "Optimum",
+    "sensitivity": "Sensitivity",
+}
 _STAND_INS = {"\u00a0": " ", "−": "-", "–": "-", "×": "x", "÷": "/", "±": "+/-", "“": '"', "”": '"', "…": "..."}
 
 
@@ -70,12 +80,32 @@ def progress_bar() -> Iterator[Callable[[str, float, float], None]]:
 
 
 def require_destinations(output: Output) -> None:
-    from fleetrel import files, report
+    from fleetrel import report
 
     for path in output.report:
         report.require_report_path(path)
     if output.out:
-        files.require_writable(output.out, folder=True)
+        require_folder(output.out, [RESULT_FILE])
+
+
+def require_folder(folder: Path, names: Iterable[str]) -> None:
+    """Refuse a folder in which files of these names can't be written."""
+    require_writable(folder, folder=True)
+    for name in names if folder.exists() else ():
+        require_writable(folder / name)
+
+
+def require_room(command: str, arguments: Mapping[str, Any]) -> None:
+    """Before a command starts, refuse an --out whose files would replace its input or someone else's."""
+    out = getattr(arguments.get("output"), "out", None)
+    if out is None or not out.is_dir():
+        return
+    if command in _RESULT_KINDS:
+        from fleetrel.report.saved import table_files
+
+        require_folder(out, table_files(_RESULT_KINDS[command]))
+    elif command == "report" and arguments["saved"].resolve() in (out.resolve(), (out / RESULT_FILE).resolve()):
+        raise InputError(f"{out} holds the result that is being read, so it isn't replaced; write somewhere else")
 
 
 def deliver(result: Any, output: Output, text: str | None = None, write: Callable[[], str] | None = None) -> bool:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import fleetrel
 from fleetrel.cli.options import Changes, Engine
-from fleetrel.cli.output import complain, console, print_json
-from fleetrel.files import require_new, require_writable, write_files
+from fleetrel.cli.output import complain, console, print_json, require_folder
+from fleetrel.files import require_new, write_files
 
 _CHANGES = Changes()
 
@@ -73,7 +73,7 @@ def trace(
 
     scenario = changes.chosen(file)
     if out:
-        require_writable(out, folder=True)
+        require_folder(out, ["trace.csv"])
     events = fleetrel.trace(scenario, replication, seed, engine)
     if vehicle is not None:
         if vehicle not in (names := list(events["vehicle"].unique())):

@@ -6,7 +6,7 @@ Each way imports its libraries only when it is used.
 from pathlib import Path
 
 from fleetrel.errors import InputError
-from fleetrel.files import require_writable, write_files
+from fleetrel.files import require_writable, sealed, write_files
 from fleetrel.report.pages import page_of
 
 
@@ -25,7 +25,7 @@ def write_report(result: object, path: Path) -> Path:
     else:
         from fleetrel.report.html import whole_page
 
-        write_files({path: whole_page(result, page_of(result)).encode()})
+        write_files({path: sealed(whole_page(result, page_of(result)).encode())})
     return path
 
 

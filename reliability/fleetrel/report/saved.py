@@ -19,13 +19,12 @@ import pandas as pd
 
 from fleetrel.errors import InputError
 from fleetrel.experiments.studies.about import plain
-from fleetrel.files import PathLike, require_writable, write_files
+from fleetrel.files import RESULT_FILE, PathLike, checksum, require_writable, saved_tables, write_files
 from fleetrel.report.frames import as_csv, frames_of
 from fleetrel.scenario import Scenario, ScenarioError
 from fleetrel.version import __version__
 
 FORMAT = 1
-RESULT_FILE = "result.json"
 _MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {}
 """From each older format to the next."""
 _HOMES = {
@@ -42,14 +41,23 @@ def save(result: Any, path: Path) -> Path:
     """To one .json file, or to a folder with that and a CSV file for each frame."""
     folder = path.suffix.casefold() != ".json"
     require_writable(path, folder=folder)
-    saved = {"format": FORMAT, "kind": type(result).__name__, "version": __version__, "result": encode(result)}
+    tables = {f"{name}.csv": as_csv(frame) for name, frame in frames_of(result).items()} if folder else {}
+    # `files.recognition` knows a saved result, and its tables, by these first four keys in this order.
+    saved: dict[str, Any] = {"format": FORMAT, "kind": type(result).__name__, "version": __version__}
+    saved |= {"tables": {name: checksum(data) for name, data in tables.items()}, "result": encode(result)}
     if hasattr(type(result), "histories"):
         saved["histories"] = encode(result.histories)
-    contents = {path / RESULT_FILE if folder else path: json.dumps(saved, ensure_ascii=False, allow_nan=False).encode()}
-    if folder:
-        contents |= {path / f"{name}.csv": as_csv(frame) for name, frame in frames_of(result).items()}
-    write_files(contents)
+    file = path / RESULT_FILE if folder else path
+    contents = {path / name: data for name, data in tables.items()}
+    contents[file] = json.dumps(saved, ensure_ascii=False, allow_nan=False).encode()
+    write_files(contents, stale=saved_tables(file.parent) if file.name == RESULT_FILE else ())
     return path
+
+
+def table_files(kind: str) -> list[str]:
+    """The CSV files that a kind of result is sure to save, known before there is one."""
+    found = fields(getattr(import_module(f"fleetrel.{_HOMES[kind]}"), kind))
+    return [f"{name}.csv" for name in ("inputs", "laws", *(f.name for f in found if f.type is pd.DataFrame))]
 
 
 def open_result(path: PathLike) -> Any:

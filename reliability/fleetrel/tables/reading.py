@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from fleetrel.errors import InputError
+from fleetrel.files import protect_input
 from fleetrel.tables import limits
 from fleetrel.tables.cells import Grid, Mask, as_text, cells_of
 from fleetrel.tables.delimited import read_delimited
@@ -57,6 +58,7 @@ def _from_file(source: object, columns: Sequence[str], sheet: str | int | None) 
         limits.require_within(path.name, path.stat().st_size, limits.FILE_BYTES, "bytes")
         with path.open("rb") as stream:
             data = stream.read(limits.FILE_BYTES + 1)  # A pipe has no size to check beforehand.
+        protect_input(path)
     except OSError as error:
         raise InputError(f"can't read {path}: {error.strerror}") from None
     limits.require_within(path.name, len(data), limits.FILE_BYTES, "bytes or more")

@@ -1,0 +1,23 @@
+"""Writing files so that nobody's work is lost.
+
+Every file goes through `write_files`, which replaces only fleetrel's own results, never an input, and all or none.
+"""
+
+import os
+
+from fleetrel.files.recognition import RESULT_FILE, checksum, saved_tables, sealed
+from fleetrel.files.writing import protect_input, require_new, require_writable, write_files
+
+PathLike = str | os.PathLike[str]
+
+__all__ = [
+    "RESULT_FILE",
+    "PathLike",
+    "checksum",
+    "protect_input",
+    "require_new",
+    "require_writable",
+    "saved_tables",
+    "sealed",
+    "write_files",
+]
