@@ -1,9 +1,10 @@
 """Records in, sensors out: life laws fitted to life tables and to work-order histories."""
 
-from fleetrel.fitting.estimates import Estimate, GroupFit, LawFit
-from fleetrel.fitting.history import ACTIONS, fit_history
-from fleetrel.fitting.laws import LAWS
-from fleetrel.fitting.life_table import fit
+from fleetrel.fitting.history.fleet import fit_history
+from fleetrel.fitting.inference.estimates import GroupFit, LawFit, ParameterEstimate
+from fleetrel.fitting.inference.families import LAWS
+from fleetrel.fitting.life_tables.groups import fit
+from fleetrel.fitting.orders.actions import ACTIONS
 from fleetrel.fitting.result import Fit
 
-__all__ = ["ACTIONS", "LAWS", "Estimate", "Fit", "GroupFit", "LawFit", "fit", "fit_history"]
+__all__ = ["ACTIONS", "LAWS", "Fit", "GroupFit", "LawFit", "ParameterEstimate", "fit", "fit_history"]

@@ -8,10 +8,10 @@ from typing import Any
 import pandas as pd
 
 from fleetrel.errors import InputError, suggest
-from fleetrel.fitting import writing
-from fleetrel.fitting.commented import plain, yaml_text
-from fleetrel.fitting.estimates import ElementFit, GroupFit
-from fleetrel.fitting.laws import RATIOS
+from fleetrel.fitting.inference.estimates import ElementFit, GroupFit
+from fleetrel.fitting.inference.families import RATIOS
+from fleetrel.fitting.writing import scenario as writing
+from fleetrel.fitting.writing.commented import plain, yaml_text
 from fleetrel.reportable import Reportable
 from fleetrel.sensors import InUnit, Sensor
 

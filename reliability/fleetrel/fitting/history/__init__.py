@@ -1,6 +1,1 @@
-"""Work orders to life laws: read the orders, check the meters, derive the lives, and fit each element."""
-
-from fleetrel.fitting.history.actions import ACTIONS
-from fleetrel.fitting.history.fleet import fit_history
-
-__all__ = ["ACTIONS", "fit_history"]
+"""From a fleet's jobs to its elements: their lives or rates, their prices and times, and today's policy."""

@@ -6,22 +6,22 @@ import numpy as np
 import pandas as pd
 
 from fleetrel.errors import InputError
-from fleetrel.fitting import curves
-from fleetrel.fitting.choice import TooFewFailuresError, fit_group
-from fleetrel.fitting.estimates import ElementFit, GroupFit
-from fleetrel.fitting.history.actions import FAILURES, OPTIONS, Action
+from fleetrel.fitting.columns.rows import SetAside
 from fleetrel.fitting.history.renewals import derive_lives
-from fleetrel.fitting.history.windows import Spells
-from fleetrel.fitting.laws import Method
-from fleetrel.fitting.lives import Lives
-from fleetrel.fitting.records import SetAside
+from fleetrel.fitting.inference import curves
+from fleetrel.fitting.inference.choice import TooFewFailuresError, fit_group
+from fleetrel.fitting.inference.estimates import ElementFit, GroupFit
+from fleetrel.fitting.inference.families import Method
+from fleetrel.fitting.inference.lives import Lives
+from fleetrel.fitting.orders.actions import FAILURES, OPTIONS, Action
+from fleetrel.fitting.orders.windows import Spells
 
 MOST_PARTS = 10_000_000
 _CLEARLY = 4.0  # The AIC by which two laws must beat one law and a life factor.
 
 
 @dataclass
-class Findings:
+class ElementFitter:
     """Fits a history's elements one by one, and gathers the results."""
 
     file: str

@@ -7,17 +7,17 @@ from typing import Any
 import pandas as pd
 
 from fleetrel.errors import InputError, suggest
-from fleetrel.fitting.choice import TooFewFailuresError
-from fleetrel.fitting.history.actions import FAILURES, Action
-from fleetrel.fitting.history.cleaning import clean, usable_rows
-from fleetrel.fitting.history.element import Findings
-from fleetrel.fitting.history.meters import use_per_day
-from fleetrel.fitting.history.orders import Columns, Orders
-from fleetrel.fitting.history.windows import Roster, Spells
-from fleetrel.fitting.laws import Method
-from fleetrel.fitting.records import SetAside
+from fleetrel.fitting.columns.rows import SetAside
+from fleetrel.fitting.columns.units import DISTANCES, require_same_unit, unit_of
+from fleetrel.fitting.history.element import ElementFitter
+from fleetrel.fitting.inference.choice import TooFewFailuresError
+from fleetrel.fitting.inference.families import Method
+from fleetrel.fitting.orders.actions import FAILURES, Action
+from fleetrel.fitting.orders.cleaning import clean, usable_rows
+from fleetrel.fitting.orders.meters import use_per_day
+from fleetrel.fitting.orders.orders import Columns, Orders
+from fleetrel.fitting.orders.windows import Spells, Windows
 from fleetrel.fitting.result import Fit
-from fleetrel.fitting.units import DISTANCES, require_same_unit, unit_of
 from fleetrel.tables import Source, loosely, read_table
 
 
@@ -84,18 +84,18 @@ def fit_history(
     unit = unit_of(table.require(meter), unit) if meter else "days"
     time_unit = _time_unit(table.require(duration), duration_unit) if duration else None
     if roster is None:
-        fleet = Roster.implied(table.text(vehicle))
+        fleet = Windows.implied(table.text(vehicle))
     else:
         ids = roster_vehicle or vehicle
         listed = read(roster, columns=[ids, start or end, end], sheet=roster_sheet).without_totals()
         start = None if from_new and start == "start" and not listed.find(start) else start
         require_same_unit(table.require(meter) if meter else "", listed.require(end))
-        fleet = Roster.read(listed, ids, start, end, not meter, set_aside)
+        fleet = Windows.read(listed, ids, start, end, not meter, set_aside)
 
     orders = Orders(table, columns, actions, fleet.vehicles, set_aside)
     parts = _counts(counts, orders.elements)
     spells = clean(orders, fleet, parts, from_new, metered=bool(meter))
-    findings = Findings(table.name, spells, method, unit, time_unit, set_aside)
+    findings = ElementFitter(table.name, spells, method, unit, time_unit, set_aside)
     jobs = orders.frame[orders.frame["action"] != Action.READING]
     _require_failures(table.name, jobs, set_aside)
     for _, its_jobs in jobs.groupby("element"):

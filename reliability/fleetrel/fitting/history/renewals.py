@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from fleetrel.fitting.history.actions import FAILURES, OPTIONS, Action
-from fleetrel.fitting.history.windows import Spells
-from fleetrel.fitting.lives import Indices, Lives
+from fleetrel.fitting.inference.lives import Indices, Lives
+from fleetrel.fitting.orders.actions import FAILURES, OPTIONS, Action
+from fleetrel.fitting.orders.windows import Spells
 
 _END = -1
 

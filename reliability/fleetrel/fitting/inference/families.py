@@ -16,7 +16,7 @@ RATIOS = frozenset({"shape", "sigma", "life_factor", "restoration"})
 
 
 @dataclass(frozen=True)
-class Law:
+class LawFamily:
     name: str
     parameters: tuple[str, ...]
     """Named as in a scenario file. All are positive."""
@@ -59,11 +59,11 @@ def _gamma_like(shape: float, scale: float) -> tuple[float, float]:
 LAWS = {
     law.name: law
     for law in (
-        Law("exponential", ("mean",), sensors.exponential, _exponential, lambda _, scale: (scale,)),
-        Law("weibull", ("shape", "scale"), sensors.Weibull, _weibull, lambda shape, scale: (shape, scale)),
-        Law("lognormal", ("median", "sigma"), sensors.Lognormal, _lognormal, lambda k, scale: (scale, 1.3 / k)),
-        Law("gamma", ("shape", "scale"), sensors.Gamma, _gamma, _gamma_like),
-        Law("normal", ("mean", "sd"), sensors.Normal, _normal, lambda shape, scale: (scale, scale / shape)),
+        LawFamily("exponential", ("mean",), sensors.exponential, _exponential, lambda _, scale: (scale,)),
+        LawFamily("weibull", ("shape", "scale"), sensors.Weibull, _weibull, lambda shape, scale: (shape, scale)),
+        LawFamily("lognormal", ("median", "sigma"), sensors.Lognormal, _lognormal, lambda k, scale: (scale, 1.3 / k)),
+        LawFamily("gamma", ("shape", "scale"), sensors.Gamma, _gamma, _gamma_like),
+        LawFamily("normal", ("mean", "sd"), sensors.Normal, _normal, lambda shape, scale: (scale, scale / shape)),
     )
 }
 """In order of preference, where the data can't tell them apart."""

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from fleetrel.errors import InputError
-from fleetrel.fitting.lives import Indices
+from fleetrel.fitting.inference.lives import Indices
 from fleetrel.tables import Table, loosely
 
 MOST_GROUPS = 2000

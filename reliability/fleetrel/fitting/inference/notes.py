@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from fleetrel.fitting.estimates import GroupFit
-from fleetrel.fitting.lives import Lives
+from fleetrel.fitting.inference.estimates import GroupFit
+from fleetrel.fitting.inference.lives import Lives
 
 _FEW_FAILURES = 20
 _NUMERALS = {1: "I", 2: "II"}

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fleetrel.errors import InputError
-from fleetrel.fitting.commented import Noted, Tree
-from fleetrel.fitting.estimates import ElementFit, Estimate, GroupFit
-from fleetrel.fitting.laws import RATIOS
-from fleetrel.fitting.units import DISTANCES, HOURS_IN
+from fleetrel.fitting.columns.units import DISTANCES, HOURS_IN
+from fleetrel.fitting.inference.estimates import ElementFit, GroupFit, ParameterEstimate
+from fleetrel.fitting.inference.families import RATIOS
+from fleetrel.fitting.writing.commented import Noted, Tree
 
 if TYPE_CHECKING:
     from fleetrel.fitting.result import Fit
@@ -126,7 +126,7 @@ def _shares(counts: dict[str, int]) -> object:
     return {option: f"{share / 100:g}%" for option, share in zip(used, np.diff(edges), strict=True) if share}
 
 
-def _error(name: str, estimate: Estimate, z: float) -> float:
+def _error(name: str, estimate: ParameterEstimate, z: float) -> float:
     """With few failures the interval is wider than the standard error implies, and the doubt must be too."""
     with np.errstate(all="ignore"):
         width = (

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from fleetrel.fitting.choice import TooFewFailuresError, fit_group
-from fleetrel.fitting.estimates import ElementFit, GroupFit
-from fleetrel.fitting.laws import Method
-from fleetrel.fitting.lives import Indices, Lives, Mask
-from fleetrel.fitting.records import SetAside, labels, require_rows
+from fleetrel.fitting.columns.rows import SetAside, labels, require_rows
+from fleetrel.fitting.columns.units import require_same_unit, unit_of
+from fleetrel.fitting.inference.choice import TooFewFailuresError, fit_group
+from fleetrel.fitting.inference.estimates import ElementFit, GroupFit
+from fleetrel.fitting.inference.families import Method
+from fleetrel.fitting.inference.lives import Indices, Lives, Mask
 from fleetrel.fitting.result import Fit
-from fleetrel.fitting.units import require_same_unit, unit_of
 from fleetrel.sensors.sources import Floats
 from fleetrel.tables import Source, Table, read_table
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from fleetrel.errors import InputError
-from fleetrel.fitting.history.meters import check_meters
-from fleetrel.fitting.history.orders import Columns, Orders
-from fleetrel.fitting.history.windows import Roster, Spells, split_into_spells
-from fleetrel.fitting.records import SetAside, require_rows
+from fleetrel.fitting.columns.rows import SetAside, require_rows
+from fleetrel.fitting.orders.meters import check_meters
+from fleetrel.fitting.orders.orders import Columns, Orders
+from fleetrel.fitting.orders.windows import Spells, Windows, split_into_spells
 from fleetrel.tables import Table
 
 
@@ -22,7 +22,7 @@ def usable_rows(table: Table, columns: Columns, set_aside: SetAside) -> Table:
     return table
 
 
-def clean(orders: Orders, roster: Roster, counts: list[int | None], from_new: bool, metered: bool) -> Spells:
+def clean(orders: Orders, roster: Windows, counts: list[int | None], from_new: bool, metered: bool) -> Spells:
     new_at_start = from_new | ((roster.start == 0) & metered)
     if metered:
         orders.distrust(~orders.frame["meter"].between(0, 1e15), "the reading is blank or impossible")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from fleetrel.fitting.lives import Indices, Lives
+from fleetrel.fitting.inference.lives import Indices, Lives
 from fleetrel.sensors.sources import Floats
 
 POINTS = 500

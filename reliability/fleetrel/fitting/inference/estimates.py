@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from fleetrel.fitting.laws import LAWS
+from fleetrel.fitting.inference.families import LAWS
 from fleetrel.sensors import InUnit, Sensor
 
 
 @dataclass(frozen=True)
-class Estimate:
+class ParameterEstimate:
     value: float
     low: float
     high: float
@@ -57,10 +57,10 @@ class GroupFit:
     chosen: LawFit
     candidates: tuple[LawFit, ...]
     """Best AIC first; those that could not be fitted last."""
-    estimates: dict[str, Estimate]
+    estimates: dict[str, ParameterEstimate]
     correlations: tuple[tuple[str, str, float], ...]
-    weibull_shape: Estimate | None
-    restorations: dict[int, Estimate]
+    weibull_shape: ParameterEstimate | None
+    restorations: dict[int, ParameterEstimate]
     """By Kijima model. Empty where restoration was not estimated."""
     kaplan_meier: pd.DataFrame = field(repr=False)
     probability_plot: pd.DataFrame = field(repr=False)
@@ -81,11 +81,11 @@ class GroupFit:
         return self.chosen.log_likelihood
 
     @property
-    def life_factor(self) -> Estimate | None:
+    def life_factor(self) -> ParameterEstimate | None:
         return self.estimates.get("life_factor")
 
     @property
-    def restoration(self) -> Estimate | None:
+    def restoration(self) -> ParameterEstimate | None:
         return self.estimates.get("restoration")
 
     @property

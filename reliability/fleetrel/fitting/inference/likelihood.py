@@ -10,10 +10,10 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from fleetrel.fitting.laws import Law
-from fleetrel.fitting.lives import Lives
-from fleetrel.fitting.newton import Peak, climb
-from fleetrel.fitting.sample import Sample
+from fleetrel.fitting.inference.families import LawFamily
+from fleetrel.fitting.inference.lives import Lives
+from fleetrel.fitting.inference.newton import Peak, maximize
+from fleetrel.fitting.inference.pooling import PooledAges
 from fleetrel.sensors.sources import Floats
 
 
@@ -29,12 +29,12 @@ class Evidence:
         self._runs = [lives[runs] for runs in self._kinds]
         self.samples = cache(self._samples)
 
-    def _samples(self, restoration: float, kijima: int) -> list[Sample]:
+    def _samples(self, restoration: float, kijima: int) -> list[PooledAges]:
         """The new parts' sample, and then any refurbished parts'."""
         ages = self.lives.virtual_ages(restoration, kijima)
         starts = (ages[runs] for runs in self._kinds)
         return [
-            Sample.of(start + runs.length, start + runs.entry, runs.failed)
+            PooledAges.of(start + runs.length, start + runs.entry, runs.failed)
             for start, runs in zip(starts, self._runs, strict=True)
         ]
 
@@ -50,7 +50,7 @@ class Evidence:
 @dataclass(frozen=True, eq=False)
 class Likelihood:
     evidence: Evidence
-    law: Law
+    law: LawFamily
     kijima: int | None
     """None where restoration is not estimated."""
 
@@ -83,9 +83,9 @@ class Likelihood:
         start[: len(self.law.parameters)] = np.log(self.law.like_weibull(*self.evidence.rough_weibull))
         if self.kijima:  # There may be more than one peak in restoration.
             tried = {angle: self.held(-1, angle, start) for angle in np.linspace(0.1, 1.47, 7).tolist()}
-            angle = max(tried, key=lambda each: tried[each].height)
+            angle = max(tried, key=lambda each: tried[each].log_likelihood)
             start = np.r_[tried[angle].point, angle]
-        peak = climb(self, start, self._steps, self._tolerance)
+        peak = maximize(self, start, self._increments, self._tolerance)
         return self._along_ridge(peak) if self.kijima and peak.covariance is None else peak
 
     def _along_ridge(self, end: Peak) -> Peak:
@@ -95,24 +95,24 @@ class Likelihood:
             return end
         covariance = np.eye(len(end.point))
         covariance[:-1, :-1] = rest.covariance
-        return Peak(np.r_[rest.point, end.point[-1]], rest.height, covariance)
+        return Peak(np.r_[rest.point, end.point[-1]], rest.log_likelihood, covariance)
 
     def held(self, index: int, place: float, start: Floats) -> Peak:
         """The peak over the other coordinates, while one is held in place."""
         free = np.delete(np.arange(len(start)), index)
         start = start.copy()
-        if self.kijima:  # The slope in the angle is zero at both ends, so a climb could never leave them.
+        if self.kijima:  # The slope in the angle is zero at both ends, so a search could never leave them.
             start[-1] = np.clip(angle_of(math.sin(start[-1]) ** 2), 0.1, 1.47)
 
-        def height(others: Floats) -> float:
+        def log_likelihood(others: Floats) -> float:
             point = np.full(len(start), place)
             point[free] = others
             return self(point)
 
-        return climb(height, start[free], self._steps[free], max(self._tolerance, 1e-3))
+        return maximize(log_likelihood, start[free], self._increments[free], max(self._tolerance, 1e-3))
 
     @cached_property
-    def _steps(self) -> Floats:
+    def _increments(self) -> Floats:
         """For finite differences. The tighter the lives, the smaller."""
         step = 1e-4 * min(1.0, 10 / self.evidence.rough_weibull[0])
         return np.array([2e-3 if name == "restoration" else step for name in self.names])

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from fleetrel.errors import InputError, suggest
-from fleetrel.fitting.lives import Indices
+from fleetrel.fitting.inference.lives import Indices
 from fleetrel.tables import Table, as_text, loosely
 
 

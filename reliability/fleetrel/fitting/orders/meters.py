@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from fleetrel.fitting.history.orders import Orders
-from fleetrel.fitting.lives import Indices, Mask
+from fleetrel.fitting.inference.lives import Indices, Mask
+from fleetrel.fitting.orders.orders import Orders
 from fleetrel.sensors.sources import Floats
 
 _LEAPS = ((3, 3), (10, 1.5))  # So many times the last reading, reached at so many times the usual pace.

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from fleetrel.fitting.history.actions import Action, read_actions
-from fleetrel.fitting.lives import Indices
-from fleetrel.fitting.records import SetAside, labels
+from fleetrel.fitting.columns.rows import SetAside, labels
+from fleetrel.fitting.inference.lives import Indices
+from fleetrel.fitting.orders.actions import Action, read_actions
 from fleetrel.sensors.sources import Floats
 from fleetrel.tables import Table, loosely
 

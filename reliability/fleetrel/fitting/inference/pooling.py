@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from fleetrel.fitting.laws import Law
-from fleetrel.fitting.lives import Mask
+from fleetrel.fitting.inference.families import LawFamily
+from fleetrel.fitting.inference.lives import Mask
 from fleetrel.sensors.sources import Floats
 
 _BINS = 1024
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class PooledAges:
     failures: Floats
     failure_weights: Floats
     survivals: Floats
@@ -22,11 +22,11 @@ class Sample:
     """Positive at the ages where lives were censored; negative where they entered late."""
 
     @classmethod
-    def of(cls, exits: Floats, entries: Floats, failed: Mask) -> "Sample":
+    def of(cls, exits: Floats, entries: Floats, failed: Mask) -> "PooledAges":
         censored, late = _condensed(exits[~failed]), _condensed(entries[entries > 0])
         return cls(*_condensed(exits[failed]), np.r_[censored[0], late[0]], np.r_[censored[1], -late[1]])
 
-    def log_likelihood(self, law: Law, parameters: list[float], stretch: float = 1.0) -> float:
+    def log_likelihood(self, law: LawFamily, parameters: list[float], stretch: float = 1.0) -> float:
         """Under a law whose lives are multiplied by `stretch`."""
         densities = law.log_density(self.failures / stretch, *parameters) - math.log(stretch)
         hazards = law.sensor(*parameters).hazard(self.survivals / stretch)

@@ -6,12 +6,12 @@ import numpy as np
 
 from fleetrel import sensors
 from fleetrel.errors import InputError, SensorError
-from fleetrel.fitting import curves, notes
-from fleetrel.fitting.estimates import Estimate, GroupFit, LawFit
-from fleetrel.fitting.intervals import Profile
-from fleetrel.fitting.laws import LAWS, Law, Method
-from fleetrel.fitting.likelihood import Evidence, Likelihood
-from fleetrel.fitting.lives import Lives
+from fleetrel.fitting.inference import curves, notes
+from fleetrel.fitting.inference.estimates import GroupFit, LawFit, ParameterEstimate
+from fleetrel.fitting.inference.families import LAWS, LawFamily, Method
+from fleetrel.fitting.inference.intervals import Profile
+from fleetrel.fitting.inference.likelihood import Evidence, Likelihood
+from fleetrel.fitting.inference.lives import Lives
 
 _CLOSE = 2.0  # Laws within this much AIC of the best fit the data about as well.
 
@@ -80,7 +80,7 @@ def _trials(evidence: Evidence, method: Method) -> list[_Trial]:
     return sorted(trials, key=lambda trial: round(trial.fit.aic, 4) if trial.profile else np.inf)
 
 
-def _trial(evidence: Evidence, law: Law, kijima: int | None, confidence: float) -> _Trial:
+def _trial(evidence: Evidence, law: LawFamily, kijima: int | None, confidence: float) -> _Trial:
     likelihood = Likelihood(evidence, law, kijima)
     if evidence.lives.failures < (needed := len(likelihood.names)):
         return _Trial(LawFit(law.name, kijima=kijima, problem=f"it needs at least {needed} failures"))
@@ -88,11 +88,11 @@ def _trial(evidence: Evidence, law: Law, kijima: int | None, confidence: float) 
     if peak.covariance is None:
         return _Trial(LawFit(law.name, kijima=kijima, problem="its likelihood has no peak for these data"))
     values = likelihood.values(peak.point)
-    fit = LawFit(law.name, values, peak.height, kijima, _objection(law, values))
+    fit = LawFit(law.name, values, peak.log_likelihood, kijima, _objection(law, values))
     return _Trial(fit, Profile(likelihood, peak, confidence))
 
 
-def _objection(law: Law, values: dict[str, float]) -> str | None:
+def _objection(law: LawFamily, values: dict[str, float]) -> str | None:
     """Why a scenario would refuse this law. The margin allows for rounding when it is written."""
     if law.name == "normal":
         try:
@@ -102,7 +102,7 @@ def _objection(law: Law, values: dict[str, float]) -> str | None:
     return None
 
 
-def _choose(trials: list[_Trial], wanted: str | None, shape: Estimate | None) -> _Trial:
+def _choose(trials: list[_Trial], wanted: str | None, shape: ParameterEstimate | None) -> _Trial:
     """The law asked for, or else the simplest of those that are close to the best."""
     asked = [trial for trial in trials if wanted in (None, trial.fit.law)]
     usable = [trial for trial in asked if trial.profile and (wanted or not trial.fit.problem)]

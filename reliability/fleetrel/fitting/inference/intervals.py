@@ -8,9 +8,9 @@ from itertools import combinations
 import numpy as np
 from scipy import special
 
-from fleetrel.fitting.estimates import Estimate
-from fleetrel.fitting.likelihood import Likelihood, angle_of
-from fleetrel.fitting.newton import Peak
+from fleetrel.fitting.inference.estimates import ParameterEstimate
+from fleetrel.fitting.inference.likelihood import Likelihood, angle_of
+from fleetrel.fitting.inference.newton import Peak
 from fleetrel.sensors.sources import Floats
 
 _MANY_FAILURES = 500  # From here on the peak is a parabola, and its curvature gives the same interval.
@@ -26,13 +26,13 @@ class Profile:
         self.failures = likelihood.evidence.lives.failures
         self.limit = deviance_limit(self.failures, len(likelihood.names), confidence)
 
-    def estimate(self, name: str) -> Estimate:
+    def estimate(self, name: str) -> ParameterEstimate:
         index = self.likelihood.names.index(name)
         if name == "restoration":
             return self._restoration()
         place, error = float(self.peak.point[index]), math.sqrt(self.covariance[index, index])
         low, high = (place + side * self._reach(index, side, error) for side in (-1, 1))
-        return Estimate(math.exp(place), float(np.exp(low)), float(np.exp(high)), error)
+        return ParameterEstimate(math.exp(place), float(np.exp(low)), float(np.exp(high)), error)
 
     def correlations(self) -> tuple[tuple[str, str, float], ...]:
         names, errors = self.likelihood.names, np.sqrt(np.diag(self.covariance))
@@ -53,7 +53,7 @@ class Profile:
             near, far = far, 1.5 * far
         return _root(lambda reach: excess(self.peak.point[index] + side * reach), near, far, 1e-4 * error)
 
-    def _restoration(self) -> Estimate:
+    def _restoration(self) -> ParameterEstimate:
         """Its error is read from its interval, since curvature says nothing at 0 or 1."""
         value, excess = self.likelihood.values(self.peak.point)["restoration"], self._excess(-1)
         best = angle_of(value)
@@ -69,7 +69,7 @@ class Profile:
 
         low, high = bound(0.0), bound(math.pi / 2)
         reach = (high - low) / 2 if low > 0 and high < 1 else max(high - value, value - low)
-        return Estimate(value, low, high, reach / math.sqrt(self.limit))
+        return ParameterEstimate(value, low, high, reach / math.sqrt(self.limit))
 
     def _excess(self, index: int) -> Callable[[float], float]:
         """A function of one coordinate: nearly straight on each side, and zero at the interval's ends."""
@@ -84,7 +84,7 @@ class Profile:
             starts[0][index] = starts[1][index] = place
             top = self.likelihood.held(index, place, max(starts, key=self.likelihood))
             ridge.append(np.insert(top.point, index % len(nearest), place))
-            return math.sqrt(np.clip(2 * (peak.height - top.height), 0, 1e6)) - math.sqrt(self.limit)
+            return math.sqrt(np.clip(2 * (peak.log_likelihood - top.log_likelihood), 0, 1e6)) - math.sqrt(self.limit)
 
         return excess
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from fleetrel.fitting.history.orders import Orders, days
-from fleetrel.fitting.lives import Mask
-from fleetrel.fitting.records import SetAside, require_rows
+from fleetrel.fitting.columns.rows import SetAside, require_rows
+from fleetrel.fitting.inference.lives import Mask
+from fleetrel.fitting.orders.orders import Orders, days
 from fleetrel.sensors.sources import Floats
 from fleetrel.tables import Table
 
 
 @dataclass(frozen=True, eq=False)
-class Roster:
+class Windows:
     """Each vehicle's readings, or days, at the start and end of observation. NaN where they aren't given."""
 
     vehicles: pd.Index
@@ -21,14 +21,14 @@ class Roster:
     end: Floats
 
     @classmethod
-    def implied(cls, ids: np.ndarray) -> "Roster":
+    def implied(cls, ids: np.ndarray) -> "Windows":
         vehicles = pd.Index(pd.unique(ids), dtype=object)
         return cls(vehicles, np.full(len(vehicles), np.nan), np.full(len(vehicles), np.nan))
 
     @classmethod
     def read(
         cls, table: Table, vehicle: str, start: str | None, end: str, dated: bool, set_aside: SetAside
-    ) -> "Roster":
+    ) -> "Windows":
         table = table.without(table.text(vehicle) == "", "the vehicle is blank")
         require_rows(table)
         starts, ends = (
@@ -49,13 +49,13 @@ class Roster:
         set_aside.add(table.name, table.lines[np.isnan(ends)], f"'{end}' is blank; the last order ends the window")
         return cls(pd.Index(rows["vehicle"][~repeated], dtype=object), starts[~repeated], ends[~repeated])
 
-    def on_calendar(self, orders: Orders) -> "Roster":
+    def on_calendar(self, orders: Orders) -> "Windows":
         """With no meter, count each vehicle's days from its start, or else from its first order."""
         frame = orders.frame
         first = frame.groupby("vehicle")["day"].min().reindex(range(len(self.vehicles))).to_numpy()
         origin = np.where(np.isnan(self.start), first, self.start)
         frame["meter"] = frame["day"] - origin[frame["vehicle"]]
-        return Roster(self.vehicles, self.start - origin, self.end - origin)
+        return Windows(self.vehicles, self.start - origin, self.end - origin)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +69,7 @@ class Spells:
     vehicles: int
 
 
-def split_into_spells(orders: Orders, roster: Roster, from_new: Mask) -> Spells:
+def split_into_spells(orders: Orders, roster: Windows, from_new: Mask) -> Spells:
     """Give each order its `spell`, and set aside those outside their vehicle's window."""
     frame, vehicles = orders.frame, len(roster.vehicles)
     resets = frame["reset"].cumsum()

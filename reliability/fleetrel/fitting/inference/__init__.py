@@ -1,0 +1,1 @@
+"""From lives to a law: likelihoods, their peaks and intervals, and the choice among laws."""

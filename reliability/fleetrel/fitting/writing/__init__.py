@@ -1,0 +1,1 @@
+"""Fitted laws in the scenario format."""
