@@ -146,3 +146,40 @@ def test_data_frame():
     assert table.find("exit miles") == "Exit_Miles"
     assert table.numbers("exit miles") == pytest.approx([1.5, float("nan")], nan_ok=True)
     assert table.flags("ok").tolist() == [True, False]
+
+
+@pytest.mark.parametrize("name", ["ÖL", "ТО-1", "№", "泵", "é"])
+def test_valid_utf8_is_always_utf8(saved, name):
+    assert read_table(saved(f"part,km\n{name},1\n")).text("part").tolist() == [name]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1251", ["Тормоза передние", "Коробка передач"]),
+        ("cp1250", ["Sprzęgło", "Łożysko", "Wał napędowy"]),
+        ("cp1252", ["Kühler", "Stoßdämpfer"]),
+        ("cp1252", ["Boîte de vitesses", "Démarreur", "Pompe à eau"]),
+    ],
+)
+def test_windows_code_pages_after_many_plain_rows(saved, encoding, names):
+    text = "part,km\n" + "pump,1\n" * 3000 + "".join(f"{name},1\n" for name in names)
+    assert read_table(saved(text, encoding)).text("part").tolist()[3000:] == names
+
+
+def test_a_named_encoding_is_used_or_refused(saved):
+    file = saved("part,km\nЯ,1\n", "cp866")
+    assert read_table(file, encoding="cp866").text("part").tolist() == ["Я"]
+    for encoding, told in (("utf-8", "isn't in utf-8"), ("klingon", "no encoding 'klingon'")):
+        with pytest.raises(InputError, match=told):
+            read_table(file, encoding=encoding)
+
+
+def test_broken_rows_can_be_set_aside(saved):
+    table = read_table(saved('job,km\na,1\nwon,t start,2\n"5 inch,3\nb,4\n"c\nd",5\n"e,6\nf,7\n'), set_aside=True)
+    assert (table.numbers("km").tolist(), table.lines.tolist()) == ([1, 4, 5, 7], [2, 5, 6, 9])
+    assert [(line, reason[:13]) for line, reason in table.set_aside] == [
+        (3, "'2' lies past"),
+        (4, "a quotation m"),
+        (8, "a quotation m"),
+    ]

@@ -1,8 +1,12 @@
-"""A table's raw material. A cell is stripped text ("" if empty), or a number, date or truth value."""
+"""A table's raw material. A cell is stripped text ("" if empty), or a number, date, duration or truth value."""
 
+import re
 import unicodedata
-from dataclasses import dataclass
-from typing import Any
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import time, timedelta
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -11,8 +15,18 @@ from numpy.typing import NDArray
 Cells = NDArray[Any]
 Lines = NDArray[np.int64]
 Mask = NDArray[np.bool_]
+Reasons = list[tuple[int, str]]
+"""Lines of a file, each with what is wrong there."""
+Span = tuple[tuple[int, int], tuple[int, int]]
+"""The row and column of a block's first cell, and of its last."""
+Choice = TypeVar("Choice")
 
-NO_VALUE = frozenset({"", "-", "–", "—", "n/a", "na", "#n/a", "nan", "null", "none", "н/д"})
+NO_VALUE = frozenset({"", "-", "–", "—", "n/a", "na", "nan", "null", "none", "н/д"})
+NOT_CALCULATED = "#UNCALCULATED!"
+ERROR_VALUE = re.compile(
+    r"#[A-ZА-ЯÜ¡¿][A-ZА-ЯÚ_/0]+[!?]|#(N/A|Н/Д|NV|N/D|N/B|BUSY|GETTING_DATA)|#{3,}|Err:\d{3}", re.IGNORECASE
+)
+"""Such as #REF!, in the languages in which spreadsheets spell them."""
 
 
 @dataclass(frozen=True)
@@ -23,7 +37,18 @@ class Grid:
     header: tuple[str, ...]
     cells: Cells
     lines: Lines
-    separator: str | None = None
+    set_aside: Reasons = field(default_factory=list)
+
+
+@dataclass
+class Layout:
+    """A sheet's size, and the cells that need more than their value. Rows and columns count from 0."""
+
+    height: int = 0
+    width: int = 0
+    merged: list[Span] | None = None
+    """None where calamine knows them."""
+    errors: list[tuple[Span, str]] = field(default_factory=list)
 
 
 class CellError(Exception):
@@ -31,6 +56,17 @@ class CellError(Exception):
 
     def __init__(self, value: object, problem: str) -> None:
         self.value, self.problem = value, problem
+
+
+def prevailing(votes: Sequence[tuple[object, Choice]], problem: str) -> Choice | None:
+    """The spelling that most cells show. A stray cell is outvoted, but a column that mixes two is refused."""
+    if not votes:
+        return None
+    [(choice, _)] = Counter(vote for _, vote in votes).most_common(1)
+    others = [cell for cell, vote in votes if vote != choice]
+    if len(others) > max(1, len(votes) / 20):
+        raise CellError(others[0], problem)
+    return choice
 
 
 def cells_of(frame: pd.DataFrame) -> Cells:
@@ -42,11 +78,20 @@ def cells_of(frame: pd.DataFrame) -> Cells:
 def _tidy(cell: object) -> object:
     if isinstance(cell, str):
         return cell.strip()
-    return cell if isinstance(cell, int | float) or pd.api.types.is_scalar(cell) else str(cell)
+    if isinstance(cell, int | float):
+        return cell
+    if isinstance(cell, time):  # as a spreadsheet keeps a short duration
+        return timedelta(hours=cell.hour, minutes=cell.minute, seconds=cell.second, microseconds=cell.microsecond)
+    if isinstance(cell, np.bool_):
+        return bool(cell)
+    return cell if pd.api.types.is_scalar(cell) else str(cell)
 
 
 def as_text(cell: object) -> str:
     """A cell as it would be typed: a workbook's 7550.0 is 7550."""
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
+    if isinstance(cell, timedelta) and cell.days >= 0:
+        minutes, seconds = divmod(round(cell.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     return unicodedata.normalize("NFC", str(cell))

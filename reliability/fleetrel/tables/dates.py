@@ -4,11 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 
-import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
-
-from fleetrel.tables.cells import NO_VALUE, CellError, as_text
+from fleetrel.tables.cells import NO_VALUE, CellError, as_text, prevailing
 
 _CLOCK = r"(?:[t ,]+(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([ap]m)? ?(?:z|utc|[-+]\d\d:?\d\d)?)?"
 _DATE = re.compile(r"(\d{1,4}|[^\W\d]+)[-./ ]+(\d{1,2}|[^\W\d]+)[-./, ]+(\d{1,4})(?: ?г\.?)?" + _CLOCK)
@@ -25,30 +21,25 @@ _MONTHS = {
 _UNREADABLE = "is not a date; write it as 2024-01-31"
 
 
-def parse_dates(cells: Sequence[object], day_first: bool | None) -> NDArray[np.datetime64]:
-    """Each cell's local date and time, or NaT for a blank."""
-    if day_first is None:
-        day_first = _day_comes_first(cells)
-    return pd.DatetimeIndex([_date(cell, day_first) for cell in cells], dtype="datetime64[us]").to_numpy()
-
-
-def _day_comes_first(cells: Sequence[object]) -> bool:
-    """The order shown by the first date that can be read only one way."""
-    doubtful = None
+def day_comes_first(cells: Sequence[object]) -> bool:
+    """The order shown by the dates that can be read only one way."""
+    doubtful, votes = None, []
     for cell in cells:
-        found = _DATE.fullmatch(cell.casefold()) if isinstance(cell, str) else None
+        found = _DATE.fullmatch(cell.casefold()) if isinstance(cell, str) and not cell[:4].isdecimal() else None
         if found and len(found[1]) <= 2 and (found[1] + found[2]).isdecimal():
             first, second = int(found[1]), int(found[2])
             if max(first, second) > 12:
-                return first > 12
-            if first != second:
+                votes.append((cell, first > 12))
+            elif first != second:
                 doubtful = doubtful or cell
-    if doubtful:
+    if doubtful and not votes:
         raise CellError(doubtful, "is ambiguous: the day or the month may come first; set `day_first`")
-    return True
+    mixed = "has its day and month in another order than the rest of its column; write dates as 2024-01-31"
+    return prevailing(votes, mixed) is not False
 
 
-def _date(cell: object, day_first: bool) -> datetime | None:
+def parse_date(cell: object, day_first: bool) -> datetime | None:
+    """A cell's local date and time, or None for a blank."""
     if isinstance(cell, datetime):
         return cell.replace(tzinfo=None)
     if isinstance(cell, date):

@@ -1,21 +1,14 @@
 """Yes and no, as people write them."""
 
 import re
-from collections.abc import Sequence
 
-import numpy as np
-
-from fleetrel.tables.cells import CellError, Mask, as_text
+from fleetrel.tables.cells import CellError, as_text
 
 _YES = re.compile(r"1([.,]0*)?|y|yes|true|ja|oui|s[ií]|да|истина|failed|failure|отказ")
 _NO = re.compile(r"0([.,]0*)?|n|no|false|nein|non|нет|ложь|censored|suspended|suspension|survived|running")
 
 
-def parse_flags(cells: Sequence[object]) -> Mask:
-    return np.array([_flag(cell) for cell in cells], dtype=bool)
-
-
-def _flag(cell: object) -> bool:
+def parse_flag(cell: object) -> bool:
     """Lone letters such as F and S are refused: F is `failed` to some, and `false` to others."""
     text = as_text(cell).casefold()
     if not (_YES.fullmatch(text) or _NO.fullmatch(text)):

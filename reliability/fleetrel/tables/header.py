@@ -15,6 +15,11 @@ def loosely(name: object) -> str:
     return re.sub(r"[\s_\ufeff]+", "", unicodedata.normalize("NFKC", as_text(name)).casefold())
 
 
+def words_of(name: str) -> list[str]:
+    """A name's words in lower case: those of `OdometerKm` and `odometer (km)` are the same."""
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
 def matches(row: Sequence[object], expected: Sequence[str]) -> int:
     """How many of the expected names a row holds."""
     return len({loosely(cell) for cell in row if cell != ""} & {loosely(name) for name in expected})

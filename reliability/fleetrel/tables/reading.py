@@ -25,21 +25,31 @@ def read_table(
     sheet: str | int | None = None,
     decimal: str | None = None,
     day_first: bool | None = None,
+    encoding: str | None = None,
+    set_aside: bool = False,
 ) -> Table:
-    """Read a CSV file, a workbook or a data frame.
+    """Read a table, from its header down.
 
-    `columns` are names to look for, which help to find the sheet and the header; none is required.
-    `sheet` is a title, or a place counted from 1. `decimal` and `day_first` settle ambiguous spellings.
+    Args:
+        source: A CSV file, a workbook or a data frame.
+        columns: Names to look for, which help to find the sheet and the header. None is required.
+        sheet: A title, or a place counted from 1.
+        decimal: "." or ",", where the numbers leave it in doubt.
+        day_first: Whether 01/02/2024 is in February, where the dates leave it in doubt.
+        encoding: A text file's, such as "cp1250". Without it, it is inferred.
+        set_aside: List rows with too many fields or a stray quotation mark in `Table.set_aside`, and read the rest.
     """
     if decimal not in (None, ".", ","):
         raise InputError(f"`decimal` must be '.' or ',', not {decimal!r}")
-    grid = _from_frame(source) if isinstance(source, pd.DataFrame) else _from_file(source, columns, sheet)
+    grid = _from_frame(source) if isinstance(source, pd.DataFrame) else _from_file(source, columns, sheet, encoding)
+    if grid.set_aside and not set_aside:
+        raise InputError(f"{grid.name}, line {grid.set_aside[0][0]}: {grid.set_aside[0][1]}")
     named = [index for index, name in enumerate(grid.header) if name]
     if not named:
         raise InputError(f"{grid.name} has no named columns")
     header, cells = tuple(grid.header[index] for index in named), grid.cells[:, named]
     used = (cells != "").any(axis=1)
-    table = Table(grid.name, header, grid.lines[used], cells[used], (), decimal, day_first, grid.separator)
+    table = Table(grid.name, header, grid.lines[used], cells[used], (), grid.set_aside, decimal, day_first)
     table = table.without(_repeats_header(table), "the header again")
     return table.without(_footer(table), "a note below the table")
 
@@ -50,7 +60,7 @@ def _from_frame(frame: pd.DataFrame) -> Grid:
     return Grid("the data frame", header, cells_of(frame), np.arange(len(frame)) + 1)
 
 
-def _from_file(source: object, columns: Sequence[str], sheet: str | int | None) -> Grid:
+def _from_file(source: object, columns: Sequence[str], sheet: str | int | None, encoding: str | None) -> Grid:
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"a table is a file's path or a pandas DataFrame, not {type(source).__name__}")
     path = Path(source)
@@ -64,7 +74,7 @@ def _from_file(source: object, columns: Sequence[str], sheet: str | int | None) 
     limits.require_within(path.name, len(data), limits.FILE_BYTES, "bytes or more")
     if data.startswith((ZIP, OLD_EXCEL)):
         return read_workbook(path.name, data, columns, sheet)
-    return read_delimited(path.name, data, columns)
+    return read_delimited(path.name, data, columns, encoding)
 
 
 def _repeats_header(table: Table) -> Mask:

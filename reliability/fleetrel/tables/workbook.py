@@ -1,37 +1,58 @@
-"""Excel workbooks."""
+"""Workbooks: xlsx, xls and ods."""
 
 import io
 import re
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from datetime import timedelta
 
 import numpy as np
 import pandas as pd
+import python_calamine as calamine
 
 from fleetrel.errors import InputError, suggest
-from fleetrel.tables import limits
-from fleetrel.tables.cells import Grid, as_text, cells_of
+from fleetrel.tables import limits, ods, xlsx
+from fleetrel.tables.cells import ERROR_VALUE, Cells, Grid, Layout, Span, as_text, cells_of
 from fleetrel.tables.header import SEARCHED_ROWS, find_header, loosely, matches
 
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
-_FAR_COLUMN = re.compile(rb' r="([A-Z]{2,3})\d+"[^>/]*>')
-_ROW = re.compile(rb'row r="(\d+)"')
+_ADDS_UP = re.compile(
+    r"cost|price|amount|spend|paid|labou?r|duration|downtime|[$€£₽]|стоим|сумм|затрат|цена|простой|kosten|koszt|coût",
+    re.IGNORECASE,
+)
 
 
 def read_workbook(name: str, data: bytes, expected: Sequence[str], sheet: str | int | None) -> Grid:
     try:
-        if data.startswith(ZIP):
-            _require_modest(name, zipfile.ZipFile(io.BytesIO(data)))
-        with pd.ExcelFile(io.BytesIO(data), engine="calamine") as book:
-            titles = _titles(name, [str(title) for title in book.sheet_names], sheet)
-            frames = pd.read_excel(book, titles, header=None, dtype=object, na_filter=False)
+        layouts = _layouts(name, zipfile.ZipFile(io.BytesIO(data))) if data.startswith(ZIP) else {}
+        with calamine.CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
+            grids = {}
+            for title in _titles(name, book.sheet_names, sheet):
+                layout = layouts.get(title, Layout())
+                found = book.get_sheet_by_name(title, load_merged_cells=layout.merged is None)
+                merged = found.merged_cell_ranges if layout.merged is None else layout.merged
+                grids[title] = _grid(f"{name}, sheet '{title}'", _cells(found, layout), merged, expected)
     except InputError:
         raise
     except Exception as error:  # A damaged workbook fails in many ways, in several libraries.
         raise InputError(f"{name} is not a readable workbook ({error}); save it again as xlsx") from None
-    grids = {title: _grid(f"{name}, sheet '{title}'", frames[title], expected) for title in titles}
     return _choose(name, {title: grid for title, grid in grids.items() if grid}, expected)
+
+
+def _layouts(name: str, archive: zipfile.ZipFile) -> dict[str, Layout]:
+    """Refuses what unpacks huge, or has a far-flung cell: a sheet is held as one full rectangle."""
+    size = sum(member.file_size for member in archive.infolist())
+    limits.require_within(name, size, limits.UNPACKED_BYTES, "bytes when unpacked")
+    if "xl/workbook.xml" in archive.namelist():
+        layouts = dict(xlsx.layouts(archive))
+    elif "content.xml" in archive.namelist():
+        layouts = dict(ods.layouts(archive.open("content.xml")))
+    else:
+        raise InputError(f"{name} is not an xlsx or ods workbook; save it as one of those, or as CSV")
+    for layout in layouts.values():
+        limits.require_within(name, layout.height * layout.width, limits.CELLS, "cells up to its last row and column")
+    return layouts
 
 
 def _titles(name: str, titles: list[str], sheet: str | int | None) -> list[str]:
@@ -45,12 +66,44 @@ def _titles(name: str, titles: list[str], sheet: str | int | None) -> list[str]:
     return found[:1]
 
 
-def _grid(name: str, frame: pd.DataFrame, expected: Sequence[str]) -> Grid | None:
-    cells = cells_of(frame)
+def _cells(sheet: calamine.CalamineSheet, layout: Layout) -> Cells:
+    """With an error value as its text, as it would be in a CSV file."""
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    frame = pd.DataFrame(
+        ([_error_text(cell.value) if isinstance(cell, calamine.CellError) else cell for cell in row] for row in rows),
+        dtype=object,
+    )
+    height = max([len(frame), *(span[1][0] + 1 for span, _ in layout.errors)])
+    width = max([frame.shape[1], *(span[1][1] + 1 for span, _ in layout.errors)])
+    cells = cells_of(frame.reindex(index=range(height), columns=range(width)))
+    for ((top, left), (bottom, right)), text in layout.errors:
+        cells[top : bottom + 1, left : right + 1] = _error_text(text)
+    return cells
+
+
+def _error_text(text: str) -> str:
+    return text if ERROR_VALUE.fullmatch(text) else "#ERROR!"
+
+
+def _grid(name: str, cells: Cells, merged: Sequence[Span], expected: Sequence[str]) -> Grid | None:
+    """A cell merged over several rows stands in each. A cost or a duration is shared out, to keep its total."""
+    height, width = cells.shape
+    blocks = [
+        (top, left, cells[top : end[0] + 1, left]) for (top, left), end in merged if top < height and left < width
+    ]
+    for _, _, block in blocks:
+        block[:] = block[0]
     top = find_header(cells[:SEARCHED_ROWS].tolist(), expected)
     if top is None:
         return None
-    return Grid(name, tuple(map(as_text, cells[top])), cells[top + 1 :], np.arange(top + 1, len(cells)) + 1)
+    header = tuple(map(as_text, cells[top]))
+    for first, left, block in blocks:
+        if first > top and len(block) > 1 and _ADDS_UP.search(header[left]):
+            if isinstance(block[0], int | float | timedelta):
+                block[:] = block[0] / len(block)
+            elif re.search(r"\d", as_text(block[0])):  # text, whose spelling only its whole column settles
+                block[1:] = 0
+    return Grid(name, header, cells[top + 1 :], np.arange(top + 1, height) + 1)
 
 
 def _choose(name: str, grids: dict[str, Grid], expected: Sequence[str]) -> Grid:
@@ -65,31 +118,3 @@ def _choose(name: str, grids: dict[str, Grid], expected: Sequence[str]) -> Grid:
     if len(best) > 1:
         raise InputError(f"{name}: the table could be on sheet {' or '.join(map(repr, best))}; set `sheet`")
     return grids[best[0]]
-
-
-def _require_modest(name: str, archive: zipfile.ZipFile) -> None:
-    """Refuse what unpacks huge, or has a far-flung cell: a sheet is held as one full rectangle."""
-    size = sum(member.file_size for member in archive.infolist())
-    limits.require_within(name, size, limits.UNPACKED_BYTES, "bytes when unpacked")
-    if "xl/workbook.xml" not in archive.namelist():
-        raise InputError(f"{name} is not an xlsx workbook; save it as xlsx or CSV")
-    for member in archive.namelist():
-        if member.startswith("xl/worksheets/"):
-            rows, columns = 0, 26
-            for chunk in _chunks(archive, member):
-                rows = max([rows, *map(int, _ROW.findall(chunk))])
-                columns = max([columns, *map(_column_number, set(_FAR_COLUMN.findall(chunk)))])
-            limits.require_within(name, rows * columns, limits.CELLS, "cells up to its last row and column")
-
-
-def _chunks(archive: zipfile.ZipFile, member: str) -> Iterator[bytes]:
-    """A member's bytes in pieces that overlap, so that no tag is missed."""
-    with archive.open(member) as stream:
-        chunk = b""
-        while more := stream.read(1 << 22):
-            chunk = chunk[-200:] + more
-            yield chunk
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))

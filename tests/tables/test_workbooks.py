@@ -1,0 +1,84 @@
+"""Cells that only a workbook has: errors, formulas, durations and merged cells."""
+
+import zipfile
+from pathlib import Path
+
+import openpyxl
+import pytest
+import xlsxwriter
+
+import fleetrel
+from fleetrel import InputError
+from fleetrel.tables import read_table
+
+
+def test_an_error_cell_is_not_a_blank():
+    with pytest.raises(InputError, match="column 'entry_km': '#REF!'"):
+        fleetrel.fit(Path(__file__).with_name("error-cells.xlsx"), life="km", failed="failed", entry="entry_km")
+
+
+@pytest.mark.parametrize(("cell", "shown"), [("#N/A", "#N/A"), ("#DIV/0!", "#DIV/0!"), ("=A2*2", "#UNCALCULATED!")])
+@pytest.mark.parametrize("kind", ["text", "numbers", "dates", "flags"])
+def test_a_cell_with_no_value_is_refused_only_where_it_is_read(cell, shown, kind, tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["km", "x"], [5, cell]):
+        book.active.append(row)
+    book.save(tmp_path / "t.xlsx")
+    table = read_table(tmp_path / "t.xlsx")
+    assert table.numbers("km").tolist() == [5]
+    with pytest.raises(InputError, match=f"line 2, column 'x': '{shown}'"):
+        getattr(table, kind)("x")
+
+
+@pytest.mark.parametrize("form", ["h:mm", "[h]:mm", "[h]:mm:ss"])
+def test_duration_cells_are_hours(form, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        book.add_worksheet().write_column(0, 0, ["time", 2.5 / 24, 1, 26.5 / 24], book.add_format({"num_format": form}))
+    assert read_table(tmp_path / "t.xlsx").numbers("time") == pytest.approx([2.5, 24, 26.5])
+
+
+def test_merged_cells_stand_in_each_row_and_a_cost_is_counted_once(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range("A1:D1", "Depot report")
+        sheet.write_row("A2", ["bus", "km", "cost", "part"])
+        for cells, value in {"A3:A5": "A7", "B3:B4": 900, "C3:C4": 50}.items():
+            sheet.merge_range(cells, value)
+        sheet.write_column("D3", ["pad", "disc", "pump"])
+    table = read_table(tmp_path / "t.xlsx")
+    assert table.cells.tolist() == [["A7", 900, 25, "pad"], ["A7", 900, 25, "disc"], ["A7", "", "", "pump"]]
+
+
+def ods(path, *rows):
+    spaces = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text"))
+    spaces += ' xmlns:calcext="urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0"'
+    table = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f'<office:document-content {spaces}><office:body><office:spreadsheet><table:table table:name="a">{table}'
+            "</table:table></office:spreadsheet></office:body></office:document-content>",
+        )
+    return path
+
+
+def cell(text, more='office:value-type="string"'):
+    return f"<table:table-cell {more}><text:p>{text}</text:p></table:table-cell>"
+
+
+def test_an_ods_file_is_read_as_an_xlsx_is(tmp_path):
+    file = ods(
+        tmp_path / "t.ods",
+        cell("bus") + cell("hours") + cell("entry") + '<table:table-cell table:number-columns-repeated="16000"/>',
+        cell("A7", 'office:value-type="string" table:number-rows-spanned="2"')
+        + cell("2:30", 'office:value-type="time" office:time-value="PT02H30M00S"'),
+        "<table:covered-table-cell/>"
+        + cell("26:30", 'office:value-type="time" office:time-value="PT26H30M00S"')
+        + cell("#REF!", 'office:value-type="string" office:string-value="" calcext:value-type="error"'),
+    )
+    table = read_table(file)
+    assert (table.text("bus").tolist(), table.numbers("hours").tolist()) == (["A7", "A7"], [2.5, 26.5])
+    with pytest.raises(InputError, match="line 3, column 'entry': '#REF!'"):
+        table.numbers("entry")
