@@ -38,8 +38,8 @@ def test_all_mistakes_come_at_once_with_line_key_and_remedy(tmp_path):
 @pytest.mark.parametrize(
     ("more", "told"),
     [
-        ("    replace_at: [9,000 mi]", "comma in '9,000'"),
-        ("    new: {price: 1,500}", "comma in '1,500'"),
+        ("    replace_at: [9,5 mi]", "comma in '9,5'"),
+        ("    new: {price: 1,500}", "1500 or 1.5;"),
         ("    replace_at: 500 h", "add runs"),
         ("    replace_at: 0 km", "above 0"),
         ("    warning: 3 days", "its life's clock"),

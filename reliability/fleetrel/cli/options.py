@@ -1,17 +1,35 @@
 """Options that commands share, and the small syntaxes in them."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from cyclopts import Group, Parameter
+from cyclopts import Group, Parameter, Token
 
 from fleetrel.errors import InputError
 
 if TYPE_CHECKING:
     from fleetrel.scenario import Scenario
 
+
+def _whole(_: object, tokens: Sequence[Token]) -> int:
+    from fleetrel.scenario.values.units import parse_number
+
+    option, text = tokens[-1].keyword, tokens[-1].value
+    if re.fullmatch("-?[0-9]{1,100}", text):
+        return int(text)
+    try:
+        if not (number := parse_number(text)).is_integer():
+            raise InputError(f"expected a whole number, not '{text}'")
+    except InputError as error:
+        raise InputError(f"{option}: {error}") from None
+    return int(number)
+
+
+Whole = Annotated[int | None, Parameter(converter=_whole)]
+"""A whole number, read as a scenario's are. The parser's own reading would round `1.000` to 1."""
 Engine = Literal["auto", "simpy", "compiled"]
 Texts = Annotated[list[str] | None, Parameter(json_list=False)]
 
@@ -42,17 +60,17 @@ class Changes:
 @Parameter(name="*", group=Group("Simulation", sort_key=2))
 @dataclass(kw_only=True)
 class Simulation:
-    replications: int | None = None
+    replications: Whole = None
     """A fixed count, in place of a precision."""
     precision: str | None = None
     """Run until estimates are this close, such as 0.01 or 1%."""
-    seed: int | None = None
+    seed: Whole = None
     """Default: 1."""
     confidence: str = "95%"
     """Of the intervals."""
     engine: Engine = "auto"
     """Both give the same events."""
-    jobs: int | None = None
+    jobs: Whole = None
     """How many cores to use. Default: all."""
     scheduler: str | None = None
     """The address of a Dask scheduler to run on."""
@@ -96,7 +114,7 @@ def read_value(path: str, text: str) -> Any:
     from fleetrel.scenario import yaml_text
 
     try:
-        return yaml_text.read_value(text)
+        return yaml_text.read_value(text, path)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 

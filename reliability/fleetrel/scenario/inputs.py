@@ -4,25 +4,20 @@ from typing import Any
 
 from fleetrel.errors import InputError
 from fleetrel.scenario import paths
-from fleetrel.scenario.describe import measures
 from fleetrel.scenario.scenario import BASELINE, Scenario
-from fleetrel.scenario.values.settings import is_whole, numeric_settings
+from fleetrel.scenario.values.natures import UP_TO_ONE, Nature, walk
+from fleetrel.scenario.values.settings import is_whole, key_at, numeric_settings
 from fleetrel.sensors import InUnit, Scaled
 
-_SECTIONS = ("fleet", "conditions", "elements", "services", "costs")
-_LIMITS = ("every", "replace_at", "opportunity_at", "defer_at_most")
-_SHAPES = ("shape", "sigma")
-_SHARES = ("restoration", "scrap", "early", "inspects", "rejuvenates", "holding_per_year", "discount_rate")
-_LEFT_ALONE = ("share", "on_failure", "uncertainty", "elements", "services", "roster", "runs", "includes")
+_LEFT_ALONE = (Nature.COUNT, Nature.SPLIT, Nature.OTHER)
 
 
 def input_paths(scenario: Scenario) -> list[str]:
     """Every number that was written, but for counts, zeros and shares that must add up. Strategies' come last."""
-    found = _inputs_among(scenario, paths.settings({key: scenario.document.get(key) for key in _SECTIONS}))
+    found = _inputs_among(scenario, paths.settings({**scenario.document, "strategies": None}))
     for name, changes in scenario.strategies.items():
         for changed, value in (changes or {}).items():
-            own = paths.settings(value, changed) if changed.startswith(_SECTIONS) else {}
-            inputs = _inputs_among(scenario.strategy(name), own)
+            inputs = _inputs_among(scenario.strategy(name), paths.settings(value, changed))
             found += [f"strategies.{name}.{path if path.startswith(changed) else changed}" for path in inputs]
     return list(dict.fromkeys(found))
 
@@ -34,16 +29,15 @@ def owner_of(scenario: Scenario, path: str) -> str:
 
 
 def _inputs_among(scenario: Scenario, values: dict[str, Any]) -> list[str]:
-    laws, found = [path for path, _ in measures(scenario)], []
+    """A law or a limit is named whole, and a law's shape by itself. The run's own length is no input."""
+    whole, found = {path for path, _, _ in walk(scenario)}, []
     for path, value in values.items():
-        numbers = numeric_settings([value])
-        if is_whole(path) or not (isinstance(value, InUnit) or (numbers and numbers[0].number)):
+        key, numbers = key_at(path), numeric_settings([value])
+        if key.nature in _LEFT_ALONE or "." not in path:
             continue
-        keys = paths.split(scenario.document, path)
-        law = next((law for law in laws if f"{path}.".startswith(f"{law}.")), None)
-        whole_limit = path.rpartition(".")[0] if keys[-2] in _LIMITS else None
-        if not any(key in _LEFT_ALONE for key in keys[2:]):
-            found.append(path if keys[-1] in _SHAPES else law or whole_limit or path)
+        if isinstance(value, InUnit) or (numbers and numbers[0].number):
+            above = path.rsplit(".", len(key.below))[0]
+            found.append(above if above in whole and not key.is_shape else path)
     return found
 
 
@@ -58,7 +52,7 @@ def scaled(scenario: Scenario, path: str, factor: float) -> dict[str, Any]:
     for where, value in paths.settings(node, path).items():
         for setting in numeric_settings([value]):
             if where == path or setting.unit:
-                share = any(key in _SHARES for key in where.split("."))
+                share = key_at(where).nature in UP_TO_ONE
                 value = setting.value * factor
                 changes[where] = setting.with_value(min(value, 1.0) if share else value).written
     if not changes:

@@ -1,11 +1,12 @@
 """Dotted paths, such as elements.gearbox.new.price, into a scenario as it was written."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from fleetrel.errors import InputError, suggest
 from fleetrel.scenario import limits
 from fleetrel.scenario.problems import KeyPath, Problems
+from fleetrel.scenario.values.natures import british
 from fleetrel.scenario.values.units import shown
 
 _NAMED = ("fleet", "elements", "services", "conditions")
@@ -32,7 +33,8 @@ def _first_key(node: object, words: list[str]) -> tuple[str | int, int]:
         return int(words[0]), 1
     known = node if isinstance(node, Mapping) else {}
     used = next((n for n in range(len(words), 1, -1) if ".".join(words[:n]) in known), 1)
-    return ".".join(words[:used]), used
+    key = ".".join(words[:used])
+    return (key if key in known else next((each for each in known if british(each) == british(key)), key)), used
 
 
 def _child(node: Any, key: str | int) -> Any:
@@ -87,10 +89,15 @@ def _with(node: Any, keys: KeyPath, value: object) -> Any:
     return node
 
 
+def leaves(node: object, above: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
+    """Every single value below a node, with its keys."""
+    if isinstance(node, Mapping | list | tuple):
+        for key, value in node.items() if isinstance(node, Mapping) else enumerate(node):
+            yield from leaves(value, (*above, key))
+    else:
+        yield above, node
+
+
 def settings(node: object, above: str = "") -> dict[str, Any]:
     """Every single value below a node, by its path."""
-    if not isinstance(node, Mapping | list | tuple):
-        return {above: node}
-    items = node.items() if isinstance(node, Mapping) else enumerate(node)
-    below = [settings(value, f"{above}.{key}" if above else str(key)) for key, value in items]
-    return {path: value for found in below for path, value in found.items()}
+    return {".".join(map(str, keys)): value for keys, value in leaves(node, (above,) if above else ())}

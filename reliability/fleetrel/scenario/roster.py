@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING
 from unicodedata import normalize
 
 from fleetrel.errors import InputError, suggest
+from fleetrel.scenario import marks
 from fleetrel.scenario.keys.elements import Element
 from fleetrel.scenario.keys.sections import Service, VehicleType
+from fleetrel.scenario.problems import Problems
 from fleetrel.scenario.values.units import UNITS, Clock, Quantity, Unit, parse_quantity
 
 if TYPE_CHECKING:
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 
 _NAME_COLUMNS = ("vehicle", "id", "name", "fleet number")
 _AGE_COLUMNS = ("odometer", "mileage", "hour meter", "age", "")
+_AN_AGE = ("fleet", "any", "starting_age")  # a cell is read as this key would be
 # A column's header, and whether it holds the meter's reading at the event instead of the use since.
 _FORMS = (("(.+) fitted at", True), ("(.+) age", False), ("last (.+) at", True), ("since (.+)", False))
 
@@ -123,8 +126,10 @@ def _names(table: "Table", column: str) -> list[str]:
 def _quantities(table: "Table", column: str, default: Unit | None) -> list[Quantity | None]:
     texts = list(table.text(column))
     unit = _split_unit(column)[1] or default
-    if any(text.split()[-1].casefold() in UNITS for text in texts if text):
-        cells: list[object] = texts
+    if any(_unit_ending(text) for text in texts):
+        cells: list[object] = marks.settled(texts, doubts := Problems(), _AN_AGE)
+        for doubt in doubts:
+            raise InputError(f"{table.name}, line {table.lines[int(doubt.path[0])]}, '{column}': {doubt.message}")
     elif unit is None:
         raise InputError(f"{table.name}: give the unit of '{column}' in its header, as in '{column} (km)'")
     else:
@@ -136,6 +141,10 @@ def _quantities(table: "Table", column: str, default: Unit | None) -> list[Quant
         except InputError as error:
             raise InputError(f"{table.name}, line {line}, '{column}': {error}") from None
     return found
+
+
+def _unit_ending(text: str) -> bool:
+    return re.sub(r".*[\d\s]|\.$", "", text[-20:]).casefold() in UNITS
 
 
 def _since(table: "Table", column: str, reading: bool, ages: list[Quantity]) -> list[Quantity | None]:

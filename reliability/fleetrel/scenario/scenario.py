@@ -10,9 +10,10 @@ from pydantic import PrivateAttr, ValidationError
 
 from fleetrel.errors import InputError, suggest
 from fleetrel.files import PathLike, write_files
-from fleetrel.scenario import paths
+from fleetrel.scenario import marks, paths
 from fleetrel.scenario.checks import workload
-from fleetrel.scenario.checks.consistency import inconsistencies, salvage
+from fleetrel.scenario.checks.consistency import inconsistencies, mixed_currencies, salvage
+from fleetrel.scenario.checks.options import unpriced_options
 from fleetrel.scenario.keys.sections import Description
 from fleetrel.scenario.problems import KeyPath, Problem, Problems, ScenarioError, Source
 from fleetrel.scenario.roster import Roster, read_roster
@@ -24,6 +25,7 @@ from fleetrel.scenario.yaml_text import read_file, to_yaml
 BASELINE = "baseline"
 """The name of a scenario as written, among its strategies."""
 _AGES = ("starting_age", "roster")
+_SOURCES_OF_JOBS = ("fleet", "elements", "services")
 
 
 @dataclass
@@ -44,6 +46,11 @@ class Scenario(Description):
 
     def __init__(self, /, **document: Any) -> None:
         self._fill(_Origin(document, Source()))
+
+    @classmethod
+    def from_saved(cls, document: Mapping[str, Any]) -> "Scenario":
+        """The scenario of a saved result, whose numbers were all read with decimal points."""
+        return cls(**marks.unmistakable(document))
 
     @property
     def document(self) -> Mapping[str, Any]:
@@ -123,7 +130,10 @@ class Scenario(Description):
                 *self._read_rosters(known),
             ]
             problems = problems or list(workload.size_problems(self, self.rosters))
+            if known is None or any(origin.document.get(k) is not known.document.get(k) for k in _SOURCES_OF_JOBS):
+                problems = problems or list(unpriced_options(self, self.rosters))
             if known is None:  # as written, and not varied
+                problems += mixed_currencies(origin.document)
                 problems = problems or list(self._strategy_problems())
                 problems += uncertainty_problems(self, origin.document)
         if problems:

@@ -77,4 +77,7 @@ def _tidied(node: Any) -> Any:
 def json_schema() -> Schema:
     schema = Description.model_json_schema(schema_generator=_Generator)
     schema["$defs"] |= _shared()
+    for section in schema["$defs"].values():
+        keys = section.get("properties", {})
+        keys |= {key.replace("labour", "labor"): keys[key] for key in keys}
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "fleetrel scenario", **_tidied(schema)}

@@ -12,13 +12,15 @@ from ruamel.yaml.events import CollectionEndEvent, CollectionStartEvent
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
 from fleetrel.errors import InputError
-from fleetrel.scenario import limits
+from fleetrel.scenario import limits, marks
 from fleetrel.scenario.problems import KeyPath, Problem, Problems, ScenarioError, Source
+from fleetrel.scenario.values.units import as_fraction
 from fleetrel.text import decoded
 
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{0,14}[1-9])?")
 _CUT_NUMBER = re.compile(r"(?<![0-9.:])([0-9]+),([0-9]+)")
+_GROUPED_QUANTITY = re.compile(r"[0-9]{1,3},[0-9]{3}(,000)? *[^\W\d_]+")
 
 
 def read_file(file: Path) -> tuple[Any, Source, list[Problem]]:
@@ -35,9 +37,9 @@ def read_file(file: Path) -> tuple[Any, Source, list[Problem]]:
     return reader.document, Source(file, reader.lines), reader.problems
 
 
-def read_value(text: str) -> Any:
-    """A value as it would be typed after a key."""
-    reader = _Reader(text)
+def read_value(text: str, path: str = "") -> Any:
+    """A value as it would be typed after the key at a dotted path."""
+    reader = _Reader(text, (path,))
     reader.problems.raise_any()
     return reader.document
 
@@ -48,7 +50,7 @@ def to_yaml(document: Mapping[str, Any]) -> str:
     yaml.representer.sort_base_mapping_type_on_output = False
     yaml.representer.ignore_aliases = lambda *_: True
     try:
-        yaml.dump({key: value for key, value in document.items() if value is not None}, stream)
+        yaml.dump(marks.unmistakable({key: value for key, value in document.items() if value is not None}), stream)
     except YAMLError:
         raise InputError("a scenario with a sensor or policy from Python can't be written as a file") from None
     return stream.getvalue()
@@ -60,7 +62,15 @@ def _decode(data: bytes) -> str:
     text = decoded(data)
     if text is None:
         raise _stop("this isn't a text file; save it as UTF-8")
-    return text.replace("\u00a0", " ")  # pasted from a page, and YAML would take it for a letter
+    text = text.replace("\u00a0", " ")  # pasted from a page, and YAML would take it for a letter
+    return "".join(map(_without_tabs, text.splitlines(keepends=True)))
+
+
+def _without_tabs(line: str) -> str:
+    """A tab is a space, but for one in an indent, whose depth can't be known."""
+    rest = line.lstrip(" \t")
+    indent = len(line) - len(rest) if rest.strip() and not rest.startswith("#") else 0
+    return line[:indent] + line[indent:].replace("\t", " ")
 
 
 def _stop(message: str, line: int | None = None, path: KeyPath = ()) -> ScenarioError:
@@ -88,13 +98,13 @@ def _compose(text: str) -> Node | None:
 
 
 class _Reader:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, key: KeyPath = ()) -> None:
         self.text = text
         self.lines: dict[KeyPath, int] = {}
         self.problems = Problems()
         self._values = 0
         root = _compose(text)
-        self.document = None if root is None else self._read(root, ())
+        self.document = None if root is None else marks.settled(self._read(root, ()), self.problems, key)
 
     def _read(self, node: Node, path: KeyPath, in_flow: bool = False) -> Any:
         line = self.lines.setdefault(path, node.start_mark.line + 1)
@@ -109,7 +119,36 @@ class _Reader:
         in_flow = bool(getattr(node, "flow_style", False))
         if isinstance(node, MappingNode):
             return self._mapping(node, path, in_flow)
-        return [self._read(item, (*path, index), in_flow) for index, item in enumerate(node.value)]
+        return [self._read(item, (*path, index), in_flow) for index, item in enumerate(self._items(node.value))]
+
+    def _pairs(self, pairs: list[tuple[Node, Node]]) -> list[tuple[Node, Node]]:
+        """In braces, YAML cuts `{mean: 140,000 mi}` at the comma, and makes a key with no value of the rest."""
+        whole: list[tuple[Node, Node]] = []
+        for key, value in pairs:
+            if whole and value.value == "" and (joined := self._joined(whole[-1][1], key)):
+                whole[-1] = whole[-1][0], joined
+            else:
+                whole.append((key, value))
+        return whole
+
+    def _items(self, items: list[Node]) -> list[Node]:
+        """It cuts `[9,000 mi]` too. That is one quantity, since the 9 has no unit of its own."""
+        whole: list[Node] = []
+        for item in reversed(items):
+            if whole and (joined := self._joined(item, whole[-1])) and _GROUPED_QUANTITY.fullmatch(joined.value):
+                whole[-1] = joined
+            else:
+                whole.append(item)
+        return whole[::-1]
+
+    def _joined(self, left: Node, right: Node) -> Node | None:
+        """The one value of two that have only a comma between their digits."""
+        if not all(isinstance(node, ScalarNode) and not node.style for node in (left, right)):
+            return None
+        end = left.end_mark.index
+        if right.start_mark.index != end + 1 or not _CUT_NUMBER.fullmatch(self.text[end - 1 : end + 2]):
+            return None
+        return ScalarNode(left.tag, f"{left.value},{right.value}"[:200], left.start_mark, right.end_mark)
 
     def _scalar(self, node: ScalarNode, path: KeyPath, in_flow: bool) -> Any:
         text: str = node.value
@@ -119,7 +158,7 @@ class _Reader:
         cut = in_flow and _CUT_NUMBER.search(self.text, max(node.start_mark.index, end - 30), end + 30)
         if cut and cut.end(1) == end:
             split = f"the comma in '{cut[0]}' splits it in two; for one number write {cut[1]}{cut[2]}"
-            self.problems.append(Problem(path, f"{split} or {cut[1]}.{cut[2]}, and for two add a space"))
+            self.problems.append(Problem(path, f"{split} or {as_fraction(cut[0])}, and for two add a space"))
         if _NUMBER.fullmatch(text) and str(number := float(text) if "." in text else int(text)) == text:
             return number
         return _WORDS.get(text.casefold(), text)
@@ -127,7 +166,7 @@ class _Reader:
     def _mapping(self, node: MappingNode, path: KeyPath, in_flow: bool) -> dict[str, Any]:
         merged: dict[str, Any] = {}
         own: dict[str, Any] = {}
-        for key, value in node.value:
+        for key, value in self._pairs(node.value):
             line = key.start_mark.line + 1
             if not isinstance(key, ScalarNode):
                 self.problems.append(Problem(path, "a key must be a plain name", line=line))

@@ -7,11 +7,14 @@ from typing import Any
 from pydantic import ValidationError
 
 from fleetrel.errors import suggest
+from fleetrel.scenario import paths
 from fleetrel.scenario.keys.elements import Element
 from fleetrel.scenario.keys.sections import Description, Service, VehicleType
 from fleetrel.scenario.problems import KeyPath, Problem
 from fleetrel.scenario.values.fields import Section
-from fleetrel.scenario.values.units import Clock
+from fleetrel.scenario.values.natures import ON_A_CLOCK, Nature, walk
+from fleetrel.scenario.values.settings import key_at
+from fleetrel.scenario.values.units import Clock, currency_of
 
 _NAMED: dict[str, type[Section]] = {"fleet": VehicleType, "elements": Element, "services": Service}
 
@@ -48,6 +51,17 @@ def inconsistencies(
             yield Problem(("elements", name, "refurbished", "stock"), f"{reason}; give it a stock of 1 or more")
 
 
+def mixed_currencies(document: Mapping[str, Any]) -> Iterator[Problem]:
+    """Amounts are only added up, so all that name a currency must name the same one."""
+    first = currency_of(document.get("currency"))
+    for path, value in paths.leaves(document):
+        if (named := currency_of(value)) and key_at(".".join(map(str, path))).nature is Nature.PRICE:
+            first = first or named
+            dollars = all(each.endswith(("$", "D")) or each == "MXN" for each in (first, named))
+            if named != first and not (dollars and "$" in first + named):
+                yield Problem(path, f"this is in {named}, and the scenario is in {first}; convert it")
+
+
 def _entries(document: Mapping[str, Any], key: str) -> Mapping[Any, Any]:
     entries = document.get(key)
     return entries if isinstance(entries, Mapping) else {}
@@ -60,16 +74,10 @@ def _unknown(path: KeyPath, names: Iterable[str], known: Collection[str]) -> Ite
 
 
 def _clocks_used(scenario: Description, name: str, vehicle: VehicleType) -> Iterator[tuple[str, Clock]]:
-    if vehicle.starting_age:
-        yield f"fleet.{name}.starting_age", vehicle.starting_age.clock
-    for key, element in scenario.elements_of(vehicle).items():
-        ages = [age for rule in element.rules for age in rule.max_age]
-        spans = [*element.lives, *([element.warning] if element.warning else [])]
-        yield from ((f"elements.{key}", span.clock) for span in spans)
-        for limit in (*element.replace_at, *element.opportunity_at, *element.defer_at_most, *ages):
-            yield f"elements.{key}", limit.clock
-    for key, service in scenario.services_of(vehicle).items():
-        yield from ((f"services.{key}.every", limit.clock) for limit in service.every)
+    sections = {"fleet": {name: vehicle}, "elements": scenario.elements_of(vehicle)}
+    for path, nature, value in walk(sections | {"services": scenario.services_of(vehicle)}):
+        if nature in ON_A_CLOCK:
+            yield from ((path, each.clock) for each in (value if isinstance(value, tuple) else [value]))
 
 
 def _clock_problems(scenario: Description, name: str, vehicle: VehicleType) -> Iterator[Problem]:
@@ -89,10 +97,7 @@ def _empty_pool_is_needed(scenario: Description, name: str, past: Element | None
     pool = element.refurbished
     if pool is None or pool.turnaround is None or pool.stock:
         return False
-    owners = [vehicle for vehicle in scenario.fleet.values() if name in scenario.elements_of(vehicle)]
-    done = [scenario.services[n] for each in owners for s in scenario.services_of(each) for n in scenario.done_by(s)]
-    tended = any(name in service.replaces or service.inspects.get(name) for service in done)
-    if element.replace_with == "refurbished" and (element.replace_at or element.opportunity_at or tended):
+    if element.replace_with == "refurbished" and scenario.planners_of(name):
         return True
     carried_over = past is not None and any(map(past.defers, past.failure_modes.values()))
     deferred = [mode for mode in element.failure_modes.values() if carried_over or element.defers(mode)]

@@ -10,9 +10,11 @@ from fleetrel.errors import InputError, suggest
 from fleetrel.scenario import limits
 from fleetrel.scenario.problems import Problem, Problems, ScenarioError
 from fleetrel.scenario.values.fields import (
+    Chance,
     Duration,
     Factor,
     Flag,
+    Interval,
     Life,
     Limit,
     Money,
@@ -21,6 +23,7 @@ from fleetrel.scenario.values.fields import (
     Section,
     Share,
     Span,
+    Split,
     choice,
     one_or_more,
     problems_in,
@@ -29,6 +32,7 @@ from fleetrel.scenario.values.fields import (
     whole,
 )
 from fleetrel.scenario.values.measures import NOTHING, Measure
+from fleetrel.scenario.values.natures import MAY_BE_NEVER, Nature
 from fleetrel.scenario.values.units import Clock, parse_quantity, parse_share, shown
 from fleetrel.sensors.base import require_shares
 
@@ -43,6 +47,11 @@ class Option(Section):
     """Charged when the work starts."""
     time: Duration = NOTHING
     """The job's time in a bay."""
+
+    @property
+    def priced(self) -> bool:
+        """Whether it has a price or a time."""
+        return bool(self.price or self.time.mean)
 
 
 class New(Option):
@@ -72,7 +81,7 @@ class Refurbished(New):
     """Time on a bench. With this, the stock is a pool that circulates."""
     benches: Annotated[int, *whole(1, limits.STOCK)] | None = None
     """Worn parts that can be refurbished at once. Default: unlimited."""
-    scrap: Share = 0.0
+    scrap: Chance = 0.0
     """The share of worn parts that can't be refurbished."""
 
     @property
@@ -113,7 +122,7 @@ def _shares(value: object) -> dict[str, float]:
 
 
 class Rule(Section):
-    do: Annotated[dict[str, float], *read_by(_shares, shared("Shares"))]
+    do: Annotated[dict[str, float], *read_by(_shares, shared("Shares")), Nature.SPLIT]
     """An option's name, or options with shares."""
     max_repairs: Annotated[int, *whole(0, 10**9)] | None = None
     """Holds while the part has had fewer repairs than this."""
@@ -127,8 +136,13 @@ class Rule(Section):
             yield Problem(("if_in_stock",), "this asks about one option's shelf, so it can't go with shares")
 
     @property
+    def conditions(self) -> list[str]:
+        """The keys that limit when it holds."""
+        return [key for key, value in self if key != "do" and value is not False and value not in (None, ())]
+
+    @property
     def conditional(self) -> bool:
-        return self.max_repairs is not None or bool(self.max_age) or self.if_in_stock
+        return bool(self.conditions)
 
 
 def _rule(value: object) -> Rule:
@@ -161,7 +175,7 @@ OnFailure = Annotated[tuple[Rule, ...] | Policy, *read_by(_on_failure, shared("O
 
 
 class Mode(Section):
-    share: Share
+    share: Split
     """Of the element's failures."""
     effect: Effect | None = None
     """In place of the element's."""
@@ -206,7 +220,7 @@ class Element(Section):
     """What a failure does to the vehicle."""
     failure_cost: Money = 0.0
     """Charged at each failure, on top of the job."""
-    defer_at_most: Limit = (parse_quantity("30 days"),)
+    defer_at_most: Interval = (parse_quantity("30 days"),)
     """A deferred failure becomes planned work after this."""
     warning: Span | None = None
     """How long before its failure a part shows a defect that an inspection can find."""
@@ -219,17 +233,36 @@ class Element(Section):
     repair: Repair | None = None
     """Repairing the failed part."""
     on_failure: OnFailure = (_rule("new"),)
-    """An option's name, shares, or rules of which the first that holds applies."""
-    replace_at: Limit = ()
+    """An option's name, shares, or rules of which the first that holds applies. Default: new, or the only option."""
+    replace_at: Annotated[Limit, MAY_BE_NEVER] = ()
     """The age at which a replacement is planned."""
-    opportunity_at: Limit = ()
+    opportunity_at: Annotated[Limit, MAY_BE_NEVER] = ()
     """The age from which the part is replaced whenever the vehicle is in anyway."""
     replace_with: Annotated[str, *choice("new", "refurbished")] = "new"
-    """The option that planned replacements use."""
+    """The option that planned replacements use. Default: new, or refurbished if only that is priced."""
     at_visit: Annotated[Policy, *read_by(_policy, {"not": {}})] | None = None
     """From Python only: a function that may have a working part replaced at any visit."""
     uncertainty: Uncertainty | None = None
     """How well records pin down the parameters, as `fleetrel fit` writes it."""
+
+    def model_post_init(self, _: object, /) -> None:
+        """Turn the defaults away from a new part that nobody priced."""
+        given, resolved = self.model_fields_set, vars(self)
+        if "on_failure" not in given and "new" not in self.options and len(self.options) == 1:
+            resolved["on_failure"] = (_rule(*self.options),)
+        if "replace_with" not in given and self.refurbished:
+            free = self.refurbished.price and "price" not in self.new.model_fields_set and not self.uses("new")
+            resolved["replace_with"] = "refurbished" if free or "new" not in self.options else "new"
+
+    @property
+    def options(self) -> dict[str, Option]:
+        """Those that a job may use. An unwritten `new` is one only where no other has a price or a time."""
+        written = {name: getattr(self, name) for name in OPTIONS if name in self.model_fields_set}
+        return written if any(option.priced for option in written.values()) else {"new": self.new} | written
+
+    def uses(self, option: str) -> bool:
+        """Whether a rule at a failure names an option."""
+        return any(option in rule.do for rule in self.rules)
 
     @property
     def failure_modes(self) -> dict[str, FailureMode]:

@@ -9,11 +9,12 @@ from fleetrel.scenario import limits
 from fleetrel.scenario.keys.elements import Element
 from fleetrel.scenario.problems import Problem, Problems
 from fleetrel.scenario.values.fields import (
+    Chance,
     Distance,
     Duration,
     Factor,
     Hours,
-    Limit,
+    Interval,
     Money,
     Name,
     Names,
@@ -21,10 +22,12 @@ from fleetrel.scenario.values.fields import (
     Section,
     Share,
     Span,
+    Split,
     read_by,
     whole,
 )
 from fleetrel.scenario.values.measures import NOTHING
+from fleetrel.scenario.values.natures import MAY_BE_NEVER
 from fleetrel.scenario.values.schedule import ALWAYS, Schedule
 from fleetrel.scenario.values.units import WEEK, Clock, parse_quantity
 from fleetrel.sensors.base import require_shares
@@ -83,7 +86,7 @@ class VehicleType(Section):
 
 
 class Condition(Section):
-    share: Share
+    share: Split
     """The chance that a vehicle works in this condition."""
     life_factor: Factor = 1.0
     """Multiplies every life."""
@@ -94,7 +97,7 @@ class Condition(Section):
 
 
 class Service(Section):
-    every: Limit
+    every: Annotated[Interval, MAY_BE_NEVER]
     """The interval, from the end of the last visit that did it: whichever comes first, or never."""
     time: Duration = NOTHING
     """In a bay."""
@@ -106,7 +109,7 @@ class Service(Section):
     """Services whose tasks it does too, and whose counters it restarts."""
     replaces: Names = ()
     """Elements whose parts it replaces."""
-    inspects: dict[Name, Share] = Field(default_factory=dict)
+    inspects: dict[Name, Chance] = Field(default_factory=dict)
     """By element, the chance of finding a defect that shows."""
     rejuvenates: dict[Name, Share] = Field(default_factory=dict)
     """By element, the share of wear that it removes."""
@@ -182,6 +185,19 @@ class Description(Section):
 
     def services_of(self, vehicle: VehicleType) -> dict[str, Service]:
         return {k: v for k, v in self.services.items() if vehicle.services is None or k in vehicle.services}
+
+    def owners_of(self, element: str) -> list[VehicleType]:
+        return [vehicle for vehicle in self.fleet.values() if vehicle.elements is None or element in vehicle.elements]
+
+    def planners_of(self, name: str) -> list[str]:
+        """The paths of the keys that can have an element's working part replaced."""
+        element, keys = self.elements[name], ("replace_at", "opportunity_at", "at_visit")
+        own = [f"elements.{name}.{key}" for key in keys if getattr(element, key)]
+        had = {service for vehicle in self.owners_of(name) for service in self.services_of(vehicle)}
+        done = {each: self.services[each] for service in sorted(had) for each in self.done_by(service)}
+        replacing = [f"services.{key}.replaces" for key, service in done.items() if name in service.replaces]
+        finding = [f"services.{key}.inspects" for key, service in done.items() if service.inspects.get(name)]
+        return [*own, *replacing, *(finding if element.warning else [])]
 
     def done_by(self, service: str) -> list[str]:
         """A service, and all that it includes at any depth."""

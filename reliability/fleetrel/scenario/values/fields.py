@@ -17,8 +17,19 @@ from fleetrel.errors import InputError, suggest
 from fleetrel.scenario import limits
 from fleetrel.scenario.problems import Problem, Problems, ScenarioError
 from fleetrel.scenario.values.measures import Measure, parse_duration, parse_span
+from fleetrel.scenario.values.natures import Nature, british
 from fleetrel.scenario.values.schedule import Schedule, parse_schedule
-from fleetrel.scenario.values.units import YEAR, Clock, Quantity, parse_number, parse_quantity, parse_share, shown
+from fleetrel.scenario.values.units import (
+    YEAR,
+    Clock,
+    Quantity,
+    parse_money,
+    parse_number,
+    parse_quantity,
+    parse_ratio,
+    parse_share,
+    shown,
+)
 
 
 class Section(BaseModel):
@@ -36,7 +47,7 @@ class Section(BaseModel):
         if given is not None and not isinstance(given, Mapping):
             keys = ", ".join(list(cls.model_fields)[:4])
             raise InputError(f"expected keys with values ({keys}…), not {shown(given)}")
-        given = given or {}
+        given = _in_british(given or {})
         unknown = [key for key in given if key not in cls.model_fields]
         problems = Problems(Problem((str(k),), f"unknown key; {suggest(k, cls.model_fields)}") for k in unknown)
         try:
@@ -46,6 +57,13 @@ class Section(BaseModel):
         problems += section.mistakes()
         problems.raise_any()
         return section
+
+
+def _in_british(given: Mapping[Any, object]) -> dict[Any, object]:
+    for key in given:
+        if british(key) != key and british(key) in given:
+            raise ScenarioError([Problem((key,), f"this is {british(key)} again; keep one")])
+    return {british(key): value for key, value in given.items()}
 
 
 _MESSAGES = {"missing": "this key is required", "dict_type": "expected names, each with its own keys below it"}
@@ -87,7 +105,7 @@ def whole(least: int, most: int) -> tuple[object, ...]:
             raise InputError(f"expected a whole number from {least} to {most}, not {shown(value)}")
         return int(number)
 
-    return read_by(parse, {"type": ["integer", "string"], "minimum": least, "maximum": most})
+    return *read_by(parse, {"type": ["integer", "string"], "minimum": least, "maximum": most}), Nature.COUNT
 
 
 def choice(*names: str) -> tuple[object, ...]:
@@ -109,15 +127,13 @@ def _text(value: object) -> str:
 
 
 def _money(value: object) -> float:
-    if (amount := parse_number(value)) < 0:
+    if (amount := parse_money(value)) < 0:
         raise InputError(f"{shown(value)} is negative; it must be 0 or more")
     return amount
 
 
 def _factor(value: object) -> float:
-    percent = isinstance(value, str) and value.endswith("%")
-    factor = parse_number(str(value)[:-1], small=True) / 100 if percent else parse_number(value, small=True)
-    if factor <= 0:
+    if (factor := parse_ratio(value)) <= 0:
         raise InputError(f"a factor must be above 0, and {shown(value)} isn't")
     return factor
 
@@ -169,15 +185,18 @@ Names = Annotated[
     *read_by(lambda value: one_or_more(_text, value), {"anyOf": [_NAME, {"type": "array", "items": _NAME}]}),
 ]
 Number = Annotated[float, *read_by(lambda value: parse_number(value, small=True), _NUMBER)]
-Money = Annotated[float, *read_by(_money, _NUMBER)]
-Factor = Annotated[float, *read_by(_factor, _NUMBER)]
-Share = Annotated[float, *read_by(parse_share, shared("Share"))]
+Money = Annotated[float, *read_by(_money, _NUMBER), Nature.PRICE]
+Factor = Annotated[float, *read_by(_factor, _NUMBER), Nature.FACTOR]
+Share = Annotated[float, *read_by(parse_share, shared("Share")), Nature.SHARE]
+Chance = Annotated[Share, Nature.CHANCE]
+Split = Annotated[Share, Nature.SPLIT]
 Flag = Annotated[bool, *read_by(_flag, {"enum": [True, False, "yes", "no"]})]
-Period = Annotated[Quantity, *read_by(_period, shared("Quantity"))]
-Distance = Annotated[Quantity, *read_by(_distance, shared("Quantity"))]
-Limit = Annotated[tuple[Quantity, ...], *read_by(_limit, shared("Limit"))]
+Period = Annotated[Quantity, *read_by(_period, shared("Quantity")), Nature.DURATION]
+Distance = Annotated[Quantity, *read_by(_distance, shared("Quantity")), Nature.DISTANCE]
+Limit = Annotated[tuple[Quantity, ...], *read_by(_limit, shared("Limit")), Nature.AGE]
 """Whichever of some quantities is reached first. With none, it never is."""
-Life = Annotated[Measure, *read_by(_life, shared("Sensor"))]
-Span = Annotated[Measure, *read_by(parse_span, shared("Sensor"))]
-Duration = Annotated[Measure, *read_by(parse_duration, shared("Sensor"))]
+Interval = Annotated[Limit, Nature.INTERVAL]
+Life = Annotated[Measure, *read_by(_life, shared("Sensor")), Nature.LIFE]
+Span = Annotated[Measure, *read_by(parse_span, shared("Sensor")), Nature.AGE]
+Duration = Annotated[Measure, *read_by(parse_duration, shared("Sensor")), Nature.DURATION]
 Hours = Annotated[Schedule, *read_by(parse_schedule, shared("Schedule"))]

@@ -10,6 +10,7 @@ from fleetrel.scenario.problems import Problem, Problems
 from fleetrel.scenario.values.units import WEEK, shown
 
 DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_RUSSIAN_DAYS = ("пн", "вт", "ср", "чт", "пт", "сб", "вс")
 _MINUTES_A_DAY = 24 * 60
 _DASH = r"\s*(?:[-–—]|\bto\b)\s*"
 _TIME = r"([0-9]{1,2})(?:[:.]([0-5][0-9]))?"
@@ -91,7 +92,7 @@ def _parse_days(value: object) -> set[int]:
 
 def _parse_day(name: str) -> int:
     for index, day in enumerate(DAYS):
-        if len(name) >= 3 and day.startswith(name):
+        if (len(name) >= 3 and day.startswith(name)) or name == _RUSSIAN_DAYS[index]:
             return index
     raise InputError(f"{shown(name)} is not a day; {suggest(name, [day[:3] for day in DAYS])}")
 

@@ -3,13 +3,23 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from fleetrel.errors import InputError
-from fleetrel.scenario.values.units import Clock, Quantity, Unit, parse_number, parse_quantity, shown, spell
-
-_WHOLE = {"vehicles", "required", "reserve", "count", "needed", "bays", "stock", "reorder_at", "benches"}
-_WHOLE |= {"max_repairs", "kijima"}
-_DURATIONS = ("time", "lead_time", "turnaround", "postpone_at_most", "horizon", "warm_up")
+from fleetrel.scenario import limits
+from fleetrel.scenario.keys.sections import Description
+from fleetrel.scenario.values.natures import Key, Nature, find_key
+from fleetrel.scenario.values.units import (
+    Clock,
+    Quantity,
+    Unit,
+    parse_money,
+    parse_number,
+    parse_quantity,
+    percentage,
+    shown,
+    spell,
+)
 
 
 @dataclass(frozen=True)
@@ -20,10 +30,13 @@ class Setting:
 
     @classmethod
     def parse(cls, value: object) -> "Setting":
+        if (percent := percentage(value)) is not None:
+            return cls(percent, percent=True)
         with suppress(InputError):
-            return cls(parse_number(value, small=isinstance(value, str) and "," not in value))
-        if isinstance(value, str) and value.endswith("%"):
-            return cls(parse_number(value[:-1], small=True), percent=True)
+            return cls(parse_money(value))
+        with suppress(InputError):
+            if isinstance(value, str) and "," not in value:  # a shape or a factor, such as 1.250
+                return cls(parse_number(value, small=True))
         quantity = parse_quantity(value)
         return cls(quantity.number, quantity.unit)
 
@@ -51,7 +64,7 @@ class Setting:
 
     def in_unit_of(self, other: "Setting", path: str = "") -> "Setting":
         """Hours and days are different clocks, unless the setting at `path` is a duration."""
-        clocks, duration = {self._dimension, other._dimension}, any(key in _DURATIONS for key in path.split("."))
+        clocks, duration = {self._dimension, other._dimension}, key_at(path).nature is Nature.DURATION
         if len(clocks) > 1 and not (duration and clocks == {Clock.HOUR_METER, Clock.CALENDAR}):
             raise InputError(f"{shown(self.written)} and {shown(other.written)} must be on the same clock")
         return other.with_value(self.value)
@@ -65,14 +78,23 @@ class Setting:
         return self.unit.clock if self.unit else None
 
 
+@lru_cache(maxsize=4096)
+def key_at(path: str) -> Key:
+    """What the key at a dotted path holds. The path may lead through a strategy."""
+    words = path.split(".")[: limits.NESTING]
+    starts = range(2, len(words)) if words[0] == "strategies" else [0]  # its name may hold dots
+    return next((key for start in starts if (key := find_key(Description, words[start:]))), Key())
+
+
 def is_whole(path: str) -> bool:
     """Whether the setting at a path counts something."""
-    return path.rpartition(".")[2] in _WHOLE
+    return key_at(path).nature is Nature.COUNT
 
 
 def may_be_never(path: str) -> bool:
     """Whether leaving out the setting at a path means that some work is never done."""
-    return path.rpartition(".")[2] in ("replace_at", "opportunity_at", "every")
+    key = key_at(path)
+    return key.may_be_never and not key.below
 
 
 def numeric_settings(values: Sequence[object], path: str = "") -> list[Setting]:

@@ -7,6 +7,7 @@ from numbers import Real
 
 from fleetrel.errors import InputError, suggest
 from fleetrel.scenario import limits
+from fleetrel.unit_names import UNIT_NAMES
 
 DAY, WEEK, YEAR = 24.0, 168.0, 8760.0
 MONTH = YEAR / 12
@@ -26,17 +27,17 @@ class Unit:
     """In km on the odometer, and in hours on the other clocks."""
 
 
-_SPELLINGS = {
-    Unit("km", Clock.ODOMETER, 1.0): ("kilometre", "kilometres", "kilometer", "kilometers", "км"),
-    Unit("mi", Clock.ODOMETER, 1.609344): ("mile", "miles"),
-    Unit("min", Clock.HOUR_METER, 1 / 60): ("minute", "minutes", "мин"),
-    Unit("h", Clock.HOUR_METER, 1.0): ("hour", "hours", "ч"),
-    Unit("days", Clock.CALENDAR, DAY): ("day",),
-    Unit("weeks", Clock.CALENDAR, WEEK): ("week",),
-    Unit("months", Clock.CALENDAR, MONTH): ("month",),
-    Unit("years", Clock.CALENDAR, YEAR): ("year",),
-}
-UNITS = {spelling: unit for unit, others in _SPELLINGS.items() for spelling in (unit.name, *others)}
+_UNITS = (
+    Unit("km", Clock.ODOMETER, 1.0),
+    Unit("mi", Clock.ODOMETER, 1.609344),
+    Unit("min", Clock.HOUR_METER, 1 / 60),
+    Unit("h", Clock.HOUR_METER, 1.0),
+    Unit("days", Clock.CALENDAR, DAY),
+    Unit("weeks", Clock.CALENDAR, WEEK),
+    Unit("months", Clock.CALENDAR, MONTH),
+    Unit("years", Clock.CALENDAR, YEAR),
+)
+UNITS = {spelling: unit for spelling, name in UNIT_NAMES.items() for unit in _UNITS if unit.name == name}
 
 
 @dataclass(frozen=True)
@@ -74,20 +75,32 @@ def shown(value: object) -> str:
 _PLAIN = re.compile(r"([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]{1,3})?", re.IGNORECASE)
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:[\s_'’][0-9]{3})+(?:[.,][0-9]+)?")
 _COMMA_GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?")
-_TWO_READINGS = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3}|\.[0-9]00)")
+_POINT_GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:\.[0-9]{3})+(?:,[0-9]+)?")
+TWO_READINGS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 _DECIMAL_COMMA = re.compile(r"[0-9]+,[0-9]+")
-_QUANTITY = re.compile(r"(.*[0-9.])\s*([^\W\d_]+)", re.DOTALL)
+_MULTIPLES = {"k": 1e3, "thousand": 1e3, "тыс": 1e3, "million": 1e6, "млн": 1e6}
+_MULTIPLE = re.compile(rf"(.*[0-9])\s*({'|'.join(_MULTIPLES)})\.?", re.IGNORECASE)
+_QUANTITY = re.compile(r"(.*[0-9.]|.*[0-9].*\s)\s*([^\W\d_]+)\.?", re.DOTALL)
+_CURRENCY = re.compile(r"(?:[A-Z]{0,2}\$|[€£¥₽₹₴₸]|(?<![^\W\d])(?:[A-Z]{3}|(?i:руб|р|грн|zł|kr))(?![^\W\d])\.?)")
+_SAME_CURRENCY = {"€": "EUR", "£": "GBP", "₽": "RUB", "РУБ": "RUB", "Р": "RUB", "₴": "UAH", "ГРН": "UAH"}
 _LONGEST = 100
 
 
 def parse_number(value: object, *, small: bool = False) -> float:
-    """Read a number. In a `small` one, such as a shape or a factor, no mark can stand for thousands."""
+    """Read a number, such as `15 000`, `2,5` or `100k`.
+
+    Args:
+        value: A number or its text. A lone point is a decimal one, unless three digits ending in 0 follow it.
+        small: Whether it is a shape, a factor or the like, in which no mark can stand for thousands.
+    """
     if isinstance(value, Real) and not isinstance(value, bool):
         number: float = value  # type: ignore[assignment]
     elif isinstance(value, str) and len(value) <= _LONGEST:
-        text = value.strip().replace("−", "-")
+        text, times = value.strip().replace("−", "-"), 1.0
+        if multiple := _MULTIPLE.fullmatch(text):
+            text, times = multiple[1], _MULTIPLES[multiple[2].casefold()]
         digits = text[1:] if text.startswith(("+", "-")) else text
-        number = _read_digits(digits, small) * (-1 if text.startswith("-") else 1)
+        number = _read_digits(digits, small) * (-times if text.startswith("-") else times)
     else:
         raise InputError(f"expected a number, not {shown(value)}")
     if not abs(number) <= limits.MAGNITUDE:
@@ -96,26 +109,74 @@ def parse_number(value: object, *, small: bool = False) -> float:
 
 
 def _read_digits(text: str, small: bool) -> float:
-    if _TWO_READINGS.fullmatch(text):
-        whole, fraction = re.sub("[.,]", "", text), float(text.replace(",", "."))
-        if small:
-            return fraction
-        raise InputError(f"'{text}' could mean {whole} or {fraction:g}; write one of those")
+    if TWO_READINGS.fullmatch(text):
+        if not small and ("," in text or text.endswith("0")):
+            raise two_readings(text)
+        return float(text.replace(",", "."))
     if _GROUPED.fullmatch(text) or _DECIMAL_COMMA.fullmatch(text):
         return float(re.sub(r"[\s_'’]", "", text).replace(",", "."))
     if _COMMA_GROUPED.fullmatch(text):
         return float(text.replace(",", ""))
+    if _POINT_GROUPED.fullmatch(text):
+        return float(text.replace(".", "").replace(",", "."))
     if _PLAIN.fullmatch(text):
         return float(text)
     raise InputError(f"{shown(text)} is not a number; write it like 15000 or 2.5")
 
 
+def as_fraction(number: str) -> str:
+    """A number with two readings, spelt so that its mark can only be a decimal one."""
+    text = spell(float(number.replace(",", ".")))
+    return f"{text}0" if TWO_READINGS.fullmatch(text) else text
+
+
+def two_readings(number: str) -> InputError:
+    whole = re.sub("[.,]", "", number)
+    return InputError(f"'{number}' could mean {whole} or {as_fraction(number)}; write one of those")
+
+
+def counts_in_english(text: str) -> bool:
+    """Whether an amount is in miles, dollars or pounds, whose users put commas between thousands."""
+    unit = _QUANTITY.fullmatch(text.strip())
+    return bool(unit and UNIT_NAMES.get(unit[2].casefold()) == "mi") or currency_of(text) in ("$", "USD", "GBP")
+
+
+def _without_thousands(number: str, amount: str) -> str:
+    """A number less its comma, where the amount's unit shows that to stand between thousands."""
+    grouped = TWO_READINGS.fullmatch(number.strip()) and counts_in_english(amount)
+    return number.replace(",", "") if grouped else number
+
+
+def currency_of(value: object) -> str | None:
+    """The currency that an amount of money names, if it does."""
+    found = _CURRENCY.search(value[:_LONGEST]) if isinstance(value, str) else None
+    name = found[0].upper().removesuffix(".") if found else ""
+    return _SAME_CURRENCY.get(name, name) or None
+
+
+def parse_money(value: object) -> float:
+    """Read an amount, with or without its currency: `650`, `$650` or `15 000 руб.`."""
+    if isinstance(value, str) and len(value) <= _LONGEST and (sign := _CURRENCY.search(value)):
+        before, after = value[: sign.start()].strip(), value[sign.end() :].strip()
+        if (before in ("", "-")) != (not after):
+            return parse_number(_without_thousands(before + after, value))
+    return parse_number(value)
+
+
+def percentage(value: object) -> float | None:
+    """The number before a percent sign, or None where there is no such sign."""
+    text = value.rstrip() if isinstance(value, str) else ""
+    return parse_number(text[:-1], small=True) if text.endswith("%") else None
+
+
+def parse_ratio(value: object) -> float:
+    """Read `1.2` or `120%`."""
+    percent = percentage(value)
+    return parse_number(value, small=True) if percent is None else percent / 100
+
+
 def parse_share(value: object) -> float:
-    if isinstance(value, str) and value.rstrip().endswith("%"):
-        share = parse_number(value.rstrip()[:-1], small=True) / 100
-    else:
-        share = parse_number(value, small=True)
-    if not 0 <= share <= 1:
+    if not 0 <= (share := parse_ratio(value)) <= 1:
         raise InputError(f"a share is from 0 to 1, or from 0% to 100%, and {shown(value)} isn't")
     return share
 
@@ -123,18 +184,18 @@ def parse_share(value: object) -> float:
 def parse_unit(name: str) -> Unit:
     if unit := UNITS.get(name.strip().casefold()):
         return unit
-    raise InputError(f"{shown(name)} is not a unit; {suggest(name, [unit.name for unit in _SPELLINGS])}")
+    raise InputError(f"{shown(name)} is not a unit; {suggest(name, [unit.name for unit in _UNITS])}")
 
 
 def parse_quantity(value: object) -> Quantity:
     if isinstance(value, Quantity):
         return value
     match = _QUANTITY.fullmatch(value.strip()) if isinstance(value, str) and len(value) <= _LONGEST else None
-    if not match:
-        if re.fullmatch(r"[-+0-9.,\s]+", str(value)):
+    if not match or match[2].casefold() in _MULTIPLES:
+        if match or re.fullmatch(r"[-+0-9.,\s]+", str(value)):
             raise InputError(f"{shown(value)} needs a unit, as in '{value} km', '{value} h' or '{value} days'")
         raise InputError(f"expected a number and a unit, such as '10000 km' or '3 h', not {shown(value)}")
-    quantity = Quantity(parse_number(match[1]), parse_unit(match[2]))
+    quantity = Quantity(parse_number(_without_thousands(match[1], match[0])), parse_unit(match[2]))
     if quantity.number < 0:
         raise InputError(f"{shown(value)} is negative; it must be 0 or more")
     return quantity

@@ -1,0 +1,89 @@
+"""Options that a job would use though nobody priced them, and those that no job can use."""
+
+from collections.abc import Iterator, Mapping
+
+from fleetrel.scenario.checks.workload import hours_lived, hours_to
+from fleetrel.scenario.keys.elements import Element, New, Rule
+from fleetrel.scenario.keys.sections import Description
+from fleetrel.scenario.problems import Problem
+from fleetrel.scenario.roster import Roster
+
+_PRICE_IT = "add new: {price: …, time: …}, with a price of 0 if it really is free"
+
+
+def unpriced_options(scenario: Description, rosters: Mapping[str, Roster]) -> Iterator[Problem]:
+    """A free and instant new part would win every study."""
+    for name, element in scenario.elements.items():
+        if "new" in element.options:
+            continue
+        others = " or ".join(element.options)
+        modes = element.failure_modes.values()
+        if any("new" in rule.do for mode in modes for rule in _reached(scenario, rosters, name, mode.rules)):
+            cause = f"a failure would get a new part, which has no price or time; choose {others}"
+            yield Problem(("elements", name, "on_failure"), f"{cause}, or {_PRICE_IT}")
+        elif element.replace_with == "new" and (planners := scenario.planners_of(name)):
+            cause = f"{planners[0]} would fit a new part, which has no price or time"
+            yield Problem(("elements", name, "new"), f"{cause}; {_PRICE_IT}")
+
+
+def _reached(
+    scenario: Description, rosters: Mapping[str, Roster], name: str, rules: tuple[Rule, ...]
+) -> Iterator[Rule]:
+    """The rules up to one that holds at every age that the run can reach."""
+    run = scenario.warm_up.value + scenario.horizon.value
+    owners = {key: vehicle for key, vehicle in scenario.fleet.items() if name in scenario.elements_of(vehicle)}
+    for rule in rules:
+        yield rule
+        if rule.conditions == ["max_age"] and all(
+            hours_to(vehicle, rule.max_age) > run + hours_lived(vehicle, rosters.get(key), 1.0)
+            for key, vehicle in owners.items()
+        ):
+            return
+
+
+def free_parts(scenario: Description) -> Iterator[str]:
+    """Notes on parts that are fitted with no price, beside others that have one."""
+    for name, element in scenario.elements.items():
+        if any(option.price for option in element.options.values()):
+            for key in sorted(_used(scenario, name, element) & element.options.keys() - {"repair"}):
+                if "price" not in element.options[key].model_fields_set:
+                    yield f"{name} uses {key} parts that have no price, though another option has one."
+
+
+def idle_options(scenario: Description) -> Iterator[str]:
+    """Notes on options, stocks, inspections and services that are written but can never be used."""
+    for name, element in scenario.elements.items():
+        used = _used(scenario, name, element)
+        for key, option in element.options.items():
+            if key not in used and key in element.model_fields_set:
+                stock = ", nor is its stock" if isinstance(option, New) and option.stock else ""
+                yield f"The option {key} of {name} is never used{stock}; no rule or strategy names it."
+        inspected = any(service.inspects.get(name) for service in scenario.services.values())
+        if element.warning and not inspected:
+            yield f"{name} has a warning, but no service inspects it."
+        if inspected and not element.warning:
+            yield f"{name} is inspected but has no warning, so no inspection can find anything."
+    yield from _idle_services(scenario)
+
+
+def _used(scenario: Description, name: str, element: Element) -> set[str]:
+    if element.at_visit or any(mode.policy for mode in element.failure_modes.values()):
+        return set(element.options)
+    used = {option for rule in element.rules for option in rule.do}
+    used |= {element.replace_with} if scenario.planners_of(name) else set()
+    pooled = "refurbished" in used and element.refurbished and element.refurbished.turnaround
+    return used | ({"new"} if pooled and not element.new.stock else set())  # a pool is valued and topped up as new
+
+
+def _idle_services(scenario: Description) -> Iterator[str]:
+    for name, service in scenario.services.items():
+        due = [
+            vehicle
+            for vehicle in scenario.fleet.values()
+            if any(each.every and name in scenario.done_by(key) for key, each in scenario.services_of(vehicle).items())
+        ]
+        if not due:
+            yield f"The service {name} never falls due on any vehicle."
+        for key in dict.fromkeys([*service.replaces, *service.inspects, *service.rejuvenates]) if due else ():
+            if not any(key in scenario.elements_of(vehicle) for vehicle in due):
+                yield f"The service {name} names {key}, which none of its vehicles has."

@@ -1,0 +1,1 @@
+"""Each section of a scenario in words."""
