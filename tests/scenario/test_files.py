@@ -164,3 +164,12 @@ def test_the_published_schema_is_current_and_fits_every_example():
     ]:
         validator.validate(fleetrel.load(file).document)
     assert not validator.is_valid({"horizon": "1 year", "fleet": {}, "elements": {"a": {"life": "1 h", "cuont": 2}}})
+
+
+def test_a_named_encoding_holds_for_the_file_and_its_roster(tmp_path):
+    (tmp_path / "s.yaml").write_bytes(("name: Łódź\n" + SMALL.replace("{dist", "{roster: r.csv, dist")).encode("cp852"))
+    (tmp_path / "r.csv").write_bytes("vehicle,km\nŻuk,5\n".encode("cp852"))
+    scenario = fleetrel.load(tmp_path / "s.yaml", encoding="cp852")
+    assert (scenario.name, scenario.rosters["truck"].vehicles[0].name) == ("Łódź", "Żuk")
+    with pytest.raises(fleetrel.ScenarioError, match=r"s\.yaml: .*isn't in utf-8"):
+        fleetrel.load(tmp_path / "s.yaml", encoding="utf-8")

@@ -86,14 +86,14 @@ def test_a_saved_results_document_means_what_it_did():
     assert life_and_price(Scenario.from_saved(document)) == (12.75, 1.25)
 
 
-def test_a_rosters_cells_are_settled_by_their_column(tmp_path):
+def test_a_rosters_cells_are_settled_by_their_file(tmp_path):
     (tmp_path / "r.csv").write_text("vehicle;odometer\nA;85.340 km\nB;900,5km\n")
     assert [each.age.value for each in load(tmp_path, truck="roster: r.csv").rosters["truck"].vehicles] == [
         85340,
         900.5,
     ]
     (tmp_path / "r.csv").write_text("vehicle;odometer\nA;900 km\nB;85.341 km\n")
-    with pytest.raises(fleetrel.ScenarioError, match=r"line 3.*85341 or 85\.3410"):
+    with pytest.raises(fleetrel.ScenarioError, match=r"line 3.*85341"):
         load(tmp_path, truck="roster: r.csv")
 
 

@@ -41,12 +41,15 @@ class Changes:
     """PATH=VALUE, such as workshop.bays=3: as if the file said so. May be repeated."""
     strategy: Texts = None
     """Use this strategy of the file's. For compare, repeat it to pick several."""
+    encoding: str | None = None
+    """Of the file and its rosters, such as cp1250. Default: inferred."""
 
     def load(self, file: Path) -> "Scenario":
         """As written, with `set` applied."""
         from fleetrel.scenario import load
 
-        return load(file, {path: read_value(path, text) for path, text in pairs("--set", self.set).items()})
+        changes = {path: read_value(path, text) for path, text in pairs("--set", self.set).items()}
+        return load(file, changes, self.encoding)
 
     def chosen(self, file: Path) -> "Scenario":
         if self.strategy and len(self.strategy) > 1:

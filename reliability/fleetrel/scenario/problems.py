@@ -68,6 +68,8 @@ class Source:
 
     file: Path | None = None
     lines: Mapping[KeyPath, int] = field(default_factory=dict)
+    encoding: str | None = None
+    """Where the user named one. It holds for rosters too."""
 
     @property
     def folder(self) -> Path:

@@ -9,10 +9,8 @@ from typing import TYPE_CHECKING
 from unicodedata import normalize
 
 from fleetrel.errors import InputError, suggest
-from fleetrel.scenario import marks
 from fleetrel.scenario.keys.elements import Element
 from fleetrel.scenario.keys.sections import Service, VehicleType
-from fleetrel.scenario.problems import Problems
 from fleetrel.scenario.values.units import UNITS, Clock, Quantity, Unit, parse_quantity
 
 if TYPE_CHECKING:
@@ -20,7 +18,6 @@ if TYPE_CHECKING:
 
 _NAME_COLUMNS = ("vehicle", "id", "name", "fleet number")
 _AGE_COLUMNS = ("odometer", "mileage", "hour meter", "age", "")
-_AN_AGE = ("fleet", "any", "starting_age")  # a cell is read as this key would be
 # A column's header, and whether it holds the meter's reading at the event instead of the use since.
 _FORMS = (("(.+) fitted at", True), ("(.+) age", False), ("last (.+) at", True), ("since (.+)", False))
 
@@ -68,11 +65,11 @@ def subject_of(element: str, position: int) -> str:
     return f"{plain(element)} {position + 1}"
 
 
-def read_roster(file: Path) -> Roster:
+def read_roster(file: Path, encoding: str | None = None) -> Roster:
     from fleetrel.tables import read_table  # pandas is slow to import, and most scenarios have no roster
 
     try:
-        return _roster_in(read_table(file, columns=["vehicle"]).without_totals())
+        return _roster_in(read_table(file, columns=["vehicle"], encoding=encoding).without_totals())
     except InputError as error:  # a roster has no options for settling a doubt, so the remedy is in the file
         message = re.sub("set `decimal`.*", "save the numbers with no mark between thousands", str(error))
         raise InputError(message.replace("set `sheet`", "keep the roster in a workbook of its own")) from None
@@ -124,27 +121,16 @@ def _names(table: "Table", column: str) -> list[str]:
 
 
 def _quantities(table: "Table", column: str, default: Unit | None) -> list[Quantity | None]:
-    texts = list(table.text(column))
-    unit = _split_unit(column)[1] or default
-    if any(_unit_ending(text) for text in texts):
-        cells: list[object] = marks.settled(texts, doubts := Problems(), _AN_AGE)
-        for doubt in doubts:
-            raise InputError(f"{table.name}, line {table.lines[int(doubt.path[0])]}, '{column}': {doubt.message}")
-    elif unit is None:
-        raise InputError(f"{table.name}: give the unit of '{column}' in its header, as in '{column} (km)'")
-    else:
-        cells = ["" if math.isnan(number) else f"{number:.15g} {unit.name}" for number in table.numbers(column)]
-    found = []
-    for line, cell in zip(table.lines, cells, strict=True):
+    unit, found = _split_unit(column)[1] or default, list[Quantity | None]()
+    for line, number, own_unit in zip(table.lines, *table.quantities(column), strict=True):
+        if not (math.isnan(number) or own_unit or unit):
+            raise InputError(f"{table.name}: give the unit of '{column}' in its header, as in '{column} (km)'")
         try:
-            found.append(parse_quantity(cell) if cell else None)
+            name = own_unit or (unit.name if unit else "")
+            found.append(None if math.isnan(number) else parse_quantity(f"{number:.15g} {name}"))
         except InputError as error:
             raise InputError(f"{table.name}, line {line}, '{column}': {error}") from None
     return found
-
-
-def _unit_ending(text: str) -> bool:
-    return re.sub(r".*[\d\s]|\.$", "", text[-20:]).casefold() in UNITS
 
 
 def _since(table: "Table", column: str, reading: bool, ages: list[Quantity]) -> list[Quantity | None]:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -140,13 +140,13 @@ class Scenario(Description):
             raise ScenarioError(origin.source.locate(problems))
 
     def _read_rosters(self, known: "Scenario | None") -> Problems:
-        problems = Problems()
+        problems, source = Problems(), self._origin.source
         read = {known.fleet[name].roster: roster for name, roster in known.rosters.items()} if known else {}
         for name, vehicle in self.fleet.items():
             if vehicle.roster is None:
                 continue
             with problems.at(*(path := ("fleet", name, "roster"))):
-                roster = read.get(vehicle.roster) or read_roster(self._origin.source.folder / vehicle.roster)
+                roster = read.get(vehicle.roster) or read_roster(source.folder / vehicle.roster, source.encoding)
                 self._origin.rosters[name] = roster
                 if Clock.ODOMETER in roster.clocks and not vehicle.speed:
                     raise InputError("this uses distances, so add distance_per_day")
@@ -191,7 +191,7 @@ def _without(source: Source, document: Mapping[str, Any], changes: Mapping[str, 
     for path in changes:
         keys = paths.split(document, path) if changes[path] is not None else ("",)
         lines = {key: line for key, line in lines.items() if key[: len(keys)] != keys} | {keys: 0}
-    return Source(source.file, lines)
+    return replace(source, lines=lines)
 
 
 def _make(origin: _Origin, known: Scenario | None = None) -> Scenario:
@@ -200,12 +200,15 @@ def _make(origin: _Origin, known: Scenario | None = None) -> Scenario:
     return scenario
 
 
-def load(file: PathLike, set: Mapping[str, object] | None = None) -> Scenario:
-    """Read a scenario file, as if it had been written with the changes in `set`, given by dotted path.
+def load(file: PathLike, set: Mapping[str, object] | None = None, encoding: str | None = None) -> Scenario:
+    """Read a scenario file, or raise a ScenarioError that lists every mistake.
 
-    Raises a ScenarioError that lists every mistake.
+    Args:
+        file: A YAML file.
+        set: Changes by dotted path, as if the file had been written with them.
+        encoding: Of the file and its rosters, such as "cp1250". Default: inferred.
     """
-    document, source, problems = read_file(Path(file))
+    document, source, problems = read_file(Path(file), encoding)
     if not isinstance(document, dict):
         problem = Problem((), "expected the keys horizon, fleet and elements; `fleetrel new` writes a start")
         raise ScenarioError(source.locate([problem]))

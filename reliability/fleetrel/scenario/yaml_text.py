@@ -23,7 +23,7 @@ _CUT_NUMBER = re.compile(r"(?<![0-9.:])([0-9]+),([0-9]+)")
 _GROUPED_QUANTITY = re.compile(r"[0-9]{1,3},[0-9]{3}(,000)? *[^\W\d_]+")
 
 
-def read_file(file: Path) -> tuple[Any, Source, list[Problem]]:
+def read_file(file: Path, encoding: str | None = None) -> tuple[Any, Source, list[Problem]]:
     """A file's document, the line of each key, and the mistakes that didn't stop the reading."""
     try:
         with file.open("rb") as stream:
@@ -31,10 +31,10 @@ def read_file(file: Path) -> tuple[Any, Source, list[Problem]]:
     except OSError as error:
         raise ScenarioError([Problem((), f"can't be read: {error.strerror}", str(file))]) from None
     try:
-        reader = _Reader(_decode(data))
+        reader = _Reader(_decode(data, encoding))
     except ScenarioError as error:
         raise ScenarioError(Source(file).locate(error.problems)) from None
-    return reader.document, Source(file, reader.lines), reader.problems
+    return reader.document, Source(file, reader.lines, encoding), reader.problems
 
 
 def read_value(text: str, path: str = "") -> Any:
@@ -56,10 +56,13 @@ def to_yaml(document: Mapping[str, Any]) -> str:
     return stream.getvalue()
 
 
-def _decode(data: bytes) -> str:
+def _decode(data: bytes, encoding: str | None) -> str:
     if len(data) > limits.FILE_BYTES:
         raise _stop(f"the file is over the limit of {limits.FILE_BYTES:,} bytes")
-    text = decoded(data)
+    try:
+        text = decoded(data, encoding)
+    except InputError as error:
+        raise _stop(str(error)) from None
     if text is None:
         raise _stop("this isn't a text file; save it as UTF-8")
     text = text.replace("\u00a0", " ")  # pasted from a page, and YAML would take it for a letter
