@@ -17,6 +17,14 @@ HOURS = {"mean": "40 h", "sd": "10 h"}
 SIGMA = math.sqrt(math.log(1 + 1 / 16))
 LAWS = [
     ({"exponential": {"mean": "40 h"}}, stats.expon(scale=40)),
+    ({"weibull": {"mean": "40 h", "cv": 1}}, stats.expon(scale=40)),
+    ({"weibull": {"mean": "40 h", "cv": math.sqrt(5)}}, stats.weibull_min(0.5, scale=20)),  # Γ(5) ÷ Γ(3)² = 6
+    ({"gamma": {"mean": "40 h", "cv": 0.5}}, stats.gamma(4, scale=10)),
+    ({"lognormal": {"mean": "40 h", "cv": 0.25}}, stats.lognorm(SIGMA, scale=40 * math.exp(-(SIGMA**2) / 2))),
+    ({"normal": {"mean": "40 h", "cv": 0.25}}, stats.truncnorm(-4, np.inf, 40, 10)),
+    ({"uniform": {"mean": "40 h", "cv": 0.5 / math.sqrt(3)}}, stats.uniform(20, 40)),
+    (fleetrel.sensor(sensors.Exponential(rate=0.025), "h"), stats.expon(scale=40)),
+    (fleetrel.sensor(stats.norm(40, 10), "h"), stats.truncnorm(-4, np.inf, 40, 10)),
     ({"weibull": {"shape": 0.6, "scale": "40 h"}}, stats.weibull_min(0.6, scale=40)),
     ({"weibull": {"shape": 2, "mean": "40 h", "location": "10 h"}}, stats.weibull_min(2, 10, 60 / math.sqrt(math.pi))),
     ({"lognormal": HOURS}, stats.lognorm(SIGMA, scale=40 * math.exp(-(SIGMA**2) / 2))),
@@ -55,7 +63,7 @@ def test_a_law_has_its_quantiles_mean_and_hazard(written, exact):
         -np.log1p(-np.array(TAILS[2:-1])), rel=1e-4
     )
     assert measure.mean == pytest.approx(exact.mean(), rel=1e-5)
-    assert stats.kstest(measure.sensor.sample(3000), exact.cdf).pvalue > 1e-3
+    assert stats.kstest(measure.sensor.sample(3000, seed=1), exact.cdf).pvalue > 1e-3
 
 
 @pytest.mark.parametrize(
@@ -86,19 +94,6 @@ def test_a_law_of_separate_values_gives_only_those_in_their_shares(written):
     drawn = [draws.exceeded_by(law, (i + 0.5) / 2000) for i in range(2000)]
     assert {value: drawn.count(value) for value in set(drawn)} == {1: 500, 2: 1000, 7: 500}
     assert draws.hazard_at(law, 2) == pytest.approx(math.log(4))
-
-
-def test_distributions_of_other_libraries_plug_in():
-    reliability = pytest.importorskip("reliability.Distributions")
-    surpyval = pytest.importorskip("surpyval")
-    for law in (
-        reliability.Weibull_Distribution(alpha=9, beta=2),
-        surpyval.Weibull.from_params([9, 2]),
-        stats.weibull_min(2, scale=9),
-    ):
-        measure = parse_span(fleetrel.sensor(law, "mi"))
-        assert measure.mean == pytest.approx(1.609344 * 4.5 * math.sqrt(math.pi), rel=1e-5)
-        assert measure.upper == math.inf
 
 
 def test_the_streams_are_uniform_and_their_purposes_unrelated():

@@ -1,6 +1,7 @@
 """The textbook's sources and methods, event sensors, and laws from other packages."""
 
 import math
+import pickle
 import sys
 
 import numpy as np
@@ -13,7 +14,7 @@ from support import means, one_part
 
 
 def test_the_congruential_source_gives_park_and_millers_check_value():
-    source = sensors.Congruential(1)
+    source = sensors.Congruential(seed=1)
     source(10_000)
     assert source.state == 1043618065
 
@@ -24,14 +25,14 @@ def test_a_congruential_zero_becomes_one():
 
 
 def test_twelve_uniforms_make_a_near_normal_with_no_far_tails():
-    law = sensors.TwelveUniformNormal(100, 10)
+    law = sensors.TwelveUniformNormal(mean=100, sd=10)
     assert law.sample(1, lambda count: np.full(count, 0.75))[0] == 130
-    assert stats.kstest(law.sample(5000), stats.norm(100, 10).cdf).pvalue > 1e-3
+    assert stats.kstest(law.sample(5000, seed=1), stats.norm(100, 10).cdf).pvalue > 1e-3
     assert law.cdf([50, 100, 160]) == pytest.approx([1 / math.factorial(12), 0.5, 1])
 
 
 def test_rejection_keeps_its_efficiencys_share_of_points():
-    law, source, asked = sensors.Rejection(lambda x: x / 2, 0, 2, bound=2), sensors.default_source(), []
+    law, source, asked = sensors.Rejection(lambda x: x / 2, 0, 2, bound=2), sensors.default_source(1), []
     law.sample(5000, lambda count: asked.append(count) or source(count))
     assert law.efficiency == pytest.approx(1 / (2 * 2))
     assert 5000 / (sum(asked) / 2) == pytest.approx(0.25, abs=0.015)
@@ -48,6 +49,61 @@ def test_event_sensors_cut_the_unit_interval_by_share():
 
     assert list(sensors.Chance(0.3).sample(4, source)) == [True, True, False, False]
     assert sensors.OneOf({"a": 0.3, "none": 0, "b": 0.7}).sample(4, source) == ["a", "a", "b", "b"]
+
+
+@pytest.mark.parametrize(
+    "law",
+    [
+        sensors.Chance(0.3),
+        sensors.OneOf({"a": 0.5, "b": 0.5}),
+        sensors.Exponential(mean=5),
+        sensors.TwelveUniformNormal(9, 1),
+        sensors.Rejection(lambda x: x, 0, 1, 1),
+    ],
+)
+def test_samples_differ_unless_seeded(law):
+    assert len({law.sample(1)[0] for _ in range(200)}) > 1
+    seeded = list(law.sample(50, seed=7))
+    assert seeded == list(law.sample(50, np.random.default_rng(7))) == list(law.sample(50, 7))
+    assert seeded != list(law.sample(50, seed=8))
+
+
+@pytest.mark.parametrize(
+    "law",
+    [
+        sensors.Exponential(mean=5),
+        sensors.Exponential(rate=0.2),
+        sensors.Weibull(mean=5, sd=1, location=2),
+        sensors.Lognormal(mean=5, cv=0.4),
+        sensors.Normal(mean=5, sd=0.5),
+        sensors.Gamma(shape=2, mean=5),
+        sensors.Uniform(min=0, max=10),
+        sensors.Triangular(min=1, mode=2, max=12),
+        sensors.Discrete(values=[2, 6], shares=[0.25, 0.75]),
+        sensors.Empirical(values=[1, 5, 9]),
+        sensors.Density(points=[(4, 0), (5, 3), (6, 0)]),
+        sensors.Mixture([sensors.Constant(4), sensors.Exponential(6)], [0.5, 0.5]),
+        sensors.FirstOf([sensors.Exponential(10), sensors.Exponential(10)]),
+    ],
+)
+def test_each_law_is_a_class_with_a_scenario_files_parameters(law):
+    assert law.mean == pytest.approx(5, rel=1e-5)
+    assert {law: "hashable"}[pickle.loads(pickle.dumps(law))]
+
+
+@pytest.mark.parametrize(
+    ("law", "given", "told"),
+    [
+        (sensors.Exponential, {"mean": 5, "rate": 2}, "give mean, or rate"),
+        (sensors.Exponential, {"rate": 0}, "rate must be above 0"),
+        (sensors.Weibull, {"shape": 2, "mean": 5, "cv": 0.3}, "or mean and cv"),
+        (sensors.Gamma, {"mean": 5, "cv": -1}, "cv must be above 0"),
+        (sensors.Uniform, {"mean": 5, "cv": 0.6}, "below zero"),
+    ],
+)
+def test_parameters_that_make_no_one_law_are_refused(law, given, told):
+    with pytest.raises(fleetrel.SensorError, match=told):
+        law(**given)
 
 
 def broken(u):

@@ -1,25 +1,17 @@
 """Sensors turn uniform numbers on (0, 1] into values or events. They know nothing of vehicles or units."""
 
-from fleetrel.sensors.base import Amount, Sensor, Share
+from fleetrel.sensors.base import Sensor
 from fleetrel.sensors.combined import FirstOf, Mixture, Scaled
-from fleetrel.sensors.custom import FromCdf, FromDistribution, FromQuantile, InUnit, as_sensor, sensor
+from fleetrel.sensors.custom import FromCdf, FromQuantile
 from fleetrel.sensors.events import Chance, OneOf
-from fleetrel.sensors.laws import (
-    Constant,
-    Gamma,
-    Lognormal,
-    Normal,
-    TwelveUniformNormal,
-    Weibull,
-    exponential,
-    gamma,
-    lognormal,
-    normal,
-    weibull,
-)
-from fleetrel.sensors.pointwise import Density, Discrete, density, discrete, empirical, triangular, uniform
+from fleetrel.sensors.foreign import FromDistribution, InUnit, as_sensor, sensor
+from fleetrel.sensors.laws import Constant, Exponential, Gamma, Lognormal, Normal, TwelveUniformNormal, Weibull, normal
+from fleetrel.sensors.parameters import Amount, Rate, Share
+from fleetrel.sensors.pointwise import Density, Discrete, Empirical, Triangular, Uniform
 from fleetrel.sensors.rejection import Rejection
 from fleetrel.sensors.sources import Congruential, Source, default_source
+
+exponential = Exponential  # the name by which `fitting.laws` knows it
 
 __all__ = [
     "Amount",
@@ -28,6 +20,8 @@ __all__ = [
     "Constant",
     "Density",
     "Discrete",
+    "Empirical",
+    "Exponential",
     "FirstOf",
     "FromCdf",
     "FromDistribution",
@@ -38,24 +32,18 @@ __all__ = [
     "Mixture",
     "Normal",
     "OneOf",
+    "Rate",
     "Rejection",
     "Scaled",
     "Sensor",
     "Share",
     "Source",
+    "Triangular",
     "TwelveUniformNormal",
+    "Uniform",
     "Weibull",
     "as_sensor",
     "default_source",
-    "density",
-    "discrete",
-    "empirical",
-    "exponential",
-    "gamma",
-    "lognormal",
     "normal",
     "sensor",
-    "triangular",
-    "uniform",
-    "weibull",
 ]

@@ -7,19 +7,13 @@ function, H keeps its digits far into the upper tail, where a part that is repai
 import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Annotated
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from fleetrel.errors import SensorError
-from fleetrel.sensors.sources import Floats, Source, default_source
+from fleetrel.sensors.sources import Floats, Seed, Source, source_of
 from fleetrel.sensors.table import HUGE, Table, tabulate
-
-Amount = Annotated[float, "amount"]
-"""Marks a law's parameter that carries a unit in a scenario file."""
-Share = Annotated[float, "share"]
-"""Marks a law's parameter that may be written as a percentage."""
 
 
 class Sensor:
@@ -40,11 +34,11 @@ class Sensor:
 
     def hazard(self, x: Floats) -> Floats:
         """The cumulative hazard at each value."""
-        return _first_where(lambda h: self.at_any_hazard(h) > x, x.shape)
+        return first_where(lambda h: self.at_any_hazard(h) > x, x.shape)
 
     def at_hazard(self, h: Floats) -> Floats:
         """The least value at which the cumulative hazard reaches each `h`."""
-        return _first_where(lambda x: self.hazard(x) >= h, h.shape)
+        return first_where(lambda x: self.hazard(x) >= h, h.shape)
 
     def cdf(self, x: ArrayLike) -> Floats:
         """The chance of a value no greater than `x`."""
@@ -60,9 +54,15 @@ class Sensor:
             hazards = -np.log1p(-np.clip(shares.ravel(), 1e-300, 1 - 2.0**-53))
             return self.at_any_hazard(hazards).reshape(shares.shape)[()]
 
-    def sample(self, count: int, source: Source | None = None) -> Floats:
-        """Draw values by the inverse function: x = F⁻¹(u)."""
-        return self.quantile((source or default_source())(count))
+    def sample(self, count: int, source: Source | Seed = None, *, seed: Seed = None) -> Floats:
+        """Draw values by the inverse function: x = F⁻¹(u). Each call differs, unless it has a source or a seed.
+
+        Args:
+            count: How many.
+            source: Of the uniform numbers, such as a `Congruential` or a NumPy generator.
+            seed: A whole number that makes the values repeatable.
+        """
+        return self.quantile(source_of(source, seed)(count))
 
     @cached_property
     def table(self) -> Table:
@@ -81,6 +81,10 @@ class Sensor:
         """Whether it always gives the same value."""
         return self.table.starts[0] == self.table.starts[-1]
 
+    def _keep(self, **fields: object) -> None:
+        """Set the fields of a frozen law, from a constructor that takes other parameters than those."""
+        vars(self).update(fields)
+
     def at_any_hazard(self, h: Floats) -> Floats:
         """`at_hazard`, checked, and carried on past its reach."""
         values = self._checked(np.minimum(h, self.reach))
@@ -98,7 +102,7 @@ class Sensor:
         return values
 
 
-def _first_where(holds: Callable[[Floats], np.ndarray], shape: tuple[int, ...]) -> Floats:
+def first_where(holds: Callable[[Floats], np.ndarray], shape: tuple[int, ...]) -> Floats:
     """Bisect over the floats' bit patterns for the least x ≥ 0 at which each rising condition holds."""
     low = np.full(shape, -1, dtype=np.int64)
     high = np.full(shape, HUGE).view(np.int64)
@@ -107,12 +111,6 @@ def _first_where(holds: Callable[[Floats], np.ndarray], shape: tuple[int, ...]) 
         reached = holds(middle.view(np.float64))
         low, high = np.where(reached, low, middle), np.where(reached, middle, high)
     return high.view(np.float64)
-
-
-def require_positive(**parameters: float) -> None:
-    for name, value in parameters.items():
-        if not 0 < value < math.inf:
-            raise SensorError(f"{name} must be above 0, not {value:g}")
 
 
 def require_shares(shares: Sequence[float], count: int) -> None:

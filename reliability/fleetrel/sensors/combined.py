@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from fleetrel.errors import SensorError
-from fleetrel.sensors.base import Sensor, Share, require_shares
+from fleetrel.sensors.base import Sensor, require_shares
+from fleetrel.sensors.parameters import Share
 from fleetrel.sensors.sources import Floats
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class _Combined(Sensor):
     sensors: tuple[Sensor, ...]
 
@@ -22,14 +23,15 @@ class _Combined(Sensor):
         return np.stack([sensor.hazard(x) for sensor in self.sensors], axis=-1)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Mixture(_Combined):
-    """One of several laws, chosen by share: a weak batch among sound parts, say."""
+    """One of several `sensors`, chosen by their `shares`: a weak batch among sound parts, say."""
 
     shares: tuple[float, ...]
 
-    def __post_init__(self) -> None:
-        require_shares(self.shares, len(self.sensors))
+    def __init__(self, sensors: Sequence[Sensor], shares: Sequence[Share]) -> None:
+        require_shares(shares, len(sensors))
+        self._keep(sensors=tuple(sensors), shares=tuple(shares))
 
     @property
     def upper(self) -> float:
@@ -41,13 +43,14 @@ class Mixture(_Combined):
         return np.asarray(np.where(below < 0.5, -np.log1p(-below), -np.logaddexp.reduce(np.log(shares) - hazards, -1)))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class FirstOf(_Combined):
-    """The earliest of several independent laws: competing risks, or a bathtub curve."""
+    """The earliest of several independent `sensors`: competing risks, or a bathtub curve."""
 
-    def __post_init__(self) -> None:
-        if not self.sensors:
+    def __init__(self, sensors: Sequence[Sensor]) -> None:
+        if not sensors:
             raise SensorError("give at least one sensor")
+        self._keep(sensors=tuple(sensors))
 
     @property
     def upper(self) -> float:
@@ -59,7 +62,7 @@ class FirstOf(_Combined):
 
 @dataclass(frozen=True)
 class Scaled(Sensor):
-    """Another law's values, multiplied."""
+    """Another `sensor`'s values, multiplied by a `factor`."""
 
     sensor: Sensor
     factor: float
@@ -73,11 +76,3 @@ class Scaled(Sensor):
 
     def at_hazard(self, h: Floats) -> Floats:
         return self.factor * self.sensor.at_any_hazard(h)
-
-
-def mixture(sensors: Sequence[Sensor], shares: Sequence[Share]) -> Sensor:
-    return Mixture(tuple(sensors), tuple(shares))
-
-
-def first_of(sensors: Sequence[Sensor]) -> Sensor:
-    return FirstOf(tuple(sensors))

@@ -1,4 +1,4 @@
-"""Sensors from a user's function, or from another library's distribution."""
+"""Sensors from a user's function."""
 
 import math
 from collections.abc import Callable
@@ -13,8 +13,8 @@ from fleetrel.sensors.base import Sensor
 from fleetrel.sensors.sources import Floats
 
 Function = Callable[[Any], Any]
-_REACH_FROM_BELOW = 18.0  # past this hazard, 1 - u has too few digits left
-_REACH_FROM_ABOVE = 600.0  # and past this one, survival is about to underflow
+REACH_FROM_BELOW = 18.0  # past this hazard, 1 - u has too few digits left
+REACH_FROM_ABOVE = 600.0  # and past this one, survival is about to underflow
 
 
 def name_of(function: object) -> str:
@@ -56,7 +56,7 @@ class FromQuantile(Sensor):
 
     @cached_property
     def reach(self) -> float:  # type: ignore[override]
-        return _REACH_FROM_BELOW if self._rises else _REACH_FROM_ABOVE
+        return REACH_FROM_BELOW if self._rises else REACH_FROM_ABOVE
 
     @cached_property
     def upper(self) -> float:
@@ -79,7 +79,7 @@ class FromCdf(Sensor):
     function: Function
     low: float = 0.0
     high: float = math.inf
-    reach = _REACH_FROM_BELOW
+    reach = REACH_FROM_BELOW
 
     def __str__(self) -> str:
         return name_of(self.function)
@@ -95,71 +95,3 @@ class FromCdf(Sensor):
         if np.any(bad := ~(chances >= -1e-9)):
             raise SensorError(f"{self} gives {chances[bad][0]:g} at {x[bad][0]:g}, which is not a chance")
         return np.asarray(-np.log1p(-np.clip(chances, 0.0, 1.0)))
-
-
-@dataclass(frozen=True, eq=False)
-class FromDistribution(Sensor):
-    """A distribution from scipy.stats, `reliability` or surpyval."""
-
-    distribution: Any
-
-    def __str__(self) -> str:
-        return name_of(getattr(self.distribution, "dist", self.distribution))
-
-    def _method(self, *names: str) -> Function | None:
-        return next((getattr(self.distribution, n) for n in names if hasattr(self.distribution, n)), None)
-
-    @cached_property
-    def _from_below(self) -> FromQuantile:
-        quantile = self._method(*_QUANTILE_NAMES)
-        assert quantile is not None
-        return FromQuantile(quantile)
-
-    @cached_property
-    def _from_above(self) -> Function | None:
-        """SciPy's inverse survival function, where it is more than the quantile of 1 - q."""
-        inverse = self._method("isf", "iccdf")
-        if inverse and np.isfinite(evaluate(inverse, np.exp([-_REACH_FROM_ABOVE]))[0]):
-            return inverse
-        return None
-
-    @cached_property
-    def reach(self) -> float:  # type: ignore[override]
-        return _REACH_FROM_ABOVE if self._from_above else _REACH_FROM_BELOW
-
-    @property
-    def upper(self) -> float:
-        return self._from_below.upper
-
-    def at_hazard(self, h: Floats) -> Floats:
-        values = self._from_below.at_hazard(np.minimum(h, _REACH_FROM_BELOW))
-        if self._from_above and np.any(far := h > 5):
-            values[far] = evaluate(self._from_above, np.exp(-h[far]))
-        return values
-
-
-_QUANTILE_NAMES = ("ppf", "icdf", "quantile", "qf")
-
-
-def as_sensor(law: object) -> Sensor:
-    """A sensor from a sensor, a distribution or a quantile function."""
-    if isinstance(law, Sensor):
-        return law
-    if any(hasattr(law, name) for name in _QUANTILE_NAMES):
-        return FromDistribution(law)
-    if callable(law):
-        return FromQuantile(law)
-    raise SensorError(f"{law!r} is not a sensor, a distribution or a function of u")
-
-
-@dataclass(frozen=True)
-class InUnit:
-    """A sensor, with the unit of its values, ready to stand in a scenario."""
-
-    sensor: Sensor
-    unit: str
-
-
-def sensor(law: object, unit: str) -> InUnit:
-    """Plug a law into a scenario: a function of u, a `Sensor`, or another library's distribution."""
-    return InUnit(as_sensor(law), unit)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from fleetrel.errors import SensorError
 from fleetrel.sensors.base import require_shares
-from fleetrel.sensors.sources import Source, default_source
+from fleetrel.sensors.sources import Seed, Source, source_of
 
 Outcome = TypeVar("Outcome")
 
@@ -25,8 +25,9 @@ class Chance:
         if not 0 <= self.probability <= 1:
             raise SensorError(f"a probability lies between 0 and 1, and {self.probability:g} doesn't")
 
-    def sample(self, count: int, source: Source | None = None) -> NDArray[np.bool_]:
-        return (source or default_source())(count) <= self.probability
+    def sample(self, count: int, source: Source | Seed = None, *, seed: Seed = None) -> NDArray[np.bool_]:
+        """Whether it happens, `count` times over. `source` and `seed` are as in `Sensor.sample`."""
+        return source_of(source, seed)(count) <= self.probability
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class OneOf(Generic[Outcome]):
         sums = list(accumulate(self.shares.values()))
         return [value / sums[-1] for value in sums]
 
-    def sample(self, count: int, source: Source | None = None) -> list[Outcome]:
+    def sample(self, count: int, source: Source | Seed = None, *, seed: Seed = None) -> list[Outcome]:
+        """Draw `count` outcomes. `source` and `seed` are as in `Sensor.sample`."""
         outcomes = list(self.shares)
-        return [outcomes[i] for i in np.searchsorted(self.thresholds, (source or default_source())(count))]
+        return [outcomes[i] for i in np.searchsorted(self.thresholds, source_of(source, seed)(count))]

@@ -1,4 +1,7 @@
-"""Parametric laws. The lower-case functions take the parameters that a scenario file may give."""
+"""Parametric laws. Each takes the parameters that a scenario file may give.
+
+Any with a spread can be given by its `mean` with its `sd`, or with its `cv`, which is sd ÷ mean.
+"""
 
 import math
 from dataclasses import dataclass
@@ -7,12 +10,18 @@ import numpy as np
 from scipy import special
 
 from fleetrel.errors import SensorError
-from fleetrel.sensors.base import Amount, Sensor, require_positive
-from fleetrel.sensors.sources import Floats, Source, default_source
+from fleetrel.sensors.base import Sensor
+from fleetrel.sensors.parameters import Amount, Rate, given_as, require_positive
+from fleetrel.sensors.sources import Floats, Seed, Source, source_of
+
+_BY_SHAPE = ("shape and scale", "shape and mean")
+BY_MOMENTS = ("mean and cv", "mean and sd")
 
 
 @dataclass(frozen=True)
 class Constant(Sensor):
+    """Always the same `value`."""
+
     value: float
 
     @property
@@ -38,14 +47,66 @@ class Constant(Sensor):
         return np.full(h.shape, self.value, dtype=float)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
+class Exponential(Sensor):
+    """A constant failure rate. Give its `mean`, or its `rate`, which is 1 ÷ mean."""
+
+    scale: float
+
+    def __init__(self, mean: Amount | None = None, *, rate: Rate | None = None) -> None:
+        given = given_as(("mean", "rate"), mean=mean, rate=rate)
+        self._keep(scale=given.get("mean") or 1 / given["rate"])
+
+    @property
+    def mean(self) -> float:
+        return self.scale
+
+    @property
+    def rate(self) -> float:
+        return 1 / self.scale
+
+    def hazard(self, x: Floats) -> Floats:
+        return np.maximum(x, 0.0) / self.scale
+
+    def at_hazard(self, h: Floats) -> Floats:
+        return self.scale * h
+
+
+@dataclass(frozen=True, init=False)
 class Weibull(Sensor):
+    """Give `shape` with `scale` or `mean`; or `mean` with `cv` or `sd`.
+
+    Args:
+        shape: Above 1 for wear-out, and below 1 for early failures.
+        scale: The age past `location` by which 63% have failed.
+        location: The age before which none fails.
+        mean: Of the value itself, so with `location` included.
+        cv: The value's sd ÷ its mean.
+        sd: The value's standard deviation.
+    """
+
     shape: float
     scale: float
-    location: float = 0.0
+    location: float
 
-    def __post_init__(self) -> None:
-        require_positive(shape=self.shape, scale=self.scale)
+    def __init__(
+        self,
+        shape: float | None = None,
+        scale: Amount | None = None,
+        location: Amount = 0.0,
+        *,
+        mean: Amount | None = None,
+        cv: float | None = None,
+        sd: Amount | None = None,
+    ) -> None:
+        given = given_as((*_BY_SHAPE, *BY_MOMENTS), shape=shape, scale=scale, mean=mean, cv=cv, sd=sd)
+        if mean is not None:
+            if mean <= location:
+                raise SensorError("mean includes location, so it must be the larger")
+            shape = shape or _weibull_shape(given["sd"] / (mean - location))
+            scale = (mean - location) / float(special.gamma(1 + 1 / shape))
+            require_positive(scale=scale)
+        self._keep(shape=shape, scale=scale, location=location)
 
     def hazard(self, x: Floats) -> Floats:
         return (np.maximum(x - self.location, 0.0) / self.scale) ** self.shape
@@ -54,13 +115,28 @@ class Weibull(Sensor):
         return self.location + self.scale * h ** (1 / self.shape)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Lognormal(Sensor):
+    """Give `median` and `sigma`, the sd of the logarithm; or the value's own `mean` with its `cv` or `sd`."""
+
     median: float
     sigma: float
 
-    def __post_init__(self) -> None:
-        require_positive(median=self.median, sigma=self.sigma)
+    def __init__(
+        self,
+        median: Amount | None = None,
+        sigma: float | None = None,
+        *,
+        mean: Amount | None = None,
+        cv: float | None = None,
+        sd: Amount | None = None,
+    ) -> None:
+        given = given_as((*BY_MOMENTS, "median and sigma"), median=median, sigma=sigma, mean=mean, cv=cv, sd=sd)
+        if mean is not None:
+            spread = math.log1p((given["sd"] / mean) * (given["sd"] / mean))
+            median, sigma = mean * math.exp(-spread / 2), math.sqrt(spread)
+            require_positive(median=median, sigma=sigma)
+        self._keep(median=median, sigma=sigma)
 
     def hazard(self, x: Floats) -> Floats:
         return np.asarray(-special.log_ndtr(-np.log(x / self.median) / self.sigma))
@@ -69,15 +145,15 @@ class Lognormal(Sensor):
         return np.asarray(self.median * np.exp(-self.sigma * special.ndtri_exp(-h)))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Normal(Sensor):
-    """A normal law, truncated at zero. `centre` and `sd` are those before truncation."""
+    """A normal law, truncated at zero. Give the `mean`, with the `sd` or `cv`, that it has before truncation."""
 
     centre: float
     sd: float
 
-    def __post_init__(self) -> None:
-        require_positive(mean=self.centre, sd=self.sd)
+    def __init__(self, mean: Amount, sd: Amount | None = None, *, cv: float | None = None) -> None:
+        self._keep(centre=mean, sd=given_as(BY_MOMENTS, mean=mean, cv=cv, sd=sd)["sd"])
 
     @property
     def _log_kept(self) -> float:
@@ -90,22 +166,23 @@ class Normal(Sensor):
         return np.asarray(np.maximum(self.centre - self.sd * special.ndtri_exp(self._log_kept - h), 0.0))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class TwelveUniformNormal(Sensor):
-    """The textbook's near-normal law: twelve uniforms less six, scaled. It never strays past 6 sd."""
+    """The textbook's near-normal law: twelve uniforms less six, scaled to a `mean` and `sd`. It stays within 6 sd."""
 
     centre: float
     sd: float
 
-    def __post_init__(self) -> None:
-        require_positive(sd=self.sd)
+    def __init__(self, mean: float, sd: float) -> None:
+        require_positive(sd=sd)
+        self._keep(centre=mean, sd=sd)
 
     @property
     def upper(self) -> float:
         return self.centre + 6 * self.sd
 
-    def sample(self, count: int, source: Source | None = None) -> Floats:
-        uniforms = (source or default_source())(12 * count).reshape(count, 12)
+    def sample(self, count: int, source: Source | Seed = None, *, seed: Seed = None) -> Floats:
+        uniforms = source_of(source, seed)(12 * count).reshape(count, 12)
         return np.asarray(self.centre + self.sd * (uniforms.sum(axis=1) - 6))
 
     def hazard(self, x: Floats) -> Floats:
@@ -117,13 +194,28 @@ class TwelveUniformNormal(Sensor):
         return np.asarray(np.where(z > 0, -np.log(tail), -np.log1p(-tail)))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Gamma(Sensor):
+    """Give `shape` with `scale` or `mean`, which is shape × scale; or `mean` with `cv` or `sd`."""
+
     shape: float
     scale: float
 
-    def __post_init__(self) -> None:
-        require_positive(shape=self.shape, scale=self.scale)
+    def __init__(
+        self,
+        shape: float | None = None,
+        scale: Amount | None = None,
+        *,
+        mean: Amount | None = None,
+        cv: float | None = None,
+        sd: Amount | None = None,
+    ) -> None:
+        given = given_as((*_BY_SHAPE, *BY_MOMENTS), shape=shape, scale=scale, mean=mean, cv=cv, sd=sd)
+        if mean is not None:
+            shape = shape or (mean / given["sd"]) * (mean / given["sd"])
+            require_positive(shape=shape)
+            scale = mean / shape
+        self._keep(shape=shape, scale=scale)
 
     def hazard(self, x: Floats) -> Floats:
         a, z = self.shape, x / self.scale
@@ -139,49 +231,30 @@ class Gamma(Sensor):
         return np.asarray(values)
 
 
-def exponential(mean: Amount) -> Sensor:
-    require_positive(mean=mean)
-    return Weibull(1.0, mean)
-
-
-def weibull(shape: float, scale: Amount | None = None, mean: Amount | None = None, location: Amount = 0.0) -> Sensor:
-    require_positive(shape=shape)
-    if mean is not None and location and mean <= location:
-        raise SensorError("mean includes location, so it must be the larger")
-    excess = None if mean is None else mean - location
-    return Weibull(shape, _scale(scale, excess, float(special.gamma(1 + 1 / shape))), location)
-
-
-def gamma(shape: float, scale: Amount | None = None, mean: Amount | None = None) -> Sensor:
-    require_positive(shape=shape)
-    return Gamma(shape, _scale(scale, mean, shape))
-
-
-def lognormal(
-    mean: Amount | None = None, sd: Amount | None = None, median: Amount | None = None, sigma: float | None = None
-) -> Sensor:
-    if median is not None and sigma is not None and mean is None and sd is None:
-        return Lognormal(median, sigma)
-    if mean is None or sd is None or median is not None or sigma is not None:
-        raise SensorError("give mean and sd, or else median and sigma")
-    require_positive(mean=mean, sd=sd)
-    spread = math.log1p((sd / mean) * (sd / mean))
-    return Lognormal(mean * math.exp(-spread / 2), math.sqrt(spread))
-
-
-def normal(mean: Amount, sd: Amount) -> Sensor:
-    law = Normal(mean, sd)
-    z = mean / sd
-    shift = math.exp(-z * z / 2) / math.sqrt(2 * math.pi) / special.ndtr(z) / z
-    if shift > 0.01:
-        raise SensorError(f"cutting this normal law off at zero moves its mean by {shift:.1%}; use lognormal or gamma")
+def normal(mean: Amount, sd: Amount | None = None, cv: float | None = None) -> Normal:
+    """`Normal` as a scenario file has it: refused where truncation makes it another law than the one written."""
+    law = Normal(mean, sd, cv=cv)
+    z = mean / law.sd
+    require_slight_cut(math.exp(-z * z / 2) / math.sqrt(2 * math.pi) / special.ndtr(z) / z, "this normal law")
     return law
 
 
-def _scale(scale: float | None, mean: float | None, mean_per_scale: float) -> float:
-    if scale is not None and mean is None:
-        return scale
-    if mean is None or scale is not None:
-        raise SensorError("give one of scale and mean")
-    require_positive(mean=mean)
-    return mean / mean_per_scale
+def require_slight_cut(shift: float, law: object) -> None:
+    """`shift` is the share by which a law's mean rises when its negative values are left out."""
+    if not 0 <= shift <= 0.01:
+        moved = f"by {shift:.1%}" if 0 < shift < 1 else "far"
+        raise SensorError(
+            f"values must be 0 or more, and cutting {law} off at zero moves its mean {moved}; use lognormal or gamma"
+        )
+
+
+def _weibull_shape(cv: float) -> float:
+    """The root of 1 + cv² = Γ(1 + 2/shape) ÷ Γ(1 + 1/shape)², by bisection."""
+    if not 1e-4 <= cv <= 1e4:
+        raise SensorError(f"a Weibull law's cv must be from 0.0001 to 10,000, not {cv:g}")
+    low, high = 0.01, 1e5
+    for _ in range(60):
+        shape = math.sqrt(low * high)
+        too_wide = math.lgamma(1 + 2 / shape) - 2 * math.lgamma(1 + 1 / shape) > math.log1p(cv * cv)
+        low, high = (shape, high) if too_wide else (low, shape)
+    return shape

@@ -1,5 +1,6 @@
 """Laws given point by point: a list of values, or a density drawn with straight lines."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,16 +8,22 @@ from functools import cached_property
 import numpy as np
 
 from fleetrel.errors import SensorError
-from fleetrel.sensors.base import Amount, Sensor, Share, require_shares
+from fleetrel.sensors.base import Sensor, require_shares
+from fleetrel.sensors.laws import BY_MOMENTS
+from fleetrel.sensors.parameters import Amount, Share, given_as
 from fleetrel.sensors.sources import Floats
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Discrete(Sensor):
-    """One of some values, each with its weight."""
+    """One of some `values`, by their `shares`, which add to 1."""
 
     values: tuple[float, ...]
     weights: tuple[float, ...]
+
+    def __init__(self, values: Sequence[Amount], shares: Sequence[Share]) -> None:
+        require_shares(shares, len(values))
+        self._keep(values=tuple(values), weights=tuple(shares))
 
     @cached_property
     def _steps(self) -> tuple[Floats, Floats]:
@@ -44,14 +51,24 @@ class Discrete(Sensor):
         return values[np.searchsorted(hazards, h * (1 - 1e-14))]
 
 
-@dataclass(frozen=True)
+class Empirical(Discrete):
+    """One of some observed `values`, each as likely as another."""
+
+    def __init__(self, values: Sequence[Amount]) -> None:
+        if not len(values):
+            raise SensorError("give at least one value")
+        self._keep(values=tuple(values), weights=(1.0,) * len(values))
+
+
+@dataclass(frozen=True, init=False)
 class Density(Sensor):
-    """A density that joins points by straight lines. The heights need not integrate to 1."""
+    """A density that joins `points`, each a value and a height, by straight lines. It need not integrate to 1."""
 
     values: tuple[float, ...]
     heights: tuple[float, ...]
 
-    def __post_init__(self) -> None:
+    def __init__(self, points: Sequence[tuple[Amount, float]]) -> None:
+        self._keep(values=tuple(value for value, _ in points), heights=tuple(height for _, height in points))
         if len(self.values) < 2 or np.any(np.diff(self.values) < 0):
             raise SensorError("give two or more points, with their values in rising order")
         if min(self.heights) < 0 or not np.trapezoid(self.heights, self.values) > 0:
@@ -76,6 +93,38 @@ class Density(Sensor):
         return np.where(below < 0.5, -np.log1p(-below), -np.log(above))
 
 
+class Uniform(Density):
+    """Any value from `min` to `max` is as likely as another. Or give its `mean` with its `cv` or `sd`."""
+
+    def __init__(
+        self,
+        min: Amount | None = None,
+        max: Amount | None = None,
+        *,
+        mean: Amount | None = None,
+        cv: float | None = None,
+        sd: Amount | None = None,
+    ) -> None:
+        ends = {"min": None if min is None else 1.0, "max": None if max is None else 1.0}  # min may be 0
+        given = given_as(("min and max", *BY_MOMENTS), **ends, mean=mean, cv=cv, sd=sd)
+        if min is None or max is None:
+            min, max = (given["mean"] + side * math.sqrt(3) * given["sd"] for side in (-1, 1))
+            if min < 0:
+                raise SensorError("a uniform law with a cv above 0.577 goes below zero; use lognormal or gamma")
+        if not min < max:
+            raise SensorError("min must be below max")
+        super().__init__([(min, 1.0), (max, 1.0)])
+
+
+class Triangular(Density):
+    """A three-point estimate: from `min` to `max`, and most likely at `mode`."""
+
+    def __init__(self, min: Amount, mode: Amount, max: Amount) -> None:
+        if not (min <= mode <= max and min < max):
+            raise SensorError("min, mode and max must be in rising order")
+        super().__init__([(min, 0.0), (mode, 1.0), (max, 0.0)])
+
+
 def _segments(x: Floats, f: Floats) -> tuple[Floats, Floats, Floats, Floats, Floats]:
     """The start, width, first height, slope and preceding area of each segment, for a total area of 1."""
     width = np.diff(x)
@@ -98,30 +147,3 @@ def _value_at_area(x: Floats, f: Floats, areas: Floats) -> Floats:
     rest = areas - before[i]
     root = height[i] + np.sqrt(np.maximum(height[i] ** 2 + 2 * slope[i] * rest, 0.0))
     return np.asarray(start[i] + np.minimum(2 * rest / np.maximum(root, 1e-300), width[i]))
-
-
-def discrete(values: Sequence[Amount], shares: Sequence[Share]) -> Sensor:
-    require_shares(shares, len(values))
-    return Discrete(tuple(values), tuple(shares))
-
-
-def empirical(values: Sequence[Amount]) -> Sensor:
-    if not len(values):
-        raise SensorError("give at least one value")
-    return Discrete(tuple(values), (1.0,) * len(values))
-
-
-def density(points: Sequence[tuple[Amount, float]]) -> Sensor:
-    return Density(tuple(value for value, _ in points), tuple(height for _, height in points))
-
-
-def uniform(min: Amount, max: Amount) -> Sensor:
-    if not min < max:
-        raise SensorError("min must be below max")
-    return Density((min, max), (1.0, 1.0))
-
-
-def triangular(min: Amount, mode: Amount, max: Amount) -> Sensor:
-    if not (min <= mode <= max and min < max):
-        raise SensorError("min, mode and max must be in rising order")
-    return Density((min, mode, max), (0.0, 1.0, 0.0))

@@ -12,18 +12,18 @@ Maker = Callable[..., object]
 """Takes a law's parameters by name, and returns anything that `as_sensor` accepts."""
 
 BUILT_IN: dict[str, Maker] = {
-    "exponential": laws.exponential,
-    "weibull": laws.weibull,
-    "lognormal": laws.lognormal,
+    "exponential": laws.Exponential,
+    "weibull": laws.Weibull,
+    "lognormal": laws.Lognormal,
     "normal": laws.normal,
-    "gamma": laws.gamma,
-    "uniform": pointwise.uniform,
-    "triangular": pointwise.triangular,
-    "discrete": pointwise.discrete,
-    "empirical": pointwise.empirical,
-    "density": pointwise.density,
-    "mixture": combined.mixture,
-    "first_of": combined.first_of,
+    "gamma": laws.Gamma,
+    "uniform": pointwise.Uniform,
+    "triangular": pointwise.Triangular,
+    "discrete": pointwise.Discrete,
+    "empirical": pointwise.Empirical,
+    "density": pointwise.Density,
+    "mixture": combined.Mixture,
+    "first_of": combined.FirstOf,
 }
 
 

@@ -11,7 +11,7 @@ from fleetrel.errors import SensorError
 from fleetrel.sensors.base import Sensor
 from fleetrel.sensors.custom import Function, evaluate, name_of
 from fleetrel.sensors.pointwise import Density
-from fleetrel.sensors.sources import Floats, Source, default_source
+from fleetrel.sensors.sources import Floats, Seed, Source, source_of
 
 _GRID = 2**15 + 1
 
@@ -48,8 +48,8 @@ class Rejection(Sensor):
     def upper(self) -> float:
         return self.high
 
-    def sample(self, count: int, source: Source | None = None) -> Floats:
-        return np.concatenate([np.empty(0), *self._accepted(count, source or default_source())])
+    def sample(self, count: int, source: Source | Seed = None, *, seed: Seed = None) -> Floats:
+        return np.concatenate([np.empty(0), *self._accepted(count, source_of(source, seed))])
 
     def hazard(self, x: Floats) -> Floats:
         return self._outline.hazard(x)
@@ -69,7 +69,7 @@ class Rejection(Sensor):
     def _outline(self) -> Density:
         x = np.linspace(self.low, self.high, _GRID)
         inside = np.clip(x, np.nextafter(self.low, self.high), np.nextafter(self.high, self.low))
-        return Density(tuple(x.tolist()), tuple(self._heights(inside).tolist()))
+        return Density(list(zip(x.tolist(), self._heights(inside).tolist(), strict=True)))
 
     def _heights(self, x: Floats) -> Floats:
         heights = evaluate(self.density, x)

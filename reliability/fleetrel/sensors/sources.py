@@ -11,29 +11,53 @@ from fleetrel.errors import SensorError
 Floats = NDArray[np.float64]
 Source = Callable[[int], Floats]
 """Given a count, returns that many uniform numbers on (0, 1]."""
+Seed = int | np.random.Generator | None
 
 
-def default_source(seed: int = 1) -> Source:
-    """NumPy's default generator."""
+def default_source(seed: Seed = None) -> Source:
+    """NumPy's default generator. Without a `seed`, its numbers differ every time."""
     generator = np.random.default_rng(seed)
     return lambda count: 1.0 - generator.random(count)
 
 
-@dataclass
+def source_of(source: Source | Seed, seed: Seed) -> Source:
+    if source is not None and seed is not None:
+        raise SensorError("give a source or a seed, not both")
+    return source if callable(source) else default_source(seed if source is None else source)
+
+
+@dataclass(init=False)
 class Congruential:
     """The textbook generator x' = (multiplier·x + increment) mod modulus. The defaults are Park and Miller's.
 
     It yields x / modulus, and 1 in place of 0. It is for reproducing worked examples: its period is short.
+
+    Args:
+        seed: The first x.
+        multiplier: As in the formula.
+        increment: As in the formula.
+        modulus: As in the formula.
+        state: Another generator's latest x, to go on from there in place of a seed.
     """
 
-    state: int = 1
-    multiplier: int = 16807
-    increment: int = 0
-    modulus: int = 2**31 - 1
+    state: int
+    multiplier: int
+    increment: int
+    modulus: int
 
-    def __post_init__(self) -> None:
+    def __init__(
+        self,
+        seed: int = 1,
+        multiplier: int = 16807,
+        increment: int = 0,
+        modulus: int = 2**31 - 1,
+        *,
+        state: int | None = None,
+    ) -> None:
+        self.state = seed if state is None else state
+        self.multiplier, self.increment, self.modulus = multiplier, increment, modulus
         if self.modulus < 2 or (self.increment == 0 and self.state % self.modulus == 0):
-            raise SensorError("this generator would never leave 0; change its state, increment or modulus")
+            raise SensorError("this generator would never leave 0; change its seed, increment or modulus")
 
     def __call__(self, count: int) -> Floats:
         numbers = np.empty(count)

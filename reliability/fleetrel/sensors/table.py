@@ -20,6 +20,8 @@ LAST_KNOT = 4096.0
 
 _TOLERANCE = 1e-7
 _NARROWEST = 1e-11
+_BODY, _NARROWEST_IN_TAILS = (1e-4, 4.5), 5e-4
+"""Outside this range of s, with chances under 10⁻⁸, other libraries' laws may be noisy, and halving wouldn't help."""
 _MOST_PIECES = 400_000
 _NODES = np.array([1e-7, 0.25, 0.75, 1 - 1e-7])  # just inside the ends, where a law may jump
 _PROBES = np.array([0.1, 0.5, 0.9])
@@ -50,7 +52,8 @@ def tabulate(at_hazard: Callable[[Floats], Floats], breaks: Floats) -> Table:
     while left.size:
         values = at_hazard(((left[:, None] + width[:, None] * np.r_[_NODES, _PROBES]) ** 2).ravel())
         fitted, good = _fit(values.reshape(left.size, -1), floor, _TOLERANCE)
-        done = good | (width < _NARROWEST * (1 + left)) | (left.size > _MOST_PIECES)
+        narrowest = _NARROWEST * (1 + left) + _NARROWEST_IN_TAILS * left * ((left < _BODY[0]) | (left > _BODY[1]))
+        done = good | (width < narrowest) | (left.size > _MOST_PIECES)
         lefts.append(left[done])
         cubics.append(fitted[done] / width[done, None] ** np.arange(4))
         half = width[~done] / 2
