@@ -124,3 +124,25 @@ def test_files_are_written_even_if_nobody_reads_the_output(tmp_path):
     with subprocess.Popen([sys.executable, "-m", "fleetrel", *command], stdout=subprocess.PIPE) as process:
         process.stdout.close()
     assert fleetrel.open_result(tmp_path).about.replications == 2
+
+
+# Ctrl-C comes as a library is imported, which passes it on or turns it into an error of its own.
+INTERRUPTING = """
+import runpy, sys
+
+class Finder:
+    def find_spec(self, name, *_):
+        if name == "{library}":
+            {raising}
+
+sys.meta_path.insert(0, Finder())
+runpy.run_module("fleetrel", run_name="__main__")
+"""
+
+
+@pytest.mark.parametrize("library", ["cyclopts", "numpy"])
+@pytest.mark.parametrize("raising", ["raise KeyboardInterrupt", "raise ImportError from KeyboardInterrupt()"])
+def test_ctrl_c_during_imports_gives_a_plain_message(library, raising):
+    program = INTERRUPTING.format(library=library, raising=raising)
+    done = subprocess.run([sys.executable, "-c", program, "check", SCENARIOS / "one-pump.yaml"], capture_output=True)
+    assert (done.returncode, done.stderr.strip()) == (130, b"Interrupted.")

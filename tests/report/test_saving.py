@@ -3,11 +3,14 @@
 import dataclasses
 import errno
 import json
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import matplotlib.style
 import openpyxl
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
 import fleetrel
 
@@ -74,3 +77,20 @@ def test_a_full_disk_leaves_the_old_output_as_it_was(results, tmp_path, monkeypa
 def test_a_scenario_of_each_format_version_still_opens_whole(file):
     saved_with_it = fleetrel.open_result(file.with_name(file.name.replace("scenario.yaml", "run.json")))
     assert fleetrel.load(file).document == saved_with_it.scenario.document
+
+
+def test_a_report_is_the_same_under_any_style_and_from_threads(results, tmp_path):
+    result = results["compare"]
+    plain = result.report(tmp_path / "plain.html").read_bytes()
+    with matplotlib.style.context(["dark_background", {"font.size": 30, "savefig.bbox": "tight"}]):
+        before = dict.copy(matplotlib.rcParams)
+        with ThreadPoolExecutor(3) as pool:
+            written = list(pool.map(result.report, [tmp_path / f"{n}.html" for n in range(3)]))
+        assert dict.copy(matplotlib.rcParams) == before
+    assert {file.read_bytes() for file in written} == {plain}
+
+
+def test_a_chart_can_be_read_in_a_users_dark_figure(results):
+    with matplotlib.style.context("dark_background"):
+        ax = fleetrel.charts.costs(results["run"], ax=Figure().add_subplot())
+    assert {label.get_color() for label in ax.get_yticklabels()} == {"white"}

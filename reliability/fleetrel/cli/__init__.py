@@ -1,59 +1,26 @@
-"""The `fleetrel` command. Each command imports what it needs when it runs, so that the rest start quickly."""
+"""The `fleetrel` command. Everything is imported inside `main`, so that Ctrl-C is met there from the start."""
 
-import os
 import sys
-from collections.abc import Callable, Sequence
-
-from cyclopts import App, CycloptsError, Parameter
-
-from fleetrel.cli import fitting, scenarios, studies
-from fleetrel.cli.output import complain, prepare_streams, require_room
-from fleetrel.errors import FleetrelError
-from fleetrel.version import __version__
+from collections.abc import Sequence
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
-app = App(
-    name="fleetrel",
-    help="Simulate a vehicle fleet's failures, maintenance, availability and cost.",
-    version=__version__,
-    help_format="plaintext",
-    default_parameter=Parameter(negative=()),
-)
-_COMMANDS: tuple[Callable[..., object], ...] = (
-    scenarios.new,
-    scenarios.check,
-    studies.run,
-    studies.compare,
-    studies.sweep,
-    studies.optimize,
-    studies.sensitivity,
-    scenarios.trace,
-    fitting.fit,
-    studies.report,
-    studies.size,
-    scenarios.schema,
-)
-for place, command in enumerate(_COMMANDS):
-    app.command(command, sort_key=place)
-
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    prepare_streams()
+    """Run a command, and return its exit status. `arguments` are the process's own, unless given."""
     try:
-        command, bound, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
-        require_room(command.__name__, bound.arguments)
-        partial = command(*bound.args, **bound.kwargs)
-        sys.stdout.flush()
-    except (FleetrelError, CycloptsError) as error:
-        complain(str(error))
-        return BAD_INPUT
-    except KeyboardInterrupt:
-        complain("Interrupted.")
+        from fleetrel.cli.app import execute
+
+        return execute(arguments)
+    except (KeyboardInterrupt, Exception) as error:
+        if not _interrupted(error):
+            raise
+        print("Interrupted.", file=sys.stderr)
         return INTERRUPTED
-    except OSError as error:  # standard output is a closed pipe, or on a full disk
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError):
-            complain(str(error))
-        return 1
-    return INTERRUPTED if partial else 0
+
+
+def _interrupted(error: BaseException | None) -> bool:
+    """A library that is being imported may pass Ctrl-C on as another error."""
+    if error is None:
+        return False
+    return isinstance(error, KeyboardInterrupt) or _interrupted(error.__cause__ or error.__context__)

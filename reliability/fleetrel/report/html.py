@@ -2,6 +2,7 @@
 
 import io
 import re
+import threading
 import warnings
 from typing import Any
 
@@ -10,6 +11,8 @@ from markupsafe import Markup
 
 from fleetrel.report.page import Chart, Page, split_interval
 
+_DRAWING = threading.Lock()
+"""matplotlib's settings belong to the whole process, so charts take turns at replacing and restoring them."""
 _TEMPLATES = Environment(
     loader=PackageLoader("fleetrel.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
 )
@@ -34,7 +37,7 @@ def fragment(page: Page) -> str:
 
 
 def _svg(result: object, chart: Chart) -> Markup:
-    import matplotlib
+    import matplotlib.style
     from matplotlib.figure import Figure
 
     from fleetrel.report import charts
@@ -47,7 +50,7 @@ def _svg(result: object, chart: Chart) -> Markup:
         "font.family": "DejaVu Sans",
         "text.usetex": False,
     }
-    with matplotlib.rc_context(settings), warnings.catch_warnings():
+    with _DRAWING, matplotlib.style.context(["default", settings]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
         figure, text = Figure(SIZE, layout="constrained"), io.StringIO()
         ax = getattr(charts, chart.name)(result, *chart.arguments, ax=figure.add_subplot())

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.colors import to_rgba
 from matplotlib.text import Text
 from matplotlib.ticker import Formatter, LogLocator, MaxNLocator, NullLocator
 
@@ -49,15 +50,22 @@ def begin(ax: Axes | None) -> Axes:
     if ax is None:
         from matplotlib import pyplot
 
-        ax = pyplot.subplots(figsize=SIZE, layout="constrained")[1]
+        ax = pyplot.subplots(figsize=SIZE, layout="constrained", facecolor="white")[1]
+    ax.set_facecolor("white")
     ax.spines[["top", "right", "left"]].set_visible(False)
     ax.spines["bottom"].set_color(GREY)
-    ax.tick_params(length=0, labelsize=9.5, colors=BLACK)
+    ax.tick_params(length=0, labelsize=9.5, colors=_ink(ax, BLACK))
     ax.set_axisbelow(True)
     ax.grid(axis="y", color=FAINT)
     for axis in (ax.xaxis, ax.yaxis):
         plain_ticks(axis)
     return ax
+
+
+def _ink(ax: Axes, color: str) -> str:
+    """The colour of text around the axes, which may stand in a user's dark figure."""
+    *paper, opacity = to_rgba(ax.figure.get_facecolor())
+    return "white" if opacity and sum(paper) < 1.5 else color
 
 
 def plain_ticks(axis: Axis, *, whole: bool = False) -> None:
@@ -69,15 +77,23 @@ def plain_ticks(axis: Axis, *, whole: bool = False) -> None:
 
 def finish(ax: Axes, x: str = "", y: str = "", legend: Sequence[tuple[Any, str]] = ()) -> Axes:
     """Label the axes. Users' names are never read as mathematics."""
-    ax.set_xlabel(wrapped(x, 60), color=GREY, fontsize=9.5)
-    ax.set_ylabel(wrapped(y, 36), color=GREY, fontsize=9.5)
+    ax.set_xlabel(wrapped(x, 60), color=_ink(ax, GREY), fontsize=9.5)
+    ax.set_ylabel(wrapped(y, 36), color=_ink(ax, GREY), fontsize=9.5)
     if legend:
         handles, labels = zip(*legend, strict=True)
         widths = [len(label) + 5 for label in labels]
         columns = len(labels) if sum(widths) <= 62 else max(62 // max(widths), 1)
         style = {"frameon": False, "fontsize": 9, "borderaxespad": 0.2, "columnspacing": 1.2, "handlelength": 1.4}
         names = [wrapped(label, 56) for label in labels]
-        ax.legend(handles, names, loc="lower right", bbox_to_anchor=(1, 1), ncols=columns, **style)
+        ax.legend(
+            handles,
+            names,
+            loc="lower right",
+            bbox_to_anchor=(1, 1),
+            ncols=columns,
+            labelcolor=_ink(ax, "black"),
+            **style,
+        )
     for text in ax.findobj(Text):
         text.set_parse_math(False)
     return ax
