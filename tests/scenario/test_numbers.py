@@ -143,3 +143,7 @@ def test_labor_is_labour():
 
 def test_a_tab_after_a_colon_is_a_space(tmp_path):
     assert life_and_price(load(tmp_path, "\t9000\tkm\t# measured", "\t5", "time:\t2 h\n\t\n\t# note")) == (9000, 5)
+
+
+def test_an_exponential_laws_lone_value_is_its_mean():
+    assert one_part({"life": {"exponential": "500 h"}}).elements["part"].life.mean == pytest.approx(500)

@@ -189,8 +189,8 @@ def _by_name(law: str, given: object, names: list[str]) -> Mapping[Any, object]:
     """A law's parameters by name. A lone parameter needs none, and a mixture may list its members."""
     if isinstance(given, Mapping):
         return given
-    if len(names) == 1:
-        return {names[0]: given}
+    if len(names) == 1 or law == "exponential":
+        return {"mean" if law == "exponential" else names[0]: given}
     if law == "mixture" and isinstance(given, list | tuple) and all(isinstance(m, Mapping) for m in given):
         rest = [{key: value for key, value in member.items() if key != "share"} for member in given]
         return {"sensors": [m.get("sensor", m) for m in rest], "shares": [m.get("share") for m in given]}
