@@ -30,7 +30,7 @@ def cost_rate(age, shape=2.5, scale=1000):
 
 def test_a_comparison_finds_the_best_and_what_makes_the_difference():
     comparison = fleetrel.compare(PUMP, **FAST)
-    assert (comparison.best, comparison.best_net, comparison.reversals) == ("replace at 500 h", "replace at 500 h", ())
+    assert (comparison.best, comparison.best_over_horizon) == ("replace at 500 h", "replace at 500 h")
     rows = comparison.differences.set_index(["strategy", "metric"])
     assert agrees(rows.loc["replace at 500 h", "cost_per_hour"], cost_rate(500) - cost_rate(9000))
     assert comparison.ranking["chance_best"].sum() == pytest.approx(1)
@@ -65,7 +65,9 @@ def test_a_ranking_that_the_horizon_decides_is_flagged():
     part = {"life": "100 h", "new": {"price": 100}}
     dear = {"elements.part.replace_at": "90 h", "elements.part.failure_cost": 0}
     cheap = one_part(part, "95 h", {"cost_per_year": 8760 * 20 / 95})
-    comparison = fleetrel.compare({"leave": cheap, "change": cheap.vary(dear | {"fleet.truck.cost_per_year": 0})}, 5)
+    comparison = fleetrel.compare(
+        {"leave": cheap, "change": cheap.vary(dear | {"fleet.truck.cost_per_year": 0})}, 5, metric="cost"
+    )
     assert (comparison.best, comparison.best_net, comparison.reversals) == ("leave", "change", (("leave", "change"),))
     assert "horizon reverses" in repr(comparison)
 
@@ -124,11 +126,11 @@ def test_a_search_over_counts_and_choices_meets_its_constraint_at_least_cost():
 
 
 def test_sensitivity_gives_each_inputs_swing_and_finds_what_overturns_the_choice():
-    study = fleetrel.sensitivity(CHOICE, 300, change=0.25, **FAST)
+    study = fleetrel.sensitivity(CHOICE, 100, change=0.25, **FAST)
     swings = study.swings.set_index(["input", "side"])
     assert study.swings["input"][0] == "elements.part.life"
-    assert agrees(swings.loc["elements.part.life", "lower"], 20_000 / 3)
-    assert agrees(swings.loc["elements.part.new.price", "higher"], 5000)
+    assert agrees(swings.loc["elements.part.life", "lower"], 8760 / 3)
+    assert agrees(swings.loc["elements.part.new.price", "higher"], 8760 / 4)
     assert study.choice == "refurbished"
     assert {(row.input, row.side) for row in study.overturns.itertuples() if row.verdict == "overturns"} == {
         ("elements.part.new.price", "lower"),
@@ -142,7 +144,7 @@ def test_a_fits_uncertainty_is_shown_apart_from_the_noise():
     scenario = CHOICE.edit({"elements.part.uncertainty": doubt})
     spread = fleetrel.run(scenario.strategy("refurbished"), 200, **FAST).uncertainty.loc["cost_per_hour"]
     assert [spread["low"], spread["high"]] == pytest.approx(50 / 60 * np.exp([-0.392, 0.392]), rel=0.08)
-    comparison = fleetrel.compare(scenario, 200, **FAST)
+    comparison = fleetrel.compare(scenario, 400, **FAST)
     wins = comparison.uncertainty.set_index("strategy")["wins"]
     assert wins["refurbished"] == pytest.approx(0.819, abs=0.07)  # Φ(ln(60/50) / 0.2)
     assert "of the fits that the data allow" in repr(comparison)
@@ -153,7 +155,7 @@ def test_a_fits_uncertainty_is_shown_apart_from_the_noise():
 def test_in_the_example_fleets_servicing_pays(name):
     scenario = fleetrel.load(SCENARIOS / f"{name}.yaml")
     [never] = [strategy for strategy in scenario.strategies if strategy.startswith("no ")]
-    assert fleetrel.compare(scenario, 30, strategies=[never], **FAST).best == "baseline"
+    assert fleetrel.compare(scenario, 10, strategies=[never], **FAST).best == "baseline"
 
 
 def test_a_search_says_when_the_horizon_picks_its_winner():
@@ -161,7 +163,7 @@ def test_a_search_says_when_the_horizon_picks_its_winner():
     # has 55%: that is 71.5 left against 10, which outweighs the 30.
     part = {"life": "50 h", "new": {"price": 100}, "refurbished": {"price": 130, "life_factor": 2}}
     found = fleetrel.optimize(
-        one_part(part, "95 h"), {"elements.part.on_failure": ["new", "refurbished"]}, replications=9
+        one_part(part, "95 h"), {"elements.part.on_failure": ["new", "refurbished"]}, "cost", replications=9
     )
     assert (found.best, found.best_net) == (
         {"elements.part.on_failure": "new"},
@@ -194,7 +196,7 @@ def test_never_is_not_the_answer_for_want_of_replications_or_of_range():
     )
     for seed in range(6):
         found = fleetrel.optimize(
-            rare, {"elements.part.replace_at": ("3 months", "3 years")}, replications=30, seed=seed
+            rare, {"elements.part.replace_at": ("3 months", "3 years")}, "cost", replications=30, seed=seed
         )
         assert not found.settled
         assert "can't tell" in repr(found)

@@ -47,6 +47,7 @@ def compare(
     /,
     *others: Path,
     metric: str | None = None,
+    subject_to: Texts = None,
     max_replications: int | None = None,
     changes: Changes = _CHANGES,
     simulation: Simulation = _SIMULATION,
@@ -57,14 +58,17 @@ def compare(
     Args:
         file: A scenario file. It is the baseline.
         others: More scenario files, to compare with it in place of its strategies.
-        metric: What to rank by. Default: cost.
+        metric: What to rank by. Default: long_run_cost. For a contract that ends with the horizon, cost.
+        subject_to: A constraint, such as "availability >= 97%". May be repeated.
         max_replications: Stop here even if the ranking isn't settled.
     """
     files = [file, *others]
     names = [each.stem if len({each.stem for each in files}) == len(files) else str(each) for each in files]
     subject = dict(zip(names, map(changes.chosen, files), strict=True)) if others else changes.load(file)
     settings = {"metric": metric, "max_replications": max_replications, "strategies": changes.strategy}
-    return deliver(_study(fleetrel.compare, simulation, output, subject, **settings), output)
+    return deliver(
+        _study(fleetrel.compare, simulation, output, subject, subject_to=subject_to or (), **settings), output
+    )
 
 
 def sweep(
@@ -75,6 +79,7 @@ def sweep(
     points: int = 7,
     against: Texts = None,
     metric: str | None = None,
+    subject_to: Texts = None,
     changes: Changes = _CHANGES,
     simulation: Simulation = _SIMULATION,
     output: Output = _OUTPUT,
@@ -86,15 +91,15 @@ def sweep(
         vary: "PATH=A, B, C" or "PATH=LOW..HIGH". May be repeated.
         points: How many values a range gets.
         against: A strategy to sweep too, and to break even against. May be repeated.
-        metric: What to break even on. Default: cost.
+        metric: What to break even on. Default: long_run_cost.
+        subject_to: A constraint on the best grid point, such as "availability >= 97%". May be repeated.
     """
     from fleetrel.scenario.values.settings import spaced
 
     scenario = changes.chosen(file)
     grid = {p: spaced(p, *v, points) if isinstance(v, tuple) else v for p, v in varied(vary).items()}
-    return deliver(
-        _study(fleetrel.sweep, simulation, output, scenario, grid, against=against or (), metric=metric), output
-    )
+    settings = {"against": against or (), "metric": metric, "subject_to": subject_to or ()}
+    return deliver(_study(fleetrel.sweep, simulation, output, scenario, grid, **settings), output)
 
 
 def optimize(
@@ -116,7 +121,7 @@ def optimize(
     Args:
         file: A scenario file.
         vary: "PATH=LOW..HIGH", or choices as "PATH=A, B, C". May be repeated.
-        minimize: A metric. Default: cost.
+        minimize: A metric. Default: long_run_cost.
         maximize: A metric.
         subject_to: A constraint, such as "availability >= 97%". May be repeated.
         near: How much worse than the best still counts as nearly as good.
@@ -137,6 +142,7 @@ def sensitivity(
     /,
     *,
     metric: str | None = None,
+    subject_to: Texts = None,
     change: str = "20%",
     input: Texts = None,
     changes: Changes = _CHANGES,
@@ -147,11 +153,12 @@ def sensitivity(
 
     Args:
         file: A scenario file.
-        metric: Default: cost.
+        metric: Default: long_run_cost.
+        subject_to: A constraint on the choice of strategy, such as "availability >= 97%". May be repeated.
         change: How far to move each input, each way.
         input: A dotted path to move. Default: every price, rate, law and interval. May be repeated.
     """
-    settings = {"metric": metric, "change": share("--change", change), "inputs": input}
+    settings = {"metric": metric, "change": share("--change", change), "inputs": input, "subject_to": subject_to or ()}
     scenario = changes.chosen(file)
     return deliver(_study(fleetrel.sensitivity, simulation, output, scenario, **settings), output)
 

@@ -12,6 +12,7 @@ _MAIN_FRAMES = (
     *("costs", "downtime", "budget"),
     *("ranking", "differences", "contributions", "uncertainty"),
     *("frame", "break_evens", "near_best", "constraints", "swings", "overturns"),
+    *("trade_offs", "constraints_as_written"),
 )
 
 

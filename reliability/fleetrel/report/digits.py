@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from fleetrel.experiments.estimation.metrics import METRICS
+from fleetrel.experiments.estimation.metrics import metric_named
 
 UNDEFINED = "n/a"
 
@@ -45,7 +45,7 @@ class Scale:
 
     @classmethod
     def of(cls, metric: str, currency: str, *, difference: bool = False) -> "Scale":
-        unit = METRICS[metric].unit
+        unit = metric_named(metric).unit
         if unit == "%":
             return cls("points" if difference else "%", 100.0)
         return cls(currency if unit == "¤" else unit)

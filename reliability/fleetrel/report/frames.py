@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from fleetrel.experiments.estimation.metrics import METRICS
+from fleetrel.experiments.estimation.metrics import metric_named
 
 _DERIVED = {"Result": ("histories",), "Fit": ("summary", "ranking", "kaplan_meier", "probability_plot")}
 _UNITS = {
@@ -41,13 +41,17 @@ def frames_of(result: Any) -> dict[str, pd.DataFrame]:
 
 def _with_units(result: Any, name: str, frame: pd.DataFrame) -> pd.DataFrame:
     shown = {"%": "share", "¤": result.about.currency or "money"}
-    units = _UNITS | {key: shown.get(metric.unit, metric.unit) for key, metric in METRICS.items()}
+
+    def unit_of(metric: str) -> str:
+        unit = _UNITS.get(metric, metric_named(metric).unit)
+        return shown.get(unit, unit) + " a year" * metric_named(metric).long_run
+
     if "metric" in frame:
-        return frame.assign(unit=frame["metric"].map(units).fillna(""))
+        return frame.assign(unit=frame["metric"].map(unit_of))
     if name in _FRAME_UNITS:
         return frame.assign(unit=shown.get(_FRAME_UNITS[name], _FRAME_UNITS[name]))
     if "mean" in frame and "unit" not in frame and hasattr(result, "metric"):
-        return frame.assign(metric=result.metric, unit=units[result.metric])
+        return frame.assign(metric=result.metric, unit=unit_of(result.metric))
     return frame
 
 

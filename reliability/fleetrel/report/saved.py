@@ -1,12 +1,11 @@
 """Saving a result whole, as JSON, and opening it again.
 
-A result is stored field by field, and a frame column by column. NaN is null, and infinity is "inf". A change
-to any field needs a new `FORMAT`, and a step in `_MIGRATIONS` that brings the older one up to it.
+A result is stored field by field, and a frame column by column. NaN is null, and infinity is "inf". A new
+field needs a line in `migrations`, which gives older results a value for it.
 """
 
 import json
 import math
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from importlib import import_module
@@ -21,12 +20,10 @@ from fleetrel.errors import InputError
 from fleetrel.experiments.studies.about import plain
 from fleetrel.files import RESULT_FILE, PathLike, checksum, require_writable, saved_tables, write_files
 from fleetrel.report.frames import as_csv, frames_of
+from fleetrel.report.migrations import FORMAT, migrated
 from fleetrel.scenario import Scenario, ScenarioError
 from fleetrel.version import __version__
 
-FORMAT = 1
-_MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {}
-"""From each older format to the next."""
 _HOMES = {
     "Result": "experiments.studies.run",
     "Comparison": "experiments.studies.compare",
@@ -67,8 +64,7 @@ def open_result(path: PathLike) -> Any:
         saved = json.loads(file.read_bytes())
         if saved["format"] > FORMAT:
             raise InputError(f"{file} was saved by fleetrel {saved['version']}; upgrade to open it")
-        for older in range(saved["format"], FORMAT):
-            saved = _MIGRATIONS[older](saved)
+        saved = migrated(saved)
         result = _decode(getattr(import_module(f"fleetrel.{_HOMES[saved['kind']]}"), saved["kind"]), saved["result"])
         if "histories" in saved:
             vars(result)["histories"] = _decode(pd.DataFrame, saved["histories"])

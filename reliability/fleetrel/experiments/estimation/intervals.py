@@ -9,7 +9,7 @@ from scipy import special
 
 from fleetrel.sensors.sources import Floats
 
-_FEW_EVENTS = 50
+FEW_EVENTS = 50
 
 
 class Estimate(NamedTuple):
@@ -43,18 +43,13 @@ def interval(
     reach = t_value(count, confidence) * se
     near, far = gap - reach, gap + reach + unseen * unseen_rate(count, confidence)
     with np.errstate(all="ignore"):
-        rare = (gap > 0) & (se * math.sqrt(count) > gap) & (gap * gap < _FEW_EVENTS * se * se)
+        rare = (gap > 0) & (se * math.sqrt(count) > gap) & (gap * gap < FEW_EVENTS * se * se)
     events, size, tail = (gap[rare] / se[rare]) ** 2, se[rare] ** 2 / gap[rare], (1 - confidence) / 2
     near[rare] = size * special.gammaincinv(events, tail)
     far[rare] = np.maximum(far[rare], size * special.gammaincinv(events + 1, 1 - tail))
     near, far = np.maximum(near, 0.0), np.minimum(far, most)
     low = np.where(from_top, mean - (far - gap), near)
     return low, np.where(from_top, mean + (gap - near), far)
-
-
-def signed_estimate(mean: float, deviations: Floats, confidence: float) -> Estimate:
-    """For a quantity of either sign, such as a difference, from what each replication adds to it."""
-    return student_estimate(mean, standard_error(deviations), len(deviations), confidence)
 
 
 def student_estimate(mean: float, se: float, count: int, confidence: float) -> Estimate:

@@ -4,7 +4,9 @@ To add one, add its line to `METRICS`, and any new total to `totals.totals_of`.
 """
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
 from fleetrel.errors import InputError, suggest
 
@@ -22,6 +24,17 @@ class Metric:
     more_is_better: bool = False
     between_events: bool = False
     """Whether its denominator counts events, so that its interval is that of its reciprocal, turned over."""
+    signed: bool = False
+    """Whether it can be negative."""
+    long_run: bool = False
+    """Whether it is a yearly figure from a run that goes on past the horizon."""
+    formula: Callable[[Any], float] | None = None
+    """For a user's own metric: a function of the others."""
+
+    @property
+    def is_cost(self) -> bool:
+        """Whether it is what the whole fleet costs, in some form."""
+        return self.numerator in ("cost", "present_cost", "net_cost", "net_present_cost")
 
     @property
     def numerator(self) -> str:
@@ -73,12 +86,27 @@ METRICS = {metric.name: metric for metric in (
            "at the end, each working part's price × its remaining life ÷ the mean life", more_is_better=True),
     Metric("stock_value", "Value left in stock", "¤", "at the end, the price of parts on shelves and in pools"),
     Metric("net_cost", "Cost net of value left", "¤",
-           "cost + value in parts at the start − value in parts at the end; stock is paid for when it is fitted"),
+           "cost + value in parts at the start − value in parts at the end; stock is paid for when it is fitted",
+           signed=True),
+    Metric("long_run_cost", "Long-run yearly cost", "¤",
+           "the yearly cost of keeping to a strategy for good, from today's fleet; where there is a discount rate, "
+           "the steady yearly cost with the same present value", "cost", long_run=True),
 )}
 # fmt: on
+LONG_RUN_COST = METRICS["long_run_cost"]
+HORIZON_METRICS = {name: metric for name, metric in METRICS.items() if not metric.long_run}
 
 
-def find_metric(name: str) -> Metric:
-    if name not in METRICS:
-        raise InputError(f"there is no metric '{name}'; {suggest(name, METRICS)}")
-    return METRICS[name]
+def find_metric(name: str, known: Mapping[str, Metric] = METRICS) -> Metric:
+    if name not in known:
+        raise InputError(f"there is no metric '{name}'; {suggest(name, known)}")
+    return known[name]
+
+
+def metric_named(name: str) -> Metric:
+    """A built-in metric, or what its name tells of another: `elements.engine.failures`, or a user's own."""
+    subject, _, figure = name.partition(".")[2].rpartition(".")
+    if subject and figure in METRICS:
+        whole = METRICS[figure]
+        return replace(whole, name=name, label=f"{whole.label} of {subject}", meaning=f"that of {subject} alone")
+    return METRICS.get(name) or Metric(name, name, "", "a function of the other metrics' estimates", signed=True)

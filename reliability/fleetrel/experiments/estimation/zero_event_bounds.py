@@ -67,7 +67,7 @@ def effect_on_totals(scenario: Scenario, event: Possible) -> dict[str, float]:
         "worked_hours": hours,
         "bay_wait": hours * queues,
         "met": visit,
-        "present_cost": event.cost,
+        **dict.fromkeys(("present_cost", "net_cost", "net_present_cost"), event.cost),
     }
 
 

@@ -1,20 +1,26 @@
 """Running replications on every core, or on a cluster, with the same numbers however many workers there are.
 
-Replications are cut into batches by the scenario's size alone, and the batches are merged in order.
+Replications are cut into batches by the work that they take alone, and the batches are merged in order.
 """
 
+import logging
 import math
+import pickle
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, TypedDict
 
 from fleetrel.engines import EngineName, choose_engine, get_engine
-from fleetrel.errors import InputError
-from fleetrel.experiments.estimation.samples import Batch, Keep, Sample
+from fleetrel.errors import InputError, SimulationError
+from fleetrel.experiments.estimation.batches import Batch, Recipe
+from fleetrel.experiments.estimation.samples import Sample
 from fleetrel.experiments.execution.interrupts import Interruption, leave_ctrl_c_to_parent
 from fleetrel.model.setup import Model
+from fleetrel.sensors.sources import Floats
 
 DEFAULT_SEED = 1
 MOST_REPLICATIONS = 10_000_000
@@ -22,6 +28,7 @@ MOST_EVENTS = 2e10  # in one call, compiled: about an hour
 _SIMPY_SLOWDOWN = 100
 _BATCH_EVENTS = 400_000
 _BATCH_FIGURES = 300_000
+_WORTH_THREADS = 100_000  # compiled events
 _WORTH_PROCESSES = 150_000  # events on SimPy, to pay for starting them
 
 Progress = Callable[[str, float, float], None]
@@ -65,6 +72,9 @@ class Runner:
             raise InputError(f"confidence must be from 0.5 up to 1, such as 0.95, not {confidence!r}")
         self.engine, self.scheduler, self.confidence, self.progress = engine, scheduler, confidence, progress
         self.engines_used: set[str] = set()
+        self.lost = ""
+        """What became of the workers, if they were lost."""
+        self._has_results = False
         self._interruption, self._held = Interruption(), ExitStack()
 
     def __enter__(self) -> "Runner":
@@ -78,7 +88,8 @@ class Runner:
 
     @property
     def interrupted(self) -> bool:
-        return self._interruption.happened
+        """Whether Ctrl-C, or the loss of the workers, has ended the simulating."""
+        return self._interruption.happened or bool(self.lost)
 
     def effort(self, sample: Sample) -> float:
         """A replication's work, counted in compiled events."""
@@ -88,41 +99,73 @@ class Runner:
         """How many replications of each of these take as long as so many compiled events."""
         return int(events / sum(map(self.effort, samples)))
 
+    def probe(self, samples: Sequence[Sample], planned: int) -> None:
+        """Run the first of `planned` replications, so that limits rest on the work that one really takes."""
+        self._extend(samples, 1, planned, None)
+
     def extend(self, samples: Sequence[Sample], count: int, stage: str = "Simulating") -> None:
-        """Bring each sample up to `count` replications. After Ctrl-C, keep what is finished and do no more."""
-        wanting = [sample for sample in samples if sample.count < count]
+        """Bring each sample up to `count` replications. Once interrupted, keep what is finished and do no more."""
+        self._extend(samples, count, count, stage)
+
+    def _extend(self, samples: Sequence[Sample], count: int, planned: int, stage: str | None) -> None:
+        wanting = [sample for sample in dict.fromkeys(samples) if sample.count < count]
         if self.interrupted or not wanting:
             return
         self._require_affordable(wanting, count)
         events = sum(sample.effort * (count - sample.count) for sample in wanting)
-        engines = {sample: choose_engine(self.engine, sample.model, events) for sample in wanting}
+        engines = {sample: choose_engine(self.engine, sample.model, events * planned / count) for sample in wanting}
         self.engines_used.update(engines.values())
         tasks = [(s, span) for s in wanting for span in _batches(s, count, engines[s])]
-        tasks.sort(key=lambda task: task[1].start - task[0].first)
+        tasks.sort(key=lambda task: task[1].start)
         done, total, halt = 0, sum(len(span) for _, span in tasks), _Halt()
-        calls = [(engines[s], s.model, self.seed, span, s.first, s.keep, halt) for s, span in tasks]
+        jobs = [
+            _Job(engines[s], [s.model_at(i) for i in span[: s.sets.size]], s.sets.size, s.recipe, self.seed, span, halt)
+            for s, span in tasks
+        ]
         self._tell(stage, done, total)
         try:
-            for batch, (sample, span) in zip(self._interruption.until(self._map(calls, events)), tasks, strict=False):
+            for batch, (sample, span) in zip(self._interruption.until(self._map(jobs, events)), tasks, strict=False):
                 sample.add(batch, count)
                 self._tell(stage, done := done + len(span), total)
         finally:
             halt.set()
+        if self.lost and not all(sample.count for sample in wanting) and not self._has_results:
+            raise SimulationError(f"{self.lost} before any replication was finished; try again, or with one job")
+        self._has_results = True
 
-    def _map(self, calls: list[tuple[Any, ...]], events: float) -> Iterator[Batch]:
-        on_simpy = any(call[0] == "simpy" for call in calls)
-        small = len(calls) == 1 or (on_simpy and events < _WORTH_PROCESSES)
-        if not self.scheduler and (self.jobs == 1 or small):
-            return (_run_batch(*call) for call in calls)
+    def _map(self, jobs: list["_Job"], events: float) -> Iterator[Batch]:
+        on_simpy = any(job.engine == "simpy" for job in jobs)
+        small = len(jobs) == 1 or events < (_WORTH_PROCESSES if on_simpy else _WORTH_THREADS)
+        here = not self.scheduler and (self.jobs == 1 or small)
+        if here or ((on_simpy or self.scheduler) and not self._can_send(jobs)):
+            yield from (job.run() for job in jobs)
+            return
         from joblib import Parallel, delayed
 
         kind = {"prefer": "processes", "initializer": leave_ctrl_c_to_parent} if on_simpy else {"prefer": "threads"}
-        workers = Parallel(self.jobs, return_as="generator", **kind)
-        batches: Iterator[Batch] = workers(delayed(_run_batch)(*call) for call in calls)
-        return batches
+        try:
+            yield from Parallel(self.jobs, return_as="generator", **kind)(delayed(_Job.run)(job) for job in jobs)
+        except Exception as error:
+            if isinstance(error, BrokenExecutor):
+                self.lost = "a worker process died, perhaps for want of memory"
+            elif self.scheduler and _is_from_cluster(error):
+                self.lost = f"the cluster at {self.scheduler} was lost"
+            else:
+                raise
 
-    def _tell(self, stage: str, done: int, total: int) -> None:
-        if self.progress:
+    def _can_send(self, jobs: list["_Job"]) -> bool:
+        """A policy that holds a lock, a file or a connection can't be pickled, so its replications stay here."""
+        from joblib import wrap_non_picklable_objects
+
+        try:
+            pickle.dumps(wrap_non_picklable_objects({job.models[0] for job in jobs if job.models[0].needs_python}))
+        except Exception as error:  # pickling runs the user's own code
+            logging.getLogger("fleetrel").warning(f"A policy can't be sent to workers ({error}), so one core runs it.")
+            self.jobs, self.scheduler = 1, None
+        return self.jobs != 1 or bool(self.scheduler)
+
+    def _tell(self, stage: str | None, done: int, total: int) -> None:
+        if self.progress and stage:
             self.progress(stage, done, total)
 
     def _require_affordable(self, samples: Sequence[Sample], count: int) -> None:
@@ -144,15 +187,33 @@ def require_whole(name: str, value: object, least: int, most: int) -> int:
 def _batches(sample: Sample, count: int, engine: EngineName) -> Iterator[range]:
     events = _BATCH_EVENTS / (_SIMPY_SLOWDOWN if engine == "simpy" else 1)
     size = math.ceil(min(events / sample.effort, _BATCH_FIGURES / sample.model.layout.size))
-    for start in range(sample.count, count, size):
-        yield range(sample.first + start, sample.first + min(start + size, count))
+    return (range(start, min(start + size, count)) for start in range(sample.count, count, size))
 
 
-def _run_batch(engine: EngineName, model: Model, seed: int, span: range, first: int, keep: Keep, halt: _Halt) -> Batch:
-    rows = get_engine(engine).replicate(model, seed, span, halt.is_set)
-    if len(rows) < len(span):
-        raise InterruptedError
-    return Batch.of(model, rows, span.start - first, keep)
+@dataclass(frozen=True)
+class _Job:
+    """All that a worker needs to run one batch."""
+
+    engine: EngineName
+    models: list[Model]
+    sets: int
+    recipe: Recipe
+    seed: int
+    span: range
+    halt: _Halt
+
+    def run(self) -> Batch:
+        return self.recipe.run(self._replicate, self.models, self.sets, self.span)
+
+    def _replicate(self, model: Model, replications: range) -> Floats:
+        rows = get_engine(self.engine).replicate(model, self.seed, replications, self.halt.is_set)
+        if len(rows) < len(replications):
+            raise InterruptedError
+        return rows
+
+
+def _is_from_cluster(error: Exception) -> bool:
+    return isinstance(error, CancelledError | OSError) or type(error).__module__.startswith("distributed")
 
 
 @contextmanager

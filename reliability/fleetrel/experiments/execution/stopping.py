@@ -5,17 +5,22 @@ from collections.abc import Sequence
 from numbers import Real
 
 from fleetrel.errors import InputError
+from fleetrel.experiments.estimation.estimates import estimate
 from fleetrel.experiments.estimation.metrics import METRICS, Metric
 from fleetrel.experiments.estimation.samples import Sample
 from fleetrel.experiments.execution.runner import MOST_REPLICATIONS, Runner, require_whole
 
 DEFAULT_PRECISION = 0.01
 FIXED, REACHED, CAPPED, INTERRUPTED = "fixed count", "precision reached", "cap reached", "interrupted"
+LOST = "workers lost"
+MOST_UNASKED = 1_000_000  # replications
 _FLOOR_EVENTS, _CAP_EVENTS = 2e6, 3e8
 _GROWTH = 10  # in one round, as early estimates of spread are rough
 
 
-def require_plan(replications: int | None, precision: float | None) -> None:
+def require_plan(replications: int | None, precision: float | None, max_replications: int | None = None) -> None:
+    if max_replications is not None:
+        require_whole("max_replications", max_replications, 2, MOST_REPLICATIONS)
     if replications is not None and precision is not None:
         raise InputError("give replications or precision, not both")
     if replications is not None:
@@ -37,19 +42,19 @@ def floor_for(samples: Sequence[Sample]) -> int:
 def cap_for(runner: Runner, samples: Sequence[Sample], given: int | None) -> int:
     """The most replications: about a minute's worth, unless told."""
     if given is not None:
-        return require_whole("max_replications", given, 2, MOST_REPLICATIONS)
-    return max(min(runner.affordable(_CAP_EVENTS, samples), 1_000_000), floor_for(samples))
+        return int(given)
+    return max(min(runner.affordable(_CAP_EVENTS, samples), MOST_UNASKED), floor_for(samples))
 
 
 def default_targets(sample: Sample, confidence: float) -> list[Metric]:
     """Cost and downtime, which is unavailability. Failures, where neither can be anything but 0."""
     targets = [METRICS["cost"], METRICS["downtime_hours"]]
-    return [m for m in targets if sample.estimate(m, confidence).high > 0] or [METRICS["failures"]]
+    return [m for m in targets if estimate(sample, m, confidence).high > 0] or [METRICS["failures"]]
 
 
 def relative_error(sample: Sample, metric: Metric, confidence: float) -> float:
     """How far a metric's interval reaches, as a share of it. A share is measured from the nearer of 0 and 1."""
-    mean, _, low, high = sample.estimate(metric, confidence)
+    mean, _, low, high = estimate(sample, metric, confidence, noise_only=True)
     reach, size = max(high - mean, mean - low), metric.scale(mean)
     if not reach > 1e-12 * abs(mean):
         return 0.0
@@ -57,10 +62,9 @@ def relative_error(sample: Sample, metric: Metric, confidence: float) -> float:
 
 
 def run_to_precision(
-    runner: Runner, samples: Sequence[Sample], precision: float, metrics: Sequence[Metric], cap: int
+    runner: Runner, samples: Sequence[Sample], precision: float, metrics: Sequence[Metric], count: int, most: int | None
 ) -> str:
-    """Extend the samples together until every one is precise enough. Returns why it stopped."""
-    count = min(floor_for(samples), cap)
+    """Extend the samples together, from `count` up to `most`, until all are precise enough. Returns why it stopped."""
     while True:
         runner.extend(samples, count)
         if runner.interrupted:
@@ -72,7 +76,7 @@ def run_to_precision(
         )
         if worst <= precision:
             return REACHED
-        if count >= cap:
+        if count >= (cap := cap_for(runner, samples, most)):
             return CAPPED
         count = min(math.ceil(count * min(1.05 * (worst / precision) ** 2, _GROWTH)), cap)
 
@@ -86,9 +90,10 @@ def replicate(
     max_replications: int | None = None,
 ) -> str:
     """Run as the user asked. Returns why it stopped."""
+    runner.probe(samples, int(replications or floor_for(samples)))
     if replications is None:
-        cap = cap_for(runner, samples, max_replications)
-        return run_to_precision(runner, samples, precision or DEFAULT_PRECISION, metrics, cap)
+        count = min(floor_for(samples), cap_for(runner, samples, max_replications))
+        return run_to_precision(runner, samples, precision or DEFAULT_PRECISION, metrics, count, max_replications)
     runner.extend(samples, int(replications))
     return INTERRUPTED if runner.interrupted else FIXED
 

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from fleetrel.experiments.execution.runner import Runner
-from fleetrel.experiments.execution.stopping import INTERRUPTED
+from fleetrel.experiments.execution.stopping import INTERRUPTED, LOST
 from fleetrel.reportable import Reportable
 from fleetrel.scenario import Scenario, describe
 from fleetrel.scenario.values.units import YEAR
@@ -23,7 +23,7 @@ class About:
     engine: str
     replications: int
     stopped: str
-    """Why: fixed count, precision reached, cap reached or interrupted."""
+    """Why: fixed count, precision reached, cap reached, interrupted or workers lost."""
     confidence: float
     currency: str
     horizon: str
@@ -41,8 +41,8 @@ class About:
     @classmethod
     def of(cls, scenario: Scenario, runner: Runner, replications: int, stopped: str) -> "About":
         if runner.interrupted:
-            stopped = INTERRUPTED
-            warnings.warn(f"interrupted: this result is partial, from {replications} replications", stacklevel=4)
+            stopped, why = (LOST, f"{runner.lost}, so ") if runner.lost else (INTERRUPTED, "")
+            warnings.warn(f"interrupted: {why}this result is partial, from {replications} replications", stacklevel=4)
         return cls(
             title=scenario.title,
             version=__version__,
@@ -93,5 +93,5 @@ class Study(Reportable):
 
     @property
     def partial(self) -> bool:
-        """Whether Ctrl-C cut it short."""
-        return self.about.stopped == INTERRUPTED
+        """Whether Ctrl-C, or the loss of its workers, cut it short."""
+        return self.about.stopped in (INTERRUPTED, LOST)

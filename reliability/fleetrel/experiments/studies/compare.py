@@ -1,39 +1,54 @@
 """Comparing strategies on common random numbers."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count as count_from
 from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
 from fleetrel.errors import InputError
+from fleetrel.experiments.advice import findings
+from fleetrel.experiments.advice.aims import Aim, net_of_value_left
+from fleetrel.experiments.advice.constraints import Constraints
+from fleetrel.experiments.advice.judge import Judge
+from fleetrel.experiments.advice.ranking import Ranking, rank, shares_of_wins
+from fleetrel.experiments.estimation.batches import Keep
 from fleetrel.experiments.estimation.breakdowns import WHOLE_FLEET
-from fleetrel.experiments.estimation.intervals import Estimate, signed_estimate
-from fleetrel.experiments.estimation.metrics import METRICS, Metric, find_metric
-from fleetrel.experiments.estimation.samples import Keep, Sample, difference
+from fleetrel.experiments.estimation.estimates import widened
+from fleetrel.experiments.estimation.intervals import Estimate, student_estimate
+from fleetrel.experiments.estimation.metrics import LONG_RUN_COST, METRICS, Metric
+from fleetrel.experiments.estimation.own_metrics import Formulas
+from fleetrel.experiments.estimation.parameter_sets import LEAST_SETS, MOST_SETS
+from fleetrel.experiments.estimation.samples import Sample
 from fleetrel.experiments.execution import stopping
 from fleetrel.experiments.execution.runner import Options, Runner
-from fleetrel.experiments.studies import fits
-from fleetrel.experiments.studies.about import About, Study
-from fleetrel.experiments.studies.ranking import Ranking, default_metric, net_of_value_left, require_defined
-from fleetrel.experiments.studies.run import require_scenario, summary_of
+from fleetrel.experiments.studies.about import About
+from fleetrel.experiments.studies.run import require_scenario
 from fleetrel.scenario import BASELINE, Scenario
+from fleetrel.scenario.checks.workload import expected_events
 from fleetrel.sensors.sources import Floats
 
 DEFAULT_TOLERANCE = 0.0025
+_SMALL_STUDY = 10_000  # events in one replication of every strategy; below it, many parameter sets cost little
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison(Study):
-    metric: str
-    """What the strategies are ranked by."""
+class Comparison(findings.Advice):
     baseline: str
     best: str | None
     """None where the run can't tell."""
+    best_over_horizon: str | None
+    """The same by `cost`, for a contract that ends with the horizon. None too if the metric is no cost."""
+    best_long_run: str | None
+    """The same by `long_run_cost`."""
+    payback_years: float
+    """Where those two differ, how long the long-run winner takes to make up its extra cost."""
+    depends_on_keeping: bool
+    """Whether there is no winner because that depends on how long the vehicles are kept."""
     best_net: str | None
-    """The same, once the value left in the fleet's parts is counted. None too if the metric is no cost."""
+    """Where the metric is a cost over the horizon, the winner once the value left in parts is counted."""
     reversals: tuple[tuple[str, str], ...]
     """Pairs whose first is the cheaper, but the dearer once the value left is counted."""
     tolerance: float
@@ -41,8 +56,10 @@ class Comparison(Study):
     """Best first. `gap_low` and `gap_high` allow for many strategies and for repeated looks."""
     differences: pd.DataFrame
     """Each strategy less the baseline, for every metric."""
+    constraints: pd.DataFrame
+    """How each strategy stands with each constraint."""
     contributions: pd.DataFrame
-    """Those differences in cost, by category and by element."""
+    """The differences in cost over the horizon, by category and by element."""
     summaries: pd.DataFrame
     uncertainty: pd.DataFrame
     """Where laws were fitted: the share of the fits that the records allow in which each strategy wins."""
@@ -54,40 +71,68 @@ def compare(
     *,
     strategies: Sequence[str] | None = None,
     metric: str | None = None,
+    subject_to: Constraints = (),
+    metrics: Formulas | None = None,
     precision: float | None = None,
     max_replications: int | None = None,
     **options: Unpack[Options],
 ) -> Comparison:
-    """Rank a scenario and its strategies, or named scenarios, of which the first is the baseline.
+    """Rank strategies, and name the best where the evidence allows.
 
-    With no count given, it runs until every gap is beyond doubt or within `precision` of the leader's value.
+    Args:
+        scenario: A scenario with strategies, or scenarios by name, of which the first is the baseline.
+        replications: A fixed count. Default: until every gap is beyond doubt or within `precision`.
+        strategies: The names of those to compare with the baseline. Default: all.
+        metric: What to rank by. Default: `long_run_cost`.
+        subject_to: Limits that a winner must meet, such as "availability >= 97%".
+        metrics: Metrics of your own, such as `{"cost_per_call": lambda r: r.cost / r.road_calls}`.
+        precision: A gap below this share of the leader's value is a tie. Default: 0.25%.
+        max_replications: Stop here even if the ranking isn't settled. Default: about a minute's work.
+        **options: The seed, engine and so on, as for every study.
     """
-    stopping.require_plan(replications, precision)
-    chosen, tolerance = metric and find_metric(metric), precision or DEFAULT_TOLERANCE
-    samples = {name: Sample(each, Keep.COSTS) for name, each in alternatives(scenario, strategies).items()}
-    if len(samples) < 2:
+    stopping.require_plan(replications, precision, max_replications)
+    named, tolerance = alternatives(scenario, strategies), precision or DEFAULT_TOLERANCE
+    if len(scenarios := list(named.values())) < 2:
         raise InputError("there is nothing to compare; add strategies to the scenario, or give several")
+    aim = Aim.of(scenarios, metric, subject_to, metrics)
+    small = sum(sum(expected_events(each, each.rosters).values()) for each in scenarios) < _SMALL_STUDY
     with Runner(**options) as runner:
-        ranking, stopped = rank(runner, samples, chosen or None, replications, tolerance, max_replications)
-        uncertainty = fits.wins_over_fits(runner, samples, ranking.metric)
-    baseline, base = next(iter(samples.items()))
-    net_metric = net_of_value_left(ranking.metric)
-    net = Ranking(samples, net_metric, ranking.count, ranking.confidence, ranking.look) if net_metric else None
-    summaries = {name: summary_of(sample, runner.confidence, ranking.count) for name, sample in samples.items()}
+        sets = MOST_SETS if small else LEAST_SETS
+        judge, members = Judge.of(runner, aim, scenarios, replications or max_replications, Keep.COSTS, sets)
+        candidates = dict(zip(named, members, strict=True))
+        judge.begin_horizon(members)
+        ranking, stopped = rank(judge, candidates, replications, tolerance, max_replications)
+        judge.finish_horizon(members, replications)
+        if aim.metric.is_cost and not aim.metric.long_run:
+            judge.by(LONG_RUN_COST).settle(members, None, "Looking past the horizon")
+    baseline, *others = candidates
+    by_horizon, by_long_run = (_by_cost(ranking, each) for each in (METRICS["cost"], LONG_RUN_COST))
+    net = _by_cost(ranking, net_of_value_left(aim.metric))
+    early, late, net_winner = (each.winner if each else None for each in (by_horizon, by_long_run, net))
+    differ = early and late and early != late
     return Comparison(
-        about=About.of(base.scenario, runner, ranking.count, stopped),
-        scenario=base.scenario,
-        metric=ranking.metric.name,
+        about=About.of(scenarios[0], runner, ranking.most, stopped),
+        scenario=scenarios[0],
+        **findings.advice_fields(judge, candidates),
         baseline=baseline,
         best=ranking.winner,
-        best_net=net.winner if net else None,
+        best_over_horizon=early,
+        best_long_run=late,
+        payback_years=findings.payback_years(judge, candidates[str(late)], candidates[str(early)])
+        if differ
+        else math.nan,
+        depends_on_keeping=ranking.depends_on_keeping,
+        best_net=net_winner,
         reversals=_reversals(ranking, net) if net else (),
         tolerance=tolerance,
-        ranking=_ranking_frame(ranking, runner.seed),
-        differences=_differences(ranking),
+        ranking=_ranking_frame(ranking),
+        differences=_stacked({name: findings.differences(judge, candidates[name], judge.written) for name in others}),
+        constraints=_stacked(
+            {name: findings.checks(judge, each).set_index("metric") for name, each in candidates.items()}
+        ),
         contributions=_contributions(ranking),
-        summaries=pd.concat(summaries, names=["strategy"]).reset_index(),
-        uncertainty=uncertainty,
+        summaries=_stacked({name: findings.summary(judge, each) for name, each in candidates.items()}),
+        uncertainty=_wins_over_fits(ranking),
     )
 
 
@@ -101,72 +146,61 @@ def alternatives(scenario: Scenario | Mapping[str, Scenario], strategies: Sequen
     return {name: scenario.strategy(name) for name in (BASELINE, *([names] if isinstance(names, str) else names))}
 
 
-def rank(
-    runner: Runner,
-    samples: Mapping[str, Sample],
-    metric: Metric | None,
-    replications: int | None,
-    tolerance: float,
-    max_replications: int | None,
-) -> tuple[Ranking, str]:
-    """Double the replications until the ranking is settled. Also returns why it stopped."""
-    members = list(samples.values())
-    cap = int(replications or stopping.cap_for(runner, members, max_replications))
-    count = cap if replications else min(stopping.floor_for(members), cap)
-    for look in count_from(1):
-        runner.extend(members, count, "Comparing")
-        done = stopping.require_some(members)
-        ranking = Ranking(samples, metric or default_metric(members), done, runner.confidence, look)
-        for name, sample in samples.items():
-            require_defined(ranking.metric, [sample], f"for '{name}'")
-        if runner.interrupted or replications:
-            return ranking, stopping.FIXED
-        if ranking.settled(tolerance):
-            return ranking, stopping.REACHED
-        if count >= cap:
-            break
-        count = min(2 * count, cap)
-    return ranking, stopping.CAPPED
+def _by_cost(ranking: Ranking, metric: Metric | None) -> Ranking | None:
+    """The same candidates by another cost, if it has been simulated and covers the same period in all."""
+    if metric is None or not ranking.judge.aim.metric.is_cost:
+        return None
+    other = Ranking(ranking.judge.by(metric), ranking.candidates, ranking.look)
+    horizons = {each.scenario.horizon.value for each in ranking.candidates.values()}
+    return other if other.count and (metric.long_run or metric.bottom or len(horizons) == 1) else None
 
 
-def _ranking_frame(ranking: Ranking, seed: int) -> pd.DataFrame:
-    chances, leader = ranking.chances(seed), ranking.order[0]
-    rows = []
+def _stacked(frames: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat(frames, names=["strategy"]).reset_index()
+
+
+def _ranking_frame(ranking: Ranking) -> pd.DataFrame:
+    chances, leader, rows = ranking.chances(), ranking.order[0], []
     for name in ranking.order:
-        estimate = ranking.samples[name].estimate(ranking.metric, ranking.confidence, ranking.count)
-        gap = ranking.gap(name, leader) if name != leader else Estimate(0.0, 0.0, 0.0, 0.0)
-        rows.append((name, *estimate, gap.mean, gap.low, gap.high, chances[name]))
-    return pd.DataFrame(rows, columns=["strategy", *Estimate._fields, "gap", "gap_low", "gap_high", "chance_best"])
+        value, gap = ranking.value(name), ranking.gap(name, leader)
+        rows.append((name, *value, gap.mean, gap.low, gap.high, chances[name], name in ranking.allowed))
+    columns = ["strategy", *Estimate._fields, "gap", "gap_low", "gap_high", "chance_best", "allowed"]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def _reversals(ranking: Ranking, net: Ranking) -> tuple[tuple[str, str], ...]:
     """Only where at least one of the two orders is beyond doubt."""
     return tuple(
         (cheaper, dearer)
-        for place, cheaper in enumerate(ranking.order)
-        for dearer in ranking.order[place + 1 :]
+        for place, cheaper in enumerate(ranking.allowed)
+        for dearer in ranking.allowed[place + 1 :]
         if net.gap(cheaper, dearer).mean > 0
         and (ranking.gap(dearer, cheaper).low > 0 or net.gap(cheaper, dearer).low > 0)
     )
 
 
-def _differences(ranking: Ranking) -> pd.DataFrame:
-    (_, base), *others = ranking.samples.items()
-    rows = [
-        (name, metric.name, *difference(sample, base, metric, ranking.confidence, ranking.count))
-        for name, sample in others
-        for metric in METRICS.values()
-    ]
-    return pd.DataFrame(rows, columns=["strategy", "metric", *Estimate._fields])
+def _wins_over_fits(ranking: Ranking) -> pd.DataFrame:
+    """For each strategy, the share of parameter sets in which it is best, and the range of its gap to the baseline."""
+    judge, rows, baseline = ranking.judge, [], next(iter(ranking.candidates))
+    if judge.sets.size > 1 and ranking.allowed and ranking.count > 1:
+        losses = [ranking.losses[name] + judge.sets.offsets(ranking.pulls(name)) for name in ranking.allowed]
+        wins, fits = dict(zip(ranking.allowed, shares_of_wins(np.transpose(losses)), strict=True)), len(losses[0])
+        for name, each in ranking.candidates.items():
+            share, gap = wins.get(name, 0.0), judge.difference(each, ranking.candidates[baseline])
+            rows.append((name, share, math.sqrt(share * (1 - share) / fits), gap.low, gap.high, fits))
+    return pd.DataFrame(rows, columns=["strategy", "wins", "wins_se", "low", "high", "fits"])
 
 
 def _contributions(ranking: Ranking) -> pd.DataFrame:
-    (_, base), *others = ((name, _cost_columns(s, ranking.count)) for name, s in ranking.samples.items())
-    nothing, rows = np.zeros(ranking.count), []
+    sets, confidence = ranking.judge.sets, ranking.judge.runner.confidence
+    count = min(each.horizon.count for each in ranking.candidates.values())
+    (_, base), *others = ((name, _cost_columns(each.horizon, count)) for name, each in ranking.candidates.items())
+    nothing, rows = np.zeros(count), []
     for name, columns in others:
         for key in base | columns:
             gaps = columns.get(key, nothing) - base.get(key, nothing)
-            rows.append((name, *key[:2], *signed_estimate(float(gaps.mean()), gaps, ranking.confidence)))
+            gap = student_estimate(mean := float(gaps.mean()), sets.noise(gaps - mean), count, confidence)
+            rows.append((name, *key[:2], *widened(gap, *sets.reaches(gaps - mean, confidence))))
     return pd.DataFrame(rows, columns=["strategy", "by", "name", *Estimate._fields])
 
 

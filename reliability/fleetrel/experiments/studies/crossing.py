@@ -6,7 +6,7 @@ import numpy as np
 
 from fleetrel.experiments.estimation.intervals import Estimate
 
-_MOST_TRIALS = 14
+_LEAST_TRIALS, _MOST_TRIALS = 3, 14
 
 
 def crossing(
@@ -14,11 +14,11 @@ def crossing(
 ) -> tuple[float, float, float]:
     """The value at which the gap is 0, and the lowest and highest at which its interval holds 0.
 
-    `ends` are two values whose gaps have opposite signs, beyond doubt. `gap_at` gives None to stop the search.
+    `ends` are values between which the gap changes sign once. `gap_at` gives None to stop the search.
     """
     known = dict(ends)
-    for _ in range(_MOST_TRIALS):
-        value = _next_trial(known)
+    for trial in range(_MOST_TRIALS):
+        value = _next_trial(known, insist=trial < _LEAST_TRIALS)
         if value is None or (value := round(value) if whole else value) in known or not (gap := gap_at(value)):
             break
         known[value] = gap
@@ -26,14 +26,19 @@ def crossing(
     return value, low, high
 
 
-def _next_trial(known: dict[float, Estimate]) -> float | None:
-    """Halve the widest stretch over which the gap's interval meets 0, until each is short beside the whole."""
+def _next_trial(known: dict[float, Estimate], insist: bool) -> float | None:
+    """Halve the widest stretch over which the gap's interval meets 0, until each is short beside the whole.
+
+    With `insist`, halve the stretch in which its estimate meets 0, however short.
+    """
     values = sorted(known)
     zeros = [_zero_of(known, end) for end in ("low", "high")]
     enough = max(2 * abs(zeros[1] - zeros[0]), 1e-3 * max(map(abs, zeros)), 1e-6 * (values[-1] - values[0]))
-    places = np.clip(np.searchsorted(values, zeros), 1, len(values) - 1)
-    width, start = max((values[place] - values[place - 1], values[place - 1]) for place in places)
-    return start + width / 2 if width > enough or len(known) < 5 else None
+    places = np.clip(np.searchsorted(values, [*zeros, _zero_of(known, "mean")]), 1, len(values) - 1)
+    width, start = max(
+        (values[place] - values[place - 1], values[place - 1]) for place in places[-1 if insist else 0 :]
+    )
+    return start + width / 2 if width > enough or insist else None
 
 
 def _zero_of(known: dict[float, Estimate], end: str) -> float:

@@ -1,6 +1,6 @@
 """Running one scenario."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Unpack
@@ -9,11 +9,14 @@ import numpy as np
 import pandas as pd
 
 from fleetrel.errors import InputError
+from fleetrel.experiments.advice.findings import metric_frame
 from fleetrel.experiments.estimation import distributions
+from fleetrel.experiments.estimation.batches import Keep, Recipe
 from fleetrel.experiments.estimation.breakdowns import Breakdowns
+from fleetrel.experiments.estimation.estimates import estimate
 from fleetrel.experiments.estimation.intervals import Estimate
-from fleetrel.experiments.estimation.metrics import METRICS, find_metric
-from fleetrel.experiments.estimation.samples import Keep, Sample
+from fleetrel.experiments.estimation.own_metrics import Catalogue, Formulas
+from fleetrel.experiments.estimation.samples import Sample
 from fleetrel.experiments.estimation.zero_event_bounds import has_chance
 from fleetrel.experiments.execution import stopping
 from fleetrel.experiments.execution.runner import Options, Runner
@@ -66,30 +69,41 @@ def run(
     replications: int | None = None,
     *,
     precision: float | None = None,
-    metrics: Sequence[str] = (),
+    metrics: Sequence[str] | Formulas = (),
     max_replications: int | None = None,
     **options: Unpack[Options],
 ) -> Result:
-    """Simulate a scenario so many times, or until `metrics` are known to within a relative `precision`.
+    """Simulate a scenario so many times, or until its main metrics are known well enough.
 
-    By default that is cost and unavailability to within 1%, with a cap of about a minute's work.
+    Args:
+        scenario: What to simulate.
+        replications: A fixed count, in place of a precision.
+        precision: How far an interval may reach, as a share of its estimate. Default: 1%.
+        metrics: The names of the metrics that the precision applies to; by default, cost and unavailability. Or
+            metrics of your own to add, such as `{"cost_per_call": lambda r: r.cost / r.road_calls}`.
+        max_replications: Stop here even if the precision isn't reached. Default: about a minute's work.
+        **options: The seed, engine and so on, as for every study.
     """
-    stopping.require_plan(replications, precision)
-    targets = [find_metric(name) for name in ([metrics] if isinstance(metrics, str) else metrics)]
-    sample = Sample(require_scenario(scenario), Keep.DETAILS)
+    stopping.require_plan(replications, precision, max_replications)
+    catalogue = Catalogue([require_scenario(scenario)], metrics if isinstance(metrics, Mapping) else None)
+    targets = [catalogue.find(name) for name in ([metrics] if isinstance(metrics, str) else metrics)]
+    targets = [each for each in targets if not each.formula]
+    if any(each.long_run for each in targets):
+        raise InputError("a run covers the horizon; long_run_cost comes from compare, sweep, optimize and sensitivity")
+    sample = Sample(scenario, Recipe(Keep.DETAILS, figures=catalogue.figures))
     with Runner(**options) as runner:
         stopped = stopping.replicate(runner, [sample], replications, precision, targets, max_replications)
         count = stopping.require_some([sample])
-        uncertainty = fits.spread_over_fits(runner, sample)
+        uncertainty = fits.spread_over_fits(runner, sample, catalogue.reported)
     assert sample.details is not None
     confidence, model = runner.confidence, sample.model
     frames = Breakdowns(sample, sample.details, confidence)
     return Result(
         about=About.of(scenario, runner, count, stopped),
         scenario=scenario,
-        summary=summary_of(sample, confidence),
+        summary=metric_frame({name: estimate(sample, each, confidence) for name, each in catalogue.reported.items()}),
         replications=pd.DataFrame(
-            {name: sample.values(metric) for name, metric in METRICS.items()},
+            {name: sample.values(metric) for name, metric in catalogue.reported.items()},
             index=pd.RangeIndex(count, name="replication"),
             copy=False,
         ),
@@ -114,16 +128,11 @@ def require_scenario(scenario: object) -> Scenario:
     return scenario
 
 
-def summary_of(sample: Sample, confidence: float, count: int | None = None) -> pd.DataFrame:
-    rows = [sample.estimate(metric, confidence, count) for metric in METRICS.values()]
-    return pd.DataFrame(rows, index=pd.Index(METRICS, name="metric"), columns=Estimate._fields)
-
-
 def _convergence(sample: Sample, confidence: float) -> pd.DataFrame:
     """The main estimates as they stood after more and more replications."""
     counts = np.unique(np.geomspace(min(sample.count, 5), sample.count, 12).round().astype(int)).tolist()
     rows = [
-        (metric.name, count, *sample.estimate(metric, confidence, count))
+        (metric.name, count, *estimate(sample, metric, confidence, count))
         for metric in stopping.default_targets(sample, confidence)
         for count in counts
     ]

@@ -1,5 +1,6 @@
 """How far each input moves a metric, and whether it could overturn the choice among strategies."""
 
+import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,31 +10,39 @@ import numpy as np
 import pandas as pd
 
 from fleetrel.errors import InputError
-from fleetrel.experiments.estimation.intervals import Estimate, standard_error, student_estimate
-from fleetrel.experiments.estimation.metrics import find_metric
-from fleetrel.experiments.estimation.samples import Sample, difference
+from fleetrel.experiments.advice import findings
+from fleetrel.experiments.advice.aims import Aim
+from fleetrel.experiments.advice.candidates import Candidate
+from fleetrel.experiments.advice.constraints import Constraints
+from fleetrel.experiments.advice.judge import Judge, envelope
+from fleetrel.experiments.advice.ranking import Ranking, rank
+from fleetrel.experiments.estimation.estimates import difference, widened
+from fleetrel.experiments.estimation.intervals import Estimate, student_estimate
+from fleetrel.experiments.estimation.long_run import Span
+from fleetrel.experiments.estimation.own_metrics import Formulas
 from fleetrel.experiments.execution import stopping
 from fleetrel.experiments.execution.runner import Options, Runner
-from fleetrel.experiments.studies.about import About, Study
-from fleetrel.experiments.studies.compare import DEFAULT_TOLERANCE, alternatives, rank
-from fleetrel.experiments.studies.ranking import Ranking
+from fleetrel.experiments.studies.about import About
+from fleetrel.experiments.studies.compare import DEFAULT_TOLERANCE, alternatives
 from fleetrel.scenario import BASELINE, Scenario, ScenarioError
 from fleetrel.scenario.inputs import input_paths, owner_of, scaled
 
 _EVENTS = 4e7  # for each stage
+_PRECISION = 0.01  # of the largest swing
 _LARGEST_TESTED = 8
+_LEAST_REPLICATIONS, _LEAST_LONG_RUNS = 8, 3
 _SIDES = ("lower", "higher")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Sensitivity(Study):
-    metric: str
+class Sensitivity(findings.Advice):
     change: float
     base: dict[str, float]
     """The metric with no input changed."""
     choice: str | None
     """The leading strategy with no input changed, where there are strategies."""
     choice_is_clear: bool
+    constraints_as_written: pd.DataFrame
     swings: pd.DataFrame
     """For each input and side, the change in the metric. The inputs that move it most come first."""
     overturns: pd.DataFrame
@@ -45,6 +54,8 @@ def sensitivity(
     replications: int | None = None,
     *,
     metric: str | None = None,
+    subject_to: Constraints = (),
+    metrics: Formulas | None = None,
     precision: float | None = None,
     change: float = 0.2,
     inputs: Sequence[str] | None = None,
@@ -52,35 +63,46 @@ def sensitivity(
 ) -> Sensitivity:
     """Move each input down and up by a share, one at a time, on common random numbers.
 
-    `inputs` are dotted paths; by default all prices, rates, laws, shapes, intervals and chances. A law is
-    stretched whole. The choice is tested against the largest swings and the inputs that strategies bear on.
-    `precision` is that of the ranking with no input changed.
+    The choice of strategy is tested against the largest swings, and against the inputs that strategies bear on.
+
+    Args:
+        scenario: The scenario, with any strategies.
+        replications: A fixed count.
+        metric: What the swings are measured in. Default: `long_run_cost`.
+        subject_to: Limits that a strategy must meet to be chosen, such as "availability >= 97%".
+        metrics: Metrics of your own, such as `{"cost_per_call": lambda r: r.cost / r.road_calls}`.
+        precision: That of the ranking with no input changed.
+        change: The share by which to move each input. A law is stretched whole.
+        inputs: Dotted paths. Default: all prices, rates, laws, shapes, intervals and chances.
+        **options: The seed, engine and so on, as for every study.
     """
     stopping.require_plan(replications, precision)
     stopping.require_share("change", change)
-    chosen = find_metric(metric) if metric else None
-    nominal = {name: Sample(each) for name, each in alternatives(scenario, None).items()}
-    moved = _moved_inputs(scenario, inputs, change)
+    named = alternatives(scenario, None)
+    aim, moved = Aim.of(list(named.values()), metric, subject_to, metrics), _moved_inputs(scenario, inputs, change)
     with Runner(**options) as runner:
-        cap = max(runner.affordable(_EVENTS, list(nominal.values())), 10)
-        ranking, stopped = rank(
-            runner, nominal, chosen, replications, precision or DEFAULT_TOLERANCE, min(cap, 100_000)
-        )
-        samples = {key: Sample(each.strategy(owner_of(each, key[0]))) for key, each in moved.items()}
-        _extend(runner, list(samples.values()), list(nominal.values()), replications, "Moving inputs")
-        samples = {key: sample for key, sample in samples.items() if sample.count} or samples  # after Ctrl-C
-        count = stopping.require_some([*samples.values(), *nominal.values()])
-        swings = _swings(ranking, samples, count)
-        tested = _worth_testing(scenario, swings, inputs) if len(nominal) > 1 and not runner.interrupted else []
-        overturns = _overturns(runner, ranking, {k: s for k, s in moved.items() if k[0] in tested}, replications)
+        judge, members = Judge.of(runner, aim, list(named.values()), replications)
+        nominal = dict(zip(named, members, strict=True))
+        cap = min(max(runner.affordable(_EVENTS, judge.samples(members)), 10), 100_000)
+        ranking, stopped = rank(judge, nominal, replications, precision or DEFAULT_TOLERANCE, cap)
+        pairs = {
+            key: (judge.candidate(each.strategy(owner), like=nominal[owner]), nominal[owner])
+            for key, each in moved.items()
+            for owner in [owner_of(each, key[0])]
+        }
+        count = _extend(judge, list(pairs.values()), replications, "Moving inputs")
+        swings = _swings(judge, pairs)
+        tested = _worth_testing(scenario, swings, inputs) if len(ranking.allowed) > 1 else []
+        overturns = _overturns(ranking, {key: each for key, each in moved.items() if key[0] in tested}, replications)
     return Sensitivity(
-        about=About.of(scenario, runner, count, stopped if replications else stopping.FIXED),
+        about=About.of(scenario, runner, count or ranking.count, stopped if replications else stopping.FIXED),
         scenario=scenario,
-        metric=ranking.metric.name,
+        **findings.advice_fields(judge, nominal),
         change=change,
-        base=nominal[BASELINE].estimate(ranking.metric, runner.confidence)._asdict(),
-        choice=ranking.order[0] if len(nominal) > 1 else None,
+        base=judge.value(nominal[BASELINE])._asdict(),
+        choice=ranking.allowed[0] if len(nominal) > 1 and ranking.allowed else None,
         choice_is_clear=ranking.winner is not None,
+        constraints_as_written=findings.checks(judge, judge.written),
         swings=swings,
         overturns=overturns,
     )
@@ -100,18 +122,31 @@ def _moved_inputs(scenario: Scenario, inputs: Sequence[str] | None, change: floa
     return moved
 
 
-def _extend(runner: Runner, samples: list[Sample], nominal: list[Sample], replications: int | None, stage: str) -> int:
-    count = int(replications or min(max(runner.affordable(_EVENTS, samples), 8), 20_000))
-    runner.extend([*nominal, *samples], count, stage)
-    return min(sample.count for sample in (*nominal, *samples))
+def _extend(judge: Judge, pairs: Sequence[tuple[Candidate, Candidate]], replications: int | None, stage: str) -> int:
+    """Simulate all that the gap within each pair needs. Returns the replications that all have."""
+    samples = list(dict.fromkeys(each.sample(span) for pair in pairs for span in judge.spans(*pair) for each in pair))
+    least = _LEAST_LONG_RUNS if judge.aim.metric.long_run and judge.sets.size == 1 else _LEAST_REPLICATIONS
+    most = int(replications or min(max(judge.runner.affordable(_EVENTS, samples), least), 20_000))
+    count = most if replications else min(most, max(stopping.floor_for(samples) // 4, 2 * judge.sets.size, least))
+    while True:
+        judge.runner.extend(samples, count, stage)
+        if judge.runner.interrupted or count >= most or _precise(judge, pairs):
+            return min(sample.count for sample in samples)
+        count = min(3 * count, most)
 
 
-def _swings(ranking: Ranking, samples: Mapping[tuple[str, str], Sample], count: int) -> pd.DataFrame:
-    """A strategy's own input is measured on that strategy."""
-    scenario, rows = ranking.samples[BASELINE].scenario, []
-    for (path, side), sample in samples.items():
-        base = ranking.samples[owner_of(scenario, path)]
-        rows.append((path, side, *difference(sample, base, ranking.metric, ranking.confidence, count)))
+def _precise(judge: Judge, pairs: Sequence[tuple[Candidate, Candidate]]) -> bool:
+    """Whether the noise in every gap is slight beside the largest gap."""
+    gaps = [judge.gaps(*pair, judge.runner.confidence, noise_only=True)[-1] for pair in pairs]
+    return max(gap.high - gap.low for gap in gaps) / 2 <= _PRECISION * max(abs(gap.mean) for gap in gaps)
+
+
+def _swings(judge: Judge, pairs: Mapping[tuple[str, str], tuple[Candidate, Candidate]]) -> pd.DataFrame:
+    """Each pair is a strategy with an input moved, and the same as written."""
+    simulated = {key: pair for key, pair in pairs.items() if pair[0].sample(judge.spans(*pair)[-1]).count}
+    if not simulated:
+        raise KeyboardInterrupt
+    rows = [(*key, *judge.difference(*pair)) for key, pair in simulated.items()]
     frame = pd.DataFrame(rows, columns=["input", "side", *Estimate._fields])
     by_input = frame.groupby("input")["mean"]
     frame["swing"] = by_input.transform("max").clip(lower=0) - by_input.transform("min").clip(upper=0)
@@ -125,40 +160,51 @@ def _worth_testing(scenario: Scenario, swings: pd.DataFrame, inputs: Sequence[st
     return [p for place, p in enumerate(ranked) if inputs or place < _LARGEST_TESTED or p.startswith(near)]
 
 
-def _overturns(
-    runner: Runner, ranking: Ranking, moved: Mapping[tuple[str, str], Scenario], replications: int | None
-) -> pd.DataFrame:
-    fields: dict[tuple[str, str], dict[str, Sample]] = {}
+Field = Mapping[str, Candidate]
+"""The choice and its rivals, with one input moved."""
+
+
+def _overturns(ranking: Ranking, moved: Mapping[tuple[str, str], Scenario], replications: int | None) -> pd.DataFrame:
+    judge, nominal, fields = ranking.judge, ranking.candidates, {}
     for key, scenario in moved.items():
+        owner = owner_of(scenario, key[0])  # a strategy's own input leaves the others as they were
         with suppress(ScenarioError):
-            fields[key] = {name: Sample(each) for name, each in alternatives(scenario, None).items()}
+            fields[key] = {
+                name: judge.candidate(scenario.strategy(name), nominal[name])
+                if owner in (name, BASELINE)
+                else nominal[name]
+                for name in ranking.allowed
+            }
     rows: dict[tuple[str, str], tuple[Any, ...]] = {}
     for _ in range(2):  # the second round goes to those that the first left in doubt
-        members = [sample for field in fields.values() for sample in field.values()]
-        if not members or runner.interrupted:
+        pairs = [(f[ranking.order[0]], f[name]) for f in (*fields.values(), nominal) for name in ranking.allowed[1:]]
+        if not fields or (count := _extend(judge, pairs, replications, "Testing the choice")) < 2:
             break
-        count = _extend(runner, members, list(ranking.samples.values()), replications, "Testing the choice")
-        rows |= {key: (*key, *_threat(ranking, field, count)) for key, field in fields.items() if count > 1}
+        rows |= {key: (*key, *_threat(ranking, field, count)) for key, field in fields.items()}
         fields = {key: fields[key] for key, row in rows.items() if row[-1] == "may overturn"}
     frame = pd.DataFrame(list(rows.values()), columns=["input", "side", "rival", *Estimate._fields, "verdict"])
     return frame.sort_values("mean", ascending=False, ignore_index=True)
 
 
-def _threat(ranking: Ranking, field: Mapping[str, Sample], count: int) -> tuple[Any, ...]:
+def _threat(ranking: Ranking, field: Field, count: int) -> tuple[Any, ...]:
     """The strongest rival, its lead, and the verdict."""
-    leads = {rival: _lead(ranking, field, rival, count) for rival in ranking.order[1:]}
+    choice, leads = ranking.order[0], {}
+    for rival in ranking.allowed[1:]:
+        spans = ranking.judge.spans(field[choice], field[rival])
+        leads[rival] = envelope([_lead(ranking, field, rival, span, count) for span in spans])
     rival = max(leads, key=lambda name: leads[name].mean)
     lead = leads[rival]
     return rival, *lead, "overturns" if lead.low > 0 else "may overturn" if lead.high > 0 else "holds"
 
 
-def _lead(ranking: Ranking, field: Mapping[str, Sample], rival: str, count: int) -> Estimate:
+def _lead(ranking: Ranking, field: Field, rival: str, span: Span | None, count: int) -> Estimate:
     """A rival's lead as the long nominal run has it, plus the shift that the short moved run shows."""
-    metric, pair = ranking.metric, (ranking.order[0], rival)[:: -1 if ranking.metric.more_is_better else 1]
-    nominal = difference(ranking.samples[pair[0]], ranking.samples[pair[1]], metric, ranking.confidence)
-    members = [field[pair[0]], field[pair[1]], ranking.samples[pair[0]], ranking.samples[pair[1]]]
+    judge, confidence = ranking.judge, ranking.judge.runner.confidence
+    metric, pair = judge.aim.metric, (ranking.order[0], rival)[:: judge.aim.sign]
+    members = [each[name].sample(span) for each in (field, ranking.candidates) for name in pair]
+    nominal = difference(members[2], members[3], metric, confidence)
     means, pulls = zip(*(member.linearised(metric, count) for member in members), strict=True)
     signs = [1, -1, -1, 1]
-    lead = nominal.mean + float(np.dot(signs, means))
-    se = float(np.hypot(nominal.se, standard_error(np.dot(signs, pulls))))
-    return student_estimate(lead, se, count, ranking.confidence)
+    shift = student_estimate(float(np.dot(signs, means)), judge.sets.noise(np.dot(signs, pulls)), count, confidence)
+    lead = Estimate(nominal.mean + shift.mean, math.hypot(nominal.se, shift.se), *np.add(shift[2:], nominal.mean))
+    return widened(lead, nominal.mean - nominal.low, nominal.high - nominal.mean)

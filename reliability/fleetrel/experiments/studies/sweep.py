@@ -1,46 +1,48 @@
 """Varying settings over a grid, and finding where one alternative stops beating another."""
 
-import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise, product
+from itertools import pairwise
 from typing import Any, Unpack
 
 import pandas as pd
 
-from fleetrel.errors import InputError
+from fleetrel.experiments.advice import findings
+from fleetrel.experiments.advice.aims import Aim
+from fleetrel.experiments.advice.candidates import Candidate
+from fleetrel.experiments.advice.constraints import Constraints
+from fleetrel.experiments.advice.judge import Judge, envelope
+from fleetrel.experiments.advice.ranking import Ranking
 from fleetrel.experiments.estimation.intervals import Estimate
-from fleetrel.experiments.estimation.metrics import METRICS, Metric, find_metric
-from fleetrel.experiments.estimation.samples import Sample, difference
+from fleetrel.experiments.estimation.own_metrics import Formulas
 from fleetrel.experiments.execution import stopping
 from fleetrel.experiments.execution.runner import Options, Runner
-from fleetrel.experiments.studies.about import About, Study, plain
+from fleetrel.experiments.studies.about import About
 from fleetrel.experiments.studies.crossing import crossing
-from fleetrel.experiments.studies.ranking import default_metric, require_defined
+from fleetrel.experiments.studies.grid import Grid, Point
 from fleetrel.experiments.studies.run import require_scenario
-from fleetrel.scenario import BASELINE, Scenario
-from fleetrel.scenario.describe import written
-from fleetrel.scenario.values.settings import Setting, is_whole, numeric_settings
+from fleetrel.scenario import Scenario
+from fleetrel.scenario.values.settings import Setting, is_whole
 
-MOST_POINTS = 2_000
-_BREAK_EVEN_COLUMNS = ["setting", "value", "low", "high", "unit", "better_below", "better_above", "given"]
-
-Point = tuple[int, ...]
-"""The strategy's place, then each setting's place among its values."""
+_BREAK_EVEN_COLUMNS = ["setting", "value", "low", "high", "unit", "better_below", "better_above", "given", "trade_off"]
+_TRIAL_EVENTS = 1e7  # for each value that is tried on the way to a break-even
+_STAGE = "Finding break-even values"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Sweep(Study):
-    metric: str
+class Sweep(findings.Advice):
     units: dict[str, str | None]
     """For each setting: the unit of its column, or None where the column holds text."""
     held: tuple[tuple[str, str], ...]
     """Each strategy and setting for which the strategy keeps its own value, whatever the grid's."""
     frame: pd.DataFrame
-    """One row for each strategy, grid point and metric."""
+    """One row for each strategy, grid point and metric. `allowed` is whether it meets the constraints and guards."""
+    tied: int
+    """How many grid points can't be told from the best that is allowed."""
     break_evens: pd.DataFrame
-    """Each value of a setting at which two alternatives tie on the metric."""
+    """Each value of a setting at which two alternatives tie. `trade_off` names one that wins by giving less."""
+    constraints_as_written: pd.DataFrame
 
 
 def sweep(
@@ -50,103 +52,73 @@ def sweep(
     *,
     against: Sequence[str] = (),
     metric: str | None = None,
+    subject_to: Constraints = (),
+    metrics: Formulas | None = None,
     precision: float | None = None,
     max_replications: int | None = None,
     **options: Unpack[Options],
 ) -> Sweep:
-    """Run every combination of the values in `vary`, for the baseline and each strategy in `against`.
+    """Run every combination of some settings' values, and find break-even values along each numeric setting.
 
-    Break-even values are sought along each numeric setting, between strategies and between the values of
-    settings that aren't numbers.
+    Args:
+        scenario: The scenario as written.
+        vary: The values to try, by dotted path. Values that aren't numbers are alternatives to break even between.
+        replications: A fixed count, in place of a precision.
+        against: Strategies to sweep too, and to break even against.
+        metric: What to break even on. Default: `long_run_cost`.
+        subject_to: Limits that the best grid point must meet, such as "availability >= 97%".
+        metrics: Metrics of your own, such as `{"cost_per_call": lambda r: r.cost / r.road_calls}`.
+        precision: How far the metric's interval may reach at each point, as a share. Default: 1%.
+        max_replications: Stop here even if the precision isn't reached. Default: about a minute's work.
+        **options: The seed, engine and so on, as for every study.
     """
-    stopping.require_plan(replications, precision)
-    chosen = [find_metric(metric)] if metric else []
-    grid = _Grid(require_scenario(scenario), vary, [against] if isinstance(against, str) else against)
-    samples = {point: Sample(grid.scenario_at(point)) for point in grid.points}
-    members = list(samples.values())
+    stopping.require_plan(replications, precision, max_replications)
+    grid = Grid(require_scenario(scenario), vary, [against] if isinstance(against, str) else against)
+    scenarios = [scenario, *map(grid.scenario_at, grid.points)]
+    aim, precision = Aim.of(scenarios, metric, subject_to, metrics), precision or stopping.DEFAULT_PRECISION
     with Runner(**options) as runner:
-        runner.extend(members, min(stopping.floor_for(members), int(replications or max_replications or 10**9)))
-        stopping.require_some(members)
-        chosen = chosen or [default_metric(members)]
-        require_defined(chosen[0], members)
-        stopped = stopping.replicate(runner, members, replications, precision, chosen, max_replications)
-        count = stopping.require_some(members)
-        break_evens = list(_BreakEvens(runner, grid, samples, chosen[0], count).find())
-    rows = [
-        (*grid.labels(point), name, *sample.estimate(each, runner.confidence, count))
-        for point, sample in samples.items()
-        for name, each in METRICS.items()
-    ]
+        judge, (written, *members) = Judge.of(runner, aim, scenarios, replications or max_replications)
+        candidates, stopped = dict(zip(grid.points, members, strict=True)), stopping.FIXED
+        judge.begin_horizon(members)
+        judge.settle([*members, written], replications and int(replications), "Simulating")
+        count = stopping.require_some(judge.samples(members))
+        if not replications:
+            samples = judge.samples(members)
+            stopped = stopping.run_to_precision(runner, samples, precision, [aim.metric], count, max_replications)
+            judge.settle([*members, written], min(sample.count for sample in samples), "Simulating")
+        judge.finish_horizon(members, replications)
+        ranking = Ranking(judge, {str(place): each for place, each in enumerate(members)})
+        rows = [
+            (*grid.labels(point), *row, str(place) in ranking.allowed)
+            for place, (point, each) in enumerate(candidates.items())
+            for row in findings.summary(judge, each).itertuples()
+        ]
+        tied = sum(not ranking.gap(name, ranking.allowed[0]).low > 0 for name in ranking.allowed[1:])
+        break_evens = list(_BreakEvens(judge, grid, candidates, ranking.count, precision).find())
     return Sweep(
-        about=About.of(scenario, runner, count, stopped),
+        about=About.of(scenario, runner, ranking.count, stopped),
         scenario=scenario,
-        metric=chosen[0].name,
+        **findings.advice_fields(judge, {grid.name(point): each for point, each in candidates.items()}),
         units={path: numbers[0].suffix if numbers else None for path, numbers in grid.numbers.items()},
         held=tuple((name, path) for name in grid.strategies for path in vary if grid.holds(name, path)),
-        frame=pd.DataFrame(rows, columns=["strategy", *grid.values, "metric", *Estimate._fields]),
+        frame=pd.DataFrame(rows, columns=["strategy", *grid.values, "metric", *Estimate._fields, "allowed"]),
+        tied=tied,
         break_evens=pd.DataFrame(break_evens, columns=_BREAK_EVEN_COLUMNS),
+        constraints_as_written=findings.checks(judge, written),
     )
 
 
-class _Grid:
-    def __init__(self, scenario: Scenario, vary: Mapping[str, Iterable[object]], against: Sequence[str]) -> None:
-        self.scenario, self.strategies = scenario, list(dict.fromkeys([BASELINE, *against]))
-        self.values = {path: _listed(path, values) for path, values in vary.items()}
-        self.numbers = {path: numeric_settings(values, path) for path, values in self.values.items()}
-        sizes = [len(self.strategies), *map(len, self.values.values())]
-        if not self.values or math.prod(sizes) > MOST_POINTS:
-            raise InputError(f"vary one setting or more, over no more than {MOST_POINTS:,} grid points in all")
-        for name in self.strategies:
-            scenario.strategy(name)
-        self.points: list[Point] = list(product(*map(range, sizes)))
-
-    def holds(self, strategy: str, path: str) -> bool:
-        """A strategy keeps what it sets itself, and doesn't get back what it removes."""
-        own = self.scenario.strategies.get(strategy) or {}
-        return path in own or path.startswith(tuple(f"{each}." for each, value in own.items() if value is None))
-
-    def scenario_at(self, point: Point, instead: Mapping[str, object] | None = None) -> Scenario:
-        strategy = self.strategies[point[0]]
-        changes = {path: values[i] for (path, values), i in zip(self.values.items(), point[1:], strict=True)}
-        free = {p: v for p, v in (changes | dict(instead or {})).items() if not self.holds(strategy, p)}
-        return self.scenario.vary((self.scenario.strategies.get(strategy) or {}) | free)
-
-    def labels(self, point: Point) -> list[Any]:
-        cells = [
-            numbers[i].number if (numbers := self.numbers[path]) else written(plain(values[i]))
-            for (path, values), i in zip(self.values.items(), point[1:], strict=True)
-        ]
-        return [self.strategies[point[0]], *cells]
-
-    def describe(self, point: Point, numeric: bool, but: str = "") -> str:
-        """The point's numeric settings, or else what makes it one of the alternatives."""
-        words = [self.strategies[point[0]]] if not numeric and len(self.strategies) > 1 else []
-        for (path, values), i in zip(self.values.items(), point[1:], strict=True):
-            if bool(self.numbers[path]) == numeric and path != but:
-                words.append(f"{path} = {written(values[i])}")
-        return ", ".join(words)
-
-    def reference(self, point: Point) -> Point:
-        """The first alternative, at the same numeric settings."""
-        return 0, *(i if numbers else 0 for numbers, i in zip(self.numbers.values(), point[1:], strict=True))
-
-
-def _listed(path: str, values: Iterable[object]) -> list[object]:
-    if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
-        raise InputError(f"give {path} a list of values, such as [2, 3, 4]")
-    listed = [value for value, _ in zip(values, range(MOST_POINTS + 1), strict=False)]
-    if not listed:
-        raise InputError(f"give {path} at least one value")
-    return [value.item() if hasattr(value, "item") else value for value in listed]
+Pair = tuple[Candidate, Candidate]
+"""An alternative, and the first alternative at the same numeric settings."""
 
 
 @dataclass(frozen=True)
 class _BreakEvens:
-    runner: Runner
-    grid: _Grid
-    samples: Mapping[Point, Sample]
-    metric: Metric
+    judge: Judge
+    grid: Grid
+    candidates: Mapping[Point, Candidate]
     count: int
+    precision: float
 
     def find(self) -> Iterator[tuple[Any, ...]]:
         for axis, (path, numbers) in enumerate(self.grid.numbers.items(), start=1):
@@ -156,22 +128,52 @@ class _BreakEvens:
                 yield from self._along(path, line)
 
     def _along(self, path: str, line: list[tuple[Setting, Point]]) -> Iterator[tuple[Any, ...]]:
-        """A tie lies between two points whose gaps have opposite signs, beyond doubt."""
+        """A tie lies between two points whose gaps have opposite signs, beyond the noise."""
         setting, point = line[0]
-        gaps = [(x.number, self._gap(self.samples[p], self.samples[self.grid.reference(p)])) for x, p in line]
-        sure = [(x, gap) for x, gap in gaps if gap.low > 0 or gap.high < 0]
+        pairs = {x.number: (self.candidates[p], self.candidates[self.grid.reference(p)]) for x, p in line}
+        noises = {
+            x: self.judge.gaps(*pair, self.judge.runner.confidence, noise_only=True)[-1] for x, pair in pairs.items()
+        }
+        sure = [x for x, gap in noises.items() if gap.low > 0 or gap.high < 0]
+        brackets = [(left, right) for left, right in pairwise(sure) if noises[left].mean * noises[right].mean < 0]
         names = [self.grid.describe(p, numeric=False) for p in (point, self.grid.reference(point))]
-        for left, right in pairwise(sure):
-            if left[1].mean * right[1].mean < 0:
-                found = crossing(dict([left, right]), partial(self._gap_at, path, point, setting), is_whole(path))
-                better = names if (left[1].mean > 0) == self.metric.more_is_better else names[::-1]
-                yield (path, *found, setting.suffix, *better, self.grid.describe(point, True, but=path))
+        for left, right in brackets:
+            count = self._count_for({x: noises[x] for x in (left, right)}, pairs[left])
+            # Doubt from fits can reach past the bracket, so a lone crossing has the whole line to go by.
+            ends = [x for x in sure if len(brackets) == 1 or x in (left, right)]
+            gap_at = partial(self._gap_at, path, point, setting, pairs[left], count)
+            found = crossing({x: self._gap(pairs[x]) for x in ends}, gap_at, is_whole(path))
+            wins_below = noises[left].mean < 0
+            gives_less = [
+                name
+                for name, (each, other) in zip(
+                    names,
+                    (pairs[left if wins_below else right], pairs[right if wins_below else left][::-1]),
+                    strict=True,
+                )
+                if self.judge.trade_offs(each, against=other)
+            ]
+            given = self.grid.describe(point, True, but=path)
+            yield (path, *found, setting.suffix, *names[:: 1 if wins_below else -1], given, next(iter(gives_less), ""))
 
-    def _gap_at(self, path: str, point: Point, setting: Setting, number: float) -> Estimate | None:
-        instead = {path: setting.at(number).written}
-        first, second = (Sample(self.grid.scenario_at(p, instead)) for p in (point, self.grid.reference(point)))
-        self.runner.extend([first, second], self.count, "Finding break-even values")
-        return None if self.runner.interrupted else self._gap(first, second)
+    def _count_for(self, ends: Mapping[float, Estimate], pair: Pair) -> int:
+        """Enough replications to place the break-even within twice the precision, if they can be afforded."""
+        (left, low), (right, high) = ends.items()
+        slope = (high.mean - low.mean) / (right - left)
+        reach = (low.high - low.low + high.high - high.low) / 4 / abs(slope)
+        wanted = self.count * (reach / (2 * self.precision * max(abs(left - low.mean / slope), 1e-30))) ** 2
+        return max(self.count, int(min(wanted, self.judge.runner.affordable(_TRIAL_EVENTS, self.judge.samples(pair)))))
 
-    def _gap(self, sample: Sample, reference: Sample) -> Estimate:
-        return difference(sample, reference, self.metric, self.runner.confidence, self.count)
+    def _gap_at(
+        self, path: str, point: Point, setting: Setting, like: Pair, count: int, number: float
+    ) -> Estimate | None:
+        instead, points = {path: setting.at(number).written}, (point, self.grid.reference(point))
+        first, second = (
+            self.judge.candidate(self.grid.scenario_at(p, instead), each) for p, each in zip(points, like, strict=True)
+        )
+        samples = [each.sample(span) for each in (first, second) for span in self.judge.spans(first, second)]
+        self.judge.runner.extend(samples, min(count, self.judge.most), _STAGE)
+        return None if self.judge.runner.interrupted else self._gap((first, second))
+
+    def _gap(self, pair: Pair) -> Estimate:
+        return envelope(self.judge.gaps(*pair, self.judge.runner.confidence))

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
-from fleetrel.experiments.estimation.metrics import METRICS, find_metric
+from fleetrel.experiments.estimation.metrics import Metric, find_metric, metric_named
 from fleetrel.experiments.studies.compare import Comparison
 from fleetrel.experiments.studies.search import Optimum
 from fleetrel.experiments.studies.sensitivity import Sensitivity
@@ -14,6 +14,10 @@ from fleetrel.report.charts import style
 from fleetrel.report.charts.style import BLUE, GREEN, GREY, MOST_BARS, ORANGE, band, begin, finish
 from fleetrel.report.digits import Scale, number
 from fleetrel.scenario.values.settings import is_whole
+
+
+def _metric_in(frame: pd.DataFrame, name: str) -> Metric:
+    return find_metric(name, {each: metric_named(each) for each in frame["metric"].unique()})
 
 
 def _dots(ax: Axes, names: list[str], rows: pd.DataFrame, factor: float, colors: list[str]) -> None:
@@ -30,7 +34,7 @@ def _verdict_colors(gaps: pd.DataFrame, more_is_better: bool) -> list[str]:
 
 def differences(comparison: Comparison, metric: str | None = None, ax: Axes | None = None) -> Axes:
     """Each strategy less the baseline."""
-    ax, chosen = begin(ax), find_metric(metric or comparison.metric)
+    ax, chosen = begin(ax), _metric_in(comparison.differences, metric or comparison.metric)
     scale = Scale.of(chosen.name, comparison.about.currency, difference=True)
     rows = comparison.differences[comparison.differences["metric"] == chosen.name].set_index("strategy")
     rows = rows.loc[[name for name in comparison.ranking["strategy"] if name in rows.index][:MOST_BARS]]
@@ -54,7 +58,7 @@ def curve(found: Optimum, setting: str | None = None, ax: Axes | None = None) ->
     """The metric along one setting, with the range that is nearly as good as the best."""
     ax, path = begin(ax), setting or next(iter(found.closest))
     scale, rows = Scale.of(found.metric, found.about.currency), found.curves[found.curves["setting"] == path]
-    title, line = scale.axis(METRICS[found.metric].label), rows[rows["number"].notna()]
+    title, line = scale.axis(metric_named(found.metric).label), rows[rows["number"].notna()]
     if line.empty:
         _dots(ax, list(rows["value"]), rows, scale.factor, list(np.where(rows["best"], GREEN, BLUE)))
         return finish(ax, title)
@@ -76,7 +80,7 @@ def curve(found: Optimum, setting: str | None = None, ax: Axes | None = None) ->
 def frontier(found: Optimum, ax: Axes | None = None) -> Axes:
     """Each candidate's cost and availability. Those far dearer than the frontier are left out of view."""
     ax, rows, edge = begin(ax), found.candidates, found.frontier
-    metric = found.metric if METRICS[found.metric].unit == "¤" else "cost"
+    metric = found.metric if metric_named(found.metric).unit == "¤" else "cost"
     rows = rows[rows["cost"] <= max(edge["cost"].max(), rows["cost"].quantile(0.7))]
     best = found.candidates[found.candidates["best"]]
     legend = [
@@ -88,12 +92,12 @@ def frontier(found: Optimum, ax: Axes | None = None) -> Axes:
         legend.append(
             (ax.plot(100 * broken["availability"], broken["cost"], "x", color=ORANGE, ms=5)[0], "Breaks a limit")
         )
-    return finish(ax, "Availability (%)", Scale(found.about.currency).axis(METRICS[metric].label), legend)
+    return finish(ax, "Availability (%)", Scale(found.about.currency).axis(metric_named(metric).label), legend)
 
 
 def swept(sweep: Sweep, metric: str | None = None, ax: Axes | None = None) -> Axes:
     """A metric along the first numeric setting, with a line for each combination of the rest."""
-    ax, chosen = begin(ax), find_metric(metric or sweep.metric)
+    ax, chosen = begin(ax), _metric_in(sweep.frame, metric or sweep.metric)
     scale, rows = (Scale.of(chosen.name, sweep.about.currency), sweep.frame[sweep.frame["metric"] == chosen.name])
     across = next((path for path, unit in sweep.units.items() if unit is not None), None)
     others = [key for key in ("strategy", *sweep.units) if key != across and rows[key].nunique() > 1]
@@ -128,4 +132,4 @@ def tornado(study: Sensitivity, ax: Axes | None = None) -> Axes:
         drawn = ax.barh(places + shift, scale.factor * rows["mean"].fillna(0), 0.38, color=color, **whiskers)
         legend.append((drawn, f"{100 * study.change:g}% {side}"))
     ax.axvline(0, color=GREY, linewidth=1)
-    return finish(ax, scale.axis(f"Change in {METRICS[study.metric].label.lower()}"), legend=legend)
+    return finish(ax, scale.axis(f"Change in {metric_named(study.metric).label.lower()}"), legend=legend)

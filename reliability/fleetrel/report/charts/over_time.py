@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
-from fleetrel.experiments.estimation.metrics import METRICS
+from fleetrel.experiments.estimation.metrics import metric_named
 from fleetrel.experiments.studies.run import Result
 from fleetrel.report.charts import style
 from fleetrel.report.charts.style import BLUE, GREY, ORANGE, RED, band, begin, finish
@@ -103,7 +103,7 @@ def convergence(result: Result, ax: Axes | None = None) -> Axes:
     for (metric, rows), color in zip(result.convergence.groupby("metric"), style.PALETTE, strict=False):
         if final := rows["mean"].iloc[-1]:
             gaps = rows[["mean", "low", "high"]] / final - 1
-            legend.append((band(ax, rows["replications"], gaps, 100, color), METRICS[str(metric)].label))
+            legend.append((band(ax, rows["replications"], gaps, 100, color), metric_named(str(metric)).label))
     ax.set_xscale("log")
     style.log_ticks(ax.xaxis)
     return finish(ax, "Replications", "From the final estimate (%)", legend)

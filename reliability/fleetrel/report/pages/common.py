@@ -5,14 +5,15 @@ from typing import Any
 
 import pandas as pd
 
-from fleetrel.experiments.estimation.metrics import METRICS
+from fleetrel.experiments.estimation.metrics import metric_named
 from fleetrel.experiments.execution import stopping
 from fleetrel.experiments.studies.about import About
 from fleetrel.report.digits import Scale, counted
 from fleetrel.report.page import Chart, Page, Section, Table, Tile, input_tables
 
 _ASSUMPTIONS = (
-    "Intervals show the noise of simulation alone. They take the inputs as right.",
+    "Intervals allow for the noise of simulation and for rare failures. They take the inputs as right, but for the "
+    "uncertainty of fitted laws where that is stated.",
     "Parts fail independently of each other. A failed part does not age, and use stops while a vehicle is down.",
     "Every vehicle on duty covers its type's mean distance, evenly through its running hours.",
     "The jobs of a visit are done one after another, in one bay. Labour is limited only by bays and open hours.",
@@ -24,6 +25,7 @@ _STOPS = {
     stopping.REACHED: "as many as the precision needed",
     stopping.CAPPED: "the cap, reached before the precision was",
     stopping.INTERRUPTED: "those finished when it was interrupted",
+    stopping.LOST: "those finished when its workers were lost",
 }
 
 
@@ -37,11 +39,12 @@ def level(about: About) -> str:
 
 def label(metric: str) -> str:
     """For the middle of a sentence."""
-    return METRICS[metric].label[0].lower() + METRICS[metric].label[1:]
+    return metric_named(metric).label[0].lower() + metric_named(metric).label[1:]
 
 
 def over_horizon(about: About, metric: str) -> str:
-    return f" over {about.horizon}" if METRICS[metric].bottom is None else ""
+    found = metric_named(metric)
+    return "" if found.bottom or found.long_run or (found.signed and not found.unit) else f" over {about.horizon}"
 
 
 def applicable(summary: pd.DataFrame) -> list[str]:
@@ -54,18 +57,19 @@ def applicable(summary: pd.DataFrame) -> list[str]:
         "coverage": "availability",
         "shortfall_hours": "downtime_hours",
     }
-    return [n for n in names if pd.notna(mean[n]) and not (n in repeats and abs(mean[n] - mean[repeats[n]]) < 1e-9)]
+    repeated = {name for name, other in repeats.items() if name in names and abs(mean[name] - mean[other]) < 1e-9}
+    return [name for name in names if pd.notna(mean[name]) and name not in repeated]
 
 
 def metrics_table(title: str, about: About, summary: pd.DataFrame) -> Table:
     scales = {name: Scale.of(name, about.currency) for name in applicable(summary)}
-    rows = [(METRICS[n].label, s.value(summary.loc[n]), s.interval(summary.loc[n])) for n, s in scales.items()]
+    rows = [(metric_named(n).label, s.value(summary.loc[n]), s.interval(summary.loc[n])) for n, s in scales.items()]
     return Table(title, ("Metric", "Estimate", level(about)), rows, "lrr")
 
 
 def tile(about: About, metric: str, row: Any) -> Tile:
     scale = Scale.of(metric, about.currency)
-    return Tile(METRICS[metric].label, scale.value(row), scale.interval(row))
+    return Tile(metric_named(metric).label, scale.value(row), scale.interval(row))
 
 
 def study_page(
@@ -83,7 +87,7 @@ def study_page(
 ) -> Page:
     count = counted(about.replications, "replication")
     run = f"{count} ({_STOPS[about.stopped]}), seed {about.seed}, {about.engine} engine, fleetrel {about.version}."
-    definitions = [(METRICS[name].label, METRICS[name].meaning) for name in dict.fromkeys(metrics)]
+    definitions = [(metric_named(name).label, metric_named(name).meaning) for name in dict.fromkeys(metrics)]
     trust = [
         Section("Inputs, as understood", tables=input_tables(about.inputs.to_numpy(), about.laws.to_numpy())),
         Section("What the model assumes", points=_ASSUMPTIONS),
@@ -107,6 +111,8 @@ def _cautions(about: About) -> Iterator[str]:
     count = counted(about.replications, "replication")
     if about.stopped == stopping.INTERRUPTED:
         yield f"This result is partial: the run was interrupted after {count}."
+    if about.stopped == stopping.LOST:
+        yield f"This result is partial: a worker process died, or the cluster was lost, after {count}."
     if about.stopped == stopping.CAPPED:
         yield f"The run reached its cap of {count} before it reached its precision. The intervals are as stated."
     if about.replications == 1:

@@ -3,14 +3,18 @@
 from collections.abc import Iterator
 from typing import Any
 
-from fleetrel.experiments.estimation.metrics import METRICS
+import pandas as pd
+
+from fleetrel.experiments.estimation.metrics import metric_named
 from fleetrel.experiments.execution import stopping
 from fleetrel.experiments.studies.compare import Comparison
-from fleetrel.report.digits import Scale, listing, negated, percent
+from fleetrel.report.digits import Scale, listing, percent
 from fleetrel.report.page import Chart, Page, Section, Table, Tile
-from fleetrel.report.pages.common import applicable, label, level, over_horizon, records, study_page
+from fleetrel.report.pages import advice
+from fleetrel.report.pages.advice import gain_in_words
+from fleetrel.report.pages.common import applicable, label, level, records, study_page
 
-_SIDE_METRICS = ("cost", "net_cost", "availability", "coverage", "failures", "road_calls")
+_SIDE_METRICS = ("long_run_cost", "cost", "availability", "coverage", "road_calls", "failures")
 _METHOD = (
     "All strategies meet the same luck, so each difference is measured replication by replication.",
     "A winner is named only where it beats every other strategy, allowing for how many there are and for how "
@@ -26,7 +30,7 @@ def page(comparison: Comparison) -> Page:
     caption = f"Against {comparison.baseline}, with {level(about)}s. Blue is better, orange worse."
     charts = [Chart("differences", f"Difference in {label(name)}", caption, (name,)) for name in moved[:4]]
     why = [
-        Chart("contributions", f"{name}: cost by {by}", caption, (name, by))
+        Chart("contributions", f"{name}: cost over {about.horizon}, by {by}", caption, (name, by))
         for name in _rivals(comparison)[:2]
         for by in ("category", "element")
         if comparison.contributions.query("strategy == @name")["mean"].any()
@@ -34,16 +38,23 @@ def page(comparison: Comparison) -> Page:
     return study_page(
         about,
         "A comparison of strategies",
-        [*_verdict(comparison), *_reasons(comparison), *_from_records(comparison)],
-        cautions=_horizon_effect(comparison),
+        [
+            *_verdict(comparison),
+            *_other_winner(comparison),
+            *advice.trade_offs(comparison),
+            *_constraints(comparison),
+            *_reasons(comparison),
+            *_from_records(comparison),
+        ],
+        cautions=[*_horizon_effect(comparison), *advice.cautions(comparison)],
         tiles=_tiles(comparison),
-        tables=[_ranking(comparison)],
+        tables=[_ranking(comparison), *advice.trade_off_tables(comparison)],
         evidence=[
             Section("Paired differences", charts, [_differences(comparison, shown)]),
             Section("What makes the difference", why),
         ],
         metrics=shown,
-        method=_METHOD,
+        method=[*_METHOD, *advice.method(comparison)],
     )
 
 
@@ -51,52 +62,74 @@ def _rivals(comparison: Comparison) -> list[str]:
     return [name for name in comparison.ranking["strategy"] if name != comparison.baseline]
 
 
-def _difference(comparison: Comparison, strategy: str, metric: str) -> dict[str, Any]:
-    frame = comparison.differences
-    return records(frame[(frame["strategy"] == strategy) & (frame["metric"] == metric)])[0]
+def _gaps(comparison: Comparison, strategy: str) -> pd.DataFrame:
+    return comparison.differences[comparison.differences["strategy"] == strategy].set_index("metric")
 
 
-def gain_in_words(currency: str, metric: str, gap: Any) -> str:
-    """Such as `saves 120 EUR (110 to 130)`, for a difference from the baseline."""
-    size = Scale.of(metric, currency, difference=True).both(gap if gap["mean"] > 0 else negated(gap))
-    if metric in ("cost", "present_cost"):
-        return f"costs {size} more" if gap["mean"] > 0 else f"saves {size}"
-    return f"{'raises' if gap['mean'] > 0 else 'lowers'} {label(metric)} by {size}"
+def _difference(comparison: Comparison, strategy: str, metric: str) -> Any:
+    return _gaps(comparison, strategy).loc[metric]
 
 
 def _verdict(comparison: Comparison) -> Iterator[str]:
-    about, metric, ranking = comparison.about, comparison.metric, records(comparison.ranking)
-    leader, rival = ranking[0]["strategy"], _rivals(comparison)[0]
-    gain = gain_in_words(about.currency, metric, _difference(comparison, rival, metric)) + over_horizon(about, metric)
+    about, metric, allowed = comparison.about, comparison.metric, records(comparison.ranking.query("allowed"))
+    if not allowed:
+        yield "No strategy meets the constraints."
+        return
+    leader, rival = allowed[0]["strategy"], _rivals(comparison)[0]
+    gain = gain_in_words(about, metric, _difference(comparison, rival, metric))
     if comparison.best == comparison.baseline:
-        yield f"Keep “{leader}”: it has the best {label(metric)}. Its nearest rival, “{rival}”, {gain}."
+        among = " of those that can be recommended" * (len(allowed) < len(comparison.ranking))
+        nearest = f": it has the best {label(metric)}{among}. Its nearest rival, “{rival}”, {gain}"
+        yield f"Keep “{leader}”{nearest * (len(allowed) > 1)}."
     elif comparison.best:
         yield f"Choose “{leader}”. Against “{comparison.baseline}” it {gain}."
     else:
-        tied = [f"“{row['strategy']}”" for row in ranking if not row["gap_low"] > 0]
-        yield f"The run can't tell {listing(tied)} apart on {label(metric)}."
-        if about.stopped == stopping.REACHED:
-            yield f"Any gap between them is under {comparison.tolerance:.2%}, so choose on other grounds."
-        elif not any(row["gap_high"] for row in ranking if not row["gap_low"] > 0):
-            yield "They give exactly the same result."
-        else:
-            yield "More replications may separate them."
-        if f"“{comparison.baseline}”" not in tied:
-            yield f"Against “{comparison.baseline}”, “{leader}” {gain}."
-    if comparison.best:
-        yield f"The chance that it is the best of these, as modelled, is {percent(ranking[0]['chance_best'])}."
+        tied = [row for row in allowed if not row["gap_low"] > 0]
+        yield from _no_winner(comparison, tied)
+        if leader != comparison.baseline or comparison.parameter_sets:
+            yield f"Against “{comparison.baseline}”, “{rival}” {gain}."
+    if comparison.best and len(allowed) > 1:
+        yield f"The chance that it is the best of these, as modelled, is {percent(allowed[0]['chance_best'])}."
+
+
+def _no_winner(comparison: Comparison, tied: list[dict[str, Any]]) -> Iterator[str]:
+    names, metric = listing(f"“{row['strategy']}”" for row in tied), label(comparison.metric)
+    leader = tied[0]["mean"]
+    small = comparison.tolerance * metric_named(comparison.metric).scale(leader)
+    if len(tied) == 1:
+        yield f"{names} leads, but the run can't tell whether it, or a rival, is within the limits."
+    elif comparison.depends_on_keeping:
+        yield f"Which of {names} is best depends on how long the vehicles are kept."
+    elif not any(row["gap_high"] for row in tied):
+        yield f"The run can't tell {names} apart on {metric}. They give exactly the same result."
+    elif all(row["gap_high"] <= small for row in tied):
+        yield f"The run can't tell {names} apart on {metric}."
+        yield f"Any gap between them is under {comparison.tolerance:.2%}, so choose on other grounds."
+    elif comparison.parameter_sets and comparison.about.stopped == stopping.REACHED:
+        yield f"The records are too few to tell {names} apart on {metric}."
+    else:
+        yield f"The run can't tell {names} apart on {metric}. More replications may separate them."
+
+
+def _other_winner(comparison: Comparison) -> Iterator[str]:
+    early, late, horizon = comparison.best_over_horizon, comparison.best_long_run, comparison.about.horizon
+    if early and late and early != late:
+        both = f"For a contract that ends after {horizon}, “{early}” is cheaper; for a fleet that goes on, “{late}”."
+        yield both + advice.payback(comparison.payback_years)
+
+
+def _constraints(comparison: Comparison) -> Iterator[str]:
+    for name, checks in comparison.constraints.groupby("strategy", sort=False):
+        yield from advice.broken(comparison.about, f"“{name}”", checks)
 
 
 def _reasons(comparison: Comparison) -> Iterator[str]:
-    rival, currency = _rivals(comparison)[0], comparison.about.currency
+    rival, about = _rivals(comparison)[0], comparison.about
+    yield from advice.what_else_moves(comparison, f"“{rival}”", _gaps(comparison, rival))
     parts = comparison.contributions.query("strategy == @rival and by == 'category' and low * high > 0")
-    largest = records(parts.sort_values("mean", key=abs, ascending=False).head(3))
-    if largest:
-        changes = (f"{row['name']} {Scale(currency).value(row, signed=True)}" for row in largest)
-        yield f"The largest changes in cost under “{rival}” are {listing(changes)}."
-    uptime = _difference(comparison, rival, "availability")
-    if comparison.metric != "availability" and uptime["low"] * uptime["high"] > 0:
-        yield f"“{rival}” {gain_in_words(currency, 'availability', uptime)}."
+    if largest := records(parts.sort_values("mean", key=abs, ascending=False).head(3)):
+        changes = (f"{row['name']} {Scale(about.currency).value(row, signed=True)}" for row in largest)
+        yield f"Its largest changes in cost over {about.horizon} are {listing(changes)}."
 
 
 def _from_records(comparison: Comparison) -> Iterator[str]:
@@ -117,7 +150,7 @@ def _horizon_effect(comparison: Comparison) -> Iterator[str]:
         )
     if comparison.reversals:
         best = f"“{comparison.best_net}” is best" if comparison.best_net else "no strategy is clearly best"
-        yield f"With that value counted, {best}. A longer horizon, or a warm-up, lessens the effect."
+        yield f"With that value counted, {best}. For a fleet that goes on, go by long_run_cost."
 
 
 def _tiles(comparison: Comparison) -> list[Tile]:
@@ -128,8 +161,12 @@ def _tiles(comparison: Comparison) -> list[Tile]:
             Scale.of(metric, comparison.about.currency, difference=True),
         )
         if gap["mean"] or metric == comparison.metric:
-            tiles.append(Tile(f"{METRICS[metric].label}: {rival}", scale.value(gap, signed=True), scale.interval(gap)))
+            tiles.append(
+                Tile(f"{metric_named(metric).label}: {rival}", scale.value(gap, signed=True), scale.interval(gap))
+            )
     leader = records(comparison.ranking)[0]
+    if comparison.ranking["allowed"].sum() < 2:
+        return tiles
     return [*tiles, Tile(f"Chance of being best: {leader['strategy']}", percent(leader["chance_best"]), "as modelled")]
 
 
@@ -142,21 +179,21 @@ def _ranking(comparison: Comparison) -> Table:
             name := row["strategy"],
             scale.both(row),
             "" if name == comparison.baseline else gaps.both(_difference(comparison, name, metric), signed=True),
-            percent(row["chance_best"]),
+            percent(row["chance_best"]) if row["allowed"] else "ruled out",
             *([percent(wins[name])] if wins else []),
         )
         for row in records(comparison.ranking)
     ]
-    heads = ["Strategy", METRICS[metric].label, f"Against {comparison.baseline}", "Chance best"]
+    heads = ["Strategy", metric_named(metric).label, f"Against {comparison.baseline}", "Chance best"]
     heads += ["Wins in fits"] if wins else []
     return Table("Ranking", heads, rows, "l" + "r" * (len(heads) - 1))
 
 
 def _differences(comparison: Comparison, shown: list[str]) -> Table:
-    scales = {m: Scale.of(m, comparison.about.currency, difference=True) for m in [*shown[:4], "parts_value"]}
+    scales = {m: Scale.of(m, comparison.about.currency, difference=True) for m in shown[:5]}
     rows = [
         (name, *(scale.both(_difference(comparison, name, m), signed=True) for m, scale in scales.items()))
         for name in _rivals(comparison)
     ]
-    heads = ("Strategy", *(METRICS[metric].label for metric in scales))
+    heads = ("Strategy", *(metric_named(metric).label for metric in scales))
     return Table(f"Against {comparison.baseline}", heads, rows, "l" + "r" * len(scales))

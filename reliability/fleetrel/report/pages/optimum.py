@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from fleetrel.experiments.estimation.metrics import METRICS
+from fleetrel.experiments.estimation.metrics import metric_named
 from fleetrel.experiments.studies.search import Optimum
 from fleetrel.report.digits import Scale, listing, number
 from fleetrel.report.page import Chart, Page, Section, Table, Tile
+from fleetrel.report.pages import advice
 from fleetrel.report.pages.common import applicable, label, metrics_table, over_horizon, records, study_page, tile
-from fleetrel.report.pages.comparison import gain_in_words
 from fleetrel.scenario.describe import setting_in_words
 
 _ADVICE = (
@@ -33,17 +33,18 @@ def page(found: Optimum) -> Page:
         "replications in all, and dropped each once it was clearly behind. It may miss a best that lies far from "
         "all of them.",
         "The winner's figures come from fresh replications, so its luck in the search doesn't flatter them.",
+        *advice.method(found),
     ]
     return study_page(
         about,
         f"A search for the {'most' if found.maximize else 'least'} {label(found.metric)}",
-        [*_verdict(found), *_saving(found), *_constraints(found)],
-        cautions=_cautions(found),
+        [*_verdict(found), *_saving(found), *advice.trade_offs(found), *_constraints(found)],
+        cautions=[*_cautions(found), *advice.cautions(found)],
         tiles=[
             *(Tile(path, setting_in_words(path, value), "") for path, value in list(found.closest.items())[:3]),
             *_tiles(found),
         ],
-        tables=[_settings(found)],
+        tables=[_settings(found), *advice.trade_off_tables(found)],
         evidence=[
             Section("Around the best", charts),
             Section("The winner", tables=[metrics_table("On fresh replications", about, found.summary)]),
@@ -53,47 +54,62 @@ def page(found: Optimum) -> Page:
     )
 
 
-def _advice(path: str, value: Any) -> str:
-    for pattern, advice, never in _ADVICE:
+def _in_words(path: str, value: Any) -> str:
+    for pattern, words, never in _ADVICE:
         if match := re.fullmatch(pattern, path):
-            return (never if value is None else advice).format(*match.groups(), value=setting_in_words(path, value))
+            return (never if value is None else words).format(*match.groups(), value=setting_in_words(path, value))
     return f"set {path} to {setting_in_words(path, value)}"
 
 
 def _verdict(found: Optimum) -> Iterator[str]:
-    advice = listing(_advice(path, value) for path, value in found.closest.items())
-    if found.best is None:
-        yield f"Nothing in these ranges meets the constraints. The nearest is to {advice}."
+    steps = listing(_in_words(path, value) for path, value in found.closest.items())
+    if found.best is None and found.constraints.empty:
+        yield "Keep the scenario as written: everything in these ranges saves only by giving up something unpriced."
+    elif found.best is None:
+        yield f"Nothing in these ranges meets the constraints. The nearest is to {steps}."
     elif found.candidates["mean"].nunique(dropna=False) == 1 < len(found.candidates):
-        yield f"These settings make no difference to {label(found.metric)}, so one may as well {advice}."
+        yield f"These settings make no difference to {label(found.metric)}, so one may as well {steps}."
     elif any(found.closest[path] is None for path in found.on_bounds):
-        yield f"Within these ranges it is best to {advice}, but they are too narrow."
+        yield f"Within these ranges it is best to {steps}, but they are too narrow."
+    elif found.depends_on_keeping:
+        yield f"The best depends on how long the vehicles are kept. For three times the horizon, it is to {steps}."
+    elif _too_few_records(found):
+        yield f"The records are too few to show that a change pays. On average over their laws, it is best to {steps}."
     elif not found.settled:
-        yield f"The search can't tell which is best, and needs more replications. The leader so far is to {advice}."
+        yield f"The search can't tell which is best, and needs more replications. The leader so far is to {steps}."
     else:
-        yield f"{advice[0].upper()}{advice[1:]}."
+        yield f"{steps[0].upper()}{steps[1:]}."
+
+
+def _too_few_records(found: Optimum) -> bool:
+    if not found.parameter_sets or found.metric not in found.differences.index:
+        return False
+    return bool(found.differences["low"][found.metric] < 0 < found.differences["high"][found.metric])
 
 
 def _saving(found: Optimum) -> Iterator[str]:
     about, metric = found.about, found.metric
     value = Scale.of(metric, about.currency).both(found.summary.loc[metric])
-    yield f"{METRICS[metric].label} would be {value}{over_horizon(about, metric)}."
+    yield f"{metric_named(metric).label} would be {value}{over_horizon(about, metric)}."
     if len(found.differences):
         gap = found.differences.loc[metric]
         if gap["low"] * gap["high"] > 0:
-            yield f"Against the scenario as written, that {gain_in_words(about.currency, metric, gap)}."
+            yield f"Against the scenario as written, that {advice.gain_in_words(about, metric, gap)}."
         elif not gap[["mean", "se"]].any():
             yield "That is the same as in the scenario as written."
         else:
             change = Scale.of(metric, about.currency, difference=True).both(gap, signed=True)
             yield f"That can't be told from the scenario as written: the difference is {change}."
+        yield from advice.what_else_moves(found, "It", found.differences)
+        if "cost" in found.differences.index and found.differences["low"]["cost"] > 0 and found.payback_years > 0:
+            yield advice.payback(found.payback_years).strip()
 
 
 def _constraints(found: Optimum) -> Iterator[str]:
     for row in records(found.constraints):
-        scale = Scale.of(row["metric"], found.about.currency)
-        limit = f"at {'least' if row['at_least'] else 'most'} {scale.with_unit(number(scale.factor * row['limit'], 8))}"
-        yield f"{METRICS[row['metric']].label} would be {scale.both(row)}, against {limit}: {row['verdict']}."
+        standing = advice.against_limit(found.about, row)
+        yield f"{metric_named(row['metric']).label} would be {standing}: {row['verdict']}."
+    yield from advice.broken(found.about, "The scenario as written", found.constraints_as_written)
 
 
 def _cautions(found: Optimum) -> Iterator[str]:
@@ -106,8 +122,8 @@ def _cautions(found: Optimum) -> Iterator[str]:
     if net and found.differences["mean"][found.metric] < 0 < net["low"]:
         yield "The saving comes from ending the horizon with more worn parts. Counting the value left, it is a loss."
     if found.best_net:
-        advice = listing(_advice(path, value) for path, value in found.best_net.items())
-        yield f"The horizon sways this answer. Counting the value left in parts, it is better to {advice}."
+        steps = listing(_in_words(path, value) for path, value in found.best_net.items())
+        yield f"The horizon sways this answer. Counting the value left in parts, it is better to {steps}."
     if found.partial:
         yield "The search didn't finish, so this is only the leader so far."
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from fleetrel.experiments.estimation.metrics import METRICS
+from fleetrel.experiments.estimation.metrics import metric_named
 from fleetrel.experiments.studies.run import Result
 from fleetrel.report.digits import Scale
 from fleetrel.report.page import Chart, Page, Section, Table
@@ -70,7 +70,7 @@ def _fits_table(result: Result, shown: list[str]) -> Iterator[Table]:
     if len(result.uncertainty):
         scales = {name: Scale.of(name, result.about.currency) for name in shown}
         rows = [
-            (METRICS[name].label, s.interval(result.summary.loc[name]), s.interval(result.uncertainty.loc[name]))
+            (metric_named(name).label, s.interval(result.summary.loc[name]), s.interval(result.uncertainty.loc[name]))
             for name, s in scales.items()
             if name in (*_HEADLINES, "road_calls", "cost")
         ]
@@ -143,7 +143,7 @@ def _reliability(result: Result) -> Section:
         (name + " (service)" * (kind == "service"), *(_cell(result, m, found[kind, name, m]) for m in names))
         for kind, name in order
     ]
-    heads = ("Element", *(METRICS[name].label for name in names))
+    heads = ("Element", *(metric_named(name).label for name in names))
     return Section(
         "Reliability", charts, [Table.of("By element", heads, cells, "l" + "r" * len(names), 60)] if cells else []
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fleetrel.experiments.studies.sensitivity import Sensitivity
 from fleetrel.report.digits import Scale, listing
 from fleetrel.report.page import Chart, Page, Section, Table
+from fleetrel.report.pages import advice
 from fleetrel.report.pages.common import label, over_horizon, records, study_page, tile
 
 
@@ -20,13 +21,20 @@ def page(study: Sensitivity) -> Page:
     return study_page(
         study.about,
         "What the answer rests on",
-        [*_largest(study), *_choice(study)],
+        [
+            *_largest(study),
+            *_choice(study),
+            *advice.trade_offs(study),
+            *advice.broken(study.about, "The scenario as written", study.constraints_as_written),
+        ],
+        cautions=advice.cautions(study),
         tiles=[tile(study.about, study.metric, study.base)],
         tables=[swings, *_threats(study, scale)],
         evidence=[Section("The inputs that matter most", [Chart("tornado", title, f"Each input moved by {change}.")])],
         metrics=[study.metric],
         method=[
-            "Inputs are moved one at a time, on the same luck, and for the vehicles' past as well as their future."
+            "Inputs are moved one at a time, on the same luck, and for the vehicles' past as well as their future.",
+            *advice.method(study),
         ],
     )
 
@@ -50,7 +58,7 @@ def _choice(study: Sensitivity) -> Iterator[str]:
     lead = (
         f"“{study.choice}” is the best strategy"
         if study.choice_is_clear
-        else f"“{study.choice}” leads, within the noise"
+        else f"“{study.choice}” leads, though not clearly"
     )
     threats = records(study.overturns[study.overturns["verdict"] == "overturns"])
     if threats:

@@ -18,7 +18,7 @@ def on_bounds(track: Racetrack, winner: Point) -> Iterator[str]:
             outside = [axis.high * n for n in _BEYOND] + [axis.low.number / n for n in _BEYOND[:2]]
             if _any_better(track, [moved(winner, index, each) for each in outside], winner):
                 yield axis.path
-        elif any(track.sample_at(moved(winner, index, each)) for each in _just_outside(axis, level)):
+        elif any(track.variants.at(moved(winner, index, each)) for each in _just_outside(axis, level)):
             yield axis.path
 
 
@@ -32,12 +32,12 @@ def _just_outside(axis: Range, level: float) -> list[float]:
 
 
 def _any_better(track: Racetrack, points: list[Point], winner: Point) -> bool:
-    """These are tried as often as the winner was, and then forgotten, as they lie outside the ranges."""
+    """These are tried half as often as the winner was, and then forgotten, as they lie outside the ranges."""
     tried = track.admit(points)
-    track.runner.extend([track.samples[point] for point in tried], track.samples[winner].count, "Looking further")
+    track.judge.extend(track.members(tried), track.count(winner) // 2 + 1, "Looking further")
     better = not track.runner.interrupted and any(
-        track.margins(point, 0.5)[1] >= 0 and track.gap(point, winner, 0.99).high < 0 for point in tried
+        track.margins(point, 0.5).likeliest >= 0 and track.gap(point, winner, 0.99).high < 0 for point in tried
     )
     for point in tried:
-        del track.samples[point]
+        del track.candidates[point]
     return better

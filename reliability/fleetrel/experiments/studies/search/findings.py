@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fleetrel.experiments.advice.aims import net_of_value_left
+from fleetrel.experiments.estimation.estimates import difference
 from fleetrel.experiments.estimation.intervals import Estimate
 from fleetrel.experiments.estimation.metrics import METRICS, Metric
-from fleetrel.experiments.estimation.samples import difference
-from fleetrel.experiments.studies.ranking import net_of_value_left
 from fleetrel.experiments.studies.search.racing import Racetrack
 from fleetrel.experiments.studies.search.space import Point, Range, moved
 from fleetrel.scenario.describe import setting_in_words
@@ -21,7 +21,22 @@ class Findings:
 
     def __init__(self, track: Racetrack, winner: Point) -> None:
         self.track, self.winner = track, winner
-        self.points = [point for point, sample in track.samples.items() if sample.count > 1 or point == winner]
+        self.judge, self.best = track.judge, track.candidates[winner]
+        self.points = [point for point in track.candidates if track.count(point) > 1 or point == winner]
+        self._allowed = {point: self.judge.allows(track.candidates[point]) for point in self.points}
+
+    def name(self, point: Point) -> str:
+        changes = self.track.space.changes(point).items()
+        return ", ".join(f"{path} = {setting_in_words(path, value)}" for path, value in changes)
+
+    def depends_on_keeping(self) -> bool:
+        """Whether another is better if the vehicles are kept only for the horizon, where some cost never settles."""
+        rivals = self.track.members(point for point in self.points if self._allowed[point])
+        return any(
+            self.judge.depends_on_keeping(each, self.best)
+            for each in rivals
+            if not (each.settles and self.best.settles)
+        )
 
     def candidates(self) -> pd.DataFrame:
         """`frontier` marks those that no other beats on both cost and availability."""
@@ -30,11 +45,11 @@ class Findings:
         rows = [
             (
                 *(setting_in_words(*change) for change in self.track.space.changes(point).items()),
-                self.track.samples[point].count,
+                self.track.count(point),
                 *self._estimate(point, self.track.metric),
                 *self._estimate(point, cost)[:2],
                 *self._estimate(point, METRICS["availability"])[:2],
-                self._feasible(point),
+                self._allowed[point],
                 point == self.winner,
             )
             for point in self.points
@@ -43,7 +58,7 @@ class Findings:
         frame = pd.DataFrame(rows, columns=[*paths, "replications", *Estimate._fields, *measures])
         rising = frame.sort_values(["cost", "availability"], ascending=[True, False])["availability"]
         frame["frontier"] = rising > rising.cummax().shift(fill_value=-np.inf)
-        return frame.sort_values("mean", ascending=self.track.sign > 0, ignore_index=True)
+        return frame.sort_values("mean", ascending=self.judge.aim.sign > 0, ignore_index=True)
 
     def curves(self) -> pd.DataFrame:
         """The metric along each setting, with the others at their best. `number` is NaN for never or a choice."""
@@ -54,7 +69,7 @@ class Findings:
                 point[index] if isinstance(axis, Range) and point[index] is not None else np.nan,
                 axis.low.suffix if isinstance(axis, Range) else "",
                 *self._estimate(point, self.track.metric),
-                self._feasible(point),
+                self._allowed[point],
                 point == self.winner,
             )
             for index, axis in enumerate(self.track.space.axes)
@@ -73,16 +88,17 @@ class Findings:
 
     def settled(self, share: float) -> bool:
         """Whether no candidate could, for all that the run knows, be better by more than a share."""
-        allowed = share * self.track.metric.scale(self.track.samples[self.winner].mean(self.track.metric))
-        gaps = (self.track.gap(point, self.winner, 0.9) for point in self.points if self._feasible(point))
+        allowed = share * self.track.scale(self.winner)
+        rivals = self.track.members(point for point in self.points if self._allowed[point])
+        gaps = (self.judge.gaps(each, self.best, 0.9, noise_only=True)[-1] for each in rivals)
         return all(gap.low >= -allowed for gap in gaps)
 
     def best_net(self) -> dict[str, Any] | None:
-        net, samples = net_of_value_left(self.track.metric), self.track.samples
-        if net is None or self.track.sign < 0:
+        net, candidates = net_of_value_left(self.track.metric), self.track.candidates
+        if net is None or self.judge.aim.maximize:
             return None
-        best = samples[self.winner]
-        gains = {p: difference(samples[p], best, net, _SURE).high for p in self.points if self._feasible(p)}
+        best = self.best.horizon
+        gains = {p: difference(candidates[p].horizon, best, net, _SURE).high for p in self.points if self._allowed[p]}
         rival = min(gains, key=gains.__getitem__, default=self.winner)
         matters = gains.get(rival, 0.0) < -self.track.tolerance * abs(best.mean(net))
         return self.track.space.changes(rival) if matters else None
@@ -92,10 +108,10 @@ class Findings:
         return sorted(line, key=lambda point: np.inf if (level := point[index]) is None else level)
 
     def _stretch(self, index: int, axis: Range, share: float) -> tuple[float, float, bool]:
-        allowed = share * self.track.metric.scale(self.track.samples[self.winner].mean(self.track.metric))
+        allowed = share * self.track.scale(self.winner)
         line = self._line(index)
         slack = [
-            (point[index], allowed - self.track.gap(point, self.winner, 0.5).mean if self._feasible(point) else -np.inf)
+            (point[index], allowed - self.track.gap(point, self.winner, 0.5).mean if self._allowed[point] else -np.inf)
             for point in line
         ]
         place = line.index(self.winner)
@@ -104,12 +120,10 @@ class Findings:
         return ends[0], axis.high if np.isnan(ends[1]) and not np.isnan(ends[0]) else ends[1], never
 
     def _estimate(self, point: Point, metric: Metric) -> Estimate:
-        best, confidence = self.track.samples[self.winner], self.track.runner.confidence
-        base, gap = best.mean(metric), difference(self.track.samples[point], best, metric, confidence)
+        candidate, span = self.track.candidates[point], self.judge.spans(self.track.candidates[point], self.best)[-1]
+        gap = difference(candidate.sample(span), self.best.sample(span), metric, self.track.runner.confidence)
+        base = self.judge.sample(self.best).mean(metric)
         return Estimate(base + gap.mean, gap.se, base + gap.low, base + gap.high)
-
-    def _feasible(self, point: Point) -> bool:
-        return self.track.margins(point, 0.5)[1] >= 0
 
 
 def _walk(side: list[tuple[float | None, float]], whole: bool) -> float:

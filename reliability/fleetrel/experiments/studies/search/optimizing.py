@@ -1,6 +1,6 @@
 """The search: spread points over the space, race them, close in on the leader, and confirm it afresh."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from operator import ne
 from pathlib import Path
@@ -9,18 +9,21 @@ from typing import Any, Unpack
 import pandas as pd
 
 from fleetrel.errors import InputError
-from fleetrel.experiments.estimation.intervals import Estimate
-from fleetrel.experiments.estimation.metrics import METRICS, find_metric
-from fleetrel.experiments.estimation.samples import Sample, difference
+from fleetrel.experiments.advice import findings
+from fleetrel.experiments.advice.aims import Aim, net_of_value_left
+from fleetrel.experiments.advice.candidates import Candidate
+from fleetrel.experiments.advice.constraints import Constraints
+from fleetrel.experiments.advice.judge import Judge
+from fleetrel.experiments.estimation.estimates import difference
+from fleetrel.experiments.estimation.metrics import LONG_RUN_COST
+from fleetrel.experiments.estimation.own_metrics import Formulas
 from fleetrel.experiments.execution import stopping
 from fleetrel.experiments.execution.runner import Options, Runner
-from fleetrel.experiments.studies.about import About, Study
-from fleetrel.experiments.studies.ranking import net_of_value_left
-from fleetrel.experiments.studies.run import require_scenario, summary_of
+from fleetrel.experiments.studies.about import About
+from fleetrel.experiments.studies.run import require_scenario
 from fleetrel.experiments.studies.search.bounds import on_bounds
 from fleetrel.experiments.studies.search.findings import Findings
-from fleetrel.experiments.studies.search.goals import Constraint, parse_constraints
-from fleetrel.experiments.studies.search.racing import Racetrack
+from fleetrel.experiments.studies.search.racing import Racetrack, Variants
 from fleetrel.experiments.studies.search.space import Point, Range, Space
 from fleetrel.files import PathLike
 from fleetrel.scenario import Scenario
@@ -33,17 +36,20 @@ _FRESH = 2**40  # the first replication of the confirmation, far from any that t
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Optimum(Study):
-    metric: str
+class Optimum(findings.Advice):
     maximize: bool
     best: dict[str, Any] | None
-    """Each setting's best value, with None for never. None itself where nothing meets the constraints."""
+    """Each setting's best value, with None for never. None itself where nothing meets the constraints and guards."""
     closest: dict[str, Any]
     """The same, or else the settings that come nearest to meeting the constraints."""
     settled: bool
     """False where the replications ran out while another candidate could still be clearly better."""
+    depends_on_keeping: bool
+    """Whether some cost never settles, and other settings are better if the vehicles go at the horizon."""
+    payback_years: float
+    """How long the winner takes to make up any extra cost, against the scenario as written."""
     best_net: dict[str, Any] | None
-    """Other settings, if some clearly do better once the value left in parts is counted."""
+    """For a cost over the horizon: other settings that clearly do better once the value left in parts is counted."""
     on_bounds: tuple[str, ...]
     """Settings whose best value lies on a bound, so that a wider range might do better."""
     near: float
@@ -52,8 +58,9 @@ class Optimum(Study):
     differences: pd.DataFrame
     """The winner less the scenario as written, on those same fresh replications."""
     net_difference: dict[str, float]
-    """That difference in the metric, once the value left in parts is counted. Empty if it is no cost."""
+    """That difference in the metric, once the value left in parts is counted. Empty but for a horizon's cost."""
     constraints: pd.DataFrame
+    constraints_as_written: pd.DataFrame
     near_best: pd.DataFrame
     curves: pd.DataFrame
     candidates: pd.DataFrame
@@ -75,7 +82,8 @@ def optimize(
     minimize: str | None = None,
     *,
     maximize: str | None = None,
-    subject_to: str | Sequence[str] | Mapping[str, str] = (),
+    subject_to: Constraints = (),
+    metrics: Formulas | None = None,
     near: float = 0.01,
     precision: float | None = None,
     replications: int | None = None,
@@ -83,66 +91,77 @@ def optimize(
 ) -> Optimum:
     """Search settings for the least cost, or for another metric's best value, under constraints.
 
-    Each setting has a range, `("100 h", "2000 h")` or `(1, 4)`, or a list of choices. Gaps smaller than
-    `precision` aren't pursued. `replications` caps each candidate's, and fixes the confirmation's.
+    Args:
+        scenario: The scenario as written.
+        vary: By dotted path, a range such as `("100 h", "2000 h")` or `(1, 4)`, or a list of choices.
+        minimize: The metric to make least. Default: `long_run_cost`.
+        maximize: Or else the metric to make most.
+        subject_to: Limits that the winner must meet, such as "availability >= 97%".
+        metrics: Metrics of your own, such as `{"cost_per_call": lambda r: r.cost / r.road_calls}`.
+        near: How much worse than the best still counts as nearly as good.
+        precision: Gaps below this share aren't pursued. Default: 0.1%.
+        replications: The most for each candidate, and the count for confirming the winner.
+        **options: The seed, engine and so on, as for every study.
     """
     stopping.require_plan(replications, None)
     stopping.require_plan(None, precision)
     stopping.require_share("near", near)
     if minimize and maximize:
         raise InputError("give minimize or maximize, not both")
-    metric, constraints = find_metric(minimize or maximize or "cost"), parse_constraints(subject_to)
     with Runner(**options) as runner:
-        space, tolerance = Space(vary, runner.seed), precision or DEFAULT_TOLERANCE
-        track = Racetrack(runner, require_scenario(scenario), space, metric, bool(maximize), constraints, tolerance)
-        winner = _search(track, int(replications or 1_000_000))
+        variants = Variants(require_scenario(scenario), Space(vary, runner.seed))
+        opening, tolerance = variants.opening(), precision or DEFAULT_TOLERANCE
+        scenarios, named = [scenario, *opening.values()], minimize or maximize
+        aim = Aim.of(scenarios, named, subject_to, metrics, bool(maximize) if named else None)
+        judge, (_, *members) = Judge.of(runner, aim, scenarios, replications)
+        track = Racetrack(judge, variants, dict(zip(opening, members, strict=True)), tolerance)
+        winner = _search(track)
         bounded = tuple(on_bounds(track, winner))
-        fresh = _confirm(track, winner, replications)
-    count, confidence, findings = stopping.require_some(fresh[:1]), runner.confidence, Findings(track, winner)
-    checks = pd.DataFrame([_check(each, fresh[0], confidence) for each in constraints], columns=_CHECK_COLUMNS)
-    gaps = {name: difference(*fresh, each, confidence) for name, each in METRICS.items()} if fresh[1].count else {}
-    net = net_of_value_left(metric) if gaps else None
-    feasible = track.margins(winner, 0.5)[1] >= 0 and "broken" not in set(checks["verdict"])
+        fresh, best = _confirm(judge, track.candidates[winner], replications)
+    found, changes, checks = Findings(track, winner), track.space.changes(winner), findings.checks(fresh, best)
+    confirmed = fresh is not judge  # a saving is quoted only from fresh replications
+    net = net_of_value_left(aim.metric) if confirmed else None
     return Optimum(
-        about=About.of(scenario, runner, count, stopping.FIXED if replications else stopping.REACHED),
+        about=About.of(scenario, runner, fresh.count([best]), stopping.FIXED if replications else stopping.REACHED),
         scenario=scenario,
-        metric=metric.name,
-        maximize=bool(maximize),
-        best=space.changes(winner) if feasible else None,
-        closest=space.changes(winner),
-        settled=findings.settled(max(near, 10 * tolerance)),
-        best_net=findings.best_net(),
+        **findings.advice_fields(judge, {found.name(point): track.candidates[point] for point in found.points}),
+        maximize=aim.maximize,
+        best=changes if judge.allows(found.best) and "broken" not in set(checks["verdict"]) else None,
+        closest=changes,
+        settled=found.settled(max(near, 10 * tolerance)),
+        depends_on_keeping=found.depends_on_keeping(),
+        payback_years=findings.payback_years(fresh, best, fresh.written),
+        best_net=found.best_net(),
         on_bounds=bounded,
         near=near,
-        summary=summary_of(fresh[0], confidence),
-        differences=pd.DataFrame(list(gaps.values()), pd.Index(list(gaps), name="metric"), Estimate._fields),
-        net_difference=difference(*fresh, net, confidence)._asdict() if net else {},
+        summary=findings.summary(fresh, best),
+        differences=findings.differences(fresh, best, fresh.written) if confirmed else findings.metric_frame({}),
+        net_difference=difference(best.horizon, fresh.written.horizon, net, runner.confidence)._asdict() if net else {},
         constraints=checks,
-        near_best=findings.near_best(near),
-        curves=findings.curves(),
-        candidates=findings.candidates(),
+        constraints_as_written=findings.checks(fresh, fresh.written),
+        near_best=found.near_best(near),
+        curves=found.curves(),
+        candidates=found.candidates(),
     )
 
 
-def _search(track: Racetrack, cap: int) -> Point:
-    space = track.space
-    opening = space.opening()
-    track.require_valid(track.admit(opening) or opening)
-    winner = track.race(opening, 2 * _RACE_EVENTS, cap, "Surveying")
+def _search(track: Racetrack) -> Point:
+    space, judge = track.space, track.judge
+    winner = track.race(list(track.candidates), 2 * _RACE_EVENTS, "Surveying", settle=True)
     step = 1 / 24 if len(space.axes) == 1 else 1 / 6
     for _ in range(_MOST_RACES):
-        leader = track.race([winner, *space.neighbours(winner, step)], _RACE_EVENTS, cap, "Closing in")
+        leader = track.race([winner, *space.neighbours(winner, step)], _RACE_EVENTS, "Closing in")
         if leader == winner and not _can_refine(space, step):
             break
         winner, step = leader, step / 2 if leader == winner else step
     for _ in range(2):  # the curves through the winner may show a better one
-        leader, winner = winner, track.race([winner, *_profiles(space, winner)], _RACE_EVENTS, cap, "Mapping")
+        leader, winner = winner, track.race([winner, *_profiles(space, winner)], _RACE_EVENTS, "Mapping")
         if leader == winner:
             break
     track.admit(_profiles(space, winner))
-    curves = [s for point, s in track.samples.items() if sum(map(ne, point, winner)) <= 1]
-    count = max(track.runner.affordable(_RACE_EVENTS, curves), 8)
-    track.runner.extend(curves, min(count, cap, _CURVE_REPLICATIONS), "Mapping")
+    curves = [each for point, each in track.candidates.items() if sum(map(ne, point, winner)) <= 1]
+    count = max(track.runner.affordable(_RACE_EVENTS / 4, judge.samples(curves)), track.least)
+    judge.extend(curves, min(count, _CURVE_REPLICATIONS), "Mapping")
     return winner
 
 
@@ -155,26 +174,17 @@ def _profiles(space: Space, point: Point) -> list[Point]:
     return [each for index in range(len(space.axes)) for each in space.profile(point, index)]
 
 
-def _confirm(track: Racetrack, winner: Point, replications: int | None) -> tuple[Sample, Sample]:
+def _confirm(judge: Judge, winner: Candidate, replications: int | None) -> tuple[Judge, Candidate]:
     """The winner and the scenario as written, on replications that had no part in choosing it.
 
-    After Ctrl-C there are none, so the winner's own sample stands in, and no saving is quoted.
+    If that is interrupted, the search's own replications stand in.
     """
-    fresh = Sample(track.samples[winner].scenario, first=_FRESH), Sample(track.scenario, first=_FRESH)
-    enough = min(track.runner.affordable(_RACE_EVENTS, fresh), 100_000)
-    track.runner.extend(fresh, int(replications or max(enough, stopping.floor_for(fresh))), "Confirming")
-    return (
-        fresh
-        if min(sample.count for sample in fresh) > 1 or not track.runner.interrupted
-        else (track.samples[winner], Sample(track.scenario))
-    )
-
-
-_CHECK_COLUMNS = ["metric", "at_least", "limit", *Estimate._fields, "verdict"]
-
-
-def _check(constraint: Constraint, sample: Sample, confidence: float) -> tuple[Any, ...]:
-    least, _, most = constraint.margins(sample, confidence)
-    verdict = "met" if least >= 0 else "broken" if most < 0 else "too close to tell"
-    estimate = sample.estimate(constraint.metric, confidence)
-    return constraint.metric.name, constraint.at_least, constraint.limit, *estimate, verdict
+    fresh = judge.afresh(_FRESH)
+    pair = [fresh.candidate(winner.scenario, like=winner), fresh.written]
+    fresh.begin_horizon(pair)
+    enough = min(judge.runner.affordable(_RACE_EVENTS / 6, fresh.samples(pair)), 100_000)
+    fresh.extend(pair, int(replications or max(enough, fresh.floor(pair))), "Confirming")
+    fresh.finish_horizon(pair, replications)
+    if judge.aim.metric.is_cost and not judge.aim.metric.long_run:
+        fresh.by(LONG_RUN_COST).settle(pair, None, "Looking past the horizon")
+    return (fresh, pair[0]) if fresh.count(pair) > 1 or not judge.runner.interrupted else (judge, winner)

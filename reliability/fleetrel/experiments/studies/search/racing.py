@@ -1,131 +1,142 @@
 """Racing candidates on common random numbers, so that replications go to those still in contention."""
 
-import math
 from collections.abc import Iterable, Sequence
 
+from fleetrel.experiments.advice.candidates import Candidate
+from fleetrel.experiments.advice.constraints import Margins
+from fleetrel.experiments.advice.judge import Judge, envelope
 from fleetrel.experiments.estimation.intervals import Estimate
-from fleetrel.experiments.estimation.metrics import Metric
-from fleetrel.experiments.estimation.samples import Sample, difference
 from fleetrel.experiments.execution import stopping
-from fleetrel.experiments.execution.runner import Runner
-from fleetrel.experiments.studies.ranking import require_defined
-from fleetrel.experiments.studies.search.goals import Constraint
 from fleetrel.experiments.studies.search.space import Point, Space, moved
 from fleetrel.scenario import Scenario, ScenarioError
 
 _DROP = 0.99  # the confidence with which a candidate must be worse, or break a constraint, to be dropped
 _SAFE = 0.95  # and with which it must meet the constraints, to lead
 _ABOUT_AS_GOOD = 0.01
+_LEAST_REPLICATIONS, _LEAST_LONG_RUNS = 8, 3
+
+
+class Variants:
+    """The scenario at each point of a space."""
+
+    def __init__(self, scenario: Scenario, space: Space) -> None:
+        self.scenario, self.space = scenario, space
+        self._made: dict[Point, Scenario | ScenarioError] = {}
+
+    def at(self, point: Point) -> Scenario | None:
+        """None where the point makes no valid scenario, such as with more vehicles required than there are."""
+        if point not in self._made:
+            try:
+                self._made[point] = self.scenario.vary(self.space.changes(point))
+            except ScenarioError as error:
+                self._made[point] = error
+        return made if isinstance(made := self._made[point], Scenario) else None
+
+    def opening(self) -> dict[Point, Scenario]:
+        """A combination may be invalid. A choice, or an end of a range, that is invalid in all is a mistake."""
+        points = self.space.opening()
+        valid = {point: scenario for point in points if (scenario := self.at(point))}
+        for index, axis in enumerate(self.space.axes):
+            for level in axis.levels(2):
+                self._require_one([moved(point, index, level) for point in valid or points])
+        self._require_one(points)
+        return valid
+
+    def _require_one(self, points: Sequence[Point]) -> None:
+        if not any(map(self.at, points)) and isinstance(error := self._made[points[0]], ScenarioError):
+            raise error
 
 
 class Racetrack:
-    def __init__(
-        self,
-        runner: Runner,
-        scenario: Scenario,
-        space: Space,
-        metric: Metric,
-        maximize: bool,
-        constraints: Sequence[Constraint],
-        tolerance: float,
-    ) -> None:
-        self.runner, self.scenario, self.space, self.constraints = runner, scenario, space, constraints
-        self.metric, self.sign, self.tolerance = metric, -1 if maximize else 1, tolerance
-        self.samples: dict[Point, Sample] = {}
-        self.refused: dict[Point, ScenarioError] = {}
-        """Points that make no valid scenario, such as more vehicles required than there are."""
-
-    def sample_at(self, point: Point) -> Sample | None:
-        """A new sample, or None where the point makes no valid scenario."""
-        try:
-            return Sample(self.scenario.vary(self.space.changes(point)))
-        except ScenarioError as error:
-            self.refused[point] = error
-            return None
+    def __init__(self, judge: Judge, variants: Variants, opening: dict[Point, Candidate], tolerance: float) -> None:
+        self.judge, self.variants, self.space, self.tolerance = judge, variants, variants.space, tolerance
+        self.runner, self.metric, self.candidates = judge.runner, judge.aim.metric, opening
+        self.least = _LEAST_LONG_RUNS if self.metric.long_run else _LEAST_REPLICATIONS
+        """The fewest replications that any candidate gets."""
 
     def admit(self, points: Iterable[Point]) -> list[Point]:
+        """Those that make a valid scenario."""
         wanted = list(dict.fromkeys(points))
-        for point in (p for p in wanted if p not in self.samples and p not in self.refused):
-            if sample := self.sample_at(point):
-                self.samples[point] = sample
-        return [point for point in wanted if point in self.samples]
+        for point in wanted:
+            if point not in self.candidates and (scenario := self.variants.at(point)):
+                self.candidates[point] = self.judge.candidate(scenario)
+        return [point for point in wanted if point in self.candidates]
 
-    def require_valid(self, others: Sequence[Point]) -> None:
-        """A combination may be invalid. A choice, or an end of a range, that is invalid in all is a mistake."""
-        for index, axis in enumerate(self.space.axes):
-            for level in axis.levels(2):
-                points = list(dict.fromkeys(moved(point, index, level) for point in others))
-                if not any(point in self.samples or self.sample_at(point) for point in points):
-                    raise self.refused[points[0]]
+    def members(self, points: Iterable[Point]) -> list[Candidate]:
+        return [self.candidates[point] for point in points]
 
-    def race(self, points: Iterable[Point], events: float, cap: int, stage: str) -> Point:
-        """The best of some points, as far as about so many events, and `cap` replications of each, can tell.
+    def count(self, point: Point) -> int:
+        return self.judge.count([self.candidates[point]])
 
-        The first point leads until the race shows otherwise.
+    def race(self, points: Iterable[Point], events: float, stage: str, settle: bool = False) -> Point:
+        """The best of some points, as far as about so many events can tell.
+
+        The first point leads until the race shows otherwise. With `settle`, the long run may be lengthened.
         """
-        alive = self.admit(points)
-        if not alive:
-            raise next(iter(self.refused.values()))
-        count = min(max(stopping.floor_for([self.samples[p] for p in alive]) // 5, 8), cap)
-        leader = alive[0] if self.samples[alive[0]].count else None
+        alive, most = self.admit(points), self.judge.most
+        count = min(max(stopping.floor_for(self.judge.samples(self.members(alive))) // 25, self.least), most)
+        leader = alive[0] if self.count(alive[0]) else None
         while True:
-            members = [self.samples[point] for point in alive]
-            events -= sum(max(count - each.count, 0) * self.runner.effort(each) for each in members)
-            self.runner.extend(members, count, stage)
+            members = self.members(alive)
+            events -= sum(max(count - each.count, 0) * self.runner.effort(each) for each in self.judge.samples(members))
+            (self.judge.settle if settle else self.judge.extend)(members, count, stage)
             if self.runner.interrupted:
                 return leader or self._best_so_far(alive)
-            for metric in (self.metric, *(constraint.metric for constraint in self.constraints)):
-                require_defined(metric, members)
-            leader = min(alive, key=lambda point: self._standing(point, count))
-            alive = [point for point in alive if point == leader or self._contends(point, leader, count)]
-            undecided = [point for point in alive if point != leader and not self._tied(point, leader, count)]
-            members = [self.samples[point] for point in alive]
-            if not undecided or count >= cap or self.runner.affordable(events, members) < count:
-                return self._simplest(alive, leader, count)
-            count = min(2 * count, cap)
+            standings = self._standings(alive, count)
+            leader = min(alive, key=standings.__getitem__)
+            leads_safely = standings[leader][0] == 0
+            alive = [point for point in alive if point == leader or self._contends(point, leader, leads_safely, count)]
+            decided = all(point == leader or (leads_safely and self._tied(point, leader, count)) for point in alive)
+            if (
+                decided
+                or count >= most
+                or self.runner.affordable(events, self.judge.samples(self.members(alive))) < count
+            ):
+                return self._simplest({point: standings[point] for point in alive}, leader, count)
+            count = min(2 * count, most)
 
     def gap(self, point: Point, other: Point, confidence: float, count: int | None = None) -> Estimate:
-        """How much worse one point is than another."""
-        first, second = (self.samples[point], self.samples[other])[:: self.sign]
-        return difference(first, second, self.metric, confidence, count)
+        """How much worse one point is than another, on average over any fitted laws."""
+        return envelope(self.judge.gaps(self.candidates[point], self.candidates[other], confidence, count, True))
 
-    def margins(self, point: Point, confidence: float, count: int | None = None) -> tuple[float, ...]:
-        """The least, likeliest and most by which a point meets its tightest constraint."""
-        each = [c.margins(self.samples[point], confidence, count) for c in self.constraints]
-        return tuple(map(min, zip((math.inf,) * 3, *each, strict=True)))
+    def margins(self, point: Point, confidence: float) -> Margins:
+        return self.judge.margins(self.candidates[point], confidence)
+
+    def scale(self, point: Point) -> float:
+        """What a relative gap to a point is relative to."""
+        return self.metric.scale(self.judge.sample(self.candidates[point]).mean(self.metric))
 
     def _best_so_far(self, points: list[Point]) -> Point:
-        tried = [point for point in points if self.samples[point].count] or points
-        count = stopping.require_some([self.samples[point] for point in tried])
-        return min(tried, key=lambda point: self._standing(point, count))
+        tried = [point for point in points if self.count(point)] or points
+        count = stopping.require_some(self.judge.samples(self.members(tried)))
+        return min(tried, key=self._standings(tried, count).__getitem__)
 
-    def _standing(self, point: Point, count: int) -> tuple[int, float]:
-        """Points that surely meet the constraints come first, then those that seem to, then the nearest."""
-        least, likeliest, _ = self.margins(point, _SAFE, count)
-        loss = self.sign * self.samples[point].mean(self.metric, count)
-        if least >= 0:
-            return 0, math.inf if math.isnan(loss) else loss
-        return 1, -likeliest
+    def _standings(self, points: Sequence[Point], count: int) -> dict[Point, tuple[int, float]]:
+        """Points that surely meet the constraints and guards come first, then the nearest to it."""
+        losses, margins = self.judge.losses(self.members(points), count), {p: self.margins(p, _SAFE) for p in points}
+        return {
+            p: (0, losses[self.candidates[p]]) if margins[p].least >= 0 else (1, -margins[p].likeliest) for p in points
+        }
 
-    def _contends(self, point: Point, leader: Point, count: int) -> bool:
-        if self.margins(point, _DROP, count)[2] < 0:
+    def _contends(self, point: Point, leader: Point, leads_safely: bool, count: int) -> bool:
+        if self.margins(point, _DROP).most < 0:
             return False
-        return self._standing(leader, count)[0] > 0 or self.gap(point, leader, _DROP, count).low <= 0
+        return not leads_safely or self._quoted_gap(point, leader, count).low <= 0
 
     def _tied(self, point: Point, leader: Point, count: int) -> bool:
         """Whether it can't beat the leader by enough to matter."""
-        scale = self.metric.scale(self.samples[leader].mean(self.metric, count))
-        return (
-            self._standing(leader, count)[0] == 0
-            and self.gap(point, leader, _DROP, count).low >= -self.tolerance * scale
-        )
+        return self._quoted_gap(point, leader, count).low >= -self.tolerance * self.scale(leader)
 
-    def _simplest(self, alive: list[Point], leader: Point, count: int) -> Point:
+    def _quoted_gap(self, point: Point, leader: Point, count: int) -> Estimate:
+        """Where a cost never settles, the race is run over the longer time that the vehicles may be kept."""
+        return self.judge.gaps(self.candidates[point], self.candidates[leader], _DROP, count, noise_only=True)[-1]
+
+    def _simplest(self, standings: dict[Point, tuple[int, float]], leader: Point, count: int) -> Point:
         """Planned work must show that it pays: where never doing it is known to be about as good, never wins."""
-        small = _ABOUT_AS_GOOD * self.metric.scale(self.samples[leader].mean(self.metric, count))
-        for point in sorted(alive, key=lambda each: (-each.count(None), self._standing(each, count))):
+        small = _ABOUT_AS_GOOD * self.scale(leader)
+        for point in sorted(standings, key=lambda each: (-each.count(None), standings[each])):
             same = all(level is None or level == led for level, led in zip(point, leader, strict=True))
             gap = self.gap(point, leader, _SAFE, count)
-            if same and self._standing(point, count)[0] == 0 and gap.low <= 0 and (gap.high <= small or gap.mean <= 0):
+            if same and standings[point][0] == 0 and gap.low <= 0 and (gap.high <= small or gap.mean <= 0):
                 return point
         return leader

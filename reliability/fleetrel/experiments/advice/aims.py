@@ -1,0 +1,78 @@
+"""What a study is after: a metric to make least or most, within limits."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fleetrel.errors import InputError
+from fleetrel.experiments.advice.constraints import Constraint, Constraints, parse_constraints
+from fleetrel.experiments.estimation.metrics import LONG_RUN_COST, METRICS, Metric
+from fleetrel.experiments.estimation.own_metrics import Catalogue, Formulas
+from fleetrel.experiments.estimation.samples import Sample
+from fleetrel.scenario import Scenario, paths
+from fleetrel.scenario.describe import measures
+from fleetrel.scenario.values.settings import numeric_settings
+
+_PRICE = re.compile(r"\.(price|cost|failure_cost|(cost|bay)_per_year|\w+_per_hour)\b")
+
+
+@dataclass(frozen=True)
+class Aim:
+    metric: Metric
+    maximize: bool
+    constraints: Sequence[Constraint]
+    catalogue: Catalogue
+
+    @classmethod
+    def of(
+        cls,
+        scenarios: Sequence[Scenario],
+        metric: str | None,
+        subject_to: Constraints,
+        formulas: Formulas | None,
+        maximize: bool | None = None,
+    ) -> "Aim":
+        """From a study's arguments. With no `maximize`, the metric itself says which way is better."""
+        catalogue = Catalogue(scenarios, formulas)
+        chosen = catalogue.find(metric) if metric else _default_metric(scenarios)
+        most = chosen.more_is_better if maximize is None else maximize
+        return cls(chosen, most, parse_constraints(subject_to, catalogue), catalogue)
+
+    @property
+    def sign(self) -> int:
+        """What turns the metric into a loss."""
+        return -1 if self.maximize else 1
+
+    @property
+    def metrics(self) -> list[Metric]:
+        return [self.metric, *(each.metric for each in self.constraints)]
+
+
+def _default_metric(scenarios: Sequence[Scenario]) -> Metric:
+    """Long-run cost. Where nothing has a price, availability, and where nothing takes time either, failures."""
+    if any(map(_has_prices, scenarios)):
+        return LONG_RUN_COST
+    timed = any(path.endswith(("time", "turnaround")) and law.mean for s in scenarios for path, law in measures(s))
+    return METRICS["availability" if timed else "failures"]
+
+
+def _has_prices(scenario: Scenario) -> bool:
+    written = paths.settings({**scenario.document, "strategies": None})
+    prices = (value for path, value in written.items() if _PRICE.search(path))
+    return any(setting.number for value in prices for setting in numeric_settings([value]))
+
+
+def require_defined(metric: Metric, samples: Sequence[Sample], where: str = "here") -> None:
+    """A metric that is undefined in all of these can't rank them. One that waits for a failure may yet."""
+    waiting = metric.between_events and any(sample.total(metric.top).any() for sample in samples)
+    if not waiting and all(math.isnan(sample.mean(metric)) for sample in samples):
+        raise InputError(f"{metric.name} is undefined {where}, as it would divide by 0: it is {metric.meaning}")
+
+
+def net_of_value_left(metric: Metric) -> Metric | None:
+    """A cost over the horizon, with the change in the parts' value counted. None for other metrics."""
+    if metric.long_run or metric.numerator not in ("cost", "present_cost"):
+        return None
+    top = "net_cost" if metric.numerator == "cost" else "net_present_cost"
+    return Metric(top, metric.label, metric.unit, metric.meaning, bottom=metric.bottom, signed=True)

@@ -1,0 +1,28 @@
+"""One alternative in a study, with its samples."""
+
+from dataclasses import replace
+
+from fleetrel.experiments.estimation.batches import Recipe
+from fleetrel.experiments.estimation.long_run import Span
+from fleetrel.experiments.estimation.parameter_sets import ParameterSets
+from fleetrel.experiments.estimation.samples import Sample
+from fleetrel.scenario import Scenario
+
+
+class Candidate:
+    def __init__(self, scenario: Scenario, recipe: Recipe, sets: ParameterSets) -> None:
+        self.scenario, self._recipe, self._sets = scenario, recipe, sets
+        self.settles: bool | None = None
+        """Whether its gaps to others settle in the long run. None until that has been looked into."""
+        self._samples: dict[Span | None, Sample] = {}
+
+    @property
+    def horizon(self) -> Sample:
+        return self.sample(None)
+
+    def sample(self, span: Span | None) -> Sample:
+        """Its yearly figures over a span or, with None, its totals over the horizon."""
+        if span not in self._samples:
+            scenario, weights = span.lengthen(self.scenario) if span else (self.scenario, None)
+            self._samples[span] = Sample(scenario, replace(self._recipe, weights=weights), self._sets)
+        return self._samples[span]

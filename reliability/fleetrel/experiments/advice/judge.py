@@ -1,0 +1,231 @@
+"""Weighing alternatives: it simulates what a study's aim needs, and says which is better and which may be chosen."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from fleetrel.experiments.advice.aims import Aim, require_defined
+from fleetrel.experiments.advice.candidates import Candidate
+from fleetrel.experiments.advice.constraints import Margins
+from fleetrel.experiments.advice.guards import Case, TradeOff, Verdict, guards_for
+from fleetrel.experiments.advice.settling import LongRun
+from fleetrel.experiments.estimation.batches import Keep, Recipe
+from fleetrel.experiments.estimation.estimates import difference, estimate
+from fleetrel.experiments.estimation.intervals import Estimate
+from fleetrel.experiments.estimation.long_run import Span
+from fleetrel.experiments.estimation.metrics import Metric
+from fleetrel.experiments.estimation.parameter_sets import LEAST_SETS, ParameterSets, is_fitted
+from fleetrel.experiments.estimation.samples import Sample
+from fleetrel.experiments.execution import stopping
+from fleetrel.experiments.execution.runner import Runner
+from fleetrel.scenario import Scenario
+
+_FLOOR_LONG_RUN = 40  # replications, as each has many events
+_HORIZON_PER_LONG_RUN = 4  # replications, for constraints, as they are shorter
+_MOST_FOR_REPORT = 20_000
+
+
+@dataclass(frozen=True)
+class Judge:
+    runner: Runner
+    aim: Aim
+    written: Candidate
+    """The scenario as written, which guards and savings are measured against."""
+    recipe: Recipe
+    sets: ParameterSets
+    long_run: LongRun | None
+    """None in a study that has nothing to do with cost."""
+    most: int
+    """The most replications of any one sample."""
+
+    @classmethod
+    def of(
+        cls,
+        runner: Runner,
+        aim: Aim,
+        scenarios: Sequence[Scenario],
+        most: int | None,
+        keep: Keep = Keep.TOTALS,
+        sets: int = LEAST_SETS,
+    ) -> tuple["Judge", list[Candidate]]:
+        """A judge, and a candidate for each scenario, of which the first is as written.
+
+        `most` limits each sample's replications, and `sets` the parameter sets where laws were fitted.
+        """
+        most = int(most or stopping.MOST_UNASKED)
+        drawn = ParameterSets(min(sets, max(most // 2, 2)) if any(map(is_fitted, scenarios)) else 1, runner.seed)
+        recipe = Recipe(keep, figures=aim.catalogue.figures)
+        candidates = [Candidate(each, recipe, drawn) for each in scenarios]
+        long_run = LongRun(candidates) if any(each.is_cost for each in aim.metrics) else None
+        return cls(runner, aim, candidates[0], recipe, drawn, long_run, most), candidates
+
+    def by(self, metric: Metric) -> "Judge":
+        """The same, but deciding by another cost."""
+        return replace(self, aim=replace(self.aim, metric=metric))
+
+    def afresh(self, first: int) -> "Judge":
+        """The same, on the replications from number `first`."""
+        judge = replace(self, recipe=replace(self.recipe, first=first))
+        return replace(judge, written=judge.candidate(self.written.scenario, like=self.written))
+
+    def candidate(self, scenario: Scenario, like: Candidate | None = None) -> Candidate:
+        """A new one, which settles in the long run if `like` does."""
+        candidate = Candidate(scenario, self.recipe, self.sets)
+        candidate.settles = like.settles if like else None
+        return candidate
+
+    # Simulating
+
+    def samples(self, candidates: Iterable[Candidate]) -> list[Sample]:
+        """Those that decide among some candidates."""
+        guarded = [self.written] if any(guards_for(self.aim.metric, self.aim.maximize, self.aim.constraints)) else []
+        return self._samples([*candidates, *guarded], self.aim.metric)
+
+    def count(self, candidates: Iterable[Candidate]) -> int:
+        """The replications that all of them have."""
+        samples = [s for each in candidates for metric in self.aim.metrics for s in self._samples([each], metric)]
+        return min(sample.count for sample in samples)
+
+    def floor(self, candidates: Sequence[Candidate]) -> int:
+        """The fewest replications whose spread is trusted."""
+        floor = stopping.floor_for(self.samples(candidates))
+        floor = min(floor, _FLOOR_LONG_RUN) if self.aim.metric.long_run else floor
+        return min(max(floor, 2 * self.sets.size), self.most)
+
+    def extend(self, candidates: Sequence[Candidate], count: int, stage: str) -> bool:
+        """Bring all that decides among the candidates up to `count` replications. False if that was cut short."""
+        count = min(count, self.most)
+        for metric in self.aim.metrics[1:]:
+            times = _HORIZON_PER_LONG_RUN if self.aim.metric.long_run and not metric.long_run else 1
+            self.runner.extend(self._samples(candidates, metric), min(times * count, self.most), stage)
+        self.runner.extend(self.samples(candidates), count, stage)
+        return not self.runner.interrupted
+
+    def settle(self, candidates: Sequence[Candidate], count: int | None, stage: str) -> None:
+        """Extend them, by default to the floor, and on past the horizon until their gaps settle."""
+
+        def simulate() -> bool:
+            self.runner.probe(self.samples(candidates), count or self.floor(candidates))
+            return self.extend(candidates, count or self.floor(candidates), stage)
+
+        if self.long_run and self.aim.metric.long_run:
+            self.long_run.settle(candidates, simulate)
+        else:
+            simulate()
+        for metric in self.aim.metrics if not self.runner.interrupted else ():
+            require_defined(metric, self._samples(candidates, metric))
+
+    def begin_horizon(self, candidates: Sequence[Candidate]) -> None:
+        """Simulate the horizon first, so that there is something to report whenever the study is cut short."""
+        samples = [each.horizon for each in candidates]
+        self.runner.probe(samples, self.most if self.long_run else min(stopping.floor_for(samples), self.most))
+        self.runner.extend(samples, min(max(stopping.floor_for(samples) // 2, 10, 2 * self.sets.size), self.most))
+
+    def finish_horizon(self, candidates: Sequence[Candidate], fixed: int | None) -> None:
+        """Give the horizon's figures `fixed` replications, or else a quarter of the work that deciding took."""
+        samples = [each.horizon for each in candidates]
+        work = sum(sample.count * self.runner.effort(sample) for sample in self.samples(candidates))
+        enough = min(self.runner.affordable(work / 4, samples), _MOST_FOR_REPORT, self.most)
+        self.runner.extend(samples, int(fixed or enough))
+
+    # Weighing
+
+    def sample(self, candidate: Candidate, metric: Metric | None = None) -> Sample:
+        """The one that gives a candidate's own value of a metric, by default the aim's."""
+        return candidate.sample(self.spans(candidate, candidate, metric)[-1])
+
+    def spans(self, first: Candidate, second: Candidate, metric: Metric | None = None) -> Sequence[Span | None]:
+        """What a pair is weighed over. One must win over each, and the last gives the figure that is quoted."""
+        if not (self.long_run and (metric or self.aim.metric).long_run):
+            return [None]
+        self.long_run.admit([first, second])
+        return self.long_run.spans_between(first, second)
+
+    def value(self, candidate: Candidate, metric: Metric | None = None) -> Estimate:
+        return estimate(self.sample(candidate, metric), metric or self.aim.metric, self.runner.confidence)
+
+    def paired_mean(self, candidate: Candidate, among: Sequence[Candidate], count: int | None = None) -> float:
+        """Its metric. If it has fewer replications than others, less the luck that they show those few to have had."""
+        own, metric = self.sample(candidate), self.aim.metric
+        if count is not None:
+            return own.mean(metric, count)
+        fullest = max((self.sample(c) for c in among if c.settles == candidate.settles), key=lambda each: each.count)
+        luck = fullest.mean(metric, own.count) - fullest.mean(metric)
+        return own.mean(metric) - (luck if math.isfinite(luck) else 0.0)
+
+    def difference(self, candidate: Candidate, base: Candidate) -> Estimate:
+        """The aim's metric, less that of `base`, with every doubt in its interval."""
+        pair = (candidate, base)[:: self.aim.sign]
+        return envelope(self.gaps(pair[0], pair[1], self.runner.confidence))
+
+    def gaps(
+        self,
+        candidate: Candidate,
+        other: Candidate,
+        confidence: float,
+        count: int | None = None,
+        noise_only: bool = False,
+    ) -> list[Estimate]:
+        """How much worse one is than another, over each of their spans."""
+        first, second = (candidate, other)[:: self.aim.sign]
+        return [
+            difference(
+                first.sample(span),
+                second.sample(span),
+                self.aim.metric,
+                confidence,
+                count,
+                noise_only=noise_only,
+                fit_confidence=self.runner.confidence,
+            )
+            for span in self.spans(first, second)
+        ]
+
+    def losses(self, candidates: Sequence[Candidate], count: int | None = None) -> dict[Candidate, float]:
+        """Lower is better. One whose cost never settles is placed by its gap to the best whose cost does."""
+        metric, undefined = self.aim.metric, -math.inf if self.aim.metric.between_events else math.inf
+        means = {each: self.aim.sign * self.paired_mean(each, candidates, count) for each in candidates}
+        if metric.long_run and (settling := [each for each in candidates if each.settles]):
+            best = min(settling, key=means.__getitem__)
+            for each in (each for each in candidates if not each.settles):
+                means[each] = means[best] + self.gaps(each, best, 0.5, count, noise_only=True)[-1].mean
+        return {each: undefined if math.isnan(mean) else mean for each, mean in means.items()}
+
+    def depends_on_keeping(self, candidate: Candidate, other: Candidate) -> bool:
+        """Whether each is surely the better, for some time that the vehicles might be kept."""
+        gaps = self.gaps(candidate, other, self.runner.confidence, noise_only=True)
+        return any(gap.low > 0 for gap in gaps) and any(gap.high < 0 for gap in gaps)
+
+    def margins(self, candidate: Candidate, confidence: float) -> Margins:
+        """By how much it meets the tightest of the constraints and guards."""
+        found = [Margins(), *(verdict.margins for verdict in self._verdicts(candidate, self.written, confidence))]
+        for each in self.aim.constraints:
+            sample = self.sample(candidate, each.metric)
+            found.append(each.margins(estimate(sample, each.metric, confidence, noise_only=True)))
+        return Margins(*map(min, zip(*found, strict=True)))
+
+    def allows(self, candidate: Candidate) -> bool:
+        return self.margins(candidate, 0.5).likeliest >= 0
+
+    def trade_offs(self, candidate: Candidate, against: Candidate | None = None) -> list[TradeOff]:
+        """What it gives up for a saving, against the scenario as written or another, that a guard won't have."""
+        verdicts = self._verdicts(candidate, against or self.written, self.runner.confidence)
+        return [each.trade_off for each in verdicts if each.margins.likeliest < 0 < each.trade_off.saving]
+
+    def _verdicts(self, candidate: Candidate, against: Candidate, confidence: float) -> list[Verdict]:
+        case = Case(candidate, against, self.aim.metric, self.spans(candidate, against)[-1], confidence)
+        guards = (
+            guards_for(self.aim.metric, self.aim.maximize, self.aim.constraints) if candidate is not against else ()
+        )
+        return [verdict for guard in guards if (verdict := guard.weigh(case))]
+
+    def _samples(self, candidates: Sequence[Candidate], metric: Metric) -> list[Sample]:
+        if not (self.long_run and metric.long_run):
+            return [each.horizon for each in dict.fromkeys(candidates)]
+        self.long_run.admit(candidates)
+        return [each.sample(span) for each in dict.fromkeys(candidates) for span in self.long_run.spans_of(each)]
+
+
+def envelope(gaps: Sequence[Estimate]) -> Estimate:
+    """The last, with an interval that holds them all."""
+    return gaps[-1]._replace(low=min(gap.low for gap in gaps), high=max(gap.high for gap in gaps))

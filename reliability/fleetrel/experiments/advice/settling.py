@@ -1,0 +1,125 @@
+"""How far past the horizon to simulate, and what to do where the gaps between alternatives never settle."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from fleetrel.errors import SimulationError
+from fleetrel.experiments.advice.candidates import Candidate
+from fleetrel.experiments.estimation.cycles import longest_cycle, never_renewed
+from fleetrel.experiments.estimation.estimates import drift
+from fleetrel.experiments.estimation.long_run import Span, lengthened, real_rate
+from fleetrel.experiments.estimation.metrics import LONG_RUN_COST
+from fleetrel.experiments.estimation.zero_event_bounds import has_chance
+from fleetrel.scenario import Scenario, ScenarioError
+from fleetrel.scenario.checks.workload import expected_events
+from fleetrel.scenario.values.units import YEAR
+
+KEPT_LONGER = 3  # times the horizon
+_CYCLES, _CYCLES_DISCOUNTED = 6, 4
+_LEAST_EVENTS, _LONGEST_FOR_EVENTS = 1500, 100 * YEAR
+_LEAST_STEPS, _MOST_STEPS = 96, 1920
+_MOST_DOUBLINGS = 3
+_RUNAWAY = 100  # times the events a year that the horizon has
+_DRIFT_OF_COST, _DRIFT_OF_GAP = 0.0025, 0.1
+
+
+class LongRun:
+    """The spans over which a study's candidates are weighed."""
+
+    def __init__(self, candidates: Sequence[Candidate]) -> None:
+        scenarios = [each.scenario for each in candidates]
+        ageing = [never_renewed(each) for each in scenarios]
+        self.ageing = ageing[0] if all(each == ageing[0] for each in ageing) else {}
+        """Elements that age for good in all alike. They keep the cost rising, but needn't move the gaps."""
+        settling = [each for each, own in zip(scenarios, ageing, strict=True) if own == self.ageing]
+        self.span = _first_span(settling or scenarios, may_stretch=not self.ageing)
+        horizon = scenarios[0].horizon.value
+        self.kept = [Span(times * horizon, 24, for_good=False) for times in (1, KEPT_LONGER)]
+        """For a pair whose gap doesn't settle: the vehicles kept for the horizon, and for longer."""
+        self.all_settle = True
+        self._doublings = 0
+        self.admit(candidates)
+
+    def admit(self, candidates: Sequence[Candidate]) -> None:
+        for each in candidates:
+            if each.settles is None:
+                each.settles = never_renewed(each.scenario) == self.ageing and _can_run(each, self.span)
+                self.all_settle &= each.settles
+
+    def spans_of(self, candidate: Candidate) -> list[Span]:
+        """All that it must be simulated over."""
+        return [*([self.span] if candidate.settles else []), *([] if self.all_settle else self.kept)]
+
+    def spans_between(self, first: Candidate, second: Candidate) -> list[Span]:
+        return [self.span] if first.settles and second.settles else self.kept
+
+    def settle(self, candidates: Sequence[Candidate], simulate: Callable[[], bool]) -> None:
+        """Double the span until the gaps stop drifting, and give up on those that don't.
+
+        `simulate` runs the candidates over their present spans, and tells whether it finished.
+        """
+        start, before = self.span, math.inf
+        while True:
+            settling = [each for each in candidates if each.settles]
+            try:
+                if not simulate():
+                    self.span = start
+                    return
+            except SimulationError:  # such as a part that is repaired until it fails without a pause
+                if not settling:
+                    raise
+                self._give_up(settling)
+                continue
+            if not (drifts := self._drifts(settling)):
+                return
+            longer, worst = replace(self.span, hours=2 * self.span.hours), max(drifts.values())
+            if (
+                worst < 0.75 * before
+                and self._doublings < _MOST_DOUBLINGS
+                and all(_can_run(c, longer) for c in settling)
+            ):
+                self.span, before, self._doublings = longer, worst, self._doublings + 1
+            else:
+                self._give_up([each for each in settling if self._drift(each, None)] or list(drifts))
+                self.span, before = start, math.inf
+
+    def _give_up(self, candidates: Sequence[Candidate]) -> None:
+        for each in candidates:
+            each.settles = self.all_settle = False
+
+    def _drifts(self, candidates: Sequence[Candidate]) -> dict[Candidate, float]:
+        return {each: moved for each in candidates[1:] if (moved := self._drift(each, candidates[0]))}
+
+    def _drift(self, candidate: Candidate, other: Candidate | None) -> float:
+        """How far its gap to another, or else its own cost, is still moving. 0 if too little to matter."""
+        signs = {candidate.sample(self.span): 1} | ({other.sample(self.span): -1} if other else {})
+        count = min(sample.count for sample in signs)
+        costs = [sign * sample.mean(LONG_RUN_COST, count) for sample, sign in signs.items()]
+        moved = drift(signs, count)
+        return moved if moved > max(_DRIFT_OF_COST * costs[0], _DRIFT_OF_GAP * abs(sum(costs)) * bool(other)) else 0.0
+
+
+def _first_span(scenarios: Sequence[Scenario], may_stretch: bool) -> Span:
+    """Some of the longest cycle, whatever the horizon. A small fleet runs longer, and needs fewer replications."""
+    cycle, force = max(map(longest_cycle, scenarios)), math.log1p(real_rate(scenarios[0])) / YEAR
+    hours = cycle * (_CYCLES_DISCOUNTED if force * cycle * _CYCLES_DISCOUNTED > 1 else _CYCLES)
+    try:
+        trial = lengthened(scenarios[0], hours, hours)
+        pace = sum(expected_events(trial, trial.rosters, with_past=False).values()) / (hours + trial.warm_up.value)
+    except ScenarioError:
+        return Span(hours, _LEAST_STEPS)
+    if may_stretch:
+        hours = max(hours, min(_LEAST_EVENTS / max(pace, 1e-30), _LONGEST_FOR_EVENTS, 3 / force if force else math.inf))
+    steps = pace * hours / 16 if any(map(has_chance, scenarios)) else _MOST_STEPS
+    return Span(float(f"{hours / YEAR:.2g}") * YEAR, 8 * round(min(max(steps, _LEAST_STEPS), _MOST_STEPS) / 8))
+
+
+def _can_run(candidate: Candidate, span: Span) -> bool:
+    """Not past the limits of a scenario, nor where the work grows out of all proportion."""
+    try:
+        events, scenario = candidate.sample(span).model.events, candidate.scenario
+    except ScenarioError:
+        return False
+    in_proportion = sum(expected_events(scenario, scenario.rosters).values()) * span.hours / scenario.horizon.value
+    return events < max(_RUNAWAY * in_proportion, 1e6)

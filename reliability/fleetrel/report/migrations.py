@@ -1,0 +1,67 @@
+"""Bringing a result that an earlier release saved up to the present format.
+
+To add a field to a result, add a line to `_ADDED` under the present format: the value that older results get.
+"""
+
+from typing import Any
+
+FORMAT = 2
+
+
+def _empty(*columns: str) -> dict[str, Any]:
+    """A frame with no rows, as it is saved."""
+    return {"index": None, "columns": {name: {"type": "text", "values": []} for name in columns}}
+
+
+_CHECKS = ("metric", "at_least", "limit", "mean", "se", "low", "high", "verdict")
+_ADVICE: dict[str, Any] = {
+    "long_run_years": None,
+    "unsettled": [],
+    "ageing": [],
+    "parameter_sets": 0,
+    "trade_offs": _empty("alternative", "gives_up", "lost", "share_lost", "saving", "price", "key"),
+}
+_ADDED: dict[int, dict[str, dict[str, Any]]] = {
+    2: {
+        "Result": {},
+        "Fit": {},
+        "Comparison": _ADVICE
+        | {
+            "best_over_horizon": None,
+            "best_long_run": None,
+            "payback_years": None,
+            "depends_on_keeping": False,
+            "constraints": _empty("strategy", *_CHECKS),
+            "ranking.allowed": True,
+        },
+        "Sweep": _ADVICE
+        | {"tied": 0, "constraints_as_written": _empty(*_CHECKS), "frame.allowed": True, "break_evens.trade_off": ""},
+        "Optimum": _ADVICE
+        | {"depends_on_keeping": False, "payback_years": None, "constraints_as_written": _empty(*_CHECKS)},
+        "Sensitivity": _ADVICE | {"constraints_as_written": _empty(*_CHECKS)},
+    },
+}
+"""By the format that added it and the kind of result: each new field's value in older results, as it would be saved.
+
+None stands for NaN too. A dotted name is a field of a record, such as `about.title`, or a column of a frame.
+"""
+
+
+def migrated(saved: dict[str, Any]) -> dict[str, Any]:
+    """The contents of a result's file, with all that later formats added."""
+    for newer in range(saved["format"] + 1, FORMAT + 1):
+        for path, value in _ADDED[newer].get(saved["kind"], {}).items():
+            _add(saved["result"], path, value)
+    return saved
+
+
+def _add(node: dict[str, Any], path: str, value: Any) -> None:
+    name, _, rest = path.partition(".")
+    if rest:
+        _add(node[name], rest, value)
+    elif node.keys() == {"index", "columns"}:
+        rows = len(next(iter(node["columns"].values()))["values"])
+        kind = {bool: "bool", int: "int64", str: "text"}.get(type(value), "float64")
+        node["columns"].setdefault(name, {"type": kind, "values": [value] * rows})
+    else:
+        node.setdefault(name, value)
