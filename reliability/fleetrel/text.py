@@ -14,6 +14,8 @@ def decoded(data: bytes, encoding: str | None = None) -> str | None:
     """
     from bs4.dammit import UnicodeDammit  # kept out of the command's start-up; it infers with cchardet
 
+    if not data:
+        return ""
     try:
         text = data.decode(encoding) if encoding else UnicodeDammit(data, user_encodings=["utf-8"]).unicode_markup
     except LookupError:
