@@ -100,11 +100,11 @@ def test_a_rare_event_that_strikes_both_alike_leaves_their_gap_alone():
     assert agrees(found.differences.set_index("metric").loc["long_run_cost"], -217.9)
 
 
-@pytest.mark.parametrize("replications", [10, 60])
-def test_with_a_rare_costly_mode_intervals_hold_and_wrong_winners_are_few(replications):
+def test_with_a_rare_costly_mode_intervals_hold_and_wrong_winners_are_few():
     guarded = RARE_MODE.vary({"elements.part.modes.dear.failure_cost": 0, "fleet.truck.cost_per_year": 700})
     held, wrong = [], []
     for seed in range(100):
+        replications = (5, 10, 30, 60)[seed % 4]  # in which 0.4 to 5 dear failures are to be expected
         found = fleetrel.compare(
             {"bare": RARE_MODE, "guarded": guarded}, replications, metric="cost", seed=seed, **FAST
         )

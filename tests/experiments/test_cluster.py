@@ -37,16 +37,13 @@ def test_a_cluster_gives_the_same_numbers_even_when_a_worker_is_lost(cluster):
     pd.testing.assert_frame_equal(*rankings, check_exact=True)
 
 
-def test_a_lost_scheduler_leaves_a_plain_message_and_the_finished_replications(cluster):
-    closed = []
+def test_a_lost_scheduler_leaves_a_plain_message_and_the_finished_replications():
+    def lose_the_scheduler(stage, done, total):
+        if done and cluster.scheduler.status.name == "running":
+            cluster.sync(cluster.scheduler.close)
 
-    def close_the_scheduler(stage, done, total):
-        if done and not closed:
-            closed.append(cluster.sync(cluster.scheduler.close))
-
-    with pytest.warns(UserWarning, match="cluster at .* was lost"):
-        result = fleetrel.run(
-            VANS, 60_000, engine="compiled", scheduler=cluster.scheduler_address, progress=close_the_scheduler
-        )
+    options = {"n_workers": 1, "processes": False, "protocol": "tcp", "host": "127.0.0.1", "dashboard_address": None}
+    with distributed.LocalCluster(**options) as cluster, pytest.warns(UserWarning, match="cluster at .* was lost"):
+        result = fleetrel.run(VANS, 60_000, scheduler=cluster.scheduler_address, progress=lose_the_scheduler)
     assert result.partial
     assert 1 < len(result.replications) < 60_000

@@ -89,7 +89,7 @@ class Judge:
     def floor(self, candidates: Sequence[Candidate]) -> int:
         """The fewest replications whose spread is trusted."""
         floor = stopping.floor_for(self.samples(candidates))
-        floor = min(floor, _FLOOR_LONG_RUN) if self.aim.metric.long_run else floor
+        floor = min(max(floor // 2, 10), _FLOOR_LONG_RUN) if self.aim.metric.long_run else floor
         return min(max(floor, 2 * self.sets.size), self.most)
 
     def extend(self, candidates: Sequence[Candidate], count: int, stage: str) -> bool:

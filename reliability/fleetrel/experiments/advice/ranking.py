@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count as count_from
-from itertools import pairwise
 
 import numpy as np
 
@@ -82,12 +81,11 @@ class Ranking:
     def undecided(self, tolerance: float) -> list[Candidate]:
         """Those that need more replications, with the leader. None, once the ranking is settled.
 
-        That is when the leader's gap to each, and each one's to the next, is beyond doubt or too small to matter.
+        That is when the leader's gap to each is beyond doubt or too small to matter.
         """
         leader, aim = self.order[0], self.judge.aim
         small = tolerance * aim.metric.scale(aim.sign * self.losses[leader])
-        pairs = {*pairwise(self.allowed), *((leader, name) for name in self.allowed[1:])}
-        names = {name for pair in pairs if not self._decided(pair[1], pair[0], small) for name in pair}
+        names = {name for name in self.allowed[1:] if not self._decided(name, leader, small)}
         for name, (least, _, most) in self.margins.items():
             if least < -_FINEST_MARGIN and most >= _FINEST_MARGIN and not self.gap(name, leader).low > 0:
                 names.add(name)

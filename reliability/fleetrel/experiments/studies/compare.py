@@ -81,7 +81,7 @@ def compare(
 
     Args:
         scenario: A scenario with strategies, or scenarios by name, of which the first is the baseline.
-        replications: A fixed count. Default: until every gap is beyond doubt or within `precision`.
+        replications: A fixed count. Default: until each gap to the leader is clear or within `precision`.
         strategies: The names of those to compare with the baseline. Default: all.
         metric: What to rank by. Default: `long_run_cost`.
         subject_to: Limits that a winner must meet, such as "availability >= 97%".

@@ -27,7 +27,7 @@ from fleetrel.experiments.studies.compare import DEFAULT_TOLERANCE, alternatives
 from fleetrel.scenario import BASELINE, Scenario, ScenarioError
 from fleetrel.scenario.inputs import input_paths, owner_of, scaled
 
-_EVENTS = 4e7  # for each stage
+_EVENTS = 1.5e7  # for each stage
 _PRECISION = 0.01  # of the largest swing
 _LARGEST_TESTED = 8
 _LEAST_REPLICATIONS, _LEAST_LONG_RUNS = 8, 3

@@ -29,7 +29,7 @@ from fleetrel.files import PathLike
 from fleetrel.scenario import Scenario
 
 DEFAULT_TOLERANCE = 0.001
-_RACE_EVENTS = 3e7
+_RACE_EVENTS = 1e7
 _MOST_RACES, _FINEST_STEP = 12, 1 / 100
 _CURVE_REPLICATIONS = 20_000
 _FRESH = 2**40  # the first replication of the confirmation, far from any that the search has seen
@@ -147,7 +147,7 @@ def optimize(
 
 def _search(track: Racetrack) -> Point:
     space, judge = track.space, track.judge
-    winner = track.race(list(track.candidates), 2 * _RACE_EVENTS, "Surveying", settle=True)
+    winner = track.race(list(track.candidates), _RACE_EVENTS, "Surveying", settle=True)
     step = 1 / 24 if len(space.axes) == 1 else 1 / 6
     for _ in range(_MOST_RACES):
         leader = track.race([winner, *space.neighbours(winner, step)], _RACE_EVENTS, "Closing in")
@@ -160,7 +160,7 @@ def _search(track: Racetrack) -> Point:
             break
     track.admit(_profiles(space, winner))
     curves = [each for point, each in track.candidates.items() if sum(map(ne, point, winner)) <= 1]
-    count = max(track.runner.affordable(_RACE_EVENTS / 4, judge.samples(curves)), track.least)
+    count = max(track.runner.affordable(_RACE_EVENTS / 2, judge.samples(curves)), track.least)
     judge.extend(curves, min(count, _CURVE_REPLICATIONS), "Mapping")
     return winner
 
@@ -182,7 +182,7 @@ def _confirm(judge: Judge, winner: Candidate, replications: int | None) -> tuple
     fresh = judge.afresh(_FRESH)
     pair = [fresh.candidate(winner.scenario, like=winner), fresh.written]
     fresh.begin_horizon(pair)
-    enough = min(judge.runner.affordable(_RACE_EVENTS / 6, fresh.samples(pair)), 100_000)
+    enough = min(judge.runner.affordable(_RACE_EVENTS / 2, fresh.samples(pair)), 100_000)
     fresh.extend(pair, int(replications or max(enough, fresh.floor(pair))), "Confirming")
     fresh.finish_horizon(pair, replications)
     if judge.aim.metric.is_cost and not judge.aim.metric.long_run:

@@ -117,7 +117,8 @@ class Space:
         """Points spread over the whole space: a full grid if that is small, or else a Latin hypercube."""
         grids = [axis.levels(_FULL_GRID if axis.whole else 13) for axis in self.axes]
         if math.prod(map(len, grids)) <= _FULL_GRID:
-            return list(product(*grids))
+            coarse = [axis.levels(_FULL_GRID if axis.whole else 7) for axis in self.axes]
+            return list(product(*(grids if len(self.axes) == 1 else coarse)))
         size = 8 + 10 * len(self.axes)
         columns = []
         for axis in self.axes:
