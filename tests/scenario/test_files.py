@@ -159,6 +159,7 @@ def test_the_published_schema_is_current_and_fits_every_example():
     validator = jsonschema.Draft202012Validator(schema)
     for file in [
         *SCENARIOS.glob("*.yaml"),
+        ROOT / "tests/scenario/files/agency.yaml",
         *ROOT.glob("tests/model/cases/*.yaml"),
         *ROOT.glob("reliability/**/*.yaml"),
     ]:

@@ -7,7 +7,7 @@ from fleetrel.scenario.keys.sections import Service
 from fleetrel.scenario.values.fields import Chance, Interval, Money
 from fleetrel.scenario.values.natures import Nature, has_chance, walk
 from fleetrel.scenario.values.settings import key_at, may_be_never
-from fleetrel.scenario.wording.fleet import service_phrases
+from fleetrel.scenario.wording.jobs import service_phrases
 from support import WEIBULL, one_part
 
 
@@ -60,5 +60,9 @@ def test_a_key_with_no_phrase_of_its_own_is_said_back():
         rinse_after: Interval = ()
 
     service = Washing(every="1 day", soap_price=1500, streaks=0.1, rinse_after=["2 h", "9 km"])
-    assert list(service_phrases(service))[-3:] == ["soap price 1,500", "streaks 10%", "rinse after 2 h or 9 km"]
+    assert list(service_phrases(one_part({"life": "9 h"}), service))[-3:] == [
+        "soap price 1,500",
+        "streaks 10%",
+        "rinse after 2 h or 9 km",
+    ]
     assert "timeline step 10 h" in describe.inputs(one_part({"life": "9 h"}, timeline_step="10 h"))[0].understood

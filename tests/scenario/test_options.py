@@ -54,8 +54,8 @@ def test_what_no_strategy_can_use_is_noted():
     scenario = one_part(part, services=services, strategies={"s": {"elements.part.on_failure": "repair"}})
     assert list(describe.doubts(scenario)) == [
         "The option refurbished of part is never used, nor is its stock; no rule or strategy names it.",
-        "part is inspected but has no warning, so no inspection can find anything.",
         "The service A never falls due on any vehicle.",
+        "part is inspected but has no warning, so no inspection can find anything.",
     ]
 
 

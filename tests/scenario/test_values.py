@@ -8,14 +8,15 @@ from hypothesis import strategies as st
 
 import fleetrel
 from fleetrel.errors import InputError
-from fleetrel.scenario import paths
+from fleetrel.scenario import describe, paths
 from fleetrel.scenario.values.schedule import parse_schedule
 from fleetrel.scenario.values.units import parse_quantity, parse_share
 from fleetrel.scenario.yaml_text import read_value
-from support import SCENARIOS
+from support import ROOT, SCENARIOS
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 VANS = fleetrel.load(SCENARIOS / "delivery-vans.yaml")
+AGENCY = fleetrel.load(ROOT / "tests/scenario/files/agency.yaml").edit({"strategies": None})
 
 
 @pytest.mark.parametrize(
@@ -110,3 +111,16 @@ def test_any_yaml_gives_plain_data_or_our_own_error(text):
 def test_any_change_gives_a_scenario_or_our_own_error(path, suffix, value):
     with contextlib.suppress(fleetrel.ScenarioError):
         assert VANS.edit({path + suffix: value}).horizon.value > 0
+
+
+agency_paths = sorted({path.rsplit(".", cut)[0] for path in paths.settings(AGENCY.document) for cut in range(3)})
+near_misses = st.sampled_from(["north", "standard", "retire", "hidden", "never", "0%", "1 Apr", "9 days", "5 чел.-ч"])
+
+
+@seeded
+@given(st.sampled_from(agency_paths), values | near_misses)
+def test_any_change_to_a_depot_is_said_back_or_gives_our_own_error(path, value):
+    with contextlib.suppress(fleetrel.ScenarioError):
+        changed = AGENCY.vary({path: value})
+        assert describe.inputs(changed)
+        assert all(note.endswith(".") for note in describe.doubts(changed))

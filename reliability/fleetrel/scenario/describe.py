@@ -3,19 +3,30 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from fleetrel.scenario.checks.depot import depot_doubts
+from fleetrel.scenario.checks.lifetime import lifetime_doubts
 from fleetrel.scenario.checks.options import free_parts, idle_options
+from fleetrel.scenario.checks.references import jobs_of
+from fleetrel.scenario.keys.sections import Guarantee
+from fleetrel.scenario.roster import plain
+from fleetrel.scenario.roster_status import is_status
 from fleetrel.scenario.scenario import Scenario
-from fleetrel.scenario.values import schedule
-from fleetrel.scenario.values.measures import Measure
+from fleetrel.scenario.values.measures import Measure, in_working_hours
 from fleetrel.scenario.values.natures import Nature, keys_of, walk
+from fleetrel.scenario.values.prices import Price
 from fleetrel.scenario.values.settings import may_be_never
 from fleetrel.scenario.wording.elements import element_phrases
-from fleetrel.scenario.wording.fleet import condition_phrases, service_phrases, vehicle_phrases
-from fleetrel.scenario.wording.values import amount, in_words, mean, other_keys, written
+from fleetrel.scenario.wording.fleet import condition_phrases, season_phrases, vehicle_phrases
+from fleetrel.scenario.wording.jobs import service_phrases
+from fleetrel.scenario.wording.values import amount, figure, in_words, mean, money, other_keys, percent, written
+from fleetrel.scenario.wording.workshops import workshop_phrases
 
 __all__ = ["InputRow", "LawRow", "doubts", "inputs", "laws", "measures", "setting_in_words", "written"]
 
-_SAID = "format name horizon warm_up currency fleet conditions elements services workshop costs strategies"
+_SAID = (
+    "format name start horizon warm_up currency fleet conditions seasons elements services workshop workshops "
+    "guarantee costs strategies"
+)
 
 
 class LawRow(NamedTuple):
@@ -34,12 +45,18 @@ class InputRow(NamedTuple):
 
 
 def laws(scenario: Scenario) -> list[LawRow]:
-    """Every life, and every other sensor that isn't a constant."""
-    return [
-        LawRow(key, measure.law, mean(measure), *(amount(measure, measure.quantile(p)) for p in (0.1, 0.9)))
-        for key, nature, measure in walk(scenario)
-        if isinstance(measure, Measure) and (nature is Nature.LIFE or not measure.sensor.fixed)
-    ]
+    """Every life, and every other sensor that isn't a constant. A job's days are given as working hours."""
+    worked = {id(job.work): in_working_hours(job.work, scenario.working_hours) for _, job in jobs_of(scenario)}
+    implied = {f"elements.{name}.life" for name, element in scenario.elements.items() if element.defect_at}
+    rows = []
+    for key, nature, value in walk(scenario):
+        if isinstance(value, Price) and value.sensor:
+            law = type(value.sensor).__name__.casefold()
+            rows.append(LawRow(key, law, *map(figure, (value, *value.sensor.quantile([0.1, 0.9])))))
+        elif isinstance(value, Measure) and key not in implied and (nature is Nature.LIFE or not value.sensor.fixed):
+            each = worked.get(id(value), value)
+            rows.append(LawRow(key, each.law, mean(each), *(amount(each, each.quantile(p)) for p in (0.1, 0.9))))
+    return rows
 
 
 def measures(scenario: Scenario) -> Iterator[tuple[str, Measure]]:
@@ -48,17 +65,20 @@ def measures(scenario: Scenario) -> Iterator[tuple[str, Measure]]:
 
 
 def inputs(scenario: Scenario) -> list[InputRow]:
-    warm_up = f", after a warm-up of {scenario.warm_up}" if scenario.warm_up.value else ""
-    workshop, rates = scenario.workshop, keys_of(type(scenario.costs))
-    bays = "unlimited bays" if workshop.bays is None else f"{workshop.bays} bay{'s' * (workshop.bays > 1)}"
+    rates = keys_of(type(scenario.costs))
     costs = (f"{key.replace('_', ' ')} {in_words(rates[key].nature, rate)}" for key, rate in scenario.costs if rate)
     rows = [
-        ("Period", "horizon", [f"{scenario.horizon}{warm_up}", *other_keys(scenario, _SAID)]),
+        ("Period", "horizon", _period(scenario)),
         *(("Vehicles", name, vehicle_phrases(scenario, name, each)) for name, each in scenario.fleet.items()),
         *(("Conditions", name, condition_phrases(each)) for name, each in scenario.conditions.items()),
-        *(("Elements", name, element_phrases(each)) for name, each in scenario.elements.items()),
-        *(("Services", name, service_phrases(each)) for name, each in scenario.services.items()),
-        ("Workshop", "", [f"{bays}, open {schedule.describe(workshop.open)}", *other_keys(workshop, "bays open")]),
+        *(("Seasons", name, season_phrases(each)) for name, each in scenario.seasons.items()),
+        *(("Elements", name, element_phrases(scenario, each)) for name, each in scenario.elements.items()),
+        *(("Services", name, service_phrases(scenario, each)) for name, each in scenario.services.items()),
+        *(
+            ("Workshop", name if scenario.workshops else "", workshop_phrases(scenario, shop))
+            for name, shop in scenario.all_workshops.items()
+        ),
+        *([("Guarantee", "", _guarantee(scenario.guarantee))] if scenario.guarantee else []),
         ("Costs", scenario.currency, list(costs) or ["none but prices"]),
         *(
             ("Strategies", name, [f"{path} = {written(value)}" for path, value in (changes or {}).items()])
@@ -68,6 +88,26 @@ def inputs(scenario: Scenario) -> list[InputRow]:
     return [InputRow(section, name, "; ".join(phrases)) for section, name, phrases in rows]
 
 
+def _period(scenario: Scenario) -> Iterator[str]:
+    start = f" from {scenario.start:%A} {scenario.start}" if scenario.start else ""
+    warm_up = f", after a warm-up of {scenario.warm_up}" if scenario.warm_up.value else ""
+    yield f"{scenario.horizon}{start}{warm_up}"
+    if any(job.work.in_days is not None for _, job in jobs_of(scenario)):
+        week = scenario.working_hours.weekly_hours
+        yield f"in a job's time, a day is {figure(scenario.working_day)} h and a week {figure(week)} h"
+    yield from other_keys(scenario, _SAID)
+
+
+def _guarantee(guarantee: Guarantee) -> Iterator[str]:
+    yield f"availability of {percent(guarantee.availability)} in each {guarantee.per}"
+    yield f"each point short costs {money(guarantee.penalty_per_point)}"
+    yield from other_keys(guarantee, "availability per penalty_per_point")
+
+
+def _idle(scenario: Scenario) -> list[str]:
+    return [*idle_options(scenario), *lifetime_doubts(scenario), *depot_doubts(scenario)]
+
+
 def doubts(scenario: Scenario) -> Iterator[str]:
     """What is allowed, but probably not meant."""
     for name in scenario.elements:
@@ -75,11 +115,13 @@ def doubts(scenario: Scenario) -> Iterator[str]:
             yield f"No vehicle has the element {name}."
     variants = [scenario.strategy(name) for name in scenario.strategies]
     yield from dict.fromkeys(note for each in (scenario, *variants) for note in free_parts(each))
-    idle_in = [set(idle_options(variant)) for variant in variants]
-    yield from (note for note in idle_options(scenario) if all(note in notes for notes in idle_in))
+    idle_in = [set(_idle(variant)) for variant in variants]
+    yield from (note for note in _idle(scenario) if all(note in notes for notes in idle_in))
     for roster in scenario.rosters.values():
         if roster.unused:
             yield f"These columns of {roster.file} are not used: {', '.join(roster.unused)}."
+        for column in (header for header in roster.unused if is_status(plain(header))):
+            yield f"'{column}' in {roster.file} looks like a status, but a vehicle starts up unless it has 'back in'."
 
 
 def setting_in_words(path: str, value: object) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 from fleetrel.errors import InputError
 from fleetrel.scenario import paths
 from fleetrel.scenario.scenario import BASELINE, Scenario
-from fleetrel.scenario.values.natures import UP_TO_ONE, Nature, walk
+from fleetrel.scenario.values.natures import UP_TO_ONE, Key, Nature, walk
 from fleetrel.scenario.values.settings import is_whole, key_at, numeric_settings
 from fleetrel.sensors import InUnit, Scaled
 
@@ -51,10 +51,15 @@ def scaled(scenario: Scenario, path: str, factor: float) -> dict[str, Any]:
     changes = {}
     for where, value in paths.settings(node, path).items():
         for setting in numeric_settings([value]):
-            if where == path or setting.unit:
-                share = key_at(where).nature in UP_TO_ONE
-                value = setting.value * factor
-                changes[where] = setting.with_value(min(value, 1.0) if share else value).written
+            key = key_at(where)
+            if where == path or setting.unit or _stretches(key):
+                value = setting.value / factor if setting.is_rate and where != path else setting.value * factor
+                changes[where] = setting.with_value(min(value, 1.0) if key.nature in UP_TO_ONE else value).written
     if not changes:
         raise InputError(f"the scenario has no number at {path}")
     return changes
+
+
+def _stretches(key: Key) -> bool:
+    """Whether a bare number is an amount in a price's law, or one of a list of factors."""
+    return key.nature in (Nature.PRICE, Nature.FACTOR) and not (key.is_shape or {"share", "shares"} & {*key.below})

@@ -9,7 +9,7 @@ from fleetrel.scenario.problems import KeyPath, Problems
 from fleetrel.scenario.values.natures import british
 from fleetrel.scenario.values.units import shown
 
-_NAMED = ("fleet", "elements", "services", "conditions")
+_NAMED = ("fleet", "elements", "services", "conditions", "workshops", "seasons")
 
 
 def split(document: Mapping[str, Any], path: str) -> KeyPath:
@@ -58,7 +58,7 @@ def changed(document: Mapping[str, Any], changes: Mapping[str, object]) -> dict[
         with problems.at(str(path)):
             keys = split(result, path)
             _require_name(result, keys, value)
-            endless = value is None and keys[0] == "services" and keys[2:] == ("every",)
+            endless = value is None and keys[0] == "services" and keys[2:] in (("every",), ("at",), ("dates",))
             result = _with(result, keys, "never" if endless else value)
     problems.raise_any()
     return result

@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 from unicodedata import normalize
@@ -11,6 +11,7 @@ from unicodedata import normalize
 from fleetrel.errors import InputError, suggest
 from fleetrel.scenario.keys.elements import Element
 from fleetrel.scenario.keys.sections import Service, VehicleType
+from fleetrel.scenario.roster_status import is_status, rows_down
 from fleetrel.scenario.values.units import UNITS, Clock, Quantity, Unit, parse_quantity
 
 if TYPE_CHECKING:
@@ -28,6 +29,9 @@ class Listed:
     age: Quantity
     since: Mapping[str, Quantity]
     """Use since a part was fitted or a service done, by the column's subject, such as `brakes 2`."""
+    condition: str | None = None
+    back_in: float = 0.0
+    """Hours for which it is down at the start."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,18 @@ class Roster:
             name = _split_unit(header)[0]
             forms = f"'{name} age', '{name} fitted at', 'since {name}' or 'last {name} at'"
             yield f"{self.file} has a column '{header}' that could be an age or a reading; name it {forms}"
+
+    def with_conditions(self, known: Collection[str]) -> "Roster":
+        """With each condition as the scenario spells it. In a scenario that has none, the column is unused."""
+        if not any(listed.condition for listed in self.vehicles):
+            return self
+        names = {plain(name): name for name in known}
+        for listed in self.vehicles:
+            if known and listed.condition and plain(listed.condition) not in names:
+                remedy = suggest(listed.condition, known)
+                raise InputError(f"{self.file} gives {listed.name} the condition '{listed.condition}'; {remedy}")
+        vehicles = tuple(replace(each, condition=names.get(plain(each.condition or ""))) for each in self.vehicles)
+        return replace(self, vehicles=vehicles, unused=self.unused if known else (*self.unused, "condition"))
 
     def size_mistakes(self, vehicle: VehicleType) -> Iterator[str]:
         if vehicle.vehicles and vehicle.vehicles < len(self.vehicles):
@@ -85,12 +101,39 @@ def _roster_in(table: "Table") -> Roster:
     readings = [age for age in ages if age]
     forms = {header: form for key, header in headers.items() if (form := _form(key))}
     since = {form[0]: _since(table, header, form[1], readings) for header, form in forms.items()}
+    condition, back_in = headers.get("condition"), headers.get("back in")
+    conditions = list(table.text(condition)) if condition else [""] * len(names)
+    waits: Sequence[float | None] = _waits(table, back_in) if back_in else [None] * len(names)
+    _require_waits(table, waits)
     vehicles = [
-        Listed(name, age, {subject: use for subject, column in since.items() if (use := column[row])})
-        for row, (name, age) in enumerate(zip(names, readings, strict=True))
+        Listed(
+            name=name,
+            age=readings[row],
+            since={subject: use for subject, column in since.items() if (use := column[row])},
+            condition=conditions[row] or None,
+            back_in=waits[row] or 0.0,
+        )
+        for row, name in enumerate(names)
     ]
-    unused = [header for header in table.columns if header not in (name_column, age_column, *forms)]
-    return Roster(table.name, tuple(vehicles), tuple(since), tuple(unused))
+    used = (name_column, age_column, condition, back_in, *forms)
+    return Roster(table.name, tuple(vehicles), tuple(since), tuple(each for each in table.columns if each not in used))
+
+
+def _waits(table: "Table", column: str) -> list[float | None]:
+    waits = _quantities(table, column, None, example="days")
+    for line, wait in zip(table.lines, waits, strict=True):
+        if wait and wait.clock is Clock.ODOMETER:
+            raise InputError(f"{table.name}, line {line}: '{column}' is a duration, so give it in h or days")
+    return [wait.value if wait else None for wait in waits]
+
+
+def _require_waits(table: "Table", waits: Sequence[float | None]) -> None:
+    """A vehicle that a status column calls down mustn't start the run up."""
+    for column in (column for column in table.columns if is_status(plain(column))):
+        for row in rows_down(plain(column), list(table.text(column))):
+            if waits[row] is None:
+                remedy = "say for how long in a column 'back in (days)', where 0 is up; or remove its row"
+                raise table.error(row, column, f"says that the vehicle is down; {remedy}")
 
 
 def _split_unit(header: str) -> tuple[str, Unit | None]:
@@ -120,11 +163,11 @@ def _names(table: "Table", column: str) -> list[str]:
     return list(names)
 
 
-def _quantities(table: "Table", column: str, default: Unit | None) -> list[Quantity | None]:
+def _quantities(table: "Table", column: str, default: Unit | None, example: str = "km") -> list[Quantity | None]:
     unit, found = _split_unit(column)[1] or default, list[Quantity | None]()
     for line, number, own_unit in zip(table.lines, *table.quantities(column), strict=True):
         if not (math.isnan(number) or own_unit or unit):
-            raise InputError(f"{table.name}: give the unit of '{column}' in its header, as in '{column} (km)'")
+            raise InputError(f"{table.name}: give the unit of '{column}' in its header, as in '{column} ({example})'")
         try:
             name = own_unit or (unit.name if unit else "")
             found.append(None if math.isnan(number) else parse_quantity(f"{number:.15g} {name}"))

@@ -12,14 +12,15 @@ from fleetrel.errors import InputError, suggest
 from fleetrel.files import PathLike, write_files
 from fleetrel.scenario import marks, paths
 from fleetrel.scenario.checks import workload
-from fleetrel.scenario.checks.consistency import inconsistencies, mixed_currencies, salvage
+from fleetrel.scenario.checks.consistency import inconsistencies, missing_clocks, mixed_currencies, salvage
+from fleetrel.scenario.checks.depot import working_time_problems
 from fleetrel.scenario.checks.options import unpriced_options
 from fleetrel.scenario.keys.sections import Description
+from fleetrel.scenario.keys.vehicles import assign_duties
 from fleetrel.scenario.problems import KeyPath, Problem, Problems, ScenarioError, Source
 from fleetrel.scenario.roster import Roster, read_roster
 from fleetrel.scenario.uncertainty import uncertainty_problems
-from fleetrel.scenario.values.fields import problems_in
-from fleetrel.scenario.values.units import Clock
+from fleetrel.scenario.values.section import problems_in
 from fleetrel.scenario.yaml_text import read_file, to_yaml
 
 BASELINE = "baseline"
@@ -37,6 +38,9 @@ class _Origin:
     own_pasts: set[str] = field(default_factory=set)
     """Types whose age it has set."""
     rosters: dict[str, Roster] = field(default_factory=dict)
+    """By type."""
+    files: dict[str, Roster] = field(default_factory=dict)
+    """The rosters as they were read, by path."""
 
 
 class Scenario(Description):
@@ -129,7 +133,10 @@ class Scenario(Description):
                 *inconsistencies(self, origin.document, origin.parent and self.history),
                 *self._read_rosters(known),
             ]
-            problems = problems or list(workload.size_problems(self, self.rosters))
+            problems = problems or list(working_time_problems(self))
+            if not problems:
+                assign_duties(self.fleet, self.sizes, self.history.fleet if origin.parent else {})
+                problems = list(workload.size_problems(self, self.rosters))
             if known is None or any(origin.document.get(k) is not known.document.get(k) for k in _SOURCES_OF_JOBS):
                 problems = problems or list(unpriced_options(self, self.rosters))
             if known is None:  # as written, and not varied
@@ -141,17 +148,16 @@ class Scenario(Description):
 
     def _read_rosters(self, known: "Scenario | None") -> Problems:
         problems, source = Problems(), self._origin.source
-        read = {known.fleet[name].roster: roster for name, roster in known.rosters.items()} if known else {}
+        read = known._origin.files if known else {}
         for name, vehicle in self.fleet.items():
             if vehicle.roster is None:
                 continue
             with problems.at(*(path := ("fleet", name, "roster"))):
                 roster = read.get(vehicle.roster) or read_roster(source.folder / vehicle.roster, source.encoding)
-                self._origin.rosters[name] = roster
-                if Clock.ODOMETER in roster.clocks and not vehicle.speed:
-                    raise InputError("this uses distances, so add distance_per_day")
-                if Clock.HOUR_METER in roster.clocks and vehicle.speed and not vehicle.runs:
-                    raise InputError("this uses running hours, so add runs")
+                self._origin.files[vehicle.roster] = roster
+                self._origin.rosters[name] = roster.with_conditions(self.conditions)
+                lacks = missing_clocks(self, vehicle, dict.fromkeys(roster.clocks, "this"))
+                problems += [Problem(path, text) for text in lacks]
                 problems += [Problem(path, text) for text in roster.size_mistakes(vehicle)]
                 if vehicle.roster not in read:
                     found = roster.column_mistakes(self.elements_of(vehicle), self.services_of(vehicle))

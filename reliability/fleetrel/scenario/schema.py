@@ -5,13 +5,19 @@ from typing import Any, get_args, get_origin
 
 from pydantic.json_schema import GenerateJsonSchema
 
-from fleetrel.scenario.keys.elements import OPTIONS, Rule
+from fleetrel.scenario.keys.rules import RESPONSES, Rule
 from fleetrel.scenario.keys.sections import Description
+from fleetrel.scenario.keys.services import Inspection
+from fleetrel.scenario.keys.vehicles import Requirement, Resale
+from fleetrel.scenario.keys.workshops import Shift
 from fleetrel.scenario.values.measures import parameters_of
-from fleetrel.sensors import Amount, Sensor, Share
+from fleetrel.sensors import Amount, Rate, Sensor, Share
 from fleetrel.sensors.registry import BUILT_IN
 
 Schema = dict[str, Any]
+_NUMBER = {"type": ["number", "string"]}
+_READ_BY_HAND = (Rule, Inspection, Requirement, Resale, Shift)
+"""Sections that a key's own reader meets, so that pydantic doesn't know of them."""
 
 
 class _Generator(GenerateJsonSchema):
@@ -38,7 +44,9 @@ def _parameter(hint: Any) -> Schema:
     if get_origin(hint) is Sequence:
         return {"type": "array", "items": _parameter(get_args(hint)[0])}
     name = {Amount: "Quantity", Share: "Share", Sensor: "Sensor"}.get(hint)
-    return _use(name) if name else {"type": ["number", "string"]}
+    if hint == Rate:
+        return {"type": "string", "examples": ["0.00002 per km"]}
+    return _use(name) if name else _NUMBER
 
 
 def _law(name: str) -> Schema:
@@ -46,6 +54,7 @@ def _law(name: str) -> Schema:
     schemas = {key: _parameter(hint) for key, (hint, _) in wanted.items()}
     named = _mapping(schemas, required=[key for key, (_, required) in wanted.items() if required])
     short = [{"type": "array"}] if name == "mixture" else list(schemas.values()) if len(schemas) == 1 else []
+    short = [_use("Quantity")] if name == "exponential" else short
     return {"anyOf": [named, *short]} if short else named
 
 
@@ -58,8 +67,16 @@ def _shared() -> dict[str, Schema]:
         "Limit": {"anyOf": [*_one_or_more(_use("Quantity")), {"const": "never"}]},
         "Sensor": {"anyOf": [_use("Quantity"), {"type": "object", "properties": laws, "maxProperties": 1}]},
         "Schedule": {"anyOf": [{"const": "always"}, *_one_or_more(_mapping({"days": text, "hours": text}))]},
-        "Shares": {"anyOf": [{"enum": list(OPTIONS)}, _mapping({name: _use("Share") for name in OPTIONS})]},
-        "Rule": Rule.model_json_schema(schema_generator=_Generator),
+        "Shares": {"anyOf": [{"enum": list(RESPONSES)}, _mapping({name: _use("Share") for name in RESPONSES})]},
+        "Texts": text,
+        "Numbers": {"anyOf": _one_or_more(_NUMBER)},
+        "Price": {"anyOf": [_NUMBER, {"type": "object", "properties": dict.fromkeys(laws, True), "maxProperties": 1}]},
+        "Grace": {"anyOf": [_use("Share"), _use("Limit")]},
+        "Inspects": {"anyOf": [_use("Share"), _use("Inspection")]},
+        "Required": {"anyOf": [{"type": ["integer", "string"], "minimum": 1}, *_one_or_more(_use("Requirement"))]},
+        "ResaleValue": {"anyOf": [_NUMBER, _use("Resale")]},
+        "Shifts": {"anyOf": _one_or_more(_use("Shift"))},
+        **{section.__name__: section.model_json_schema(schema_generator=_Generator) for section in _READ_BY_HAND},
         "OnFailure": {"anyOf": _one_or_more({"anyOf": [_use("Shares"), _use("Rule")]})},
     }
 

@@ -1,22 +1,31 @@
 """Mistakes that lie between a scenario's sections."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
 from pydantic import ValidationError
 
-from fleetrel.errors import suggest
 from fleetrel.scenario import paths
+from fleetrel.scenario.checks.depot import depot_problems
+from fleetrel.scenario.checks.lifetime import lifetime_problems
+from fleetrel.scenario.checks.references import unknown_names
 from fleetrel.scenario.keys.elements import Element
-from fleetrel.scenario.keys.sections import Description, Service, VehicleType
-from fleetrel.scenario.problems import KeyPath, Problem
-from fleetrel.scenario.values.fields import Section
+from fleetrel.scenario.keys.sections import Condition, Description, Season, Service, VehicleType, Workshop
+from fleetrel.scenario.problems import Problem
 from fleetrel.scenario.values.natures import ON_A_CLOCK, Nature, walk
+from fleetrel.scenario.values.section import Section
 from fleetrel.scenario.values.settings import key_at
 from fleetrel.scenario.values.units import Clock, currency_of
 
-_NAMED: dict[str, type[Section]] = {"fleet": VehicleType, "elements": Element, "services": Service}
+_NAMED: dict[str, type[Section]] = {
+    "fleet": VehicleType,
+    "elements": Element,
+    "services": Service,
+    "conditions": Condition,
+    "seasons": Season,
+    "workshops": Workshop,
+}
 
 
 def salvage(document: Mapping[str, Any]) -> Description:
@@ -35,14 +44,13 @@ def inconsistencies(
     used = history and any(vehicle.starting_age or vehicle.roster for vehicle in history.fleet.values())
     past = history.elements if history and used else {}
     names = {key: [str(name) for name in _entries(document, key)] for key in _NAMED}
+    yield from unknown_names(scenario, names)
+    yield from depot_problems(scenario, history)
+    yield from lifetime_problems(scenario)
     for name, vehicle in scenario.fleet.items():
-        for key in ("elements", "services"):
-            yield from _unknown(("fleet", name, key), getattr(vehicle, key) or (), names[key])
-        yield from _clock_problems(scenario, name, vehicle)
-    for name, service in scenario.services.items():
-        yield from _unknown(("services", name, "includes"), service.includes, names["services"])
-        for key in ("replaces", "inspects", "rejuvenates"):
-            yield from _unknown(("services", name, key), getattr(service, key), names["elements"])
+        users = {clock: key for key, clock in reversed(list(_clocks_used(scenario, name, vehicle)))}
+        yield from (Problem(("fleet", name), text) for text in missing_clocks(scenario, vehicle, users))
+    for name in scenario.services:
         if any(name in scenario.services[done].includes for done in scenario.done_by(name)):
             yield Problem(("services", name, "includes"), "this leads back to the service itself")
     for name in scenario.elements:
@@ -67,28 +75,26 @@ def _entries(document: Mapping[str, Any], key: str) -> Mapping[Any, Any]:
     return entries if isinstance(entries, Mapping) else {}
 
 
-def _unknown(path: KeyPath, names: Iterable[str], known: Collection[str]) -> Iterator[Problem]:
-    for name in names:
-        if name not in known:
-            yield Problem(path, f"there is no '{name}'; {suggest(name, known)}")
-
-
 def _clocks_used(scenario: Description, name: str, vehicle: VehicleType) -> Iterator[tuple[str, Clock]]:
     sections = {"fleet": {name: vehicle}, "elements": scenario.elements_of(vehicle)}
     for path, nature, value in walk(sections | {"services": scenario.services_of(vehicle)}):
-        if nature in ON_A_CLOCK:
+        if nature in ON_A_CLOCK and not isinstance(value, float):  # which would be a share of an interval
             yield from ((path, each.clock) for each in (value if isinstance(value, tuple) else [value]))
 
 
-def _clock_problems(scenario: Description, name: str, vehicle: VehicleType) -> Iterator[Problem]:
-    users = {clock: key for key, clock in reversed(list(_clocks_used(scenario, name, vehicle)))}
-    if Clock.ODOMETER in users and vehicle.distance_per_day is None:
-        yield Problem(("fleet", name), f"{users[Clock.ODOMETER]} uses a distance, so add distance_per_day")
-    if Clock.HOUR_METER in users and vehicle.distance_per_day and vehicle.runs is None:
-        yield Problem(
-            ("fleet", name),
-            f"{users[Clock.HOUR_METER]} uses running hours, so add runs, such as "
-            '{days: mon-fri, hours: "08:00-18:00"}, or runs: always if it really runs 24 h a day',
+def missing_clocks(scenario: Description, vehicle: VehicleType, users: Mapping[Clock, str]) -> Iterator[str]:
+    """What a type lacks for the clocks in use, each of which is given with a key that uses it."""
+    leader = scenario.fleet.get(vehicle.duties_of) if vehicle.duties_of else vehicle
+    if leader is None:
+        return
+    distance = leader.distance_per_day or leader.distance_per_year
+    where = f" to {vehicle.duties_of}" if vehicle.duties_of else ""
+    if Clock.ODOMETER in users and not distance:
+        yield f"{users[Clock.ODOMETER]} uses a distance, so add distance_per_day or distance_per_year{where}"
+    if Clock.HOUR_METER in users and distance and not (leader.runs or leader.windows):
+        yield (
+            f"{users[Clock.HOUR_METER]} uses running hours, so add runs{where}, such as "
+            '{days: mon-fri, hours: "08:00-18:00"}, or runs: always if it really runs 24 h a day'
         )
 
 
@@ -99,6 +105,7 @@ def _empty_pool_is_needed(scenario: Description, name: str, past: Element | None
         return False
     if element.replace_with == "refurbished" and scenario.planners_of(name):
         return True
-    carried_over = past is not None and any(map(past.defers, past.failure_modes.values()))
-    deferred = [mode for mode in element.failure_modes.values() if carried_over or element.defers(mode)]
+    carried_over = past is not None and (past.hides or any(map(past.defers, past.failure_modes.values())))
+    modes = element.failure_modes.values()
+    deferred = [mode for mode in modes if carried_over or element.defers(mode) or mode.effect == "hidden"]
     return any("refurbished" in rule.do and not rule.if_in_stock for mode in deferred for rule in mode.rules)

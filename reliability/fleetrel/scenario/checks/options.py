@@ -16,11 +16,15 @@ def unpriced_options(scenario: Description, rosters: Mapping[str, Roster]) -> It
     for name, element in scenario.elements.items():
         if "new" in element.options:
             continue
-        others = " or ".join(element.options)
-        modes = element.failure_modes.values()
-        if any("new" in rule.do for mode in modes for rule in _reached(scenario, rosters, name, mode.rules)):
-            cause = f"a failure would get a new part, which has no price or time; choose {others}"
-            yield Problem(("elements", name, "on_failure"), f"{cause}, or {_PRICE_IT}")
+        unpriced = [mode for mode in element.failure_modes.values() if "new" not in mode.options]
+        pool = element.refurbished
+        if any("new" in rule.do for mode in unpriced for rule in _reached(scenario, rosters, name, mode.rules)):
+            choose = f"choose {' or '.join(element.options)}, or " if element.options else ""
+            cause = "a failure would get a new part, which has no price or time"
+            yield Problem(("elements", name, "on_failure"), f"{cause}; {choose}{_PRICE_IT}")
+        elif pool and (pool.scrap or pool.max_rebuilds):
+            cause = "a scrapped part's successor is a new one, which has no price"
+            yield Problem(("elements", name, "new"), f"{cause}; {_PRICE_IT}")
         elif element.replace_with == "new" and (planners := scenario.planners_of(name)):
             cause = f"{planners[0]} would fit a new part, which has no price or time"
             yield Problem(("elements", name, "new"), f"{cause}; {_PRICE_IT}")
@@ -46,7 +50,8 @@ def free_parts(scenario: Description) -> Iterator[str]:
     for name, element in scenario.elements.items():
         if any(option.price for option in element.options.values()):
             for key in sorted(_used(scenario, name, element) & element.options.keys() - {"repair"}):
-                if "price" not in element.options[key].model_fields_set:
+                jobs = [element.options[key], *(mode.options[key] for mode in element.failure_modes.values())]
+                if not any("price" in job.model_fields_set for job in jobs):
                     yield f"{name} uses {key} parts that have no price, though another option has one."
 
 
@@ -55,14 +60,14 @@ def idle_options(scenario: Description) -> Iterator[str]:
     for name, element in scenario.elements.items():
         used = _used(scenario, name, element)
         for key, option in element.options.items():
-            if key not in used and key in element.model_fields_set:
-                stock = ", nor is its stock" if isinstance(option, New) and option.stock else ""
+            if key in used or key not in element.model_fields_set:
+                continue
+            stocked = isinstance(option, New) and option.stock
+            if key != "new" or not (element.refurbished and element.refurbished.turnaround and "refurbished" in used):
+                stock = ", nor is its stock" if stocked else ""
                 yield f"The option {key} of {name} is never used{stock}; no rule or strategy names it."
-        inspected = any(service.inspects.get(name) for service in scenario.services.values())
-        if element.warning and not inspected:
-            yield f"{name} has a warning, but no service inspects it."
-        if inspected and not element.warning:
-            yield f"{name} is inspected but has no warning, so no inspection can find anything."
+            elif stocked:
+                yield f"The new stock of {name} is never used; a pool is topped up by order, not from the shelf."
     yield from _idle_services(scenario)
 
 
@@ -70,9 +75,7 @@ def _used(scenario: Description, name: str, element: Element) -> set[str]:
     if element.at_visit or any(mode.policy for mode in element.failure_modes.values()):
         return set(element.options)
     used = {option for rule in element.rules for option in rule.do}
-    used |= {element.replace_with} if scenario.planners_of(name) else set()
-    pooled = "refurbished" in used and element.refurbished and element.refurbished.turnaround
-    return used | ({"new"} if pooled and not element.new.stock else set())  # a pool is valued and topped up as new
+    return used | ({element.replace_with} if scenario.planners_of(name) else set())
 
 
 def _idle_services(scenario: Description) -> Iterator[str]:
@@ -80,7 +83,9 @@ def _idle_services(scenario: Description) -> Iterator[str]:
         due = [
             vehicle
             for vehicle in scenario.fleet.values()
-            if any(each.every and name in scenario.done_by(key) for key, each in scenario.services_of(vehicle).items())
+            if any(
+                each.interval and name in scenario.done_by(key) for key, each in scenario.services_of(vehicle).items()
+            )
         ]
         if not due:
             yield f"The service {name} never falls due on any vehicle."

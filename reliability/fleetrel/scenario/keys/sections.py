@@ -1,88 +1,32 @@
-"""The rest of a scenario's sections: vehicles, conditions, services, the workshop and costs."""
+"""A whole scenario's keys, and its small sections: conditions, seasons, costs and the guarantee."""
 
+import math
 from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from fleetrel.scenario import limits
 from fleetrel.scenario.keys.elements import Element
+from fleetrel.scenario.keys.options import Job
+from fleetrel.scenario.keys.services import Service
+from fleetrel.scenario.keys.vehicles import VehicleType
+from fleetrel.scenario.keys.workshops import Shop, Workshop
 from fleetrel.scenario.problems import Problem, Problems
-from fleetrel.scenario.values.fields import (
-    Chance,
-    Distance,
-    Duration,
-    Factor,
-    Hours,
-    Interval,
-    Money,
-    Name,
-    Names,
-    Period,
-    Section,
-    Share,
-    Span,
-    Split,
-    read_by,
-    whole,
-)
-from fleetrel.scenario.values.measures import NOTHING
-from fleetrel.scenario.values.natures import MAY_BE_NEVER
-from fleetrel.scenario.values.schedule import ALWAYS, Schedule
-from fleetrel.scenario.values.units import WEEK, Clock, parse_quantity
+from fleetrel.scenario.values.dates import parse_date, parse_months
+from fleetrel.scenario.values.fields import Factor, Money, Name, Period, Share, Split, choice, read_by, shared, whole
+from fleetrel.scenario.values.measures import Measure, in_working_hours
+from fleetrel.scenario.values.schedule import Schedule
+from fleetrel.scenario.values.section import Section
+from fleetrel.scenario.values.units import DAY, MONTH, PERSON_HOUR, UNITS, WEEK, YEAR, parse_quantity
 from fleetrel.sensors.base import require_shares
 
+__all__ = ["FORMAT", "Condition", "Costs", "Description", "Guarantee", "Season", "Service", "VehicleType", "Workshop"]
+
 FORMAT = 1
-
-
-class RoadCall(Section):
-    time: Duration = NOTHING
-    """From the failure until the vehicle is back at the depot."""
-    cost: Money = 0.0
-    """Of one recovery."""
-
-
-class VehicleType(Section):
-    vehicles: Annotated[int, *whole(1, limits.VEHICLES)] | None = None
-    """How many there are. Default: 1, or as many as the roster lists."""
-    required: Annotated[int, *whole(1, limits.VEHICLES)] | None = None
-    """How many are on duty at once. The rest stand by. Default: all."""
-    reserve: Annotated[int, *whole(0, limits.VEHICLES)] = 1
-    """Vehicles to keep up, beyond those required, before a second is called in for planned work."""
-    postpone_at_most: Period = parse_quantity("7 days")
-    """The longest that a booking is passed over to keep that reserve."""
-    runs: Hours | None = None
-    """When vehicles on duty run. Default: always."""
-    distance_per_day: Distance | None = None
-    """One duty's mean distance over the days that runs names."""
-    starting_age: Span | None = None
-    """How long each vehicle has already lived, on any clock."""
-    roster: Annotated[str, *read_by(str, {"type": "string"})] | None = None
-    """A CSV file or workbook of real vehicles, relative to the scenario file."""
-    road_call: RoadCall = RoadCall()
-    """Recovering a vehicle that fails on the road."""
-    cost_per_year: Money = 0.0
-    """Of owning one vehicle."""
-    elements: Names | None = None
-    """The elements that it has. Default: all."""
-    services: Names | None = None
-    """The services that it gets. Default: all."""
-
-    @property
-    def schedule(self) -> Schedule:
-        return self.runs or ALWAYS
-
-    @property
-    def speed(self) -> float:
-        """Km to a running hour, or 0 where no distance is given."""
-        if self.distance_per_day is None:
-            return 0.0
-        return self.distance_per_day.value * self.schedule.days / self.schedule.weekly_hours
-
-    def pace(self, clock: Clock) -> float:
-        """How far a clock moves in a mean calendar hour on duty."""
-        running = self.schedule.weekly_hours / WEEK
-        return {Clock.ODOMETER: running * self.speed, Clock.HOUR_METER: running, Clock.CALENDAR: 1.0}[clock]
+_PERIODS = {"week": WEEK, "month": MONTH, "quarter": 3 * MONTH, "year": YEAR}
 
 
 class Condition(Section):
@@ -96,30 +40,25 @@ class Condition(Section):
     """Multiplies every service interval."""
 
 
-class Service(Section):
-    every: Annotated[Interval, MAY_BE_NEVER]
-    """The interval, from the end of the last visit that did it: whichever comes first, or never."""
-    time: Duration = NOTHING
-    """In a bay."""
-    price: Money = 0.0
-    """Charged when the work starts."""
-    early: Share = 0.0
-    """It joins a visit made anyway within this last share of its interval."""
-    includes: Names = ()
-    """Services whose tasks it does too, and whose counters it restarts."""
-    replaces: Names = ()
-    """Elements whose parts it replaces."""
-    inspects: dict[Name, Chance] = Field(default_factory=dict)
-    """By element, the chance of finding a defect that shows."""
-    rejuvenates: dict[Name, Share] = Field(default_factory=dict)
-    """By element, the share of wear that it removes."""
+class Season(Section):
+    months: Annotated[frozenset[int], *read_by(parse_months, shared("Numbers"))]
+    """Such as dec-feb."""
+    wear: dict[Name, Factor]
+    """By element, how many times as fast it ages in those months."""
 
 
-class Workshop(Section):
-    bays: Annotated[int, *whole(1, limits.VEHICLES)] | None = None
-    """Vehicles that can be worked on at once. Default: unlimited."""
-    open: Hours = ALWAYS
-    """When work is done."""
+class Guarantee(Section):
+    availability: Share
+    """What is promised for each period."""
+    per: Annotated[str, *choice(*_PERIODS)] = "month"
+    """The period. Default: month."""
+    penalty_per_point: Money = 0.0
+    """For each percentage point by which a period falls short, pro rata."""
+
+    @property
+    def period(self) -> float:
+        """In hours."""
+        return _PERIODS[self.per]
 
 
 class Costs(Section):
@@ -135,6 +74,8 @@ class Costs(Section):
     """Of the price of parts in stock."""
     discount_rate: Share = 0.0
     """Effective, a year."""
+    inflation: Share = 0.0
+    """Of all prices, from the horizon's start. Effective, a year."""
 
 
 class Description(Section):
@@ -144,6 +85,8 @@ class Description(Section):
     """The version of the file format."""
     name: Name = ""
     """A title for results."""
+    start: Annotated[date, *read_by(parse_date, {"type": "string", "examples": ["2027-07-01"]})] | None = None
+    """The horizon's first day. Default: the run begins on a Monday, 1 January."""
     horizon: Period
     """The period that results cover."""
     warm_up: Period = parse_quantity("0 days")
@@ -156,12 +99,18 @@ class Description(Section):
     """Vehicle types, by name."""
     conditions: dict[Name, Condition] = Field(default_factory=dict)
     """Operating conditions, by name. Each vehicle draws one in each replication."""
+    seasons: dict[Name, Season] = Field(default_factory=dict)
+    """Months in which some elements age faster or slower, by name."""
     elements: dict[Name, Element]
     """What can fail, by name."""
     services: dict[Name, Service] = Field(default_factory=dict)
     """Periodic maintenance, by name."""
     workshop: Workshop = Workshop()
     """Where the work is done."""
+    workshops: dict[Name, Workshop] = Field(default_factory=dict)
+    """In place of workshop: several, by name."""
+    guarantee: Guarantee | None = None
+    """A promised availability, and the penalty for missing it."""
     costs: Costs = Costs()
     """Rates that apply to the whole fleet."""
     strategies: dict[Name, dict[str, Any] | None] = Field(default_factory=dict)
@@ -179,6 +128,48 @@ class Description(Section):
             yield Problem(("horizon",), "this must be a minute or more")
         if self.timeline_step and self.timeline_step.value * limits.TIMELINE_STEPS < self.horizon.value:
             yield Problem(("timeline_step",), f"the limit is {limits.TIMELINE_STEPS} steps; lengthen it")
+        yield from self.either("workshops", "workshop", why="name the one that is meant, as in workshops.NAME.bays")
+        if self.start:
+            day = self.start.toordinal()
+            if not self.warm_up.value / DAY + 1 < day < date.max.toordinal() - self.horizon.value / DAY:
+                yield Problem(("start",), "the run would leave the years 1 to 9999; shorten it, or remove start")
+
+    @property
+    def history(self) -> "Description":
+        """The scenario as written, before any strategy."""
+        return self
+
+    @property
+    def all_workshops(self) -> dict[str, Shop]:
+        """By name. A plain `workshop` is named so."""
+        given = self.workshops or {"workshop": self.workshop}
+        return {name: each.resolved(name, self.costs.labour_per_hour) for name, each in given.items()}
+
+    def home_of(self, vehicle: VehicleType) -> str:
+        return vehicle.workshop or next(iter(self.workshops), "workshop")
+
+    @property
+    def working_hours(self) -> Schedule:
+        """Those that turn a job's days into hours: the first workshop's, which no strategy changes."""
+        return next(iter(self.history.workshops.values()), self.history.workshop).open
+
+    @property
+    def working_day(self) -> float:
+        return self.working_hours.hours_in(UNITS["days"])
+
+    def time_of(self, job: Job) -> Measure:
+        """An option's or a service's time with its whole crew, in working hours."""
+        work = in_working_hours(job.work, self.working_hours)
+        if job.labour or work.unit == PERSON_HOUR:
+            return replace(work, unit=UNITS["h"], scale=work.scale / job.crew)
+        return work
+
+    def monthly_wear(self, element: str) -> tuple[float, ...]:
+        """How many times as fast an element ages in each month, from January."""
+        seasons = self.seasons.values()
+        return tuple(
+            math.prod((s.wear.get(element, 1) for s in seasons if m in s.months), start=1.0) for m in range(1, 13)
+        )
 
     def elements_of(self, vehicle: VehicleType) -> dict[str, Element]:
         return {k: v for k, v in self.elements.items() if vehicle.elements is None or k in vehicle.elements}
@@ -196,8 +187,9 @@ class Description(Section):
         had = {service for vehicle in self.owners_of(name) for service in self.services_of(vehicle)}
         done = {each: self.services[each] for service in sorted(had) for each in self.done_by(service)}
         replacing = [f"services.{key}.replaces" for key, service in done.items() if name in service.replaces]
-        finding = [f"services.{key}.inspects" for key, service in done.items() if service.inspects.get(name)]
-        return [*own, *replacing, *(finding if element.warning else [])]
+        inspections = {key: service.inspections[name] for key, service in done.items() if name in service.inspections}
+        finding = [key for key, each in inspections.items() if element.warning or each.above is not None]
+        return [*own, *replacing, *(f"services.{key}.inspects" for key in finding)]
 
     def done_by(self, service: str) -> list[str]:
         """A service, and all that it includes at any depth."""

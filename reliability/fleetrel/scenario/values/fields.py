@@ -1,29 +1,25 @@
 """The kinds of value that a scenario's keys take: how each is read, and how an editor may check it."""
 
-from collections.abc import Callable, Iterator, Mapping
-from typing import Annotated, Any, Self
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar
 
 from pydantic import (
-    BaseModel,
-    ConfigDict,
-    ModelWrapValidatorHandler,
     PlainValidator,
-    ValidationError,
     WithJsonSchema,
-    model_validator,
 )
 
 from fleetrel.errors import InputError, suggest
 from fleetrel.scenario import limits
-from fleetrel.scenario.problems import Problem, Problems, ScenarioError
-from fleetrel.scenario.values.measures import Measure, parse_duration, parse_span
-from fleetrel.scenario.values.natures import Nature, british
-from fleetrel.scenario.values.schedule import Schedule, parse_schedule
+from fleetrel.scenario.problems import Problems
+from fleetrel.scenario.values.measures import Measure, parse_duration, parse_job_time, parse_span
+from fleetrel.scenario.values.natures import Nature
+from fleetrel.scenario.values.prices import Price, parse_amount, parse_price
+from fleetrel.scenario.values.schedule import Schedule, on_days, parse_days, parse_hours, parse_schedule
+from fleetrel.scenario.values.section import Section
 from fleetrel.scenario.values.units import (
     YEAR,
     Clock,
     Quantity,
-    parse_money,
     parse_number,
     parse_quantity,
     parse_ratio,
@@ -31,51 +27,7 @@ from fleetrel.scenario.values.units import (
     shown,
 )
 
-
-class Section(BaseModel):
-    """A mapping with known keys. It gathers every mistake in and below it."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
-
-    def mistakes(self) -> Iterator[Problem]:
-        """What is wrong between keys that are each right on their own."""
-        return iter(())
-
-    @model_validator(mode="wrap")
-    @classmethod
-    def _gather(cls, given: object, validate: ModelWrapValidatorHandler[Self]) -> Self:
-        if given is not None and not isinstance(given, Mapping):
-            keys = ", ".join(list(cls.model_fields)[:4])
-            raise InputError(f"expected keys with values ({keys}…), not {shown(given)}")
-        given = _in_british(given or {})
-        unknown = [key for key in given if key not in cls.model_fields]
-        problems = Problems(Problem((str(k),), f"unknown key; {suggest(k, cls.model_fields)}") for k in unknown)
-        try:
-            section = validate({k: v for k, v in given.items() if v is not None and k in cls.model_fields})
-        except ValidationError as error:
-            raise ScenarioError([*problems, *problems_in(error)]) from None
-        problems += section.mistakes()
-        problems.raise_any()
-        return section
-
-
-def _in_british(given: Mapping[Any, object]) -> dict[Any, object]:
-    for key in given:
-        if british(key) != key and british(key) in given:
-            raise ScenarioError([Problem((key,), f"this is {british(key)} again; keep one")])
-    return {british(key): value for key, value in given.items()}
-
-
-_MESSAGES = {"missing": "this key is required", "dict_type": "expected names, each with its own keys below it"}
-
-
-def problems_in(error: ValidationError) -> Iterator[Problem]:
-    for detail in error.errors(include_url=False):
-        cause, path = detail.get("ctx", {}).get("error"), tuple(p for p in detail["loc"] if p != "[key]")
-        if isinstance(cause, ScenarioError):
-            yield from (problem.under(*path) for problem in cause.problems)
-        else:
-            yield Problem(path, str(cause or _MESSAGES.get(detail["type"], detail["msg"])))
+S = TypeVar("S", bound=Section)
 
 
 def read_by(parse: Callable[[Any], object], schema: dict[str, Any]) -> tuple[object, ...]:
@@ -98,14 +50,27 @@ def one_or_more(parse: Callable[[object], Any], value: object) -> tuple[Any, ...
     return tuple(items)
 
 
-def whole(least: int, most: int) -> tuple[object, ...]:
-    def parse(value: object) -> int:
-        number = parse_number(value)
-        if not (number.is_integer() and least <= number <= most):
-            raise InputError(f"expected a whole number from {least} to {most}, not {shown(value)}")
-        return int(number)
+def parse_sections(section: type[S], value: object) -> tuple[S, ...]:
+    """A list of shifts or the like. A lone one needs no list."""
+    if isinstance(value, list | tuple) and not 0 < len(value) <= limits.WINDOWS:
+        raise InputError(f"give from 1 to {limits.WINDOWS} entries")
+    return one_or_more(section.read, value)
 
-    return *read_by(parse, {"type": ["integer", "string"], "minimum": least, "maximum": most}), Nature.COUNT
+
+def listed(section: type[Section]) -> tuple[object, ...]:
+    return read_by(lambda value: parse_sections(section, value), shared(f"{section.__name__}s"))
+
+
+def parse_count(value: object, least: int, most: int) -> int:
+    number = parse_number(value)
+    if not (number.is_integer() and least <= number <= most):
+        raise InputError(f"expected a whole number from {least} to {most}, not {shown(value)}")
+    return int(number)
+
+
+def whole(least: int, most: int) -> tuple[object, ...]:
+    schema = {"type": ["integer", "string"], "minimum": least, "maximum": most}
+    return *read_by(lambda value: parse_count(value, least, most), schema), Nature.COUNT
 
 
 def choice(*names: str) -> tuple[object, ...]:
@@ -126,19 +91,21 @@ def _text(value: object) -> str:
     return str(value)
 
 
-def _money(value: object) -> float:
-    if (amount := parse_money(value)) < 0:
-        raise InputError(f"{shown(value)} is negative; it must be 0 or more")
-    return amount
-
-
 def _factor(value: object) -> float:
     if (factor := parse_ratio(value)) <= 0:
         raise InputError(f"a factor must be above 0, and {shown(value)} isn't")
     return factor
 
 
-def _flag(value: object) -> bool:
+def _factors(value: object) -> float | tuple[float, ...]:
+    if not isinstance(value, list | tuple):
+        return _factor(value)
+    if not 0 < len(value) <= limits.REBUILDS:
+        raise InputError(f"give from 1 to {limits.REBUILDS} factors")
+    return one_or_more(_factor, value)
+
+
+def parse_flag(value: object) -> bool:
     word = str(value).casefold()
     if word not in ("true", "yes", "false", "no"):
         raise InputError(f"expected true or false, not {shown(value)}")
@@ -151,8 +118,12 @@ def _positive(value: object) -> Quantity:
     return quantity
 
 
-def _limit(value: object) -> tuple[Quantity, ...]:
-    return () if str(value).casefold() == "never" else one_or_more(_positive, value)
+def is_never(value: object) -> bool:
+    return isinstance(value, str) and value.casefold() == "never"
+
+
+def parse_limit(value: object) -> tuple[Quantity, ...]:
+    return () if is_never(value) else one_or_more(_positive, value)
 
 
 def _period(value: object) -> Quantity:
@@ -185,18 +156,34 @@ Names = Annotated[
     *read_by(lambda value: one_or_more(_text, value), {"anyOf": [_NAME, {"type": "array", "items": _NAME}]}),
 ]
 Number = Annotated[float, *read_by(lambda value: parse_number(value, small=True), _NUMBER)]
-Money = Annotated[float, *read_by(_money, _NUMBER), Nature.PRICE]
+Money = Annotated[float, *read_by(parse_amount, _NUMBER), Nature.PRICE]
 Factor = Annotated[float, *read_by(_factor, _NUMBER), Nature.FACTOR]
+Factors = Annotated[float | tuple[float, ...], *read_by(_factors, shared("Numbers")), Nature.FACTOR]
+PriceOrLaw = Annotated[Price, *read_by(parse_price, shared("Price")), Nature.PRICE]
 Share = Annotated[float, *read_by(parse_share, shared("Share")), Nature.SHARE]
 Chance = Annotated[Share, Nature.CHANCE]
 Split = Annotated[Share, Nature.SPLIT]
-Flag = Annotated[bool, *read_by(_flag, {"enum": [True, False, "yes", "no"]})]
+Flag = Annotated[bool, *read_by(parse_flag, {"enum": [True, False, "yes", "no"]})]
 Period = Annotated[Quantity, *read_by(_period, shared("Quantity")), Nature.DURATION]
 Distance = Annotated[Quantity, *read_by(_distance, shared("Quantity")), Nature.DISTANCE]
-Limit = Annotated[tuple[Quantity, ...], *read_by(_limit, shared("Limit")), Nature.AGE]
+Limit = Annotated[tuple[Quantity, ...], *read_by(parse_limit, shared("Limit")), Nature.AGE]
 """Whichever of some quantities is reached first. With none, it never is."""
 Interval = Annotated[Limit, Nature.INTERVAL]
 Life = Annotated[Measure, *read_by(_life, shared("Sensor")), Nature.LIFE]
 Span = Annotated[Measure, *read_by(parse_span, shared("Sensor")), Nature.AGE]
 Duration = Annotated[Measure, *read_by(parse_duration, shared("Sensor")), Nature.DURATION]
+JobTime = Annotated[Measure, *read_by(parse_job_time, shared("Sensor")), Nature.DURATION]
 Hours = Annotated[Schedule, *read_by(parse_schedule, shared("Schedule"))]
+
+
+class WeeklyHours(Section):
+    """A section that holds in some hours of the week."""
+
+    days: Annotated[frozenset[int], *read_by(parse_days, shared("Texts"))] = parse_days("mon-sun")
+    """Such as mon-fri. Default: every day."""
+    hours: Annotated[tuple[tuple[int, int], ...], *read_by(parse_hours, shared("Texts"))] = parse_hours("0-24")
+    """Such as "06:00-14:00". Default: all day."""
+
+    @property
+    def schedule(self) -> Schedule:
+        return on_days(self.days, self.hours)

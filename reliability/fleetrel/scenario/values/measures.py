@@ -1,26 +1,33 @@
 """A measure is a sensor with a unit: a life, a duration, a warning or a starting age."""
 
 import inspect
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
+from operator import attrgetter
 from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin, get_type_hints
 
 from fleetrel.errors import InputError, SensorError, suggest
 from fleetrel.scenario import limits
 from fleetrel.scenario.problems import Problem, Problems
+from fleetrel.scenario.values.schedule import Schedule
 from fleetrel.scenario.values.units import (
+    PERSON_HOUR,
     UNITS,
     Clock,
+    Quantity,
     Unit,
+    parse_money,
     parse_number,
     parse_quantity,
+    parse_rate,
     parse_share,
     parse_unit,
+    parse_work,
     shown,
 )
-from fleetrel.sensors import Amount, Constant, InUnit, Sensor, Share, as_sensor
+from fleetrel.sensors import Amount, Constant, InUnit, Rate, Sensor, Share, as_sensor
 from fleetrel.sensors.registry import BUILT_IN, Maker, find_law
 
 
@@ -32,6 +39,8 @@ class Measure:
     scale: float = 1.0
     """Km or hours to one of the sensor's values."""
     law: str = "constant"
+    in_days: object = field(default=None, compare=False, repr=False)
+    """A job's time as it was written, where it has days or longer units, whose hours depend on the workshop."""
 
     @property
     def clock(self) -> Clock:
@@ -54,7 +63,7 @@ NOTHING = Measure(Constant(0.0), UNITS["h"])
 
 def parse_span(value: object) -> Measure:
     """A life or an age, whose unit picks its clock."""
-    measure, units = _parse(value)
+    measure, units = _parse(value, _LawReader())
     if len(clocks := sorted({unit.clock.value for unit in units})) > 1:
         raise InputError(f"this mixes the {' and the '.join(clocks)}; a law runs on one clock, so use one")
     return measure
@@ -62,17 +71,44 @@ def parse_span(value: object) -> Measure:
 
 def parse_duration(value: object) -> Measure:
     """Plain time, in any unit of time."""
-    measure, units = _parse(value)
+    return _parse_time(value, _LawReader())[0]
+
+
+def parse_job_time(value: object) -> Measure:
+    """A duration, or person-hours. Its days are of 24 h until `in_working_hours` is asked."""
+    measure, units = _parse_time(value, _LawReader(parse_work))
+    if PERSON_HOUR in units and len(set(units)) > 1:
+        raise InputError("this mixes person-hours with plain time; use one")
+    return replace(measure, in_days=value) if any(unit.clock is Clock.CALENDAR for unit in units) else measure
+
+
+def in_working_hours(measure: Measure, hours: Schedule) -> Measure:
+    """A job's time, with each day, week, month or year of it taken as one of a workshop's."""
+    if measure.in_days is None or hours.always:
+        return measure
+    if isinstance(measure.in_days, InUnit):
+        return replace(measure, unit=UNITS["h"], scale=hours.hours_in(measure.unit), in_days=None)
+    return replace(_parse(measure.in_days, _LawReader(size=hours.hours_in))[0], unit=UNITS["h"])
+
+
+def parse_money_law(value: object) -> Sensor:
+    def amount(given: object) -> Quantity:
+        return Quantity(parse_money(given), UNITS["h"])  # any unit whose size is 1
+
+    return _tabulated(value if isinstance(value, Sensor) else _LawReader(amount).sensor(value))
+
+
+def _parse_time(value: object, reader: "_LawReader") -> tuple[Measure, list[Unit]]:
+    measure, units = _parse(value, reader)
     if any(unit.clock is Clock.ODOMETER for unit in units):
         raise InputError("this is a duration, so give it in min, h, days, weeks, months or years")
-    return measure
+    return measure, units
 
 
-def _parse(value: object) -> tuple[Measure, list[Unit]]:
+def _parse(value: object, reader: "_LawReader") -> tuple[Measure, list[Unit]]:
     if isinstance(value, InUnit):
         unit = parse_unit(value.unit)
         return Measure(_tabulated(value.sensor), unit, unit.size, "from Python"), [unit]
-    reader = _LawReader()
     sensor = reader.sensor(value)
     if not reader.units:
         raise InputError("none of this law's parameters has a unit; its author must mark one as an Amount")
@@ -113,7 +149,10 @@ def parameters_of(maker: Maker) -> dict[str, tuple[Any, bool]]:
 class _LawReader:
     """Reads a law's parameters as their annotations say, in km and hours, and notes the units met."""
 
-    def __init__(self) -> None:
+    def __init__(
+        self, amount: Callable[[object], Quantity] = parse_quantity, size: Callable[[Unit], float] = attrgetter("size")
+    ) -> None:
+        self._amount, self._size = amount, size
         self.units: list[Unit] = []
         self._laws = 0
 
@@ -161,10 +200,11 @@ class _LawReader:
         return arguments
 
     def _value(self, hint: Any, value: object) -> Any:
-        if hint == Amount:
-            quantity = parse_quantity(value)
+        if hint in (Amount, Rate):
+            quantity = self._amount(value) if hint == Amount else parse_rate(value)
             self.units.append(quantity.unit)
-            return quantity.value
+            size = self._size(quantity.unit)
+            return quantity.number * size if hint == Amount else quantity.number / size
         if hint is Sensor:
             return self.sensor(value)
         if get_origin(hint) in (Sequence, list, tuple):

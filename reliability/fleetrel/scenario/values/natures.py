@@ -9,6 +9,7 @@ from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin
 from pydantic import BaseModel
 
 from fleetrel.scenario.values.measures import Measure
+from fleetrel.scenario.values.prices import Price
 
 
 class Nature(Enum):
@@ -121,7 +122,10 @@ def _find_in_section(section: type[BaseModel], name: str, rest: Sequence[str]) -
 
 def has_chance(node: object) -> bool:
     """Whether anything in a scenario or a section is left to chance."""
-    return any(
-        not value.sensor.fixed if isinstance(value, Measure) else nature in _DRAWN and 0 < value < 1
-        for _, nature, value in walk(node)
-    )
+    return any(_varies(nature, value) for _, nature, value in walk(node))
+
+
+def _varies(nature: Nature, value: Any) -> bool:
+    if isinstance(value, Measure | Price):
+        return value.sensor is not None and not value.sensor.fixed
+    return nature in _DRAWN and 0 < value < 1

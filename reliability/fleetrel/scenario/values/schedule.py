@@ -1,13 +1,14 @@
 """Weekly schedules: when vehicles run, and when the workshop is open."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from itertools import pairwise
+from typing import Any, TypeVar
 
 from fleetrel.errors import InputError, suggest
 from fleetrel.scenario.problems import Problem, Problems
-from fleetrel.scenario.values.units import WEEK, shown
+from fleetrel.scenario.values.units import DAY, WEEK, Clock, Unit, shown
 
 DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _RUSSIAN_DAYS = ("пн", "вт", "ср", "чт", "пт", "сб", "вс")
@@ -16,14 +17,19 @@ _DASH = r"\s*(?:[-–—]|\bto\b)\s*"
 _TIME = r"([0-9]{1,2})(?:[:.]([0-5][0-9]))?"
 
 Window = tuple[float, float]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class Schedule:
     windows: tuple[Window, ...]
     """Hours from Monday 00:00, in order, apart from each other, and cut at the end of the week."""
-    days: int
-    """How many days of the week it names."""
+    weekdays: frozenset[int]
+    """The days that it names, from 0 for Monday."""
+
+    @property
+    def days(self) -> int:
+        return len(self.weekdays)
 
     @property
     def weekly_hours(self) -> float:
@@ -35,10 +41,16 @@ class Schedule:
 
     def overlap(self, other: "Schedule") -> "Schedule":
         spans = [(max(a, c), min(b, d)) for a, b in self.windows for c, d in other.windows]
-        return Schedule(tuple(span for span in spans if span[0] < span[1]), self.days)
+        return Schedule(tuple(span for span in spans if span[0] < span[1]), self.weekdays)
+
+    def hours_in(self, unit: Unit) -> float:
+        """Its hours in a working day, week, month or year. Shorter units are what they are."""
+        if unit.clock is not Clock.CALENDAR:
+            return unit.size
+        return self.weekly_hours / self.days if unit.size == DAY else self.weekly_hours * unit.size / WEEK
 
 
-ALWAYS = Schedule(((0.0, WEEK),), 7)
+ALWAYS = Schedule(((0.0, WEEK),), frozenset(range(7)))
 
 
 def parse_schedule(value: object) -> Schedule:
@@ -47,26 +59,49 @@ def parse_schedule(value: object) -> Schedule:
     entries: Sequence[Any] = value if isinstance(value, list | tuple) else [value]
     if not entries or not all(isinstance(entry, Mapping) and entry for entry in entries):
         raise InputError('expected always, or {days: mon-fri, hours: "08:00-18:00"}, or a list of those')
-    problems, shifts = Problems(), []
+    problems, parts = Problems(), []
     for index, entry in enumerate(entries):
         with problems.at(*([index] if entries is value else [])):
-            shifts += _parse_entry(entry)
+            parts.append(_parse_entry(entry))
     problems.raise_any()
-    spans = [(day * _MINUTES_A_DAY + start, day * _MINUTES_A_DAY + end) for day, start, end in shifts]
-    return Schedule(_merge(spans), len({day for day, _, _ in shifts}))
+    return union(parts)
 
 
-def _parse_entry(entry: Mapping[object, object]) -> list[tuple[int, int, int]]:
-    """The day, first minute and last minute of each window."""
+def on_days(days: frozenset[int], hours: Iterable[tuple[int, int]]) -> Schedule:
+    """The same windows, each a first and a last minute, on each of some days."""
+    spans = [(day * _MINUTES_A_DAY + start, day * _MINUTES_A_DAY + end) for start, end in hours for day in days]
+    return Schedule(_merge(spans), days)
+
+
+def union(schedules: Iterable[Schedule]) -> Schedule:
+    parts = list(schedules)
+    minutes = [(round(60 * start), round(60 * end)) for part in parts for start, end in part.windows]
+    return Schedule(_merge(minutes), frozenset(day for part in parts for day in part.weekdays))
+
+
+def pieces(items: Sequence[tuple[Schedule, T]]) -> Iterator[tuple[float, float, list[T]]]:
+    """The week cut wherever a schedule starts or ends: each piece that has any, with the items that apply in it."""
+    changes: dict[float, set[int]] = {}
+    for index, (schedule, _) in enumerate(items):
+        for edge in (edge for window in schedule.windows for edge in window):
+            changes.setdefault(edge, set()).add(index)
+    active: set[int] = set()
+    for start, end in pairwise(sorted(changes)):
+        active ^= changes[start]
+        if active:
+            yield start, end, [items[index][1] for index in sorted(active)]
+
+
+def _parse_entry(entry: Mapping[object, object]) -> Schedule:
     problems = Problems(
         Problem((str(key),), f"unknown key; {_remedy(key)}") for key in entry if key not in ("days", "hours")
     )
     with problems.at("days"):
-        days = _parse_days(entry.get("days", "mon-sun"))
+        days = parse_days(entry.get("days", "mon-sun"))
     with problems.at("hours"):
-        hours = [_parse_hours(text) for text in _items(entry.get("hours", "00:00-24:00"))]
+        hours = parse_hours(entry.get("hours", "00:00-24:00"))
     problems.raise_any()
-    return [(day, start, end) for day in days for start, end in hours]
+    return on_days(days, hours)
 
 
 def _remedy(key: object) -> str:
@@ -75,19 +110,24 @@ def _remedy(key: object) -> str:
     return suggest(key, ["days", "hours"])
 
 
-def _items(value: object) -> list[str]:
+def _items(value: object, example: str) -> list[str]:
     texts: Sequence[Any] = value if isinstance(value, list | tuple) and value else [value]
     if not all(isinstance(text, str) and len(text) < 200 for text in texts):
-        raise InputError(f"expected text such as mon-fri or 08:00-18:00, not {shown(value)}")
+        raise InputError(f"expected text such as {example}, not {shown(value)}")
     return [" ".join(item.casefold().split()) for text in texts for item in re.split("[,;]", text)]
 
 
-def _parse_days(value: object) -> set[int]:
-    days: set[int] = set()
-    for item in _items(value):
-        ends = [_parse_day(name) for name in re.split(_DASH, item, maxsplit=1)]
-        days.update((ends[0] + step) % 7 for step in range((ends[-1] - ends[0]) % 7 + 1))
-    return days
+def cyclic_ranges(value: object, place_of: Callable[[str], int], length: int, example: str) -> frozenset[int]:
+    """The places, from 0, of days or months that are named alone or in ranges. A range may wrap round."""
+    places: set[int] = set()
+    for item in _items(value, example):
+        ends = [place_of(name) for name in re.split(_DASH, item, maxsplit=1)]
+        places.update((ends[0] + step) % length for step in range((ends[-1] - ends[0]) % length + 1))
+    return frozenset(places)
+
+
+def parse_days(value: object) -> frozenset[int]:
+    return cyclic_ranges(value, _parse_day, 7, "mon-fri")
 
 
 def _parse_day(name: str) -> int:
@@ -97,7 +137,12 @@ def _parse_day(name: str) -> int:
     raise InputError(f"{shown(name)} is not a day; {suggest(name, [day[:3] for day in DAYS])}")
 
 
-def _parse_hours(text: str) -> tuple[int, int]:
+def parse_hours(value: object) -> tuple[tuple[int, int], ...]:
+    """The first and last minute of each window."""
+    return tuple(map(_parse_window, _items(value, "08:00-18:00")))
+
+
+def _parse_window(text: str) -> tuple[int, int]:
     match = re.fullmatch(_TIME + _DASH + _TIME, text)
     if not match:
         raise InputError(f'{shown(text)} is not a range of hours; write it like "06:00-22:00"')

@@ -15,7 +15,8 @@ from fleetrel.scenario.values.units import (
     Unit,
     parse_money,
     parse_number,
-    parse_quantity,
+    parse_rate,
+    parse_work,
     percentage,
     shown,
     spell,
@@ -37,8 +38,15 @@ class Setting:
         with suppress(InputError):
             if isinstance(value, str) and "," not in value:  # a shape or a factor, such as 1.250
                 return cls(parse_number(value, small=True))
-        quantity = parse_quantity(value)
+        with suppress(InputError):
+            rate = parse_rate(value)
+            return cls(rate.number, Unit(f"per {rate.unit.name.removesuffix('s')}", rate.clock, 1 / rate.unit.size))
+        quantity = parse_work(value)
         return cls(quantity.number, quantity.unit)
+
+    @property
+    def is_rate(self) -> bool:
+        return self.suffix.startswith("per ")
 
     @property
     def suffix(self) -> str:

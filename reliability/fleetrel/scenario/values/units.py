@@ -38,6 +38,7 @@ _UNITS = (
     Unit("years", Clock.CALENDAR, YEAR),
 )
 UNITS = {spelling: unit for spelling, name in UNIT_NAMES.items() for unit in _UNITS if unit.name == name}
+PERSON_HOUR = Unit("person-h", Clock.HOUR_METER, 1.0)
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,11 @@ _DECIMAL_COMMA = re.compile(r"[0-9]+,[0-9]+")
 _MULTIPLES = {"k": 1e3, "thousand": 1e3, "тыс": 1e3, "million": 1e6, "млн": 1e6}
 _MULTIPLE = re.compile(rf"(.*[0-9])\s*({'|'.join(_MULTIPLES)})\.?", re.IGNORECASE)
 _QUANTITY = re.compile(r"(.*[0-9.]|.*[0-9].*\s)\s*([^\W\d_]+)\.?", re.DOTALL)
+_PERSON_HOURS = re.compile(
+    r"(?:(?:person|man|labou?r)[- ]?(?:h|hrs?|hours?)|(?:чел\.?|человеко|нормо|н)[-·/ ]?(?:ч|час|часа|часов))\.?$",
+    re.IGNORECASE,
+)
+_RATE = re.compile(r"(.*?[0-9])\s*(?:per\b|/|на\b)\s*(.+)", re.IGNORECASE)
 _CURRENCY = re.compile(r"(?:[A-Z]{0,2}\$|[€£¥₽₹₴₸]|(?<![^\W\d])(?:[A-Z]{3}|(?i:руб|р|грн|zł|kr))(?![^\W\d])\.?)")
 _SAME_CURRENCY = {"€": "EUR", "£": "GBP", "₽": "RUB", "РУБ": "RUB", "Р": "RUB", "₴": "UAH", "ГРН": "UAH"}
 _LONGEST = 100
@@ -187,9 +193,29 @@ def parse_unit(name: str) -> Unit:
     raise InputError(f"{shown(name)} is not a unit; {suggest(name, [unit.name for unit in _UNITS])}")
 
 
+def parse_work(value: object) -> Quantity:
+    """A quantity that may be in person-hours."""
+    if isinstance(value, str) and len(value) <= _LONGEST and _PERSON_HOURS.search(value.strip()):
+        return Quantity(parse_quantity(_PERSON_HOURS.sub(" h", value.strip())).number, PERSON_HOUR)
+    return parse_quantity(value)
+
+
+def parse_rate(value: object) -> Quantity:
+    """Read `0.00002 per km` or `2 per 100k km`, as so many to one of the unit."""
+    match = _RATE.fullmatch(value.strip()) if isinstance(value, str) and len(value) <= _LONGEST else None
+    if not match:
+        raise InputError(f"a rate needs a unit, as in '0.00002 per km' or '3 per year', and {shown(value)} has none")
+    per = parse_quantity(match[2] if match[2][0].isdigit() else f"1 {match[2]}")
+    if not per.number:
+        raise InputError("a rate can't be per 0")
+    return Quantity(parse_number(match[1]) / per.number, per.unit)
+
+
 def parse_quantity(value: object) -> Quantity:
     if isinstance(value, Quantity):
         return value
+    if isinstance(value, str) and len(value) <= _LONGEST and _PERSON_HOURS.search(value.strip()):
+        raise InputError("person-hours are for a job's time or labour; give this in h")
     match = _QUANTITY.fullmatch(value.strip()) if isinstance(value, str) and len(value) <= _LONGEST else None
     if not match or match[2].casefold() in _MULTIPLES:
         if match or re.fullmatch(r"[-+0-9.,\s]+", str(value)):

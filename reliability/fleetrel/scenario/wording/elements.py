@@ -2,43 +2,65 @@
 
 from collections.abc import Iterator
 
-from fleetrel.scenario.keys.elements import Element, FailureMode, New, Refurbished, Rule
+from fleetrel.scenario.keys.elements import OPTIONS, Element, FailureMode, Rule
+from fleetrel.scenario.keys.sections import Description
+from fleetrel.scenario.wording.jobs import job_in_words, option_in_words
 from fleetrel.scenario.wording.values import about, limit_in_words, money, other_keys, percent, written
 
+_OF_MODES = "effect failure_cost on_failure damages ground_after new refurbished repair"
 _SAID = (
-    "life count needed warning modes effect failure_cost on_failure new refurbished repair replace_at opportunity_at "
-    "replace_with at_visit uncertainty"
+    "life defect_at count needed warning modes cost_per_hour_failed warranty replace_at opportunity_at replace_with "
+    "at_visit uncertainty"
 )
-_SAID_OF_OPTIONS = "price time restoration kijima life life_factor turnaround stock benches scrap reorder_at lead_time"
+_EFFECTS = {"stop": "stops it", "road_call": "is a road call", "deferred": "is deferred", "hidden": "is hidden"}
 
 
-def element_phrases(element: Element) -> Iterator[str]:
+def element_phrases(scenario: Description, element: Element) -> Iterator[str]:
     if element.count > 1:
         yield f"{element.count} a vehicle" + (f", {element.needed} needed" if element.needed else "")
-    yield f"lasts {about(element.life)} on the {element.life.clock.value}"
-    if element.warning:
-        yield f"warns {about(element.warning)} ahead"
-    yield from (_mode(element, name, mode) for name, mode in element.failure_modes.items())
-    yield from (_option(element, name) for name in element.options)
+    yield from _life(element)
+    yield from (_mode(scenario, element, name, mode) for name, mode in element.failure_modes.items())
+    if element.cost_per_hour_failed:
+        yield f"each hour failed costs {money(element.cost_per_hour_failed)}"
+    yield from (option_in_words(scenario, name, option) for name, option in element.options.items())
     for when, limit in (("at", element.replace_at), ("at any visit from", element.opportunity_at)):
         if limit:
             yield f"replaced ({element.replace_with}) {when} {limit_in_words(limit)}"
+    if not element.warranty:
+        yield "outside the vehicle's warranty"
     if element.at_visit:
         yield f"at a visit, the policy {written(element.at_visit)} decides"
     if element.uncertainty:
         yield "its parameters are fitted, and uncertain"
-    yield from other_keys(element, _SAID)
+    yield from other_keys(element, f"{_SAID} {_OF_MODES}")
 
 
-def _mode(element: Element, name: str, mode: FailureMode) -> str:
+def _life(element: Element) -> Iterator[str]:
+    life = f"{about(element.life)} on the {element.life.clock.value}"
+    yield f"shows a defect after {life}" if element.defect_at else f"lasts {life}"
+    if element.warning:
+        yield ("fails {} later" if element.defect_at else "warns {} ahead").format(about(element.warning))
+
+
+def _mode(scenario: Description, element: Element, name: str, mode: FailureMode) -> str:
     which = f"mode {name} ({percent(mode.share)})" if name else "a failure"
-    effect = {"stop": "stops it", "road_call": "is a road call", "deferred": "is deferred"}[mode.effect]
-    if needed := element.needed:
-        effect = f"that leaves {needed} working is deferred; any other {effect.replace('is deferred', 'stops it')}"
-    cost = f", costs {money(mode.cost)}" if mode.cost else ""
+    effect = _EFFECTS[mode.effect]
+    if element.needed:
+        kept, other = (
+            "hidden" if mode.effect == "hidden" else "deferred",
+            "road_call" if mode.effect == "road_call" else "stop",
+        )
+        effect = f"that leaves {element.needed} working is {kept}; any other {_EFFECTS[other]}"
+    effects = [effect, *(f"damages {other} ({percent(chance)})" for other, chance in mode.damages.items())]
+    if mode.ground_after and element.defers(mode):
+        effects.append(f"grounds the vehicle after {limit_in_words(mode.ground_after)}")
+    effects += [f"costs {money(mode.cost)}"] if mode.cost else []
     response = ", else ".join(map(_rule, mode.rules)) or f"what the policy {written(mode.policy)} says"
-    others = other_keys(element.modes[name], "share effect failure_cost on_failure") if name else ()
-    return ", ".join([f"{which} {effect}{cost} and gets {response}", *others])
+    phrases = [f"{which} {', '.join(effects)} and gets {response}"]
+    if own := element.modes.get(name):
+        phrases += [f"its {key} {job_in_words(scenario, mode.options[key])}" for key in OPTIONS if getattr(own, key)]
+        phrases += other_keys(own, f"share {_OF_MODES}")
+    return ", ".join(phrases)
 
 
 def _rule(rule: Rule) -> str:
@@ -46,27 +68,8 @@ def _rule(rule: Rule) -> str:
     conditions = [
         *([f"its repairs number under {rule.max_repairs}"] if rule.max_repairs is not None else []),
         *([f"younger than {limit_in_words(rule.max_age)}"] if rule.max_age else []),
+        *([f"the vehicle is under {limit_in_words(rule.max_vehicle_age)}"] if rule.max_vehicle_age else []),
         *(["in stock"] if rule.if_in_stock else []),
-        *other_keys(rule, "do max_repairs max_age if_in_stock"),
+        *other_keys(rule, "do max_repairs max_age max_vehicle_age if_in_stock"),
     ]
     return f"{options} if {' and '.join(conditions)}" if conditions else options
-
-
-def _option(element: Element, name: str) -> str:
-    option = getattr(element, name)
-    details = []
-    if name == "repair":
-        details.append(f"restores {percent(option.restoration)}, Kijima {'I' * option.kijima}")
-    if isinstance(option, Refurbished):
-        details.append(f"lasts {about(option.life)}" if option.life else f"life × {option.life_factor:g}")
-    if isinstance(option, Refurbished) and option.turnaround:
-        details.append(f"pool of {option.stock or 0}, back in {about(option.turnaround)}")
-        details += [f"{option.benches} at a time"] if option.benches else []
-        details += [f"{percent(option.scrap)} scrapped"] if option.scrap else []
-    elif isinstance(option, New) and option.shelved:
-        details.append(f"stock of {option.stock or 0}")
-        details += [f"reordered at {option.reorder_at}"] if option.reorder_at is not None else []
-        details += [f"delivered in {about(option.lead_time)}"] if option.lead_time else []
-    details += other_keys(option, _SAID_OF_OPTIONS)
-    text = f"{name} costs {money(option.price)} and takes {about(option.time)}"
-    return f"{text} ({', '.join(details)})" if details else text

@@ -1,33 +1,82 @@
-"""Vehicle types, their conditions and their services, in words."""
+"""Vehicle types, and the conditions and seasons that they work in, in words."""
 
 from collections.abc import Iterator
 
-from fleetrel.scenario.keys.sections import Condition, Service, VehicleType
+from fleetrel.scenario.keys.sections import Condition, Season, VehicleType
 from fleetrel.scenario.scenario import Scenario
 from fleetrel.scenario.values import schedule
-from fleetrel.scenario.wording.values import about, figure, limit_in_words, money, other_keys, percent
+from fleetrel.scenario.values.dates import month_name
+from fleetrel.scenario.values.units import YEAR, Clock
+from fleetrel.scenario.wording.values import (
+    about,
+    figure,
+    limit_in_words,
+    money,
+    other_keys,
+    percent,
+    ranges,
+    span_of,
+    weekly_hours,
+)
+
+_SAID = (
+    "vehicles required duties_of runs distance_per_day distance_per_year roster starting_age condition workshop "
+    "road_call cost_per_year price resale retire_at delivery warranty wear_per_year elements services"
+)
 
 
 def vehicle_phrases(scenario: Scenario, name: str, vehicle: VehicleType) -> Iterator[str]:
-    size = scenario.sizes[name]
-    yield f"{size} in all, {vehicle.required or size} on duty"
-    yield f"runs {schedule.describe(vehicle.schedule)}"
-    if vehicle.distance_per_day:
-        yield f"{vehicle.distance_per_day} a day, or {figure(vehicle.speed)} km a running hour"
+    yield from _duties(scenario.sizes[name], vehicle)
     if roster := scenario.rosters.get(name):
-        yield f"{len(roster.vehicles)} listed in {roster.file}"
+        down = sum(listed.back_in > 0 for listed in roster.vehicles)
+        yield f"{len(roster.vehicles)} listed in {roster.file}" + (f", {down} down at the start" if down else "")
     if vehicle.starting_age:
         yield f"aged {about(vehicle.starting_age)} at the start"
+    if vehicle.condition:
+        yield f"works in the condition {vehicle.condition}"
+    if scenario.workshops:
+        yield f"at home in {scenario.home_of(vehicle)}"
     if vehicle.road_call.cost or vehicle.road_call.time.mean:
         yield f"a road call takes {about(vehicle.road_call.time)} and costs {money(vehicle.road_call.cost)}"
-    if vehicle.cost_per_year:
-        yield f"each costs {money(vehicle.cost_per_year)} a year"
+    yield from _ownership(vehicle)
     for key in ("elements", "services"):
         if (names := getattr(vehicle, key)) is not None:
             yield f"{key}: {', '.join(names) or 'none'}"
-    yield from other_keys(
-        vehicle, "vehicles required runs distance_per_day roster starting_age road_call cost_per_year elements services"
-    )
+    yield from other_keys(vehicle, _SAID)
+
+
+def _duties(size: int, vehicle: VehicleType) -> Iterator[str]:
+    duties = vehicle.duties
+    if vehicle.duties_of:
+        yield f"{size} in all, sharing the duties of {duties.leader}"
+        return
+    others = ", ".join(name for name in duties.members if name != duties.leader)
+    pool = f" ({duties.size} with {others})" if others else ""
+    yield f"{size} in all{pool}, {span_of([each.vehicles for each in duties.demand])} on duty"
+    yield from (f"needs {window.vehicles} on {weekly_hours(window)}" for window in vehicle.windows)
+    yield f"runs {schedule.describe(vehicle.schedule)}"
+    if distance := vehicle.distance_per_day or vehicle.distance_per_year:
+        unit = distance.unit
+        yearly = f"{figure(vehicle.mean_pace(Clock.ODOMETER) * YEAR / unit.size)} {unit.name} a year for a mean vehicle"
+        daily = f"{distance} a day, " if vehicle.distance_per_day else ""
+        yield f"{daily}{yearly}, or {figure(vehicle.speed / unit.size)} {unit.name} a running hour"
+
+
+def _ownership(vehicle: VehicleType) -> Iterator[str]:
+    if vehicle.cost_per_year:
+        yield f"each costs {money(vehicle.cost_per_year)} a year"
+    if vehicle.priced:
+        lost = 1 - vehicle.resale_kept_per_year
+        resale = f"loses {percent(lost)} of its value a year" if lost else f"sells for {money(vehicle.resale_at_new)}"
+        yield f"a new one costs {money(vehicle.price)}, and {resale}"
+    if vehicle.retire_at:
+        yield f"retires at {limit_in_words(vehicle.retire_at)}"
+    if vehicle.delivery.mean:
+        yield f"an unplanned successor comes in {about(vehicle.delivery)}"
+    if vehicle.warranty:
+        yield f"under warranty for {limit_in_words(vehicle.warranty)}"
+    if vehicle.wear_per_year:
+        yield f"its elements age {percent(vehicle.wear_per_year)} faster with each birthday"
 
 
 def condition_phrases(condition: Condition) -> Iterator[str]:
@@ -37,14 +86,7 @@ def condition_phrases(condition: Condition) -> Iterator[str]:
     yield from other_keys(condition, "share life_factor work_factor interval_factor")
 
 
-def service_phrases(service: Service) -> Iterator[str]:
-    early = f", up to {percent(service.early)} early" if service.early else ""
-    yield f"every {limit_in_words(service.every)}{early}" if service.every else "never due by itself"
-    yield f"costs {money(service.price)} and takes {about(service.time)}"
-    for verb in ("includes", "replaces"):
-        if names := getattr(service, verb):
-            yield f"{verb} {', '.join(names)}"
-    for verb in ("inspects", "rejuvenates"):
-        if shares := getattr(service, verb):
-            yield f"{verb} " + ", ".join(f"{name} ({percent(share)})" for name, share in shares.items())
-    yield from other_keys(service, "every early price time includes replaces inspects rejuvenates")
+def season_phrases(season: Season) -> Iterator[str]:
+    yield ranges({month - 1 for month in season.months}, [month_name(month) for month in range(1, 13)])
+    yield from (f"{element} ages {factor:g} times as fast" for element, factor in season.wear.items())
+    yield from other_keys(season, "months wear")

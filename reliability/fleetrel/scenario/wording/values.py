@@ -1,14 +1,18 @@
 """Single values in words, and a phrase for any key that has none of its own."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence, Set
 from typing import Any
 
 from fleetrel.scenario.values import schedule
-from fleetrel.scenario.values.fields import Section
+from fleetrel.scenario.values.fields import WeeklyHours
 from fleetrel.scenario.values.measures import Measure
 from fleetrel.scenario.values.natures import UP_TO_ONE, Nature, keys_of, walk
-from fleetrel.scenario.values.units import Quantity
+from fleetrel.scenario.values.prices import Price
+from fleetrel.scenario.values.section import Section
+from fleetrel.scenario.values.units import Clock, Quantity
+
+_CLOCKS = {Clock.ODOMETER: "", Clock.HOUR_METER: " on the hour meter", Clock.CALENDAR: " on the calendar"}
 
 
 def other_keys(section: Section, said: str = "") -> Iterator[str]:
@@ -50,7 +54,7 @@ def figure(value: float) -> str:
 
 
 def money(value: float) -> str:
-    return f"{value:,.12g}"
+    return f"{figure(value)} on average" if isinstance(value, Price) and value.sensor else f"{value:,.12g}"
 
 
 def percent(share: float) -> str:
@@ -70,4 +74,26 @@ def about(measure: Measure) -> str:
 
 
 def limit_in_words(limit: tuple[Quantity, ...]) -> str:
-    return " or ".join(map(str, limit)) or "never"
+    """With each one's clock, since 48 h and 2 days differ."""
+    return " or ".join(f"{each}{_CLOCKS[each.clock]}" for each in limit) or "never"
+
+
+def span_of(counts: Sequence[int]) -> str:
+    return f"{min(counts)} to {max(counts)}" if min(counts) < max(counts) else str(counts[0])
+
+
+def ranges(places: Set[int], names: Sequence[str]) -> str:
+    """Days or months, as in `Mon-Wed, Fri`. A range may wrap round."""
+    count, found = len(names), []
+    for first in sorted(place for place in places if (place - 1) % count not in places):
+        last = next(place for place in range(first, first + count) if (place + 1) % count not in places) % count
+        found.append(names[first] if first == last else f"{names[first]}-{names[last]}")
+    return ", ".join(found) or f"{names[0]}-{names[-1]}"
+
+
+def weekly_hours(section: WeeklyHours) -> str:
+    def clock(minute: int) -> str:
+        return "{:02}:{:02}".format(*divmod(minute - 24 * 60 * (minute > 24 * 60), 60))
+
+    hours = " and ".join(f"{clock(start)}-{clock(end)}" for start, end in section.hours)
+    return f"{ranges(section.days, [day[:3].title() for day in schedule.DAYS])} {hours}"

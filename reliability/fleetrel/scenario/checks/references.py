@@ -1,0 +1,56 @@
+"""Names that one section gives of another's entries."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from fleetrel.errors import suggest
+from fleetrel.scenario.keys.elements import OPTIONS, Element
+from fleetrel.scenario.keys.modes import Mode
+from fleetrel.scenario.keys.options import Job
+from fleetrel.scenario.keys.sections import Description
+from fleetrel.scenario.problems import KeyPath, Problem
+
+Reference = tuple[KeyPath, str, Iterable[str | None]]
+"""A key, the section that its names must be in, and those names."""
+
+
+def unknown_names(scenario: Description, known: Mapping[str, Sequence[str]]) -> Iterator[Problem]:
+    for path, section, names in _references(scenario):
+        for name in names:
+            if name is not None and name not in known[section]:
+                remedy = suggest(name, known[section]) if known[section] else f"add it under {section}"
+                yield Problem(path, f"there is no '{name}'; {remedy}")
+
+
+def jobs_of(scenario: Description) -> Iterator[tuple[KeyPath, Job]]:
+    """Every option, mode's option and service that is written."""
+    for name, element in scenario.elements.items():
+        for path, owner in _with_modes(name, element):
+            yield from (((*path, key), getattr(owner, key)) for key in OPTIONS if key in owner.model_fields_set)
+    yield from ((("services", name), service) for name, service in scenario.services.items())
+
+
+def damages_of(name: str, element: Element) -> Iterator[tuple[KeyPath, Mapping[str, float]]]:
+    return (((*path, "damages"), owner.damages) for path, owner in _with_modes(name, element) if owner.damages)
+
+
+def _with_modes(name: str, element: Element) -> Iterator[tuple[KeyPath, Element | Mode]]:
+    yield ("elements", name), element
+    yield from ((("elements", name, "modes", key), mode) for key, mode in element.modes.items())
+
+
+def _references(scenario: Description) -> Iterator[Reference]:
+    for name, vehicle in scenario.fleet.items():
+        yield from ((("fleet", name, key), key, getattr(vehicle, key) or ()) for key in ("elements", "services"))
+        for key, section in (("duties_of", "fleet"), ("condition", "conditions"), ("workshop", "workshops")):
+            yield ("fleet", name, key), section, [getattr(vehicle, key)]
+    for name, element in scenario.elements.items():
+        yield from ((path, "elements", damages) for path, damages in damages_of(name, element))
+    for name, service in scenario.services.items():
+        yield ("services", name, "includes"), "services", service.includes
+        for key in ("replaces", "inspects", "rejuvenates"):
+            yield ("services", name, key), "elements", getattr(service, key)
+    yield from (((*path, "workshop"), "workshops", [job.workshop]) for path, job in jobs_of(scenario))
+    yield from ((("seasons", name, "wear"), "elements", season.wear) for name, season in scenario.seasons.items())
+    for name, workshop in scenario.workshops.items():
+        if workshop.overflow:
+            yield ("workshops", name, "overflow", "to"), "workshops", [workshop.overflow.to]

@@ -1,0 +1,127 @@
+"""A job, and the options for putting a part right: a new one, a refurbished one, or a repair."""
+
+from collections.abc import Iterator
+from typing import Annotated, Self
+
+from fleetrel.scenario import limits
+from fleetrel.scenario.problems import Problem
+from fleetrel.scenario.values.fields import (
+    Chance,
+    Duration,
+    Factors,
+    JobTime,
+    Life,
+    Limit,
+    Name,
+    PriceOrLaw,
+    Share,
+    whole,
+)
+from fleetrel.scenario.values.measures import NOTHING, Measure
+from fleetrel.scenario.values.prices import Price
+from fleetrel.scenario.values.section import Section
+
+OPTIONS = ("new", "refurbished", "repair")
+
+
+class Job(Section):
+    price: PriceOrLaw = Price()
+    """Charged when the work starts."""
+    time: JobTime = NOTHING
+    """In a bay, with the whole crew. Days and longer are working time."""
+    labour: JobTime | None = None
+    """In place of time: the hours of all the crew together."""
+    crew: Annotated[int, *whole(1, limits.CREW)] = 1
+    """The most mechanics that can work on it at once."""
+    workshop: Name | None = None
+    """Where it is done. Default: the vehicle's home."""
+
+    @property
+    def work(self) -> Measure:
+        """Its labour or its time, whichever is written."""
+        return self.labour or self.time
+
+    @property
+    def priced(self) -> bool:
+        """Whether it has a price or takes any work."""
+        return bool(self.price or self.work.mean)
+
+    def with_changes(self, own: "Job | None") -> Self:
+        """With what a failure mode gives of its own."""
+        if own is None:
+            return self
+        changes = {key: getattr(own, key) for key in own.model_fields_set}
+        both = {"time": own.time, "labour": own.labour} if changes.keys() & {"time", "labour"} else {}
+        return self.model_copy(update=changes | both)
+
+    def mistakes(self) -> Iterator[Problem]:
+        yield from self.either("time", "labour", why="labour is time × crew")
+
+
+class Option(Job):
+    pass
+
+
+class New(Option):
+    stock: Annotated[int, *whole(0, limits.STOCK)] | None = None
+    """Parts on the shelf at the start, and the level that an order restores."""
+    lead_time: Duration | None = None
+    """From an order to its delivery."""
+    reorder_at: Annotated[int, *whole(-1, limits.STOCK)] | None = None
+    """Order when on hand + on order - waiting claims falls to this. Default: stock - 1."""
+    warranty: Limit = ()
+    """From fitting. Within it, the price of the job after a failure or a found defect is refunded."""
+
+    @property
+    def shelved(self) -> bool:
+        """Whether it has a shelf, and so can run out."""
+        return self.stock is not None or self.lead_time is not None
+
+    def mistakes(self) -> Iterator[Problem]:
+        yield from super().mistakes()
+        if self.reorder_at is not None and not (self.shelved and self.reorder_at < (self.stock or 0)):
+            yield Problem(("reorder_at",), "this needs a stock, and must be below it")
+
+
+class Refurbished(New):
+    life_factor: Factors = 1.0
+    """Its life, as a multiple of a new part's. In a pool, a list goes by the count of rebuilds."""
+    life: Life | None = None
+    """A life of its own, in place of life_factor."""
+    turnaround: Duration | None = None
+    """Time on a bench. With this, the stock is a pool that circulates."""
+    benches: Annotated[int, *whole(1, limits.STOCK)] | None = None
+    """Worn parts that can be refurbished at once. Default: unlimited."""
+    scrap: Chance = 0.0
+    """The share of worn parts that can't be refurbished."""
+    max_rebuilds: Annotated[int, *whole(1, limits.REBUILDS)] | None = None
+    """A worn part that has had this many is scrapped. Default: unlimited."""
+
+    @property
+    def shelved(self) -> bool:
+        return super().shelved or self.turnaround is not None
+
+    @property
+    def life_factors(self) -> tuple[float, ...]:
+        """After the first rebuild, the second, and so on. The last applies from there on."""
+        return self.life_factor if isinstance(self.life_factor, tuple) else (self.life_factor,)
+
+    def mistakes(self) -> Iterator[Problem]:
+        yield from super().mistakes()
+        yield from self.either("life", "life_factor")
+        given = self.model_fields_set
+        if self.turnaround is None:
+            for key in sorted(given & {"benches", "scrap", "max_rebuilds"}):
+                yield Problem((key,), "this is for a circulating pool; add turnaround, or remove it")
+            if len(self.life_factors) > 1:
+                yield Problem(("life_factor",), "only a pool counts rebuilds; add turnaround, or give one factor")
+        else:
+            for key in sorted(given & {"lead_time", "reorder_at"}):
+                yield Problem((key,), "this is for bought parts, and with turnaround they circulate; keep one")
+
+
+class Repair(Option):
+    restoration: Share = 0.0
+    """0 leaves the part as bad as old, and 1 as good as new."""
+    kijima: Annotated[int, *whole(1, 2)] = 2
+    """1 restores only the wear since the last repair, and 2 all of it."""

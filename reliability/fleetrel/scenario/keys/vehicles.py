@@ -1,0 +1,221 @@
+"""A vehicle type: how many there are, their duties, and their life from purchase to retirement."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Annotated
+
+from pydantic import PrivateAttr
+
+from fleetrel.scenario import limits
+from fleetrel.scenario.keys.duties import Demand, Duties
+from fleetrel.scenario.problems import Problem
+from fleetrel.scenario.values.fields import (
+    Distance,
+    Duration,
+    Hours,
+    Limit,
+    Money,
+    Name,
+    Names,
+    Period,
+    PriceOrLaw,
+    Share,
+    Span,
+    WeeklyHours,
+    parse_count,
+    parse_sections,
+    read_by,
+    shared,
+    whole,
+)
+from fleetrel.scenario.values.measures import NOTHING
+from fleetrel.scenario.values.natures import MAY_BE_NEVER, Nature
+from fleetrel.scenario.values.prices import Price, parse_amount
+from fleetrel.scenario.values.schedule import ALWAYS, Schedule, pieces, union
+from fleetrel.scenario.values.section import Section
+from fleetrel.scenario.values.units import WEEK, YEAR, Clock, parse_quantity
+
+_OF_DUTIES = {"required", "runs", "distance_per_day", "distance_per_year", "reserve", "postpone_at_most"}
+
+
+class RoadCall(Section):
+    time: Duration = NOTHING
+    """From the failure until the vehicle is back at the depot."""
+    cost: PriceOrLaw = Price()
+    """Of one recovery."""
+
+
+class Requirement(WeeklyHours):
+    vehicles: Annotated[int, *whole(0, limits.VEHICLES)]
+    """On duty in these hours. Where windows overlap, the largest applies."""
+
+
+class Resale(Section):
+    loses_per_year: Share
+    """Of its value, starting from the price."""
+
+
+def _required(value: object) -> int | tuple[Requirement, ...]:
+    by_hour = isinstance(value, Mapping | list | tuple)
+    return parse_sections(Requirement, value) if by_hour else parse_count(value, 1, limits.VEHICLES)
+
+
+def _resale(value: object) -> float | Resale:
+    return Resale.read(value) if isinstance(value, Mapping) else parse_amount(value)
+
+
+class VehicleType(Section):
+    vehicles: Annotated[int, *whole(1, limits.VEHICLES)] | None = None
+    """How many there are. Default: 1, or as many as the roster lists."""
+    required: Annotated[int | tuple[Requirement, ...], *read_by(_required, shared("Required")), Nature.COUNT] | None = (
+        None
+    )
+    """How many are on duty at once, or a list of that by days and hours. The rest stand by. Default: all."""
+    duties_of: Name | None = None
+    """Another type, whose duties, hours, speed and spare vehicles this one shares."""
+    reserve: Annotated[int, *whole(0, limits.VEHICLES)] = 1
+    """Vehicles to keep up, beyond those required, before a second is called in for planned work."""
+    postpone_at_most: Period = parse_quantity("7 days")
+    """The longest that a booking is passed over because its vehicle can't be spared."""
+    runs: Hours | None = None
+    """When vehicles on duty run. Default: always, or the hours that required lists."""
+    distance_per_day: Distance | None = None
+    """One duty's mean distance over the days that runs names."""
+    distance_per_year: Distance | None = None
+    """In place of distance_per_day: a vehicle's mean when every duty is filled."""
+    starting_age: Span | None = None
+    """How long each vehicle has already lived, on any clock."""
+    roster: Annotated[str, *read_by(str, {"type": "string"})] | None = None
+    """A CSV file or workbook of real vehicles, relative to the scenario file."""
+    condition: Name | None = None
+    """The condition that they all work in. Default: each draws one."""
+    workshop: Name | None = None
+    """Its home. Default: the first."""
+    road_call: RoadCall = RoadCall()
+    """Recovering a vehicle that fails on the road."""
+    cost_per_year: Money = 0.0
+    """Of owning one vehicle."""
+    price: Money = 0.0
+    """Of a new vehicle, paid when one is retired."""
+    resale: Annotated[float | Resale, *read_by(_resale, shared("ResaleValue")), Nature.PRICE] = 0.0
+    """What a retired vehicle fetches: an amount, or {loses_per_year: 18%}."""
+    retire_at: Annotated[Limit, MAY_BE_NEVER] = ()
+    """The age at which a vehicle is sold, and a new one takes its place."""
+    delivery: Duration = NOTHING
+    """Of a successor that nobody planned."""
+    warranty: Limit = ()
+    """From new. Within it, the price of the job after a failure or a found defect is refunded."""
+    wear_per_year: Share = 0.0
+    """Its elements age this much faster with each birthday."""
+    elements: Names | None = None
+    """The elements that it has. Default: all."""
+    services: Names | None = None
+    """The services that it gets. Default: all."""
+
+    _duties: Duties = PrivateAttr()
+
+    @property
+    def duties(self) -> Duties:
+        """Those that it fills, by itself or with other types."""
+        return self._duties
+
+    @property
+    def schedule(self) -> Schedule:
+        return self.duties.schedule
+
+    @property
+    def speed(self) -> float:
+        """Km to a running hour, or 0 where no distance is given."""
+        return self.duties.speed
+
+    def pace(self, clock: Clock) -> float:
+        """How far a clock moves in a mean calendar hour on duty."""
+        running = self.schedule.weekly_hours / WEEK
+        return {Clock.ODOMETER: running * self.speed, Clock.HOUR_METER: running, Clock.CALENDAR: 1.0}[clock]
+
+    def mean_pace(self, clock: Clock) -> float:
+        """The same for a vehicle that takes its turn at standing by."""
+        return self.pace(clock) * (1.0 if clock is Clock.CALENDAR else self.duties.use_share)
+
+    @property
+    def priced(self) -> bool:
+        """Whether a successor's price is given, without which none may be retired."""
+        return "price" in self.model_fields_set
+
+    @property
+    def resale_at_new(self) -> float:
+        return self.price if isinstance(self.resale, Resale) else self.resale
+
+    @property
+    def resale_kept_per_year(self) -> float:
+        return 1 - self.resale.loses_per_year if isinstance(self.resale, Resale) else 1.0
+
+    @property
+    def windows(self) -> tuple[Requirement, ...]:
+        """What is required by days and hours, if it is."""
+        return self.required if isinstance(self.required, tuple) else ()
+
+    def mistakes(self) -> Iterator[Problem]:
+        given = self.model_fields_set
+        yield from self.either("distance_per_day", "distance_per_year")
+        if self.windows and self.runs:
+            yield Problem(("runs",), "the hours under required are when it runs; remove this")
+        if self.windows and not any(window.vehicles for window in self.windows):
+            yield Problem(("required",), "this needs a vehicle in some hour")
+        for key in sorted(given & _OF_DUTIES) if self.duties_of else ():
+            yield Problem((key,), f"with duties_of, this comes from {self.duties_of}; give it there")
+        for key in ("retire_at", "resale"):
+            if getattr(self, key) and not self.priced:
+                yield Problem((key,), "this needs the price of a new vehicle, or retiring would be free; add price")
+        if self.priced and self.resale_at_new > self.price:
+            yield Problem(("resale",), "this is above the price, so every sale would earn money; lower it")
+
+
+def assign_duties(
+    fleet: Mapping[str, VehicleType], sizes: Mapping[str, int], as_written: Mapping[str, VehicleType]
+) -> None:
+    """Give each type of a new scenario its duties.
+
+    Args:
+        fleet: The types, whose `duties_of` are known to be right.
+        sizes: The number of vehicles of each.
+        as_written: The types of the scenario that this one varies, if any.
+    """
+    for name, leader in fleet.items():
+        if leader.duties_of is None:
+            members = tuple(key for key, each in fleet.items() if name in (key, each.duties_of))
+            duties = _duties(name, leader, members, sum(sizes[key] for key in members))
+            duties = replace(duties, speed=_speed(leader, duties, as_written.get(name)))
+            for key in members:
+                fleet[key]._duties = duties
+
+
+def _duties(name: str, leader: VehicleType, members: tuple[str, ...], size: int) -> Duties:
+    count = leader.required if isinstance(leader.required, int) else size
+    needs = [(each.schedule, each.vehicles) for each in leader.windows if each.vehicles]
+    needs = needs or [(leader.runs or ALWAYS, count)]
+    demand: list[Demand] = []
+    for start, end, counts in pieces(needs):
+        goes_on = demand and demand[-1][1:] == (start, max(counts))
+        demand.append(Demand(demand.pop().start if goes_on else start, end, max(counts)))
+    return Duties(
+        leader=name,
+        members=members,
+        size=size,
+        schedule=union(schedule for schedule, _ in needs),
+        demand=tuple(demand),
+        spaced=leader.required is not None,
+        reserve=leader.reserve,
+        postpone_at_most=leader.postpone_at_most.value,
+        postpone_is_set="postpone_at_most" in leader.model_fields_set,
+    )
+
+
+def _speed(leader: VehicleType, duties: Duties, written: VehicleType | None) -> float:
+    if leader.distance_per_day:
+        return leader.distance_per_day.value * duties.schedule.days / duties.schedule.weekly_hours
+    if leader.distance_per_year is None:
+        return 0.0
+    # The routes are no shorter for a strategy's selling vehicles, so the yearly distance is of the fleet as written.
+    hours = (written.duties if written and written.distance_per_year else duties).hours_each
+    return leader.distance_per_year.value / (hours * YEAR / WEEK)
