@@ -10,7 +10,7 @@ from fleetrel.version import __version__
 
 if TYPE_CHECKING:
     from fleetrel import sensors
-    from fleetrel.engines.processes.embedding import start
+    from fleetrel.engines.depot import start
     from fleetrel.errors import FleetrelError, InputError, SensorError, SimulationError
     from fleetrel.experiments.estimation.sizing import size_study
     from fleetrel.experiments.studies.compare import compare
@@ -20,14 +20,14 @@ if TYPE_CHECKING:
     from fleetrel.experiments.studies.sweep import sweep
     from fleetrel.experiments.studies.trace import trace
     from fleetrel.fitting import fit, fit_history
-    from fleetrel.model.policy import PartView, VehicleView
+    from fleetrel.model.parts.views import PartView, VehicleView
     from fleetrel.report import charts
     from fleetrel.report.saved import open_result
     from fleetrel.scenario import Scenario, ScenarioError, load
     from fleetrel.sensors import sensor
 
 _HOMES = {
-    "engines.processes.embedding": "start",
+    "engines.depot": "start",
     "errors": "FleetrelError InputError SensorError SimulationError",
     "experiments.studies.compare": "compare",
     "experiments.studies.run": "run",
@@ -37,7 +37,7 @@ _HOMES = {
     "experiments.studies.sweep": "sweep",
     "experiments.studies.trace": "trace",
     "fitting": "fit fit_history",
-    "model.policy": "PartView VehicleView",
+    "model.parts.views": "PartView VehicleView",
     "report.saved": "open_result",
     "scenario": "Scenario ScenarioError load",
     "sensors": "sensor",

@@ -8,7 +8,7 @@ from scipy import stats
 
 import fleetrel
 from fleetrel import sensors
-from fleetrel.model import draws
+from fleetrel.model.basics import draws
 from fleetrel.model.setup.values import to_law
 from fleetrel.scenario.values.measures import parse_span
 

@@ -1,5 +1,6 @@
-"""Two clocks for one set of rules: SimPy processes, and a compiled loop. One seed gives both the same events."""
+"""Two ways to run the model's processes: on SimPy, and compiled. One seed gives both the same events."""
 
+import os
 import sys
 from typing import Literal, Protocol, get_args
 
@@ -24,16 +25,19 @@ def choose_engine(name: str, model: Model, events: float) -> EngineName:
     if name not in get_args(EngineName):
         raise InputError(f"there is no engine '{name}'; {suggest(name, get_args(EngineName))}")
     if name == "compiled" and model.needs_python:
-        raise InputError("a policy written in Python runs on SimPy; use the engine auto or simpy")
+        raise InputError("your own processes run on SimPy; use the engine auto or simpy")
     small = events < _WORTH_COMPILING and "fleetrel.engines.compiled" not in sys.modules
-    return "simpy" if name == "simpy" or (name == "auto" and (small or model.needs_python)) else "compiled"
+    no_compiler = os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0")
+    return (
+        "simpy" if name == "simpy" or no_compiler or (name == "auto" and (small or model.needs_python)) else "compiled"
+    )
 
 
 def get_engine(name: EngineName) -> Engine:
     if name == "simpy":
-        from fleetrel.engines import processes
+        from fleetrel.engines import on_simpy
 
-        return processes
+        return on_simpy
     from fleetrel.engines import compiled
 
     return compiled

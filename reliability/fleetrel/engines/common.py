@@ -1,6 +1,7 @@
 """What both engines share beyond the rules."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,15 +14,21 @@ Halt = Callable[[], bool]
 """Asked now and then whether to give up."""
 
 
-def loop_error(model: Model, account: int) -> SimulationError:
-    culprit = ".".join(model.subjects.get(account, ("an element", "of the vehicles' past")))
+def loop_error(model: Model, subject: int) -> SimulationError:
+    culprit = ".".join(model.subjects.get(subject, ("an element", "of the vehicles' past")))
     return SimulationError(
         f"{culprit} stops a vehicle thousands of times within an hour, so the run would never end; "
         "check the units of its life and intervals, and that its repairs aren't endless"
     )
 
 
-def in_replication(error: SimulationError, seed: int, replication: int) -> SimulationError:
-    located = SimulationError(f"{error} (replication {replication}, seed {seed})")
-    located.__cause__ = error.__cause__
-    return located
+@contextmanager
+def located(seed: int, replication: Callable[[], int]) -> Iterator[None]:
+    """Say in which replication an error came."""
+    try:
+        yield
+    except SimulationError as error:
+        first = error
+        while isinstance(first.__cause__, SimulationError):  # SimPy raises a copy
+            first = first.__cause__
+        raise SimulationError(f"{error} (replication {replication()}, seed {seed})") from first.__cause__

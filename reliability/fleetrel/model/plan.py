@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from math import inf
 from typing import Any, Final
 
-from fleetrel.model.rule import Bits
+from fleetrel.kernel.rules import Bits, PythonOnly
+from fleetrel.model.accounts.books import Layout
 
 NEVER: Final = inf
 
@@ -65,10 +66,8 @@ class Supply:
     """How a shelf is stocked."""
 
     index: int
-    element: int
-    """Its element's account."""
+    subject: int
     option: int
-    tally: int
     key: Bits
     stock: int
     reorder_at: int
@@ -82,8 +81,8 @@ class Supply:
     """0 means unlimited."""
     scrap: float
     scrap_cost: float
-    positions: int
-    """How many in the fleet may claim from it."""
+    in_transit: int
+    """How many shipments are seldom exceeded at once."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -113,13 +112,13 @@ class Choice:
 @dataclass(frozen=True, slots=True, eq=False)
 class Mode:
     index: int
-    tally: int
+    counter: int
     up_to: float
     effect: int
     cost: float
     choices: tuple[Choice, ...]
     """Empty where a policy decides."""
-    policy: Callable[[Any, Any], str | None] | None
+    policy: PythonOnly[Callable[[Any, Any], str | None] | None]
     name: str
 
 
@@ -127,7 +126,7 @@ class Mode:
 class Element:
     name: str
     index: int
-    account: int
+    subject: int
     key: Bits
     first: int
     """The slot of its first position among a vehicle's parts."""
@@ -145,10 +144,10 @@ class Element:
     opportunity_at: Limit
     defer_at_most: Limit
     replace_with: Option
-    tended_at_any_visit: bool
+    preventive_at_any_visit: bool
     """Whether it has an opportunity age, or a policy for visits."""
     asks_at_visit: bool
-    at_visit: Callable[[Any, Any], str | None] | None
+    at_visit: PythonOnly[Callable[[Any, Any], str | None] | None]
     past_index: int
     """Its place among the elements that used vehicles have had, or -1."""
 
@@ -157,7 +156,7 @@ class Element:
 class Service:
     name: str
     index: int
-    account: int
+    subject: int
     key: Bits
     every: Limit
     early: float
@@ -170,7 +169,7 @@ class Service:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Known:
+class KnownAge:
     """A roster's word that a part was fitted, or a service done, so long ago."""
 
     is_service: bool
@@ -179,22 +178,21 @@ class Known:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Listing:
+class RosterEntry:
     """One vehicle as it enters the run."""
 
     name: str
     key: Bits
     age: Law
-    known: tuple[Known, ...]
+    known: tuple[KnownAge, ...]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Kind:
+class VehicleType:
     """A type of vehicle."""
 
     name: str
     index: int
-    tally: int
     size: int
     required: int
     spaced: bool
@@ -210,15 +208,16 @@ class Kind:
     recovery_cost: float
     cost_per_hour: float
     elements: tuple[Element, ...]
-    tended: tuple[Element, ...]
+    preventive: tuple[Element, ...]
     """Elements whose working parts a visit may act on."""
     services: tuple[Service, ...]
     conditions: tuple["Condition", ...]
-    listings: tuple[Listing, ...]
+    entries: tuple[RosterEntry, ...]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Condition:
+    index: int
     up_to: float
     life_factor: float
     work_factor: float
@@ -228,7 +227,7 @@ class Condition:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Mark:
-    """A stop of the monitor, and the tallies of the step and the year that begin there."""
+    """A stop of the monitor, and the numbers of the step and the year that begin there."""
 
     time: float
     step: int
@@ -239,7 +238,7 @@ class Mark:
 class Plan:
     warm_up: float
     end: float
-    kinds: tuple[Kind, ...]
+    types: tuple[VehicleType, ...]
     supplies: tuple[Supply, ...]
     bays: int
     """0 means unlimited."""
@@ -252,9 +251,10 @@ class Plan:
     discount_rate: float
     """Continuous, an hour."""
     marks: tuple[Mark, ...]
-    tally_size: int
-    vehicle_accounts: int
-    bands: int
+    layout: PythonOnly[Layout]
+    is_prehistory: bool
+    prices_downtime: bool
+    has_policies: bool
     bands_by_distance: bool
     past: "Plan | None"
     """The rules by which used vehicles have lived: no prices, no times and no waiting."""

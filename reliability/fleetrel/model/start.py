@@ -1,33 +1,80 @@
-"""The start of a replication: each vehicle gets its luck, its condition, its parts and its duty."""
+"""A replication from end to end: the processes start, used vehicles live their past, and the monitor keeps watch."""
 
-from fleetrel.model import draws, duties
-from fleetrel.model.history import hand_over, live_until_start, start_new
-from fleetrel.model.rule import Bits, side_rule
-from fleetrel.model.state import Fleet, Vehicle
+from fleetrel.kernel.processes import ALARM, Process, process
+from fleetrel.kernel.rules import rule
+from fleetrel.model.accounts import monitor
+from fleetrel.model.basics import draws
+from fleetrel.model.basics.agenda import schedule
+from fleetrel.model.life_cycle import CHANGED, element_life, foreman_round, send_shipments, vehicle_life
+from fleetrel.model.plan import NEVER
+from fleetrel.model.state import Fleet, Monitor, Vehicle
+from fleetrel.model.vehicles import duties, history
 
 
-@side_rule
-def begin(fleet: Fleet, seed: Bits, replication: Bits) -> None:
-    fleet.key = draws.branch(seed, replication)
-    fleet.monitor_at = fleet.plan.marks[0].time
-    fleet.step = fleet.plan.marks[0].step
-    fleet.year = fleet.plan.marks[0].year
+@process
+@rule(inline=False)
+def monitor_watch(fleet: Fleet, watch: Monitor) -> Process:
+    """The first process. At each mark it goes before anything else, and the last mark ends the run."""
+    _begin(fleet)
+    yield fleet.start(foreman_round(fleet, fleet.foreman))
+    past = fleet.past
+    if past is not None:
+        for before in past.vehicles:
+            yield from _start_vehicle(past, before)
+    for vehicle in fleet.vehicles:  # in order, since that is how duties go at time 0
+        yield from _enter(fleet, vehicle)
+    while not fleet.over:
+        yield watch.wait_until(fleet.plan.marks[watch.mark].time, urgent=True)
+        monitor.observe(fleet, watch)
+
+
+@rule
+def _begin(fleet: Fleet) -> None:
+    fleet.key = draws.branch(fleet.seed, fleet.replication)
     for shelf in fleet.shelves:
         shelf.stream = draws.branch(fleet.key, shelf.supply.key)
 
 
-@side_rule
-def enter(fleet: Fleet, vehicle: Vehicle) -> None:
-    """Put a vehicle into service. Call it for each in order, since that is how duties go at time 0."""
-    stream = draws.branch(fleet.key, vehicle.listing.key)
-    start_new(fleet, vehicle, stream)
+@rule(inline=False)
+def _enter(fleet: Fleet, vehicle: Vehicle) -> Process:
+    """Give a vehicle its condition, its parts, its past and its duty."""
+    stream = draws.branch(fleet.key, vehicle.entry.key)
+    history.start_new(fleet, vehicle, stream)
     past = fleet.past
     if past is not None:
-        before = past.vehicles[vehicle.kind.index]
-        before.listing = before.kind.listings[vehicle.number]
-        if live_until_start(past, before, stream):
-            hand_over(past, before, fleet, vehicle)
+        before = past.vehicles[vehicle.type.index]
+        if history.go_back_to_new(past, before, vehicle.number, stream):
+            yield from _live_past(past, before)
+            history.hand_over(past, before, fleet, vehicle)
+            yield from send_shipments(fleet)
     if duties.has_free_duty(vehicle.group):
         duties.take_duty(fleet, vehicle)
     else:
         duties.stand_by(fleet, vehicle)
+    yield from _start_vehicle(fleet, vehicle)
+
+
+@rule(inline=False)
+def _start_vehicle(fleet: Fleet, vehicle: Vehicle) -> Process:
+    for part in vehicle.parts:
+        yield fleet.start(element_life(fleet, part))
+    yield fleet.start(vehicle_life(fleet, vehicle))
+
+
+def _live_past(past: Fleet, vehicle: Vehicle) -> Process:
+    for known in vehicle.entry.known:
+        if known.is_service:  # it is done at its known time, with all that it includes and replaces
+            time = history.time_of_known_service(vehicle, known)
+            yield from _live_until(past, vehicle, time)
+            schedule(vehicle.services_due, known.slot, NEVER, time)
+    yield from _live_until(past, vehicle, 0.0)
+    history.recall_known_ages(past, vehicle)
+
+
+@rule(inline=False)
+def _live_until(past: Fleet, vehicle: Vehicle, end: float) -> Process:
+    """A past has no calendar, as its vehicles don't meet. Each alarm is rung from here."""
+    yield past.tell(vehicle, CHANGED)
+    while vehicle.wakes_at < end:
+        past.now = vehicle.wakes_at
+        yield past.tell(vehicle, ALARM)

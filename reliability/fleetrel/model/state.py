@@ -2,8 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from fleetrel.model.plan import NEVER, Condition, Element, Kind, Listing, Option, Plan, Service, Supply
-from fleetrel.model.rule import Bits, Buffer
+from fleetrel.kernel.min_tree import MinTree
+from fleetrel.kernel.processes import Actor, Simulation, TimedActor
+from fleetrel.kernel.rules import Bits, Buffer, Counters, Pool
+from fleetrel.model.accounts.books import Books
+from fleetrel.model.accounts.counters import Amount, ShelfCounters, Step, SubjectAccount, TypeCounters, VehicleAccount
+from fleetrel.model.plan import NEVER, Condition, Element, Option, Plan, RosterEntry, Service, Supply, VehicleType
 
 UP, HELD, QUEUED, IN_BAY = range(4)
 """A vehicle's stage. HELD waits for its recovery or for parts."""
@@ -12,52 +16,36 @@ NO_CLAIM, AWAITED, RESERVED = range(3)
 
 
 @dataclass(slots=True, eq=False)
-class Ticket:
-    """A place in a waiting line. A line is a ring of tickets, whose head has no owner."""
+class QueueNode:
+    """A place in a queue. A queue is a ring of nodes, whose head has no owner."""
 
     owner: int = -1
     serial: int = 0
-    ahead: "Ticket" = field(init=False, repr=False)
-    behind: "Ticket" = field(init=False, repr=False)
+    ahead: "QueueNode" = field(init=False, repr=False)
+    behind: "QueueNode" = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
         self.ahead = self.behind = self
 
 
 @dataclass(slots=True, eq=False)
-class Dues:
-    """The readings of one clock at which things fall due, as a tournament tree with a leaf for each slot."""
-
-    leaves: int
-    at: list[float]
-    slots: list[int]
-    first: float = NEVER
-    slot: int = 0
-    """Of the first."""
-
-    @classmethod
-    def for_slots(cls, count: int) -> "Dues":
-        leaves = 1 << max(count - 1, 0).bit_length()
-        return cls(leaves, [NEVER] * (leaves + count + 1), [0] * (leaves + count + 1))
-
-
-@dataclass(slots=True, eq=False)
 class Agenda:
-    use: Dues
-    time: Dues
+    use: MinTree
+    time: MinTree
 
 
 @dataclass(slots=True, eq=False)
-class Part:
+class Part(Actor):
     """A position on a vehicle, and the part that is in it."""
 
     element: Element
     slot: int
     vehicle: int
-    ticket: Ticket
+    node: QueueNode
+    account: SubjectAccount
     fitted: Option
     job: Option
-    clock: Dues
+    clock: MinTree
     """Where its failure falls due: on its life's clock."""
     stream: Bits = 0
     inspections: Bits = 0
@@ -66,8 +54,8 @@ class Part:
     born: float = 0.0
     """Its clock's reading when its present life began."""
     hazard: float = 0.0
-    luck: float = 1.0
-    """It fails at a cumulative hazard of `hazard` - ln(`luck`)."""
+    life_uniform: float = 1.0
+    """It fails at a cumulative hazard of `hazard` - ln(`life_uniform`)."""
     due: float = NEVER
     warning: float = 0.0
     repairs: int = 0
@@ -84,10 +72,11 @@ class Part:
 
 
 @dataclass(slots=True, eq=False)
-class Counter:
+class ServiceState:
     """A vehicle's count toward one service."""
 
     service: Service
+    account: SubjectAccount
     stream: Bits = 0
     on_order: bool = False
     included: bool = False
@@ -98,24 +87,40 @@ class Counter:
 class Group:
     """The vehicles of one type, and the duties that they share."""
 
-    kind: Kind
+    type: VehicleType
+    hours_down: tuple[Amount, ...]
+    step_downtime: Amount
+    shortfall_each: float = 0.0
+    """What a vehicle would owe for shortfall, had it been down all along."""
+    present_shortfall_each: float = 0.0
     down: int = 0
     on_duty: int = 0
     in_on_booking: int = 0
     since: float = 0.0
-    standby: Ticket = field(default_factory=Ticket)
-    bookings: Ticket = field(default_factory=Ticket)
+    standby: QueueNode = field(default_factory=QueueNode)
+    bookings: QueueNode = field(default_factory=QueueNode)
 
 
 @dataclass(slots=True, eq=False)
-class Vehicle:
+class Payer:
+    """Whose a cost is."""
+
+    account: VehicleAccount
+    counters: TypeCounters
+
+
+@dataclass(slots=True, eq=False)
+class Vehicle(TimedActor):
     index: int
     number: int
     """Its place among the vehicles of its type."""
-    account: int
-    kind: Kind
+    account: VehicleAccount
+    payer: Payer
+    blame: SubjectAccount
+    """The element that brought it in."""
+    type: VehicleType
     group: Group
-    listing: Listing
+    entry: RosterEntry
     condition: Condition
     failures: Agenda
     jobs_due: Agenda
@@ -124,12 +129,12 @@ class Vehicle:
     """The work order's parts."""
     deferred: Buffer[Part]
     """Failed parts that wait for a visit."""
-    services: Buffer[Counter]
+    services: Buffer[ServiceState]
     """The work order's services, but for those that another includes."""
-    for_bay: Ticket
-    for_duty: Ticket
+    for_bay: QueueNode
+    for_duty: QueueNode
     parts: tuple[Part, ...]
-    counters: tuple[Counter, ...]
+    service_states: tuple[ServiceState, ...]
     stage: int = UP
     on_duty: bool = False
     use: float = 0.0
@@ -146,8 +151,6 @@ class Vehicle:
     band_before: float = 0.0
     stopped: bool = False
     """By a failure, as against a booking."""
-    blame: int = 0
-    """The account of the element or service that brought it in."""
     awaited: int = 0
     """Its claims that no part has met yet."""
     missing: int = 0
@@ -160,60 +163,91 @@ class Vehicle:
     done_at: float = 0.0
     accrued_to: float = 0.0
     visit_downtime: float = 0.0
+    shortfall_paid: float = 0.0
+    present_shortfall_paid: float = 0.0
     burst: int = 0
     burst_ends: float = -NEVER
 
 
 @dataclass(slots=True, eq=False)
+class Shipment(TimedActor):
+    """Parts on their way to a shelf, after so many hours in transit or on a bench."""
+
+    shelf: int
+    count: int = 0
+    hours: float = 0.0
+    needs_bench: bool = False
+    ahead: "Shipment" = field(init=False, repr=False)
+    behind: "Shipment" = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        self.ahead = self.behind = self
+
+
+@dataclass(slots=True, eq=False)
 class Shelf:
     supply: Supply
+    counters: ShelfCounters
+    account: SubjectAccount
+    idle_shipments: Pool[Shipment]
+    bench_queue: Shipment
     on_hand: int
+    wanting_benches: int = 0
     stream: Bits = 0
     on_order: int = 0
     claims: int = 0
     since: float = 0.0
-    urgent: Ticket = field(default_factory=Ticket)
+    urgent: QueueNode = field(default_factory=QueueNode)
     """Claims that keep a vehicle waiting."""
-    ordinary: Ticket = field(default_factory=Ticket)
+    ordinary: QueueNode = field(default_factory=QueueNode)
 
 
 @dataclass(slots=True, eq=False)
-class Parcel:
-    """Parts on their way to a shelf, after so many hours in transit or on a bench."""
-
-    shelf: int = 0
-    count: int = 0
-    hours: float = 0.0
-    needs_bench: bool = False
+class Monitor(TimedActor):
+    mark: int = 0
+    since: float = 0.0
 
 
 @dataclass(slots=True, eq=False)
-class Fleet:
+class Foreman(TimedActor):
+    pass
+
+
+@dataclass(slots=True, eq=False)
+class Fleet(Simulation):
+    ORDER = (Monitor, Shipment, Vehicle, Foreman)
+
     plan: Plan
-    tally: list[float]
+    books: Books
+    step: Step
+    year: Amount
+    nobody: Payer
+    """Pays the costs that belong to no vehicle."""
+    monitor: Monitor
+    foreman: Foreman
     groups: tuple[Group, ...]
     vehicles: tuple[Vehicle, ...]
     parts: tuple[Part, ...]
     shelves: tuple[Shelf, ...]
-    outbox: tuple[Parcel, ...]
-    """The first `posted` of these wait for the engine to carry them."""
+    pending_shipments: Buffer[Shipment]
     log: Buffer[float]
+    facts: Buffer[float]
+    """What a user's policy is told."""
     past: "Fleet | None"
     free_bays: int
     tracing: bool
-    now: float = 0.0
     key: Bits = 0
     serial: int = 0
-    posted: int = 0
-    queue: Ticket = field(default_factory=Ticket)
+    queue: QueueNode = field(default_factory=QueueNode)
     """Stopped vehicles that wait for a bay."""
     wanting_bays: int = 0
-    dispatch_at: float = NEVER
-    """When bays and duties are next to be given out."""
-    mark: int = 0
-    monitor_at: float = 0.0
-    monitored_to: float = 0.0
-    step: int = 0
-    year: int = 0
+    guests: int = 0
+    lent: int = 0
     stuck: int = -1
-    """The account of an element or service that loops."""
+    """The number of an element or service that loops."""
+
+    def counters(self) -> list[Counters]:
+        return self.books.records()
+
+    def timed_actors(self) -> list[TimedActor]:
+        return [self.monitor, self.foreman, *self.vehicles, *(each for s in self.shelves for each in s.idle_shipments)]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from fleetrel.experiments.estimation.moments import Indices, Moments
-from fleetrel.model import tally
-from fleetrel.model.clock import hours_between, snap
+from fleetrel.experiments.estimation.totals import step_downtime
+from fleetrel.model.basics.clock import hours_between, snap
 from fleetrel.model.plan import Timetable
 from fleetrel.model.setup import Model
 from fleetrel.sensors.sources import Floats
@@ -28,12 +28,12 @@ class Details:
 
     @classmethod
     def of(cls, model: Model, rows: Floats, first: int) -> "Details":
-        layout, kinds = model.layout, model.plan.kinds
-        down = [rows[:, layout.steps.column(tally.STEP_DOWNTIME + kind.index)] for kind in kinds]
+        layout, kinds = model.layout, model.plan.types
+        down = list(step_downtime(model, rows).transpose(2, 0, 1))
         shares = [hours / np.maximum(step_hours(model, k.runs), 1e-9) for hours, k in zip(down, kinds, strict=True)]
-        budgets = rows[: max(_KEPT_BUDGETS - first, 0), layout.years.column(0)].copy()
-        kept = rows[: max(_KEPT_STOPS // layout.vehicles.count + 1 - first, 0)]
-        stops = np.stack([kept[:, layout.vehicles.column(f)][:, :-1] for f in (tally.FIRST_STOP, tally.STOPPED)])
+        budgets = rows[: max(_KEPT_BUDGETS - first, 0), layout["years"].column()].copy()
+        kept = rows[: max(_KEPT_STOPS // layout["vehicles"].count + 1 - first, 0)]
+        stops = np.stack([kept[:, layout["vehicles"].column(f)][:, :-1] for f in ("first_stop", "stopped")])
         return cls(
             Moments.of(rows, np.hstack(list(ratio_pairs(model).values()))),
             Moments.of(np.hstack([np.sum(down, axis=0), np.sum(shares, axis=0)])),
@@ -53,12 +53,8 @@ class Details:
 def ratio_pairs(model: Model) -> dict[str, Indices]:
     """The numerator's and denominator's place for each ratio in a breakdown."""
     layout, places = model.layout, np.arange(model.layout.size)
-    bands = layout.bands.start + np.arange(tally.BANDS)
-    return {
-        "fill_rate": np.stack([places[layout.shelves.column(f)] for f in (tally.MET, tally.CLAIMS)]),
-        "steps": np.stack([places[layout.steps.column(f)] for f in (tally.STEP_FAILURES, tally.STEP_RUNNING)]),
-        "bands": np.stack([bands + tally.BAND_FAILURES, bands + tally.BAND_USE]),
-    }
+    pairs = {"shelves": ("met", "claims"), "steps": ("failures", "running_hours"), "bands": ("failures", "use")}
+    return {block: np.stack([places[layout[block].column(name)] for name in pair]) for block, pair in pairs.items()}
 
 
 def step_hours(model: Model, timetable: Timetable) -> Floats:

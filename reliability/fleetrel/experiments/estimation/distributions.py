@@ -29,7 +29,7 @@ def survival(model: Model, details: Details, confidence: float) -> pd.DataFrame:
     """The chance that a vehicle runs so far from the start with no stopping failure, by Kaplan and Meier."""
     use, stopped = np.concatenate(details.first_stops, axis=1)
     if model.plan.bands_by_distance:
-        use = use * per_vehicle(model, [kind.speed for kind in model.plan.kinds])
+        use = use * per_vehicle(model, [kind.speed for kind in model.plan.types])
     reach, chance, at_risk = _kaplan_meier(use.ravel(), stopped.ravel())
     last = min(int(np.searchsorted(-chance, -0.01)), len(chance) - 1)
     marks = np.searchsorted(-chance, -np.linspace(1, chance[last], _CURVE_POINTS))

@@ -2,12 +2,16 @@
 
 import numpy as np
 
-from fleetrel.model import tally
-from fleetrel.model.clock import discount, hours_between
-from fleetrel.model.plan import Kind, Timetable
+from fleetrel.model.accounts.categories import COST_CATEGORIES
+from fleetrel.model.accounts.counters import SubjectAccount, declared_in
+from fleetrel.model.basics.clock import discount, hours_between
+from fleetrel.model.plan import Timetable
 from fleetrel.model.setup import Model
 from fleetrel.scenario.values.units import YEAR
 from fleetrel.sensors.sources import Floats
+
+SUBJECT_FIGURES = tuple(declared_in(SubjectAccount))
+"""The metrics that each element and service has."""
 
 
 def scheduled_hours(model: Model, timetable: Timetable) -> float:
@@ -16,97 +20,72 @@ def scheduled_hours(model: Model, timetable: Timetable) -> float:
 
 def per_vehicle(model: Model, values: list[float]) -> Floats:
     """Each type's value, for each of its vehicles."""
-    return np.repeat(values, [kind.size for kind in model.plan.kinds])
+    return np.repeat(values, [kind.size for kind in model.plan.types])
 
 
 def constants_of(model: Model) -> dict[str, float]:
     """The totals that are the same in every replication."""
     plan = model.plan
     return {
-        "vehicles": sum(kind.size for kind in plan.kinds),
-        "vehicle_hours": sum(kind.size * scheduled_hours(model, kind.runs) for kind in plan.kinds),
-        "duty_hours": sum(kind.required * scheduled_hours(model, kind.runs) for kind in plan.kinds),
+        "vehicles": sum(kind.size for kind in plan.types),
+        "vehicle_hours": sum(kind.size * scheduled_hours(model, kind.runs) for kind in plan.types),
+        "duty_hours": sum(kind.required * scheduled_hours(model, kind.runs) for kind in plan.types),
         "bay_hours": plan.bays * scheduled_hours(model, plan.open),
         "years": (plan.end - plan.warm_up) / YEAR,
     }
 
 
 def totals_of(model: Model, rows: Floats) -> dict[str, Floats]:
-    """The totals that vary, for each row of a model's figures."""
+    """The totals that vary, for each row of a model's figures. Every counter is one, summed over its records."""
     layout, constants = model.layout, constants_of(model)
-
-    def total(block: tally.Block, figure: int) -> Floats:
-        return np.asarray(rows[:, block.column(figure)].sum(axis=1))
-
-    use = rows[:, layout.vehicles.column(tally.RUNNING)][:, :-1]
-    cost = rows[:, : len(tally.COST_CATEGORIES)].sum(axis=1)
-    present = rows[:, tally.PRESENT_COST].copy() if model.plan.discount_rate else cost
-    at_start, at_end = rows[:, tally.VALUE_AT_START], rows[:, tally.VALUE_AT_END].copy()
-    downtime = total(layout.vehicles, tally.DOWNTIME)
-    short = {kind: _hours_short(kind, rows) for kind in model.plan.kinds}
+    totals: dict[str, Floats] = {}
+    for block in map(layout.__getitem__, ("steps", "shelves", "types", "subjects", "vehicles")):
+        totals |= dict(zip(block.names, block.of(rows).sum(axis=1).T, strict=True))
+    use = rows[:, layout["vehicles"].column("running_hours")][:, :-1]
+    present = totals["present_cost"] if model.plan.discount_rate else totals["cost"]
+    at_start, at_end = totals["value_at_start"], totals["parts_value"]
+    start, short = layout["hours_down"].start, {}
+    for kind in model.plan.types:
+        short[kind] = rows[:, start + kind.size - kind.required + 1 : (start := start + kind.size + 1)]
     uncovered = sum(kind.required * hours.sum(axis=1) for kind, hours in short.items())
-    return {
-        "up_hours": constants["vehicle_hours"] - downtime,
+    return totals | {
+        "up_hours": constants["vehicle_hours"] - totals["downtime_hours"],
         "covered_hours": np.maximum(constants["duty_hours"] - uncovered, 0.0),
-        "unstopped": constants["vehicles"] - total(layout.vehicles, tally.STOPPED),
-        "failures": total(layout.subjects, tally.FAILURES),
-        "road_calls": total(layout.subjects, tally.ROAD_CALLS),
-        "planned_replacements": total(layout.subjects, tally.REPLACEMENTS),
-        "services": total(layout.subjects, tally.SERVICES),
-        "visits": total(layout.vehicles, tally.VISITS),
-        "distance_km": (use * per_vehicle(model, [kind.speed for kind in model.plan.kinds])).sum(axis=1),
-        "running_hours": use.sum(axis=1),
-        "downtime_hours": downtime,
+        "unstopped": constants["vehicles"] - totals["stopped"],
+        "distance_km": (use * per_vehicle(model, [kind.speed for kind in model.plan.types])).sum(axis=1),
         "shortfall_hours": sum((each * np.arange(1, each.shape[1] + 1)).sum(axis=1) for each in short.values()),
-        "cost": cost,
         "present_cost": present,
-        "worked_hours": total(layout.steps, tally.STEP_WORKED),
-        "bay_wait": rows[:, tally.BAY_WAIT].copy(),
-        "bays_given": rows[:, tally.BAYS_GIVEN].copy(),
-        "claims": total(layout.shelves, tally.CLAIMS),
-        "met": total(layout.shelves, tally.MET),
-        "parts_value": at_end,
-        "stock_value": rows[:, tally.STOCK_VALUE].copy(),
-        "net_cost": cost + at_start - at_end,
+        "net_cost": totals["cost"] + at_start - at_end,
         "net_present_cost": present + at_start - at_end * discount(model.plan, model.plan.end),
     }
 
 
-def _hours_short(kind: Kind, rows: Floats) -> Floats:
-    """The running hours spent 1, 2, 3… vehicles short of those required."""
-    return rows[:, kind.tally + kind.size - kind.required + 1 : kind.tally + kind.size + 1]
-
-
 def costs_by_name(model: Model, rows: Floats) -> dict[tuple[str, str], Floats]:
     """Each replication's cost by ("category", name), ("elements", name), ("services", name) and ("fleet", "")."""
-    categories = {("category", name): rows[:, place].copy() for place, name in enumerate(tally.COST_CATEGORIES)}
-    subjects = {tally.OVERHEAD: ("fleet", ""), **model.subjects}
-    return categories | {subject: rows[:, account + tally.COST].copy() for account, subject in subjects.items()}
+    names = [*(("category", name) for name in COST_CATEGORIES), ("fleet", ""), *model.subjects.values()]
+    costs = np.hstack([rows[:, model.layout["costs"].column()], rows[:, model.layout["subjects"].column("cost")]])
+    return dict(zip(names, costs.T, strict=True))
 
 
 def subject_totals(model: Model, rows: Floats, metric: str) -> dict[tuple[str, str], Floats]:
     """One metric of the `elements` frame in each replication, by section and name."""
-    return {subject: rows[:, account + SUBJECT_FIGURES[metric]].copy() for account, subject in model.subjects.items()}
+    columns = rows[:, model.layout["subjects"].column(metric)].T[1:].copy()
+    return dict(zip(model.subjects.values(), columns, strict=True))
 
 
 def failures_by_mode(model: Model, rows: Floats) -> dict[tuple[str, str], Floats]:
     """Each replication's failures, by element and mode. An element with no modes has one, named ""."""
-    return {names: rows[:, model.layout.modes[index]].copy() for index, names in enumerate(model.modes)}
+    return dict(zip(model.modes, rows[:, model.layout["modes"].column()].T.copy(), strict=True))
 
 
 def step_totals(model: Model, rows: Floats) -> dict[str, Floats]:
     """Totals with a row for each replication, and a column for each step of the timeline."""
-    steps = model.layout.steps
-    downtime = np.sum([rows[:, steps.column(tally.STEP_DOWNTIME + kind.index)] for kind in model.plan.kinds], axis=0)
-    figures = {"cost": tally.STEP_COST, "failures": tally.STEP_FAILURES, "running_hours": tally.STEP_RUNNING}
-    return {name: rows[:, steps.column(figure)] for name, figure in figures.items()} | {"downtime_hours": downtime}
+    steps = model.layout["steps"]
+    return {name: rows[:, steps.column(name)] for name in steps.names} | {
+        "downtime_hours": step_downtime(model, rows).sum(axis=2)
+    }
 
 
-SUBJECT_FIGURES = {
-    "failures": tally.FAILURES,
-    "road_calls": tally.ROAD_CALLS,
-    "planned_replacements": tally.REPLACEMENTS,
-    "services": tally.SERVICES,
-    "downtime_hours": tally.DOWNTIME,
-    "cost": tally.COST,
-}
+def step_downtime(model: Model, rows: Floats) -> Floats:
+    """By replication, step and group of vehicles."""
+    return rows[:, model.layout["step_downtime"].column()].reshape(len(rows), model.layout["steps"].count, -1)

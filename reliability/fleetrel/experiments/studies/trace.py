@@ -8,16 +8,21 @@ import pandas as pd
 from fleetrel.engines import choose_engine, get_engine
 from fleetrel.errors import InputError
 from fleetrel.experiments.execution.runner import Runner, require_whole
-from fleetrel.model import ledger, tally
+from fleetrel.model.accounts import categories, events
 from fleetrel.model.setup import Model, build_model
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.checks import workload
-from fleetrel.scenario.keys.elements import OPTIONS
 from fleetrel.scenario.values.units import DAY
 from fleetrel.sensors.sources import Floats
 
 MOST_EVENTS = 2_000_000
-_ACCRUING = (tally.HOLDING_COST, tally.DOWNTIME_COST, tally.SHORTFALL_COST, tally.BAY_COST, tally.VEHICLE_COST)
+_ACCRUING = (
+    categories.HOLDING_COST,
+    categories.DOWNTIME_COST,
+    categories.SHORTFALL_COST,
+    categories.BAY_COST,
+    categories.OWNERSHIP_COST,
+)
 _SHOWN_VEHICLES, _SHOWN_VISITS, _SHOWN_EVENTS = 12, 60, 100_000
 
 
@@ -33,11 +38,11 @@ def trace(scenario: Scenario, replication: int = 0, seed: int | None = None, eng
     number = require_whole("replication", replication, 0, 2**62)
     figures, log = get_engine(choose_engine(engine, model, model.events)).trace(model, Runner(seed).seed, number)
     accrued = [
-        {"time": model.plan.end, "event": "accrued cost", "detail": tally.COST_CATEGORIES[c], "cost": figures[c]}
+        {"time": model.plan.end, "event": "accrued cost", "detail": categories.COST_CATEGORIES[c], "cost": figures[c]}
         for c in _ACCRUING
         if figures[c]
     ]
-    frame = _frame(scenario, model, log)
+    frame = _frame(model, log)
     blank = {"vehicle": "", "element": "", "hours": 0.0, "downtime": 0.0, "counted": True}
     return pd.concat([frame, pd.DataFrame([row | blank for row in accrued])], ignore_index=True) if accrued else frame
 
@@ -46,34 +51,28 @@ def _jobs(scenario: Scenario) -> float:
     return sum(workload.expected_events(scenario, scenario.rosters, with_past=False).values())
 
 
-def _frame(scenario: Scenario, model: Model, log: Floats) -> pd.DataFrame:
-    raw = dict(zip(ledger.LOG_FIELDS, log.T, strict=True))
-    event, vehicle, account, position = (raw[k].astype(int) for k in ("event", "vehicle", "account", "position"))
-    vehicles = np.array([*(each.name for kind in model.plan.kinds for each in kind.listings), ""], dtype=object)
+def _frame(model: Model, log: Floats) -> pd.DataFrame:
+    raw = dict(zip(events.LOG_FIELDS, log.T, strict=True))
+    event, vehicle, account, position = (raw[k].astype(int) for k in ("event", "vehicle", "subject", "position"))
+    vehicles = np.array([*(each.name for kind in model.plan.types for each in kind.entries), ""], dtype=object)
     names = {place: name for place, (_, name) in model.subjects.items()}
-    ends_visit = np.isin(event, (ledger.BACK_UP, ledger.STILL_DOWN))
+    ends_visit = np.isin(event, (events.BACK_UP, events.STILL_DOWN))
     elements = [names.get(place, "") for place in account.tolist()]
-    details = zip(event.tolist(), elements, raw["detail"].astype(int).tolist(), strict=True)
+    details = zip(event.tolist(), account.tolist(), raw["detail"].astype(int).tolist(), strict=True)
     return pd.DataFrame(
         {
             "time": raw["time"],
-            "event": np.array(ledger.EVENTS, dtype=object)[event],
+            "event": np.array(events.EVENTS, dtype=object)[event],
             "vehicle": vehicles[vehicle],
             "element": elements,
             "position": pd.Series(position + 1, dtype="Int64").where(position >= 0),
-            "detail": [_detail(scenario, *each) for each in details],
+            "detail": [model.detail(*each) for each in details],
             "hours": np.where(ends_visit, 0.0, raw["hours"]),
             "downtime": np.where(ends_visit, raw["hours"], 0.0),
             "cost": raw["cost"],
             "counted": raw["time"] >= model.plan.warm_up,
         }
     )
-
-
-def _detail(scenario: Scenario, event: int, element: str, detail: int) -> str:
-    if event in (ledger.FAILURE, ledger.DEFERRED_FAILURE):
-        return list(scenario.elements[element].modes or [""])[detail]
-    return OPTIONS[detail] if detail >= 0 else ""
 
 
 def sample_histories(scenario: Scenario, seed: int, engine: str) -> pd.DataFrame:
@@ -86,19 +85,19 @@ def sample_histories(scenario: Scenario, seed: int, engine: str) -> pd.DataFrame
     if (start + hours) * rate > MOST_EVENTS / 4:
         return pd.DataFrame(columns=columns)
     shorter = scenario.edit({"horizon": f"{hours:.9g} h", "timeline_step": None, "strategies": None})
-    events = trace(shorter, 0, seed, engine)
+    log = trace(shorter, 0, seed, engine)
     rows: list[tuple[Any, ...]] = []
-    for name in [each.name for kind in model.plan.kinds for each in kind.listings][:: -(-size // _SHOWN_VEHICLES)]:
+    for name in [each.name for kind in model.plan.types for each in kind.entries][:: -(-size // _SHOWN_VEHICLES)]:
         rows.append((name, "up", 0.0, hours / DAY))
-        for cause, began, ended in _visits(events[events["vehicle"] == name]):
+        for cause, began, ended in _visits(log[log["vehicle"] == name]):
             if ended >= start:
                 rows.append((name, cause, max(began - start, 0.0) / DAY, (ended - start) / DAY))
     return pd.DataFrame(rows, columns=columns)
 
 
-def _visits(events: pd.DataFrame) -> list[tuple[str, float, float]]:
+def _visits(log: pd.DataFrame) -> list[tuple[str, float, float]]:
     visits, cause, began = [], "planned work", 0.0
-    for time, event in zip(events["time"], events["event"], strict=True):
+    for time, event in zip(log["time"], log["event"], strict=True):
         if event in ("failure", "road call"):
             cause = event if cause != "road call" else cause
         elif event == "stop":

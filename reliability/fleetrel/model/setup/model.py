@@ -5,15 +5,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from uuid import uuid4
 
-from fleetrel.model import plan, tally
-from fleetrel.model.clock import SLACK, snap
-from fleetrel.model.draws import key_of
-from fleetrel.model.setup.kinds import KindBuilder
+from fleetrel.model import plan
+from fleetrel.model.accounts import events
+from fleetrel.model.accounts.books import BANDS, Layout
+from fleetrel.model.accounts.categories import COST_CATEGORIES, DOWNTIME_CAUSES
+from fleetrel.model.basics.clock import SLACK, snap
+from fleetrel.model.basics.draws import key_of
 from fleetrel.model.setup.values import to_law, to_timetable
-from fleetrel.model.tally import Layout
+from fleetrel.model.setup.vehicle_types import TypeBuilder
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.checks import workload
 from fleetrel.scenario.keys.elements import OPTIONS, Refurbished
+from fleetrel.scenario.values.measures import Measure
 from fleetrel.scenario.values.schedule import ALWAYS
 from fleetrel.scenario.values.units import DAY, MONTH, WEEK, YEAR, Clock
 
@@ -43,6 +46,12 @@ class Model:
     identity: str = field(default_factory=lambda: uuid4().hex)
     """Lets a worker recognise a model that it has been sent before."""
 
+    def detail(self, event: int, subject: int, detail: int) -> str:
+        """What the number in a log's `detail` column stands for."""
+        if event in (events.FAILURE, events.DEFERRED_FAILURE):
+            return [mode for name, mode in self.modes if name == self.subjects[subject][1]][detail]
+        return OPTIONS[detail] if detail >= 0 else ""
+
 
 def build_model(scenario: Scenario) -> Model:
     subjects = _subjects(scenario)
@@ -51,22 +60,28 @@ def build_model(scenario: Scenario) -> Model:
     steps = _edges(horizon, scenario.timeline_step.value if scenario.timeline_step else _round_step(horizon))
     years = _edges(horizon, YEAR if horizon <= _MOST_YEARS * YEAR else horizon)
     modes = tuple((name, mode) for name, element in scenario.elements.items() for mode in element.failure_modes)
-    layout = Layout.of(len(subjects), list(sizes.values()), len(shelved), len(steps) - 1, len(years) - 1, len(modes))
-    accounts = {subject: layout.subjects[1 + index] for index, subject in enumerate(subjects)}
-    by_mode = {(f"modes of {name}", mode): layout.modes[index] for index, (name, mode) in enumerate(modes)}
+    layout = _layout(scenario, len(subjects), len(modes), len(shelved), len(steps) - 1, len(years) - 1)
+    accounts = {subject: number for number, subject in enumerate(subjects, start=1)}
+    by_mode = {(f"modes of {name}", mode): index for index, (name, mode) in enumerate(modes)}
     by_distance = all(vehicle.speed for vehicle in scenario.fleet.values())
     band_width = _band_width(scenario, by_distance)
     pasts = _past_kinds(scenario, accounts)
     shelves = {key: index for index, key in enumerate(shelved)}
-    kinds = tuple(
-        KindBuilder(scenario, name, accounts | by_mode, shelves, pasts[index] if pasts else None).build(
-            index, sizes[name], layout.groups[index].start, (vehicle.speed if by_distance else 1) / band_width
+    types = tuple(
+        TypeBuilder(scenario, name, accounts | by_mode, shelves, pasts[index] if pasts else None).build(
+            index, sizes[name], (vehicle.speed if by_distance else 1) / band_width
         )
         for index, (name, vehicle) in enumerate(scenario.fleet.items())
     )
-    present = _plan(scenario, layout, kinds, _marks(scenario, layout, steps, years), by_distance)
-    supplies = tuple(_supply(scenario, key, index, accounts, layout, kinds) for key, index in shelves.items())
-    past = replace(present, kinds=pasts, warm_up=-math.inf, end=0.0) if pasts else None
+    present = _plan(scenario, layout, types, _marks(scenario, steps, years), by_distance)
+    supplies = tuple(_supply(scenario, key, index, accounts, types) for key, index in shelves.items())
+    present = replace(present, has_policies=any(_has_policy(e) for kind in (*types, *pasts) for e in kind.elements))
+    unread = Layout.of(
+        dict.fromkeys(layout, len(types)) | {"subjects": 1 + len(subjects), "bands": BANDS, "costs": 0, "hours_down": 0}
+    )
+    past = (
+        replace(present, types=pasts, warm_up=-math.inf, end=0.0, is_prehistory=True, layout=unread) if pasts else None
+    )
     return Model(
         plan=replace(present, supplies=supplies, past=past),
         layout=layout,
@@ -76,18 +91,22 @@ def build_model(scenario: Scenario) -> Model:
         year_edges=years,
         band_width=band_width,
         events=sum(workload.expected_events(scenario, scenario.rosters).values()),
-        needs_python=any(_has_policy(element) for kind in (*kinds, *pasts) for element in kind.elements),
+        needs_python=False,
     )
 
 
 def _plan(
-    scenario: Scenario, layout: Layout, kinds: tuple[plan.Kind, ...], marks: tuple[plan.Mark, ...], by_distance: bool
+    scenario: Scenario,
+    layout: Layout,
+    types: tuple[plan.VehicleType, ...],
+    marks: tuple[plan.Mark, ...],
+    by_distance: bool,
 ) -> plan.Plan:
     costs, bays = scenario.costs, scenario.workshop.bays or 0
     return plan.Plan(
         warm_up=marks[0].time,
         end=marks[-1].time,
-        kinds=kinds,
+        types=types,
         supplies=(),
         bays=bays,
         open=to_timetable(scenario.workshop.open),
@@ -98,12 +117,40 @@ def _plan(
         bay_rate=bays * costs.bay_per_year / YEAR,
         discount_rate=math.log1p(costs.discount_rate) / YEAR,
         marks=marks,
-        tally_size=layout.size,
-        vehicle_accounts=layout.vehicles.start,
-        bands=layout.bands.start,
+        layout=layout,
+        is_prehistory=False,
+        prices_downtime=bool(costs.downtime_per_hour or costs.shortfall_per_hour),
+        has_policies=False,
         bands_by_distance=by_distance,
         past=None,
     )
+
+
+def _layout(scenario: Scenario, subjects: int, modes: int, shelves: int, steps: int, years: int) -> Layout:
+    vehicles, types = sum(scenario.sizes.values()), len(scenario.fleet)
+    return Layout.of(
+        {
+            "costs": len(COST_CATEGORIES),
+            "causes": len(DOWNTIME_CAUSES),
+            "subjects": 1 + subjects,
+            "vehicles": vehicles + 1,
+            "types": types + 1,
+            "shelves": shelves,
+            "modes": modes,
+            "steps": steps,
+            "step_downtime": steps * types,
+            "years": years,
+            "bands": BANDS,
+            "hours_down": vehicles + types,
+        }
+    )
+
+
+def _in_transit(name: str, trip: Measure | None, types: tuple[plan.VehicleType, ...]) -> int:
+    hours = trip.mean if trip else 0.0
+    elements = ((kind, each) for kind in types for each in kind.elements if each.name == name)
+    mean = sum(kind.size * each.count * min(hours / each.options[0].life.mean, 1.0) for kind, each in elements)
+    return math.ceil(2 * mean + 5 * math.sqrt(mean) + 3)
 
 
 def _subjects(scenario: Scenario) -> list[tuple[str, str]]:
@@ -123,16 +170,16 @@ def _has_policy(element: plan.Element) -> bool:
     return element.asks_at_visit or any(mode.policy for mode in element.modes)
 
 
-def _past_kinds(scenario: Scenario, accounts: Mapping[tuple[str, str], int]) -> tuple[plan.Kind, ...]:
+def _past_kinds(scenario: Scenario, accounts: Mapping[tuple[str, str], int]) -> tuple[plan.VehicleType, ...]:
     """Each type as its vehicles have known it, or nothing where all are new."""
     if not any(vehicle.starting_age or vehicle.roster for vehicle in scenario.fleet.values()):
         return ()
-    kinds = []
+    types = []
     for index, (name, size) in enumerate(scenario.sizes.items()):
         lived = scenario.history_of(name)
-        known = {subject: accounts.get(subject, tally.OVERHEAD) for subject in _subjects(lived)}
-        kinds.append(KindBuilder(lived, name, known, {}, bygone=True).build(index, size, 0, 0.0))
-    return tuple(kinds)
+        known = {subject: accounts.get(subject, 0) for subject in _subjects(lived)}
+        types.append(TypeBuilder(lived, name, known, {}, is_prehistory=True).build(index, size, 0.0))
+    return tuple(types)
 
 
 def _supply(
@@ -140,8 +187,7 @@ def _supply(
     key: tuple[str, int],
     index: int,
     accounts: Mapping[tuple[str, str], int],
-    layout: Layout,
-    kinds: tuple[plan.Kind, ...],
+    types: tuple[plan.VehicleType, ...],
 ) -> plan.Supply:
     name, option_kind = key
     new = scenario.elements[name].new
@@ -150,9 +196,8 @@ def _supply(
     stock = option.stock or 0
     return plan.Supply(
         index=index,
-        element=accounts["elements", name],
+        subject=accounts["elements", name],
         option=option_kind,
-        tally=layout.shelves[index],
         key=key_of("shelf", name, option_kind),
         stock=stock,
         reorder_at=stock - 1 if option.reorder_at is None else option.reorder_at,
@@ -164,7 +209,7 @@ def _supply(
         benches=(pool.benches or 0) if pool else 0,
         scrap=pool.scrap if pool else 0.0,
         scrap_cost=max(new.price - option.price, 0.0),
-        positions=sum(kind.size * e.count for kind in kinds for e in kind.elements if e.name == name),
+        in_transit=_in_transit(name, (pool.turnaround if pool else option.lead_time), types),
     )
 
 
@@ -177,15 +222,13 @@ def _edges(horizon: float, step: float) -> tuple[float, ...]:
     return (*(step * n for n in range(max(math.ceil((horizon - 10 * SLACK) / step), 1))), horizon)
 
 
-def _marks(
-    scenario: Scenario, layout: Layout, steps: tuple[float, ...], years: tuple[float, ...]
-) -> tuple[plan.Mark, ...]:
+def _marks(scenario: Scenario, steps: tuple[float, ...], years: tuple[float, ...]) -> tuple[plan.Mark, ...]:
     start = scenario.warm_up.value
     step_at, year_at = ({snap(start + edge): n for n, edge in enumerate(edges)} for edges in (steps, years))
     marks, step, year = [], 0, 0
     for time in sorted(step_at | year_at):
         step, year = step_at.get(time, step), year_at.get(time, year)
-        marks.append(plan.Mark(time, layout.steps[step], layout.years[year]))
+        marks.append(plan.Mark(time, step, year))
     return tuple(marks)
 
 
@@ -197,5 +240,5 @@ def _band_width(scenario: Scenario, by_distance: bool) -> float:
         (workload.hours_lived(vehicle, scenario.rosters.get(name), 0.99) + run) * vehicle.pace(clock)
         for name, vehicle in scenario.fleet.items()
     )
-    power = 10.0 ** math.floor(math.log10(reach / tally.BANDS))
-    return next(n * power for n in (1, 1.5, 2, 2.5, 4, 5, 7.5, 10) if n * power * tally.BANDS >= reach)
+    power = 10.0 ** math.floor(math.log10(reach / BANDS))
+    return next(n * power for n in (1, 1.5, 2, 2.5, 4, 5, 7.5, 10) if n * power * BANDS >= reach)

@@ -2,7 +2,7 @@
 
 from itertools import accumulate
 
-from fleetrel.model.clock import WEEK, snap
+from fleetrel.model.basics.clock import WEEK, snap
 from fleetrel.model.plan import NEVER, Law, Limit, Timetable
 from fleetrel.scenario.values.measures import Measure
 from fleetrel.scenario.values.schedule import Schedule
@@ -59,3 +59,7 @@ def to_timetable(schedule: Schedule) -> Timetable:
         before=tuple(hours[:-1]),
         shift_ends=(0.0, *(end if end - start < DAY - 1e-6 else 0.0 for start, end in spans)),
     )
+
+
+def fixed_law(hours: float) -> Law:
+    return Law(True, hours, 1.0, False, False, (), (), (), (), ())

@@ -1,0 +1,229 @@
+"""Teaches Numba to read and write an image as if it were the objects that were packed into it.
+
+An object or a list is a bare address, so passing one costs nothing and none is reference-counted. Each field
+is tagged as its own kind of memory, which lets LLVM keep values in registers across unrelated stores.
+"""
+
+import operator
+from functools import cache
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.imputils import RefType, iternext_impl, lower_builtin, lower_getattr_generic, lower_setattr_generic
+from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
+from numba.extending import models, register_model
+
+from fleetrel.compiler.errors import CompileError
+from fleetrel.compiler.shapes import LENGTH, Items, Object, Shape, features_of, fields_of
+from fleetrel.compiler.switches import CHECK_BOUNDS, FEATURES
+
+WORD = ir.IntType(64)
+ADDRESS = WORD.as_pointer()
+
+
+class ObjectType(types.Type):
+    def __init__(self, cls: type) -> None:
+        self.cls = cls
+        super().__init__(cls.__name__)
+
+    @property
+    def key(self) -> type:
+        return self.cls
+
+
+class ItemsType(types.IterableType):
+    def __init__(self, shape: Items) -> None:
+        self.shape, self.item = shape, numba_type(shape.item)
+        super().__init__(f"{'tuple' if shape.frozen else 'list'}_of_{self.item}")
+
+    @property
+    def key(self) -> Items:
+        return self.shape
+
+    @property
+    def iterator_type(self) -> "CursorType":
+        return CursorType(self)
+
+
+class CursorType(types.SimpleIteratorType):
+    def __init__(self, items: ItemsType) -> None:
+        self.items = items
+        super().__init__(f"cursor_in_{items}", items.item)
+
+    @property
+    def key(self) -> ItemsType:
+        return self.items
+
+
+@cache
+def numba_type(shape: Shape) -> Any:
+    if isinstance(shape, Object):
+        return types.Optional(ObjectType(shape.cls)) if shape.optional else ObjectType(shape.cls)
+    return ItemsType(shape) if isinstance(shape, Items) else getattr(types, "boolean" if shape == "bool" else shape)
+
+
+@register_model(ObjectType)
+@register_model(ItemsType)
+class _AddressModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, ADDRESS)
+
+
+@register_model(CursorType)
+class _CursorModel(models.StructModel):
+    def __init__(self, manager: Any, kind: CursorType) -> None:
+        super().__init__(manager, kind, [("items", kind.items), ("index", types.EphemeralPointer(types.int64))])
+
+
+class Word:
+    """One word of the image. Words with different tags are known not to overlap."""
+
+    def __init__(self, builder: Any, base: Any, index: Any, kind: Any, tag: str, frozen: bool) -> None:
+        self.builder, self.kind = builder, kind
+        builder.function.attributes.add("optsize")  # the rules' loops are short, so unrolling only slows them
+        self.address = builder.gep(base, [WORD(index) if isinstance(index, int) else index], inbounds=True)
+        metadata = builder.module.add_metadata
+        node = metadata([tag, metadata(["fleetrel"]), WORD(0)])
+        self.tag = metadata([node, node, WORD(0), WORD(int(frozen))])
+
+    def load(self, context: Any) -> Any:
+        builder, kind = self.builder, self.kind
+        optional = isinstance(kind, types.Optional)
+        stored = ADDRESS if optional else context.get_data_type(kind)
+        value = builder.load(builder.bitcast(self.address, stored.as_pointer()))
+        value.set_metadata("tbaa", self.tag)
+        if optional:
+            given = context.make_optional_value(builder, kind.type, value)
+            return builder.select(
+                cgutils.is_null(builder, value), context.make_optional_none(builder, kind.type), given
+            )
+        return context.data_model_manager[kind].from_data(builder, value)
+
+    def store(self, context: Any, value: Any, given: Any) -> None:
+        builder = self.builder
+        value = context.get_value_as_data(builder, self.kind, context.cast(builder, value, given, self.kind))
+        builder.store(value, builder.bitcast(self.address, value.type.as_pointer())).set_metadata("tbaa", self.tag)
+
+
+def _field(builder: Any, owner: ObjectType, address: Any, name: str) -> Word:
+    fields = fields_of(owner.cls)
+    kind, frozen = numba_type(fields[name]), Object(owner.cls).frozen
+    return Word(builder, address, list(fields).index(name), kind, f"{owner}.{name}", frozen)
+
+
+def item(builder: Any, items: ItemsType, address: Any, index: Any) -> Word:
+    return Word(builder, address, index, items.item, str(items), items.shape.frozen)
+
+
+def header(builder: Any, items: ItemsType, address: Any, which: int) -> Word:
+    return Word(builder, address, which, types.int64, f"{items}[{which}]", items.shape.frozen)
+
+
+@infer_getattr
+class _Fields(AttributeTemplate):
+    key = ObjectType
+
+    def generic_resolve(self, owner: ObjectType, name: str) -> Any:
+        shape = fields_of(owner.cls).get(name)
+        return shape and numba_type(shape)
+
+
+@lower_getattr_generic(ObjectType)
+def _get_field(context: Any, builder: Any, owner: ObjectType, address: Any, name: str) -> Any:
+    value = _field(builder, owner, address, name).load(context)
+    return builder.and_(_switch(builder, FEATURES), value) if name in features_of(owner.cls) else value
+
+
+@lower_setattr_generic(ObjectType)
+def _set_field(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
+    if Object(signature.args[0].cls).frozen:
+        raise CompileError(f"{signature.args[0]} is frozen, so its {name} can't be set")
+    _field(builder, signature.args[0], arguments[0], name).store(context, arguments[1], signature.args[1])
+
+
+@lower_builtin("getiter", ItemsType)
+def _start(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    cursor = context.make_helper(builder, signature.return_type)
+    cursor.items, cursor.index = arguments[0], cgutils.alloca_once_value(builder, WORD(0))
+    return cursor._getvalue()
+
+
+@lower_builtin("iternext", CursorType)
+@iternext_impl(RefType.UNTRACKED)
+def _next(context: Any, builder: Any, signature: Any, arguments: Any, result: Any) -> None:
+    items, cursor = signature.args[0].items, context.make_helper(builder, signature.args[0], arguments[0])
+    index = builder.load(cursor.index)
+    more = builder.icmp_signed("<", index, header(builder, items, cursor.items, LENGTH).load(context))
+    result.set_valid(more)
+    with builder.if_then(more):
+        result.yield_(item(builder, items, cursor.items, index).load(context))
+        builder.store(builder.add(index, WORD(1)), cursor.index)
+
+
+@infer_global(len)
+class _Length(AbstractTemplate):
+    def generic(self, arguments: Any, keywords: Any) -> Any:
+        return types.int64(*arguments) if isinstance(arguments[0], ItemsType) else None
+
+
+def _index(given: Any) -> Any:
+    if not isinstance(given, types.Integer | types.Boolean):
+        raise CompileError(f"an index must be a whole number, not {given}")
+    return types.int64
+
+
+@infer_global(operator.getitem)
+class _GetItem(AbstractTemplate):
+    def generic(self, arguments: Any, keywords: Any) -> Any:
+        items = arguments[0]
+        return items.item(items, _index(arguments[1])) if isinstance(items, ItemsType) else None
+
+
+@infer_global(operator.setitem)
+class _SetItem(AbstractTemplate):
+    def generic(self, arguments: Any, keywords: Any) -> Any:
+        items = arguments[0]
+        if isinstance(items, ItemsType) and items.shape.frozen:
+            raise CompileError(f"a {items} can't be changed")
+        return types.none(items, _index(arguments[1]), items.item) if isinstance(items, ItemsType) else None
+
+
+@lower_builtin(len, ItemsType)
+def _length(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return header(builder, signature.args[0], arguments[0], LENGTH).load(context)
+
+
+def _switch(builder: Any, name: str) -> Any:
+    """A flag whose value each build fixes, so that the code behind it can be dropped."""
+    module = builder.module
+    flag = module.globals.get(name) or ir.GlobalVariable(module, ir.IntType(1), name)
+    return builder.load(flag)
+
+
+def require(context: Any, builder: Any, holds: Any, error: type[Exception], message: str) -> None:
+    with builder.if_then(builder.not_(holds), likely=False):
+        context.call_conv.return_user_exc(builder, error, (message,))
+
+
+def require_index(context: Any, builder: Any, items: ItemsType, address: Any, index: Any) -> None:
+    inside = builder.icmp_unsigned("<", index, header(builder, items, address, LENGTH).load(context))
+    unchecked = builder.not_(_switch(builder, CHECK_BOUNDS))
+    require(context, builder, builder.or_(unchecked, inside), IndexError, f"an index lies outside a {items}")
+
+
+def _checked_item(context: Any, builder: Any, signature: Any, arguments: Any) -> Word:
+    require_index(context, builder, signature.args[0], *arguments[:2])
+    return item(builder, signature.args[0], *arguments[:2])
+
+
+@lower_builtin(operator.getitem, ItemsType, types.Integer)
+def _get_item(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return _checked_item(context, builder, signature, arguments).load(context)
+
+
+@lower_builtin(operator.setitem, ItemsType, types.Integer, types.Any)
+def _set_item(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    _checked_item(context, builder, signature, arguments).store(context, arguments[2], signature.args[2])
+    return context.get_dummy_value()

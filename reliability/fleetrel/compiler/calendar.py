@@ -1,0 +1,29 @@
+"""The compiled engine's calendar: a tree of alarms for each class of timed actor."""
+
+from dataclasses import make_dataclass
+from operator import attrgetter
+from typing import Any
+
+from fleetrel.kernel.memo import once
+from fleetrel.kernel.min_tree import MinTree
+from fleetrel.kernel.processes import Simulation
+
+
+@once
+def calendar_class(model: type[Simulation]) -> type:
+    """A record of the simulation, the actor that opens it, and each class's `actors_N` and `alarms_N`."""
+    fields: list[tuple[str, Any]] = [("simulation", model), ("opener", model.ORDER[0])]
+    for place, cls in enumerate(model.ORDER):
+        fields += [(f"actors_{place}", tuple[cls, ...]), (f"alarms_{place}", MinTree)]  # type: ignore[valid-type]
+    return make_dataclass("Calendar", fields, slots=True, eq=False)
+
+
+def new_calendar(simulation: Simulation) -> object:
+    everyone, fields = simulation.timed_actors(), []
+    for cls in simulation.ORDER:
+        actors = tuple(sorted((actor for actor in everyone if type(actor) is cls), key=attrgetter("rank")))
+        alarms = MinTree.with_slots(len(actors))
+        for slot, actor in enumerate(actors):
+            actor.alarms, actor.alarm_slot = alarms, slot
+        fields += [actors, alarms]
+    return calendar_class(type(simulation))(simulation, everyone[0], *fields)

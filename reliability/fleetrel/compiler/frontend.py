@@ -1,0 +1,154 @@
+"""Has Numba translate a model's rules and processes into one LLVM module, which is not yet optimised.
+
+Left to itself, Numba would optimise and assemble each rule again within every caller, and take several times as long.
+"""
+
+import ast
+import dis
+import inspect
+import textwrap
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import pairwise
+from tokenize import TokenError
+from types import ModuleType, NoneType
+from typing import Any, get_args, get_origin, get_type_hints
+
+import llvmlite.binding as llvm
+from numba import types
+from numba.core import compiler, errors
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.imputils import lower_builtin
+from numba.core.registry import cpu_target
+from numba.core.typing.templates import AbstractTemplate, infer_global
+
+import fleetrel.compiler.lists  # noqa: F401
+from fleetrel.compiler.bridge import ObjectType, numba_type
+from fleetrel.compiler.errors import CompileError
+from fleetrel.compiler.loop import ENTRY_SIGNATURE, entry_point
+from fleetrel.compiler.machine import ENTRY
+from fleetrel.compiler.primitives import STAND_INS
+from fleetrel.compiler.resumable import tell, translate
+from fleetrel.compiler.shapes import shape_of
+from fleetrel.kernel.processes import PROCESSES, Simulation
+from fleetrel.kernel.rules import RULES
+
+Function = Callable[..., Any]
+_CALLABLE: set[Function] = set()
+
+
+def to_llvm(model: type[Simulation]) -> bytes:
+    """Bitcode in which the function `ENTRY` runs the model."""
+    with global_compiler_lock:
+        _Library.current = library = _Library(cpu_target.target_context.codegen(), "model")
+        entry = library.translate(entry_point(model), ENTRY_SIGNATURE)
+        module = library.linked()
+    module.get_function(entry.mangled_name).name = ENTRY
+    return bytes(module.as_bitcode())
+
+
+class _Library(JITCodeLibrary):
+    current: "_Library"
+
+    def __init__(self, codegen: Any, name: str) -> None:
+        super().__init__(codegen, name)
+        self.translated: dict[tuple[Function, Any], Any] = {}
+
+    def add_llvm_module(self, module: llvm.ModuleRef) -> None:
+        self._final_module.link_in(module)
+
+    def linked(self) -> llvm.ModuleRef:
+        """With Numba's own functions that the rules call."""
+        for library in dict.fromkeys(self._linking_libraries):
+            self._final_module.link_in(library._get_module_for_linking(), preserve=True)
+        return self._final_module
+
+    def translate(self, function: Function, signature: Any) -> Any:
+        """Returns Numba's description of the translated function."""
+        if (function, signature.args) not in self.translated:
+            _require_translatable(function)
+            for callee in _rules_named_by(function):
+                self._prepare(callee)
+            flags = compiler.Flags()
+            flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
+            flags.nrt, flags.error_model, flags.forceinline = False, "numpy", RULES.get(function, False)
+            contexts = cpu_target.typing_context, cpu_target.target_context
+            try:
+                done = compiler.compile_extra(
+                    *contexts, function, signature.args, signature.return_type, flags, {}, self
+                )
+            except errors.NumbaError as error:
+                raise CompileError(f"{function.__qualname__} can't be compiled: {error}") from None
+            if not RULES.get(function, True):
+                self._final_module.get_function(done.fndesc.mangled_name).add_function_attribute("noinline")
+            self.translated[function, signature.args] = done.fndesc
+        return self.translated[function, signature.args]
+
+    def _prepare(self, callee: Function) -> None:
+        if callee not in _CALLABLE:
+            _CALLABLE.add(callee)
+            _make_callable(callee)
+
+
+def _make_callable(function: Function) -> None:
+    """Tell Numba how to type and emit a call. The rule is translated then, for the classes that it is given."""
+
+    class Call(AbstractTemplate):
+        key = function
+
+        def generic(self, arguments: Any, keywords: Any) -> Any:
+            body = _body_of(function, arguments)
+            signature = _signature(body, arguments, keywords)
+            if all(map(self.context.can_convert, arguments, signature.args)):
+                return signature
+            raise CompileError(f"{body.__name__} takes {signature.args}, and is given {arguments}")
+
+    infer_global(function, types.Function(Call))
+
+    @lower_builtin(function, types.VarArg(types.Any))
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        callee = _Library.current.translate(_body_of(function, signature.args), signature)
+        return context.call_internal(builder, callee, signature, arguments)
+
+
+def _body_of(function: Function, arguments: Any) -> Function:
+    return translate(PROCESSES[arguments[1].cls])[1] if function is tell else STAND_INS.get(function, function)
+
+
+def _signature(function: Function, arguments: Any, keywords: Any) -> Any:
+    """As annotated, but that a subclass takes the place of its base."""
+    hints = get_type_hints(function, include_extras=True).values()
+    *declared, result = map(_type_of, hints)
+    if keywords or len(arguments) != len(declared):
+        raise CompileError(f"{function.__name__} takes {len(declared)} positional arguments, each with an annotation")
+    return result(*(given if _is_subclass(given, own) else own for given, own in zip(arguments, declared, strict=True)))
+
+
+def _type_of(hint: Any) -> Any:
+    if get_origin(hint) is tuple and ... not in get_args(hint):  # several results
+        return types.BaseTuple.from_types([_type_of(each) for each in get_args(hint)])
+    return types.none if hint is NoneType else numba_type(shape_of(hint))
+
+
+def _is_subclass(given: Any, declared: Any) -> bool:
+    return isinstance(given, ObjectType) and isinstance(declared, ObjectType) and issubclass(given.cls, declared.cls)
+
+
+def _rules_named_by(function: Function) -> Iterator[Function]:
+    named = [cell.cell_contents for cell in function.__closure__ or ()]
+    for first, second in pairwise(dis.get_instructions(function)):
+        found = function.__globals__.get(first.argval) if first.opname == "LOAD_GLOBAL" else None
+        named.append(getattr(found, str(second.argval), None) if isinstance(found, ModuleType) else found)
+    return (each for each in named if callable(each) and (each in RULES or each in STAND_INS or each is tell))
+
+
+def _require_translatable(function: Function) -> None:
+    """Refuse what would compile, and then do something else."""
+    with suppress(OSError, SyntaxError, TokenError):  # a generated function has no source of its own
+        for node in ast.walk(ast.parse(textwrap.dedent(inspect.getsource(function)))):
+            match node:
+                case ast.NamedExpr():
+                    raise CompileError(f"{function.__qualname__} uses :=, which Numba mistranslates")
+                case ast.Subscript(slice=ast.UnaryOp(ast.USub())):
+                    raise CompileError(f"{function.__qualname__} has a negative index; count from the start")

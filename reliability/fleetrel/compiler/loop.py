@@ -1,0 +1,80 @@
+"""The compiled engine's main loop, which rings the next alarm until a replication is over."""
+
+from collections.abc import Callable
+from typing import Any
+
+from numba import types
+
+from fleetrel.compiler.calendar import calendar_class
+from fleetrel.compiler.primitives import object_at, prefetch
+from fleetrel.compiler.resumable import tell, translate
+from fleetrel.kernel.processes import ALARM, PROCESSES, Simulation
+from fleetrel.kernel.rules import rule
+
+_STEPS_A_CALL = 500_000  # Python gets a turn after this many, to notice Ctrl-C
+_CACHED_ACTORS = 512
+
+_ADVANCE = """
+def advance(calendar, budget):
+    simulation = calendar.simulation
+    while budget > 0 and not simulation.over:
+        budget -= 1
+        first = min({firsts}, {never})
+        if first == {never}:
+            simulation.over = True{rings}
+    return budget
+"""
+_RING = """
+        elif first == calendar.alarms_{n}.first:
+            alarms = calendar.alarms_{n}
+            actor_{n} = calendar.actors_{n}[alarms.slot]
+            if alarms.leaves > {cached}:  # too many for the cache, so fetch the one that is likely to be next
+                prefetch(calendar.actors_{n}[alarms.winners[2] ^ alarms.winners[3] ^ alarms.slot], 160)
+            simulation.now = actor_{n}.wakes_at
+            tell(simulation, actor_{n}, ALARM)"""
+
+_WORDS = types.CPointer(types.int64)
+ENTRY_SIGNATURE = types.none(_WORDS, _WORDS, types.CPointer(types.uint8), _WORDS, _WORDS)
+
+
+def entry_point(model: type[Simulation]) -> Callable[..., None]:
+    """The function that `Machine` calls."""
+    advance, calendar_in = _advance(model), object_at(calendar_class(model))
+    start = translate(PROCESSES[model.ORDER[0]])[0]
+
+    def run(memory: Any, fresh: Any, links: Any, rows: Any, job: Any) -> None:
+        """Go on filling `rows` with replications. `job` is laid out as `machine.Job`, whose first two fields change."""
+        count, first, seed, changing, width, address, callback = job[2], job[3], job[4], job[5], job[6], job[7], job[8]
+        budget = _STEPS_A_CALL
+        while job[0] < count and budget > 0:
+            calendar = calendar_in(memory, width)
+            if not job[1]:
+                for word in range(changing):
+                    memory[word] = fresh[word] + (address if links[word] else 0)
+                simulation = calendar.simulation
+                simulation.seed, simulation.replication = seed, first + job[0]
+                simulation.counters_address, simulation.counters_size = address, width
+                simulation.callback_address = callback
+                start(simulation, calendar.opener)
+                job[1] = 1
+            budget = advance(calendar, budget)
+            if calendar.simulation.over:
+                row = job[0] * width
+                for word in range(width):
+                    rows[row + word] = memory[word]
+                job[0] += 1
+                job[1] = 0
+
+    return run
+
+
+def _advance(model: type[Simulation]) -> Callable[..., int]:
+    """Written out for the model's classes, since each needs a call of its own."""
+    places = range(len(model.ORDER))
+    rings = "".join(_RING.format(n=n, cached=_CACHED_ACTORS) for n in places)
+    firsts = ", ".join(f"calendar.alarms_{n}.first" for n in places)
+    names: dict[str, Any] = {"tell": tell, "prefetch": prefetch, "ALARM": ALARM, "__name__": __name__}
+    exec(_ADVANCE.format(firsts=firsts, rings=rings, never="1e999"), names)
+    advance: Callable[..., int] = rule(inline=False)(names["advance"])
+    advance.__annotations__ = {"calendar": calendar_class(model), "budget": int, "return": int}
+    return advance

@@ -1,0 +1,111 @@
+"""The compiled forms of the few functions whose Python can't be translated."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+from math import inf
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from fleetrel.compiler.bridge import ADDRESS, WORD, ObjectType
+from fleetrel.compiler.errors import CallbackError
+from fleetrel.compiler.machine import ANSWER_OFFSET
+from fleetrel.kernel import processes
+from fleetrel.kernel.min_tree import set_value
+from fleetrel.kernel.processes import Simulation, TimedActor
+from fleetrel.kernel.rules import rule
+
+_CACHE_LINE = 8  # words
+
+
+def object_at(cls: type) -> Any:
+    """A compiled function from a memory and an index to the object that lies there."""
+
+    @intrinsic
+    def locate(typing: Any, memory: Any, index: Any) -> Any:
+        return ObjectType(cls)(memory, index), lambda context, builder, _, given: builder.gep(given[0], [given[1]])
+
+    return locate
+
+
+@intrinsic(prefer_literal=True)
+def prefetch(typing: Any, thing: Any, words: Any) -> Any:
+    """Ask the processor to fetch so many words from an object on, which will soon be needed."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        flag = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [ADDRESS, flag, flag, flag])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for word in range(0, words.literal_value, _CACHE_LINE):
+            builder.call(hint, [builder.gep(arguments[0], [WORD(word)]), flag(1), flag(3), flag(1)])
+
+    return types.none(thing, words), emit
+
+
+@intrinsic
+def _just_after(typing: Any, time: Any) -> Any:
+    """The next float up from a time of 0 or more."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.bitcast(builder.add(builder.bitcast(arguments[0], WORD), WORD(1)), ir.DoubleType())
+
+    return types.float64(types.float64), emit
+
+
+@intrinsic
+def _call(typing: Any, function: Any, facts: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer = builder.inttoptr(arguments[0], ir.FunctionType(WORD, [ADDRESS]).as_pointer())
+        return builder.call(pointer, [arguments[1]])
+
+    return types.int64(types.int64, facts), emit
+
+
+@intrinsic
+def _zero(typing: Any, address: Any, words: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        cgutils.memset(
+            builder, builder.inttoptr(arguments[0], cgutils.voidptr_t), builder.shl(arguments[1], WORD(3)), 0
+        )
+
+    return types.none(types.int64, types.int64), emit
+
+
+@rule
+def _set_alarm(actor: TimedActor, time: float, urgent: bool) -> None:
+    actor.wakes_at = time
+    set_value(actor.alarms, actor.alarm_slot, time if urgent or time == inf else _just_after(time))
+
+
+@rule
+def _call_back(simulation: Simulation, facts: list[float]) -> int:
+    answer: int = _call(simulation.callback_address, facts)
+    if answer == 0:
+        raise CallbackError("a call to Python failed")
+    return answer - ANSWER_OFFSET
+
+
+@rule
+def _clear_counters(simulation: Simulation) -> None:
+    _zero(simulation.counters_address, simulation.counters_size)
+
+
+@rule
+def _bisect_right(values: tuple[float, ...], value: float) -> int:
+    low, size = 0, len(values)
+    while size > 1:
+        half = size >> 1
+        low += half & -int(values[low + half] <= value)
+        size -= half
+    return low + int(values[low] <= value)
+
+
+STAND_INS: dict[Callable[..., Any], Callable[..., Any]] = {
+    processes.set_alarm: _set_alarm,
+    processes.call_back: _call_back,
+    processes.clear_counters: _clear_counters,
+    bisect_right: _bisect_right,
+}

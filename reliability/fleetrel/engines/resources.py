@@ -1,0 +1,61 @@
+"""The workshop's bays as a SimPy resource, which a user's process shares with the fleet."""
+
+from collections.abc import Callable
+from typing import Any
+
+import simpy
+from simpy.resources.resource import Release, Request
+
+
+class Lent(simpy.Resource):
+    """A request is granted by the foreman, once no vehicle is ready for what it asks."""
+
+    def __init__(
+        self,
+        env: simpy.Environment,
+        capacity: float,
+        changed: Callable[["Lent"], None],
+        in_use: Callable[[], int],
+        waiting: Callable[[], list[Any]],
+    ) -> None:
+        self._changed, self._in_use, self._waiting = changed, in_use, waiting
+        super().__init__(env, capacity)  # type: ignore[arg-type]
+        self.put_queue = _Queue(lambda: changed(self))
+
+    @property
+    def count(self) -> int:
+        """How many are in use, by vehicles and by other processes."""
+        return self._in_use() + len(self.users)
+
+    @property
+    def queue(self) -> list[Any]:
+        """The stopped vehicles that are waiting, then the requests of other processes."""
+        return [*self._waiting(), *self.put_queue]
+
+    @queue.setter
+    def queue(self, _: object) -> None:
+        pass
+
+    def grant(self) -> None:
+        request: Any = self.put_queue.pop(0)
+        request.usage_since = self._env.now
+        self.users.append(request)
+        request.succeed()
+
+    def _do_put(self, event: Request) -> None:
+        self._changed(self)
+
+    def _do_get(self, event: Release) -> None:
+        super()._do_get(event)
+        self._changed(self)
+
+
+class _Queue(list[Any]):
+    """Says when a request is cancelled."""
+
+    def __init__(self, shortened: Callable[[], None]) -> None:
+        self._shortened = shortened
+
+    def remove(self, request: Any) -> None:
+        super().remove(request)
+        self._shortened()

@@ -1,0 +1,68 @@
+"""A vehicle, as a user's process sees it and acts on it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from fleetrel.errors import InputError, suggest
+from fleetrel.model.setup.values import fixed_law
+from fleetrel.model.state import UP, Fleet, Vehicle
+from fleetrel.model.workshop import guests
+from fleetrel.scenario.values.measures import parse_duration
+from fleetrel.scenario.values.units import parse_number
+
+CALL_IN = "called in"
+"""The service that stands for the visits which users' processes book."""
+
+
+class DepotVehicle:
+    def __init__(self, fleet: Fleet, vehicle: Vehicle, soon: Callable[[Callable[[], object]], None]) -> None:
+        self._fleet, self._vehicle, self._soon = fleet, vehicle, soon
+        self.name, self.type = vehicle.entry.name, vehicle.type.name
+
+    def __repr__(self) -> str:
+        return f"<vehicle {self.name}>"
+
+    @property
+    def up(self) -> bool:
+        """Whether it is running or standing by."""
+        return self._vehicle.stage == UP
+
+    @property
+    def on_duty(self) -> bool:
+        return self._vehicle.on_duty
+
+    def fail(self, element: str, position: int | None = None) -> None:
+        """Fail a working part now or, if the vehicle is down, when its visit ends.
+
+        Args:
+            element: The element's name.
+            position: From 1. Default: the first whose part is working.
+        """
+        elements = {each.name: each for each in self._vehicle.type.elements}
+        if element not in elements:
+            raise InputError(f"{self.name} has no element '{element}'; {suggest(element, elements)}")
+        first, count = elements[element].first, elements[element].count
+        if position is not None and position not in range(1, count + 1):
+            raise InputError(f"{element} has positions 1 to {count}, and not {position!r}")
+        slots = range(first, first + count) if position is None else [first + position - 1]
+        self._soon(lambda: any(guests.fail_now(self._fleet, self._vehicle, self._vehicle.parts[s]) for s in slots))
+
+    def call_in(self, time: object = "0 h", price: float | str = 0.0) -> None:
+        """Book a visit, which the foreman fits in as he does a service. Those not yet begun add up.
+
+        Args:
+            time: The work's, such as "8 h".
+            price: Charged when the work starts, with its labour on top.
+        """
+        duration, amount = parse_duration(time), parse_number(price)
+        if not duration.sensor.fixed or amount < 0:
+            raise InputError("call_in takes a plain time, such as '8 h', and a price of 0 or more")
+        self._soon(lambda: self._book(duration.mean, amount))
+
+    def _book(self, hours: float, price: float) -> None:
+        state = next(each for each in self._vehicle.service_states if each.service.name == CALL_IN)
+        service = state.service
+        if guests.is_wanted(self._fleet, self._vehicle, state):
+            hours, price = hours + service.time.mean, price + service.price
+        state.service = replace(service, time=fixed_law(hours), price=price)
+        guests.call_in(self._fleet, self._vehicle, state)

@@ -1,0 +1,97 @@
+"""A replication's records of counters, and where each counter lies in its row of figures."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from operator import attrgetter
+from typing import Final, get_args
+
+from fleetrel.kernel.memo import once
+from fleetrel.kernel.rules import Counters
+from fleetrel.model.accounts.counters import (
+    Amount,
+    Band,
+    ShelfCounters,
+    Step,
+    SubjectAccount,
+    TypeCounters,
+    VehicleAccount,
+)
+from fleetrel.sensors.sources import Floats
+
+BANDS: Final = 16
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Books:
+    costs: tuple[Amount, ...]
+    """By category."""
+    causes: tuple[Amount, ...]
+    """Downtime, by cause."""
+    subjects: tuple[SubjectAccount, ...]
+    vehicles: tuple[VehicleAccount, ...]
+    types: tuple[TypeCounters, ...]
+    shelves: tuple[ShelfCounters, ...]
+    modes: tuple[Amount, ...]
+    """Failures, by element and mode."""
+    steps: tuple[Step, ...]
+    step_downtime: tuple[Amount, ...]
+    """By step, then by group of vehicles."""
+    years: tuple[Amount, ...]
+    """Their costs."""
+    bands: tuple[Band, ...]
+    hours_down: tuple[Amount, ...]
+    """For each group in turn, the running hours spent with 0, 1, 2… of its vehicles down."""
+
+    def records(self) -> list[Counters]:
+        return [record for name in RECORDS for record in getattr(self, name)]
+
+    def figures(self) -> list[float]:
+        return [getattr(record, name) for record in self.records() for name in _names(type(record))]
+
+
+RECORDS: dict[str, type[Counters]] = {each.name: get_args(each.type)[0] for each in fields(Books)}
+
+
+@once
+def _names(record: type[Counters]) -> tuple[str, ...]:
+    return tuple(map(attrgetter("name"), fields(record)))
+
+
+@dataclass(frozen=True)
+class Block:
+    """The figures of one field of `Books`."""
+
+    start: int
+    count: int
+    names: tuple[str, ...]
+
+    @property
+    def end(self) -> int:
+        return self.start + self.count * len(self.names)
+
+    def of(self, rows: Floats) -> Floats:
+        """By replication, record and counter."""
+        return rows[:, self.start : self.end].reshape(len(rows), self.count, len(self.names))
+
+    def column(self, name: str = "total") -> slice:
+        """One counter of every record."""
+        return slice(self.start + self.names.index(name), self.end, len(self.names))
+
+
+class Layout(dict[str, Block]):
+    """By the field of `Books`."""
+
+    @classmethod
+    def of(cls, counts: Mapping[str, int]) -> "Layout":
+        """With so many records of each kind."""
+        layout = cls()
+        for name, record in RECORDS.items():
+            layout[name] = Block(layout.size, counts[name], _names(record))
+        return layout
+
+    @property
+    def size(self) -> int:
+        return next(reversed(self.values())).end if self else 0
+
+    def new_books(self) -> Books:
+        return Books(*(tuple(record() for _ in range(self[name].count)) for name, record in RECORDS.items()))  # type: ignore[arg-type]

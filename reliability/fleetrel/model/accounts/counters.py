@@ -1,0 +1,103 @@
+"""Everything that a replication counts. To add a counter, declare it here and add to it in a rule.
+
+Its place among the figures follows from that. One with a label is a column of its record's frame, and one with a
+meaning is also a metric, summed over the fleet.
+"""
+
+from dataclasses import dataclass, field, fields
+from typing import NamedTuple
+
+from fleetrel.kernel.rules import Counters
+
+
+class Declared(NamedTuple):
+    label: str
+    unit: str
+    meaning: str
+    more_is_better: bool
+
+
+def counter(label: str, unit: str = "", meaning: str = "", *, more_is_better: bool = False) -> float:
+    return field(default=0.0, metadata={"declared": Declared(label, unit, meaning, more_is_better)})
+
+
+def declared_in(record: type[Counters]) -> dict[str, Declared]:
+    return {each.name: each.metadata["declared"] for each in fields(record) if each.metadata}
+
+
+@dataclass(slots=True, eq=False)
+class Account(Counters):
+    """What is counted both by element or service and by vehicle, so a rule adds to both."""
+
+    failures: float = counter("Failures", "", "failures of parts, deferred ones included")
+    road_calls: float = counter("Road calls", "", "recoveries of vehicles that failed while running")
+    planned_replacements: float = counter("Planned replacements", "", "working parts replaced, for any reason")
+    services: float = counter("Services", "", "services done; one that another includes is not counted")
+    downtime_hours: float = counter("Downtime", "h", "vehicle-hours down, within running hours")
+    cost: float = counter("Cost", "¤", "all costs over the horizon")
+
+
+@dataclass(slots=True, eq=False)
+class SubjectAccount(Account):
+    """An element's or a service's. The first account takes the costs that belong to neither."""
+
+    new_parts: float = counter("New parts")
+    refurbished_parts: float = counter("Refurbished parts")
+    repairs: float = counter("Repairs")
+
+
+@dataclass(slots=True, eq=False)
+class VehicleAccount(Account):
+    """The last account takes the costs that belong to no vehicle."""
+
+    visits: float = counter("Visits", "", "stops for work in the workshop")
+    running_hours: float = counter("Running time", "h", "hours run on duty", more_is_better=True)
+    stopped: float = 0.0
+    """1 once a failure has stopped it."""
+    first_stop: float = 0.0
+    """Its running hours until then."""
+
+
+@dataclass(slots=True, eq=False)
+class TypeCounters(Counters):
+    """A vehicle type's. The last record takes what belongs to no type."""
+
+    present_cost: float = 0.0
+    bay_wait: float = 0.0
+    bays_given: float = 0.0
+    value_at_start: float = 0.0
+    parts_value: float = 0.0
+    stock_value: float = 0.0
+
+
+@dataclass(slots=True, eq=False)
+class ShelfCounters(Counters):
+    claims: float = 0.0
+    met: float = 0.0
+    part_hours: float = 0.0
+    empty_hours: float = 0.0
+    bought: float = 0.0
+
+
+@dataclass(slots=True, eq=False)
+class Step(Counters):
+    """One step of the timeline."""
+
+    failures: float = 0.0
+    cost: float = 0.0
+    running_hours: float = 0.0
+    queue_hours: float = 0.0
+    worked_hours: float = 0.0
+
+
+@dataclass(slots=True, eq=False)
+class Band(Counters):
+    """One band of mileage. Its use is in widths of the band."""
+
+    failures: float = 0.0
+    use: float = 0.0
+
+
+@dataclass(slots=True, eq=False)
+class Amount(Counters):
+    total: float = 0.0

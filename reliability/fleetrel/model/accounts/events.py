@@ -1,0 +1,54 @@
+"""The events of a trace, and noting them."""
+
+from typing import Final
+
+from fleetrel.kernel.rules import rule
+from fleetrel.model.accounts.categories import Names
+from fleetrel.model.state import Fleet, Part, Vehicle
+
+EVENTS = Names()
+FAILURE = EVENTS.add("failure")
+DEFERRED_FAILURE = EVENTS.add("deferred failure")
+ROAD_CALL = EVENTS.add("road call")
+BOOKING = EVENTS.add("booking")
+STOP = EVENTS.add("stop")
+QUEUE = EVENTS.add("queue")
+BAY = EVENTS.add("bay")
+CORRECTIVE_JOB = EVENTS.add("corrective job")
+PLANNED_REPLACEMENT = EVENTS.add("planned replacement")
+SERVICE = EVENTS.add("service")
+BACK_UP = EVENTS.add("back up")
+DUTY = EVENTS.add("duty")
+CLAIM_MET = EVENTS.add("claim met")
+CLAIM_WAITS = EVENTS.add("claim waits")
+ORDER = EVENTS.add("order")
+SCRAP = EVENTS.add("scrap")
+ARRIVAL = EVENTS.add("arrival")
+BAY_LENT = EVENTS.add("bay lent")
+STILL_DOWN = EVENTS.add("still down")
+
+LOG_FIELDS: Final = ("time", "event", "vehicle", "subject", "position", "detail", "hours", "cost")
+
+
+@rule
+def note_vehicle(fleet: Fleet, event: int, vehicle: Vehicle, hours: float) -> None:
+    if fleet.tracing:
+        note(fleet, event, vehicle.index, -1, -1, -1, hours, 0.0)
+
+
+@rule
+def note_part(fleet: Fleet, event: int, part: Part, detail: int, hours: float, cost: float) -> None:
+    if fleet.tracing:
+        element = part.element
+        note(fleet, event, part.vehicle, element.subject, part.slot - element.first, detail, hours, cost)
+
+
+@rule(inline=False)
+def note(
+    fleet: Fleet, event: int, vehicle: int, subject: int, position: int, detail: int, hours: float, cost: float
+) -> None:
+    """Add a row of `LOG_FIELDS` to the log. -1 stands for none."""
+    if fleet.tracing:
+        row = (fleet.now, float(event), float(vehicle), float(subject), float(position), float(detail), hours, cost)
+        for value in row:
+            fleet.log.append(value)

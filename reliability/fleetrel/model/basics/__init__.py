@@ -1,0 +1,1 @@
+"""Time, chance, agendas and queues, which all the other rules use."""

@@ -1,0 +1,41 @@
+"""What falls due next on a vehicle's two clocks."""
+
+from fleetrel.kernel.min_tree import set_value, value_of
+from fleetrel.kernel.rules import rule
+from fleetrel.model.basics.clock import SLACK
+from fleetrel.model.plan import NEVER
+from fleetrel.model.state import Agenda, Fleet, Vehicle
+
+
+@rule
+def schedule(agenda: Agenda, slot: int, use: float, time: float) -> None:
+    """Make a slot due at whichever comes first."""
+    set_value(agenda.use, slot, use)
+    set_value(agenda.time, slot, time)
+
+
+@rule
+def unschedule(agenda: Agenda, slot: int) -> None:
+    schedule(agenda, slot, NEVER, NEVER)
+
+
+@rule
+def any_due(fleet: Fleet, vehicle: Vehicle, agenda: Agenda) -> bool:
+    return agenda.use.first <= vehicle.use + SLACK or agenda.time.first <= fleet.now + SLACK
+
+
+@rule
+def is_due(fleet: Fleet, vehicle: Vehicle, agenda: Agenda, slot: int) -> bool:
+    return value_of(agenda.use, slot) <= vehicle.use + SLACK or value_of(agenda.time, slot) <= fleet.now + SLACK
+
+
+@rule
+def first_due(vehicle: Vehicle, agenda: Agenda) -> int:
+    """A slot that is due, given that one is."""
+    dues = agenda.use if agenda.use.first <= vehicle.use + SLACK else agenda.time
+    return dues.slot
+
+
+@rule
+def planned_work_due(fleet: Fleet, vehicle: Vehicle) -> bool:
+    return any_due(fleet, vehicle, vehicle.jobs_due) or any_due(fleet, vehicle, vehicle.services_due)

@@ -1,0 +1,122 @@
+"""Random numbers, and the values that laws make of them.
+
+There is no generator to share. Each part, vehicle, state and shelf has a stream, keyed by the seed, the
+replication and its own name, and a draw is a hash of that stream and a purpose. So results don't depend on
+workers or on order, and a change to one element leaves the others' luck alone.
+"""
+
+from bisect import bisect_right
+from hashlib import blake2b
+from math import log, sqrt
+from typing import Final
+
+from fleetrel.kernel.rules import Bits, rule
+from fleetrel.model.plan import Law
+from fleetrel.sensors.table import CELLS, GUIDE_CELLS, GUIDE_CELLS_PER_UNIT, LAST_KNOT
+
+_MASK: Final = 2**64 - 1
+_GOLDEN: Final = 0x9E3779B97F4A7C15
+
+
+def key_of(*names: object) -> Bits:
+    """A key that is the same in every process. Its top bit is set, so that Numba takes it as unsigned."""
+    return int.from_bytes(blake2b(repr(names).encode(), digest_size=8).digest()) | 2**63
+
+
+LIFE: Final = key_of("life")
+WARNING: Final = key_of("warning")
+MODE: Final = key_of("mode")
+RESPONSE: Final = key_of("response")
+WORK: Final = key_of("work")
+INSPECTION: Final = key_of("inspection")
+SCRAP: Final = key_of("scrap")
+TURNAROUND: Final = key_of("turnaround")
+LEAD_TIME: Final = key_of("lead time")
+RECOVERY: Final = key_of("recovery")
+CONDITION: Final = key_of("condition")
+AGE: Final = key_of("age")
+
+
+@rule
+def scramble(bits: Bits) -> Bits:
+    """SplitMix64's output function."""
+    bits = ((bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9) & _MASK
+    bits = ((bits ^ (bits >> 27)) * 0x94D049BB133111EB) & _MASK
+    return bits ^ (bits >> 31)
+
+
+@rule
+def branch(stream: Bits, key: Bits) -> Bits:
+    """A stream of its own for something within another."""
+    return scramble((scramble(stream) + key) & _MASK)
+
+
+@rule
+def advance(stream: Bits) -> Bits:
+    return (stream + _GOLDEN) & _MASK
+
+
+@rule
+def uniform(stream: Bits, purpose: Bits) -> float:
+    """On (0, 1]."""
+    return ((scramble(stream ^ purpose) >> 11) + 1.0) * 2.0**-53
+
+
+@rule
+def draw(law: Law, stream: Bits, purpose: Bits) -> float:
+    """In hours."""
+    return law.mean if law.fixed else exceeded_by(law, uniform(stream, purpose))
+
+
+@rule
+def exceeded_by(law: Law, share: float) -> float:
+    """The hours that a share of a law's values exceed."""
+    cell = int(share * CELLS)
+    if law.cells[4 * cell] < 0:
+        return value_at(law, -log(share))
+    return law.scale * _cubic(law.cells, cell, share * CELLS - cell)
+
+
+@rule(inline=False)
+def value_at(law: Law, hazard: float) -> float:
+    """The hours at which a law's cumulative hazard reaches `hazard`."""
+    s = sqrt(hazard)
+    piece = law.guide[int(min(s * GUIDE_CELLS_PER_UNIT, GUIDE_CELLS))]
+    if s >= law.knots[piece + 1]:
+        s = min(s, LAST_KNOT - 1)
+        piece = bisect_right(law.knots, s) - 1
+    return law.scale * _cubic(law.cubics, piece, s - law.knots[piece])
+
+
+@rule(inline=False)
+def hazard_at(law: Law, hours: float) -> float:
+    """The cumulative hazard at an age: `value_at`, inverted."""
+    value = hours / law.scale
+    piece = bisect_right(law.starts, value * (1 + 1e-12)) - 1  # rounding must not leave an age just short of a jump
+    if piece < 0:
+        return 0.0
+    s = law.knots[piece] + _solve(law.cubics, piece, law.knots[piece + 1] - law.knots[piece], value)
+    return s * s
+
+
+@rule
+def _solve(c: tuple[float, ...], piece: int, width: float, value: float) -> float:
+    """Where in a piece its cubic has a value, by Newton's method. Past the piece's last value, its end."""
+    i = 4 * piece
+    end = _cubic(c, piece, width)
+    if value >= end or c[i] >= end:
+        return width
+    t = width * (value - c[i]) / (end - c[i])
+    for _ in range(3):
+        slope = c[i + 1] + t * (2 * c[i + 2] + 3 * t * c[i + 3])
+        step = (_cubic(c, piece, t) - value) / slope if slope > 0 else 0.0
+        t = min(max(t - step, 0.0), width)
+        if abs(step) < 0.01 * width:  # what is left is below the table's own error
+            break
+    return t
+
+
+@rule
+def _cubic(c: tuple[float, ...], piece: int, t: float) -> float:
+    i = 4 * piece
+    return (c[i] + t * c[i + 1]) + t * t * (c[i + 2] + t * c[i + 3])

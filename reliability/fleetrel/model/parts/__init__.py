@@ -1,0 +1,1 @@
+"""Parts: how they wear and fail, and what is decided about them."""

@@ -1,0 +1,1 @@
+"""Shelves of spare parts, and the shipments that fill them."""

@@ -1,0 +1,102 @@
+"""Shelves: claims on them, orders that refill them, and pools of parts that circulate."""
+
+from fleetrel.kernel.rules import rule
+from fleetrel.model.accounts import events, ledger
+from fleetrel.model.accounts.categories import HOLDING_COST, SCRAP_COST
+from fleetrel.model.basics import draws, queues
+from fleetrel.model.plan import Option
+from fleetrel.model.state import AWAITED, RESERVED, Fleet, Part, Shelf, Vehicle
+from fleetrel.model.stock import shipments
+
+
+@rule
+def at_hand(fleet: Fleet, option: Option) -> bool:
+    return option.shelf < 0 or fleet.shelves[option.shelf].on_hand > 0
+
+
+@rule
+def claim(fleet: Fleet, part: Part, option: Option) -> None:
+    """Choose a position's job. Its part is reserved from the shelf, or else awaited."""
+    part.job = option
+    if option.shelf >= 0:
+        _claim_from(fleet, fleet.shelves[option.shelf], part)
+
+
+@rule(inline=False)
+def wait_for(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
+    """An awaited part now keeps its vehicle waiting."""
+    vehicle.missing += 1
+    queues.move(fleet.shelves[part.job.shelf].urgent, part.node)
+
+
+@rule(inline=False)
+def send_worn_part(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
+    """Where a job takes a part from a pool, the worn one goes to a bench, or is scrapped for a new one."""
+    shelf = fleet.shelves[part.job.shelf]
+    supply = shelf.supply
+    if not supply.circulates:
+        return
+    if draws.uniform(part.stream, draws.SCRAP) <= supply.scrap:
+        shelf.counters.bought += 1
+        ledger.spend(fleet, vehicle, shelf.account, SCRAP_COST, supply.scrap_cost)
+        events.note_part(fleet, events.SCRAP, part, supply.option, 0.0, supply.scrap_cost)
+        shipments.send(fleet, shelf, 1, draws.draw(supply.lead_time, part.stream, draws.LEAD_TIME), False)
+    else:
+        shipments.send(fleet, shelf, 1, draws.draw(supply.turnaround, part.stream, draws.TURNAROUND), True)
+
+
+@rule(inline=False)
+def receive(fleet: Fleet, shelf: Shelf) -> Part | None:
+    """One part arrives. It is shelved, or reserved for the position that is returned."""
+    supply = shelf.supply
+    shelf.on_order -= 1
+    if shelf.claims == 0:
+        accrue_holding(fleet, shelf)
+        shelf.on_hand += 1
+        if fleet.tracing:
+            events.note(fleet, events.ARRIVAL, -1, supply.subject, -1, supply.option, 0.0, 0.0)
+        return None
+    urgent = queues.first(shelf.urgent)
+    part = fleet.parts[urgent if urgent >= 0 else queues.first(shelf.ordinary)]
+    queues.leave(part.node)
+    shelf.claims -= 1
+    fleet.vehicles[part.vehicle].awaited -= 1
+    part.claim = RESERVED
+    events.note_part(fleet, events.ARRIVAL, part, supply.option, 0.0, 0.0)
+    return part
+
+
+@rule
+def accrue_holding(fleet: Fleet, shelf: Shelf) -> None:
+    supply, hours = shelf.supply, fleet.now - shelf.since
+    shelf.counters.part_hours += hours * shelf.on_hand
+    shelf.counters.empty_hours += hours * (shelf.on_hand == 0)
+    rate = supply.holding * (supply.stock if supply.circulates else shelf.on_hand)
+    if rate > 0:
+        ledger.spend_since(fleet, fleet.nobody, shelf.account, HOLDING_COST, rate, fleet.plan.calendar, shelf.since)
+    shelf.since = fleet.now
+
+
+@rule(inline=False)
+def _claim_from(fleet: Fleet, shelf: Shelf, part: Part) -> None:
+    supply = shelf.supply
+    shelf.counters.claims += 1
+    if shelf.on_hand > 0:
+        accrue_holding(fleet, shelf)
+        shelf.on_hand -= 1
+        part.claim = RESERVED
+        shelf.counters.met += 1
+    else:
+        shelf.claims += 1
+        fleet.vehicles[part.vehicle].awaited += 1
+        part.claim = AWAITED
+        queues.join(fleet, shelf.ordinary, part.node)
+    event = events.CLAIM_MET if part.claim == RESERVED else events.CLAIM_WAITS
+    events.note_part(fleet, event, part, supply.option, 0.0, 0.0)
+    position = shelf.on_hand + shelf.on_order - shelf.claims
+    if not supply.circulates and position <= supply.reorder_at:
+        shelf.stream = draws.advance(shelf.stream)
+        hours = draws.draw(supply.lead_time, shelf.stream, draws.LEAD_TIME)
+        shelf.counters.bought += supply.stock - position
+        events.note_part(fleet, events.ORDER, part, supply.option, hours, 0.0)
+        shipments.send(fleet, shelf, supply.stock - position, hours, False)

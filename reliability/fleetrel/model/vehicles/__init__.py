@@ -1,0 +1,1 @@
+"""Vehicles that are up: their duties, their past and their retirement."""

@@ -1,0 +1,1 @@
+"""Work on vehicles: bookings, bays, work orders, services and mechanics."""
