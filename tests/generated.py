@@ -1,6 +1,7 @@
-"""Seeded scenarios that use every feature together. Many numbers are round, so that events coincide."""
+"""Seeded scenarios that use many features together. Many numbers are round, so that events coincide."""
 
 import random
+from contextlib import suppress
 
 import fleetrel
 
@@ -15,6 +16,8 @@ UNITS = {"km": 20, "h": 1, "days": 1 / 10}
 
 
 class Generator(random.Random):
+    """Of parts, stock, services and one plain workshop."""
+
     def maybe(self, chance, **keys):
         return keys if self.random() < chance else {}
 
@@ -100,6 +103,9 @@ class Generator(random.Random):
             **self.maybe(0.6, rejuvenates={self.choice(elements): self.choice([0.3, 1])}),
         }
 
+    def finish(self, document):
+        return document
+
     def vehicle(self, elements):
         size = self.randint(1, 5)
         return {
@@ -114,16 +120,128 @@ class Generator(random.Random):
         }
 
 
+class DepotGenerator(Generator):
+    """Also of demand, mechanics, several workshops, retirement, money and the rarer ways to fail."""
+
+    def __init__(self, seed):
+        super().__init__(seed)
+        self.workshops = ["w0", "w1", "w2"][: self.randint(1, 3)]
+
+    def price(self):
+        return self.choice([0, 50, {"lognormal": {"mean": 300, "sd": 200}}])
+
+    def option(self):
+        option = super().option() | {"price": self.price()} | self.maybe(0.4, crew=self.randint(2, 3))
+        if self.random() < 0.2:
+            option["labour"] = option.pop("time")
+        return option | self.maybe(0.25, workshop=self.choice(self.workshops))
+
+    def pool(self):
+        return super().pool() | self.maybe(0.5, max_rebuilds=2, life_factor=[0.9, 0.6])
+
+    def response(self):
+        retiring = [{"do": "new", "max_vehicle_age": self.limit(300, 600)}, "retire"]
+        return retiring if self.random() < 0.12 else super().response()
+
+    def element(self):
+        element = super().element() | self.maybe(0.3, cost_per_hour_failed=2, effect="hidden")
+        element |= self.maybe(0.3, ground_after=self.limit(10, 50)) if element["effect"] == "deferred" else {}
+        element["new"] |= self.maybe(0.3, warranty=self.limit(50, 200))
+        if "modes" in element:
+            element["modes"]["a"] |= self.maybe(0.5, repair=self.option()) | self.maybe(0.2, effect="hidden")
+        if "warning" in element and self.random() < 0.4:
+            element["defect_at"] = element.pop("life")
+        return element
+
+    def service(self, elements, earlier):
+        service = super().service(elements, earlier) | self.maybe(0.15, time="200 h", labour=None)
+        timing = [
+            {},
+            {},
+            {"fixed": True},
+            {"every": None, "dates": ["10 Jan", "1 Feb"]},
+            {"every": None, "at": "300 h"},
+        ]
+        measuring = {self.choice(elements): {"above": 0.6, "error": self.choice([0, 0.1])}}
+        grounding = self.maybe(0.3, ground_after=self.choice(["20%", self.limit(20, 50)]))
+        return (
+            service
+            | self.choice(timing)
+            | grounding
+            | self.maybe(0.15, inspects=measuring)
+            | self.maybe(0.2, not_within="50 h")
+        )
+
+    def vehicle(self, elements):
+        vehicle = super().vehicle(elements) | {"price": 5000, "workshop": self.choice(self.workshops)}
+        if self.random() < 0.5:
+            size, hours = vehicle["vehicles"], self.choice(["05:00-23:00", "00:00-24:00"])
+            peak = {"days": "mon-fri", "hours": ["06:00-09:00", "15:00-19:00"], "vehicles": self.randint(1, size)}
+            vehicle |= {"runs": None, "required": [{"hours": hours, "vehicles": (size + 1) // 2}, peak]}
+        retiring = self.maybe(0.4, retire_at=self.limit(400, 700), resale={"loses_per_year": 0.5})
+        return (
+            vehicle
+            | retiring
+            | self.maybe(0.5, delivery=self.law(40))
+            | self.maybe(0.3, warranty="300 h", wear_per_year=0.5)
+        )
+
+    def workshop(self, name):
+        shifts = [
+            {"days": "mon-sat", "hours": "06:00-14:00", "mechanics": self.randint(1, 3)},
+            {"hours": self.choice(["12:00-20:00", "22:00-06:00"]), "mechanics": 1, "labour_per_hour": 40},
+        ]
+        hours = self.choice(
+            [{"shifts": shifts}, {"open": self.choice(SCHEDULES), "mechanics": 2}, {"open": SCHEDULES[1]}, {}]
+        )
+        others = [other for other in self.workshops if other != name]
+        return {
+            **hours,
+            **self.maybe(0.7, bays=self.randint(1, 3)),
+            **self.maybe(0.4, jobs_at_once=2),
+            **self.maybe(0.6, transfer=self.law(2)),
+            **(self.maybe(0.5, overtime={"at_most": "2 h", "pay": 1.5}, productive=0.8) if "shifts" in hours else {}),
+            **(
+                self.maybe(0.5, overflow={"to": self.choice(others), "after": self.choice(["0 h", "6 h"])})
+                if others
+                else {}
+            ),
+        }
+
+    def finish(self, document):
+        elements, fleet = list(document["elements"]), document["fleet"]
+        if len(elements) > 1 and self.random() < 0.5:
+            document["elements"]["e1"]["damages"] = {"e0": self.choice([0.4, 1])}
+        if "t1" in fleet and self.random() < 0.5:
+            own = ("required", "reserve", "postpone_at_most", "runs", "distance_per_day")
+            fleet["t1"] = {key: value for key, value in fleet["t1"].items() if key not in own} | {"duties_of": "t0"}
+        document["costs"] |= self.maybe(0.3, inflation=0.3)
+        return document | {
+            "workshop": None,
+            "workshops": {name: self.workshop(name) for name in self.workshops},
+            **self.maybe(0.4, start=self.choice(["2028-01-05", "2027-01-20"])),
+            **self.maybe(0.4, seasons={"cold": {"months": "jan", "wear": {"e0": 2}}}),
+            **self.maybe(0.3, guarantee={"availability": 0.8, "per": "week", "penalty_per_point": 10}),
+        }
+
+
 def generated_scenario(seed):
-    """Every third is a strategy, whose used vehicles have lived by other rules."""
-    g = Generator(seed)
+    """Every other one is a depot's. Every third is a strategy, whose used vehicles have lived by other rules."""
+    g = DepotGenerator(seed) if seed % 2 else Generator(seed)
+    for _ in range(500):
+        with suppress(fleetrel.ScenarioError):  # keys that were drawn apart may make no sense together
+            return _scenario(g, as_strategy=seed % 3 == 0)
+    return _scenario(g, as_strategy=False)
+
+
+def _scenario(g, as_strategy):
     elements, services = [f"e{i}" for i in range(g.randint(1, 4))], [f"s{i}" for i in range(g.randint(0, 3))]
     conditions = {
         "easy": {"share": 0.5},
         "hard": {"share": 0.5, "life_factor": 0.5, "work_factor": 1.5, "interval_factor": 0.8},
     }
     rates = ("labour_per_hour", "downtime_per_hour", "shortfall_per_hour", "bay_per_year")
-    scenario = fleetrel.Scenario(
+    document = dict(
         horizon=g.choice(["700 h", "6 weeks", "1000 h"]),
         fleet={f"t{i}": g.vehicle(elements) for i in range(g.randint(1, 2))},
         elements={name: g.element() for name in elements},
@@ -133,9 +251,10 @@ def generated_scenario(seed):
         **g.maybe(0.3, warm_up="200 h"),
         **g.maybe(0.3, conditions=conditions),
     )
+    scenario = fleetrel.Scenario(**g.finish(document))
     changes = {
         "elements.e0": g.element(),
         "services.extra": g.service(elements, []),
         "fleet.t0.distance_per_day": "300 km",
     }
-    return scenario.vary(changes) if seed % 3 == 0 else scenario
+    return scenario.vary(changes) if as_strategy else scenario

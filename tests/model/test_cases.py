@@ -1,4 +1,4 @@
-"""Scenarios with exact answers. `cases/expected.json` names the source of each."""
+"""Scenarios with exact answers. `expected.json` in each folder of `cases` names the source of each."""
 
 import json
 import math
@@ -11,7 +11,11 @@ import fleetrel
 from support import agrees
 
 CASES = Path(__file__).parent / "cases"
-EXPECTED = json.loads((CASES / "expected.json").read_text())
+EXPECTED = {
+    (file.parent / name).relative_to(CASES).as_posix(): case
+    for file in sorted(CASES.rglob("expected.json"))
+    for name, case in json.loads(file.read_text()).items()
+}
 
 
 @pytest.mark.parametrize("name", EXPECTED)

@@ -58,11 +58,6 @@ def test_a_faulty_policy_is_named_with_the_replication_and_seed(policy, told):
         fleetrel.run(one_part(REPAIRABLE | {"on_failure": policy}, "9 years"), 2, seed=5)
 
 
-def test_a_policy_cannot_be_compiled():
-    with pytest.raises(fleetrel.InputError, match="runs on SimPy"):
-        fleetrel.run(one_part(REPAIRABLE | {"on_failure": careless}), 2, engine="compiled")
-
-
 @pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize("law", [lambda u: 1000 * (-math.log(1 - u)) ** 0.4, stats.weibull_min(2.5, scale=1000)])
 def test_a_plugged_in_law_runs_on_both_engines_far_into_its_tail(law, engine):

@@ -9,10 +9,11 @@ import pytest
 import simpy
 
 import fleetrel
-from fleetrel.model.state import AWAITED, IN_BAY, RESERVED, UP
+from fleetrel.model.state.parts import AWAITED, RESERVED
+from fleetrel.model.state.vehicles import IN_BAY, QUEUED, UP
 from generated import generated_scenario
 
-pytestmark = pytest.mark.parametrize("seed", range(int(os.environ.get("FLEETREL_SCENARIOS", "90"))))
+pytestmark = pytest.mark.parametrize("seed", range(int(os.environ.get("FLEETREL_SCENARIOS", "120"))))
 
 
 def close(value, other):
@@ -30,62 +31,98 @@ def test_every_breakdown_and_the_trace_add_up_to_the_totals(seed):
     scenario = generated_scenario(seed)
     result = fleetrel.run(scenario, 3, seed=seed, engine="compiled")
     total = result.summary["mean"]
-    for frame in (result.elements, result.vehicles, result.timeline):
+    for frame in (result.elements, result.vehicles, result.timeline, result.types, result.change_outs):
         sums = frame.groupby("metric")["mean"].sum()
-        for metric in {"failures", "road_calls", "planned_replacements", "services", "cost", "downtime_hours"} & {
-            *sums.index
-        }:
+        names = {"failures", "road_calls", "planned_replacements", "services", "cost", "downtime_hours"}
+        for metric in names & {*sums.index} - ({"cost"} if frame is result.types else set()):
             assert close(sums[metric], total[metric]), metric
     assert close(result.costs["mean"].sum(), total["cost"])
     assert close(result.downtime["mean"].sum(), total["downtime_hours"])
+    assert close(result.workshops.query("metric == 'labour_hours'")["mean"].sum(), total["labour_hours"])
+    assert not (total[["coverage", "pull_out", "on_time", "mechanic_utilisation", "bay_utilisation"]] > 1 + 1e-9).any()
     assert (result.downtime["mean"] >= -1e-9).all()
 
     events, first = fleetrel.trace(scenario, 0, seed, "compiled").query("counted"), result.replications.loc[0]
     counts = Counter(events["event"])
     assert close(events["cost"].sum(), first["cost"])
     assert close(events["downtime"].sum(), first["downtime_hours"])
-    assert counts["failure"] + counts["deferred failure"] == first["failures"]
+    assert counts["failure"] + counts["deferred failure"] + counts["hidden failure"] == first["failures"]
     assert (counts["stop"], counts["service"], counts["road call"]) == (
         first["visits"],
         first["services"],
         first["road_calls"],
     )
+    assert counts["retirement"] == first["retirements"]
     assert counts["planned replacement"] == first["planned_replacements"]
 
 
-def test_up_and_down_hours_add_to_the_scheduled_hours(seed):
+def test_the_hours_run_down_and_short_are_those_of_the_trace(seed):
+    """Counted again, minute by minute."""
     scenario = generated_scenario(seed)
-    result = fleetrel.run(scenario, 2, seed=seed, engine="compiled")
-    minutes = scenario.warm_up.value + (np.arange(round(scenario.horizon.value * 60)) + 0.5) / 60
-    down = running = short = 0
-    for name, vehicle in scenario.fleet.items():
-        scheduled = sum(((a <= minutes % 168) & (minutes % 168 < b)).sum() for a, b in vehicle.schedule.windows) / 60
-        shares, size = result.vehicles_up[result.vehicles_up["type"] == name], scenario.sizes[name]
-        assert close(shares["mean"].sum(), 1)
-        down += scheduled * ((size - shares["up"]) * shares["mean"]).sum()
-        running += scheduled * (np.minimum(shares["up"], shares["required"]) * shares["mean"]).sum()
-        short += scheduled * (np.maximum(shares["required"] - shares["up"], 0) * shares["mean"]).sum()
-    found = result.summary["mean"][["downtime_hours", "running_hours", "shortfall_hours"]]
-    assert list(found) == pytest.approx([down, running, short], abs=1e-4)
+    found = fleetrel.run(scenario, 1, seed=seed, engine="compiled").summary["mean"]
+    events, warm_up = fleetrel.trace(scenario, 0, seed, "compiled"), scenario.warm_up.value
+    times = warm_up + (np.arange(round(scenario.horizon.value * 60)) + 0.5) / 60
+    of_week = (times + (24 * scenario.start.weekday() - warm_up if scenario.start else 0)) % 168
+    down = running = short = wanted = uncovered = 0
+    for duties in {vehicle.duties.leader: vehicle.duties for vehicle in scenario.fleet.values()}.values():
+        demand = sum(each.vehicles * ((each.start <= of_week) & (of_week < each.end)) for each in duties.demand)
+        own = events[events["vehicle"].str.split().str[0].isin(duties.members)]
+        went, came = (own["time"][own["event"].isin(names)] for names in (["stop", "write-off"], ["back up"]))
+        out = np.searchsorted(went, times) - np.searchsorted(came, times)
+        down += (out * (demand > 0)).sum() / 60
+        running += np.minimum(duties.size - out, demand).sum() / 60
+        short += np.maximum(demand - (duties.size - out), 0).sum() / 60
+        wanted, uncovered = wanted | (demand > 0), uncovered | (demand > duties.size - out)
+    rounding = 0.01 + 0.02 * np.sqrt(found["visits"] + found["retirements"])
+    assert list(found[["downtime_hours", "running_hours", "shortfall_hours"]]) == pytest.approx(
+        [down, running, short], abs=rounding, rel=0.002
+    )
+    assert found["coverage"] == pytest.approx(1 - uncovered.sum() / wanted.sum(), abs=0.003)
 
 
-def test_no_part_bay_or_duty_is_lost_or_used_twice(seed):
+def test_no_part_bay_mechanic_or_duty_is_lost_or_used_twice_and_no_one_waits_in_vain(seed):
     scenario, env = generated_scenario(seed), simpy.Environment()
     depot = fleetrel.start(env, scenario, seed)
     fleet = depot.fleet
-    while not depot.finished.triggered:
+    while env.now + 7.3001 < fleet.plan.end:
         env.run(until=env.now + 7.3001)
-        stages = Counter(vehicle.stage for vehicle in fleet.vehicles)
-        assert not fleet.plan.bays or 0 <= fleet.free_bays == fleet.plan.bays - stages[IN_BAY]
+        for workshop in fleet.workshops:
+            check_workshop(fleet, workshop, env.now)
         for group in fleet.groups:
             up = [v for v in fleet.vehicles if v.group is group and v.stage == UP]
-            assert sum(v.on_duty for v in up) == group.on_duty == min(len(up), group.kind.required)
+            assert sum(v.on_duty for v in up) == group.on_duty == min(len(up), group.required)
         for shelf in fleet.shelves:
-            claims = [part for part in fleet.parts if part.job.shelf == shelf.supply.index and part.claim]
-            assert shelf.claims == sum(part.claim == AWAITED for part in claims)
-            assert min(shelf.on_hand, shelf.on_order) >= 0 == shelf.on_hand * shelf.claims
-            if shelf.supply.circulates:  # a worn part is on its way as soon as its vehicle has stopped
-                taken = sum(part.claim == RESERVED for part in claims) - sum(part.on_order for part in claims)
-                assert shelf.on_hand + shelf.on_order + taken == shelf.supply.stock
-            else:
-                assert shelf.supply.reorder_at < shelf.on_hand + shelf.on_order - shelf.claims <= shelf.supply.stock
+            check_shelf(fleet, shelf)
+        assert fleet.backlog == sum(state.is_due for v in fleet.vehicles for state in v.service_states)
+        for vehicle in (v for v in fleet.vehicles if v.stage == UP):
+            assert not (vehicle.due_services or vehicle.due_parts) or any(b.wanted for b in vehicle.bookings)
+
+
+def check_workshop(fleet, workshop, now):
+    plan, here = workshop.plan, [v for v in fleet.vehicles if v.site == workshop.plan.index]
+    assert not plan.bays or 0 <= workshop.free_bays == plan.bays - sum(v.has_bay for v in here)
+    working = [v for v in here if v.stage == IN_BAY]
+    if plan.paced:
+        hands = [job.hands for v in working for job in v.work]
+        assert workshop.on_shift == 0 or sum(hands) + workshop.idle == workshop.on_shift
+        assert all(job.hands <= job.crew for v in working for job in v.work)
+        assert all(sum(job.hands > 0 for job in v.work) <= plan.jobs_at_once for v in working)
+    is_open = any(start <= now % 168 < end for start, end in zip(plan.open.starts, plan.open.ends, strict=True))
+    if is_open and workshop.free_bays > 0 and (not plan.paced or workshop.spare > workshop.inbound):
+        assert not any(v.stage == QUEUED for v in here)
+        for booking in (b for b in fleet.bookings if b.made and b.site == plan.index and not b.long):
+            vehicle = fleet.vehicles[booking.vehicle]
+            assert vehicle.stage != UP or now - booking.since <= 2 * vehicle.group.duties.postpone_at_most
+
+
+def check_shelf(fleet, shelf):
+    claims = [part for part in fleet.parts if part.job.shelf == shelf.supply.index and part.claim]
+    assert shelf.claims == sum(part.claim == AWAITED for part in claims)
+    assert min(shelf.on_hand, shelf.on_order) >= 0 == shelf.on_hand * shelf.claims
+    position = shelf.on_hand + shelf.on_order - shelf.claims
+    if shelf.supply.circulates:  # a worn part is on its way as soon as its vehicle has stopped
+        taken = sum(part.claim == RESERVED for part in claims) - sum(part.on_order for part in claims)
+        assert shelf.on_hand + shelf.on_order + taken == shelf.supply.stock
+    else:  # a vehicle that is retired gives back the parts that it had claimed
+        assert shelf.supply.reorder_at < position
+        assert position <= shelf.supply.stock or any(kind.retires for kind in fleet.plan.types)

@@ -56,7 +56,7 @@ class Machine:
         while job.done < len(rows) and not halt():
             if self._entry(ctypes.byref(result), ctypes.byref(raised), *arrays, ctypes.byref(job)) > 0:
                 error, arguments, _ = pickle.loads(ctypes.string_at(raised[0].pickled, raised[0].size))
-                raise self._errors.pop() if error is CallbackError else error(*arguments or ())
+                raise self._errors.pop() if error is CallbackError and self._errors else error(*arguments or ())
 
     def read(self, *names: str) -> Any:
         """The number, or the list of numbers, that a chain of fields leads to from the root."""

@@ -82,7 +82,7 @@ def _set_alarm(actor: TimedActor, time: float, urgent: bool) -> None:
 
 @rule
 def _call_back(simulation: Simulation, facts: list[float]) -> int:
-    answer: int = _call(simulation.callback_address, facts)
+    answer: int = _call(simulation.callback_address, facts) if simulation.callback_address else 0
     if answer == 0:
         raise CallbackError("a call to Python failed")
     return answer - ANSWER_OFFSET

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import simpy
 from simpy.events import EventPriority
 
-from fleetrel.engines.resources import Lent
-from fleetrel.engines.vehicles import CALL_IN, DepotVehicle
+from fleetrel.engines.resources import DepotWorkshop
+from fleetrel.engines.vehicles import DepotVehicle
 from fleetrel.errors import InputError, suggest
 from fleetrel.kernel.rules import Buffer
 from fleetrel.model.accounts import events, ledger
@@ -19,8 +19,9 @@ from fleetrel.model.accounts.categories import CHARGES
 from fleetrel.model.basics.clock import snap
 from fleetrel.model.setup import Model, build_model, new_fleet
 from fleetrel.model.start import monitor_watch
-from fleetrel.model.state import IN_BAY, QUEUED, UP, Monitor
-from fleetrel.model.workshop import guests
+from fleetrel.model.state.fleet import Monitor
+from fleetrel.model.state.vehicles import UP
+from fleetrel.model.workshop.guests import CALL_IN
 from fleetrel.scenario import Scenario
 
 
@@ -82,23 +83,23 @@ class Depot:
         return tuple(DepotVehicle(self.fleet, vehicle, self._soon) for vehicle in self.fleet.vehicles)
 
     @cached_property
+    def workshops(self) -> dict[str, DepotWorkshop]:
+        """By name, each with its `bays` and `mechanics`."""
+        found = {w.plan.name: DepotWorkshop(self.fleet, w, self.vehicles, self._soon) for w in self.fleet.workshops}
+        first = next(iter(found))
+        self._listen(events.BAY_LENT, lambda row: found[row.detail or first].bays.grant())
+        self._listen(events.MECHANIC_LENT, lambda row: found[row.detail or first].mechanics.grant())
+        return found
+
+    @property
     def bays(self) -> simpy.Resource:
-        """The workshop's bays, as a `simpy.Resource`. A request is granted when no vehicle is ready for the bay."""
-        fleet = self.fleet
+        """The first workshop's. A request is granted in open hours, when no vehicle is ready for the bay."""
+        return next(iter(self.workshops.values())).bays
 
-        def changed(bays: Lent) -> None:
-            self._soon(lambda: guests.want_bays(fleet, len(bays.put_queue), len(bays.users)))
-
-        def waiting() -> list[DepotVehicle]:
-            queued = sorted((v for v in fleet.vehicles if v.stage == QUEUED), key=lambda v: v.for_bay.serial)
-            return [self.vehicles[vehicle.index] for vehicle in queued]
-
-        def in_use() -> int:
-            return sum(vehicle.stage == IN_BAY for vehicle in fleet.vehicles)
-
-        bays = Lent(self.env, fleet.plan.bays or math.inf, changed, in_use, waiting)
-        self._listen(events.BAY_LENT, lambda _: bays.grant())
-        return bays
+    @property
+    def mechanics(self) -> simpy.Resource:
+        """The first workshop's. A request is granted when a mechanic on shift has no job."""
+        return next(iter(self.workshops.values())).mechanics
 
     @property
     def up(self) -> int:

@@ -1,10 +1,44 @@
-"""The workshop's bays as a SimPy resource, which a user's process shares with the fleet."""
+"""A workshop's bays and mechanics as SimPy resources, which a user's process shares with the fleet."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import simpy
 from simpy.resources.resource import Release, Request
+
+from fleetrel.engines.vehicles import DepotVehicle
+from fleetrel.model.plan.values import NEVER
+from fleetrel.model.state.fleet import Fleet, Guests, Workshop
+from fleetrel.model.state.vehicles import IN_BAY, QUEUED, Vehicle
+from fleetrel.model.workshop import guests
+
+
+class DepotWorkshop:
+    def __init__(
+        self,
+        fleet: Fleet,
+        workshop: Workshop,
+        vehicles: Sequence[DepotVehicle],
+        soon: Callable[[Callable[[], object]], None],
+    ) -> None:
+        def lent(capacity: float, who: Guests, used_by: Callable[[Vehicle], float]) -> Lent:
+            def changed(resource: Lent) -> None:
+                soon(lambda: guests.borrow(fleet, workshop, who, len(resource.put_queue), len(resource.users)))
+
+            return Lent(fleet.env, capacity, changed, lambda: round(sum(map(used_by, here()))), waiting)
+
+        def here() -> list[Vehicle]:
+            return [vehicle for vehicle in fleet.vehicles if vehicle.site == workshop.plan.index]
+
+        def waiting() -> list[DepotVehicle]:
+            queued = sorted((each for each in here() if each.stage == QUEUED), key=lambda each: each.for_bay.serial)
+            return [vehicles[each.index] for each in queued]
+
+        def hands(vehicle: Vehicle) -> float:
+            return (vehicle.hands if workshop.plan.paced else 1) * (vehicle.stage == IN_BAY)
+
+        self.bays = lent(workshop.plan.bays or NEVER, workshop.bay_guests, lambda vehicle: vehicle.has_bay)
+        self.mechanics = lent(workshop.plan.most_mechanics, workshop.mechanic_guests, hands)
 
 
 class Lent(simpy.Resource):

@@ -4,14 +4,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from fleetrel.errors import InputError, suggest
-from fleetrel.model.setup.values import fixed_law
-from fleetrel.model.state import UP, Fleet, Vehicle
+from fleetrel.model.plan.values import Law
+from fleetrel.model.state.fleet import Fleet
+from fleetrel.model.state.vehicles import UP, Vehicle
 from fleetrel.model.workshop import guests
+from fleetrel.model.workshop.guests import CALL_IN
 from fleetrel.scenario.values.measures import parse_duration
 from fleetrel.scenario.values.units import parse_number
-
-CALL_IN = "called in"
-"""The service that stands for the visits which users' processes book."""
 
 
 class DepotVehicle:
@@ -45,10 +44,10 @@ class DepotVehicle:
         if position is not None and position not in range(1, count + 1):
             raise InputError(f"{element} has positions 1 to {count}, and not {position!r}")
         slots = range(first, first + count) if position is None else [first + position - 1]
-        self._soon(lambda: any(guests.fail_now(self._fleet, self._vehicle, self._vehicle.parts[s]) for s in slots))
+        self._soon(lambda: any(guests.fail_part(self._fleet, self._vehicle, self._vehicle.parts[s]) for s in slots))
 
     def call_in(self, time: object = "0 h", price: float | str = 0.0) -> None:
-        """Book a visit, which the foreman fits in as he does a service. Those not yet begun add up.
+        """Book a visit, which the foreman fits in like a service. Those not yet begun add up.
 
         Args:
             time: The work's, such as "8 h".
@@ -61,8 +60,8 @@ class DepotVehicle:
 
     def _book(self, hours: float, price: float) -> None:
         state = next(each for each in self._vehicle.service_states if each.service.name == CALL_IN)
-        service = state.service
-        if guests.is_wanted(self._fleet, self._vehicle, state):
-            hours, price = hours + service.time.mean, price + service.price
-        state.service = replace(service, time=fixed_law(hours), price=price)
+        work = state.service.work
+        if guests.is_called(self._vehicle, state):
+            hours, price = hours + work.time.mean, price + work.price.mean
+        state.service = replace(state.service, work=replace(work, time=Law(True, hours), price=Law(True, price)))
         guests.call_in(self._fleet, self._vehicle, state)

@@ -145,7 +145,7 @@ class Simulation:
         return self._afterwards() if isinstance(actor, TimedActor) else event
 
     def _afterwards(self) -> Event:
-        """Fires once the process that is about to run has come to a wait. Like returns from calls, the latest is first."""
+        """Fires once the process that is about to run has come to a wait. As with calls, the latest returns first."""
         event = Event(self.env)
         event._ok, event._value = True, ALARM
         self.env.schedule(event, cast(EventPriority, 1 / next(_HAND_OVERS)))

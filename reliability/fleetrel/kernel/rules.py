@@ -36,7 +36,7 @@ def rule(function: Any = None, /, *, inline: bool = True) -> Any:
     return mark(function) if function else mark
 
 
-class OutOfRoom(Exception):  # noqa: N818
+class OutOfRoom(Exception):
     """A compiled run has filled a `Buffer` or emptied a `Pool`, and must be run again with more room."""
 
 

@@ -5,81 +5,104 @@ These are SimPy processes, and the compiled engine runs the very same ones. What
 
 from fleetrel.kernel.processes import ALARM, Process, process
 from fleetrel.kernel.rules import rule
-from fleetrel.model.accounts import downtime
+from fleetrel.model.accounts.categories import DOWN_AT_START
 from fleetrel.model.basics.agenda import any_due
-from fleetrel.model.basics.clock import instant
+from fleetrel.model.basics.clock import instant, next_step
 from fleetrel.model.parts import failures, wear
-from fleetrel.model.state import Fleet, Foreman, Part, Shipment, Vehicle
+from fleetrel.model.state.fleet import Fleet, Foreman, Workshop
+from fleetrel.model.state.parts import Part, Shipment
+from fleetrel.model.state.vehicles import Group, Vehicle
 from fleetrel.model.stock import shelves, shipments
-from fleetrel.model.vehicles import duties
-from fleetrel.model.workshop import bays, guests, orders, services, visits
+from fleetrel.model.vehicles import demand, diary, duties, retirement
+from fleetrel.model.workshop import bays, bookings, jobs, mechanics, orders, services, visits
 
 WORN_OUT, PART_ARRIVED, JOB_DONE = 1, 2, 3
 """What a part may be told."""
 CALLED_IN, CHANGED = 1, 2
-"""What a vehicle may be told: to take a bay, or to look again at what it is waiting for."""
+"""What a vehicle may be told: to go to a workshop, or to look again at what it is waiting for."""
 
 
 @process
 def element_life(fleet: Fleet, part: Part) -> Process:
-    """One position on a vehicle. Its part wears, fails or falls due, waits for its spare and its job, and is restored."""
+    """One position on a vehicle. Its part wears, fails or falls due, waits for a spare and a job, and is restored."""
     while True:
         news = yield part.wait()
-        while news != JOB_DONE:
-            if news == WORN_OUT:
-                failures.fail(fleet, fleet.vehicles[part.vehicle], part)
-            else:
-                orders.take_delivery(fleet, fleet.vehicles[part.vehicle], part)
-            news = yield part.wait()
-        wear.restore(fleet, fleet.vehicles[part.vehicle], part)
+        vehicle = fleet.vehicles[part.vehicle]
+        if news == WORN_OUT:
+            failures.fail(fleet, vehicle, part)
+        elif news == PART_ARRIVED:
+            orders.take_delivery(fleet, vehicle, part)
+        else:
+            wear.restore(fleet, vehicle, part)
 
 
 @process
 @rule(inline=False)
 def vehicle_life(fleet: Fleet, vehicle: Vehicle) -> Process:
+    if vehicle.type.starts_down and vehicle.entry.back_in > 0:
+        visits.be_absent(fleet, vehicle, DOWN_AT_START, vehicle.entry.back_in)
+        yield from _until_done(vehicle)
+        visits.return_to_service(fleet, vehicle)
     while True:
         yield from _in_service(fleet, vehicle)
         if fleet.plan.is_prehistory:  # a used vehicle's past visits took no time, and waited for nothing
             yield from _work_takes_effect(fleet, vehicle)
             orders.close_order(vehicle)
-            continue
-        visits.leave_service(fleet, vehicle)
-        if vehicle.stopped:
-            yield from _wait_for_bay(fleet, vehicle)
-        visits.start_work(fleet, vehicle)
-        while (yield vehicle.wait_until(vehicle.done_at, urgent=True)) != ALARM:
-            pass
-        downtime.accrue_work(fleet, vehicle)
-        yield from _work_takes_effect(fleet, vehicle)
-        visits.return_to_service(fleet, vehicle)
+        elif vehicle.type.retires and vehicle.written_off:
+            retirement.write_off(fleet, vehicle)
+            yield from send_shipments(fleet)
+            yield from _until_done(vehicle)
+            retirement.take_successor(fleet, vehicle)
+            visits.return_to_service(fleet, vehicle)
+        else:
+            yield from _visit(fleet, vehicle)
 
 
 def _in_service(fleet: Fleet, vehicle: Vehicle) -> Process:
-    """Run or stand by until a failure stops the vehicle, or it is called in. Ends with a work order."""
+    """Run or stand by, until the vehicle is stopped or called in. Ends with a work order, or a write-off."""
     while True:
         news = yield vehicle.wait_until(duties.next_due(fleet, vehicle))
         goes_in = news == CALLED_IN
         if news == ALARM:
             duties.read_meter(fleet, vehicle)
+            if any_due(fleet, vehicle, vehicle.diary):
+                diary.act_on_what_is_due(fleet, vehicle)
             while any_due(fleet, vehicle, vehicle.failures):
                 yield fleet.tell(failures.worn_out_part(vehicle), WORN_OUT)
-            goes_in = vehicle.stopped or visits.goes_in_for_planned_work(fleet, vehicle)
-        if goes_in:
-            visits.cancel_booking(fleet, vehicle)
+            goes_in = vehicle.stopped or bookings.goes_in_now(fleet, vehicle)
+        if goes_in and not (vehicle.type.retires and vehicle.written_off):
             goes_in = orders.make_order(fleet, vehicle)
         yield from send_shipments(fleet)
         if goes_in:
             return
 
 
-def _wait_for_bay(fleet: Fleet, vehicle: Vehicle) -> Process:
-    """A stopped vehicle waits for its recovery and for the parts that stopped it, and then queues."""
-    if visits.ready_at(fleet, vehicle) > fleet.now:
+def _visit(fleet: Fleet, vehicle: Vehicle) -> Process:
+    visits.stop(fleet, vehicle)
+    if vehicle.stopped and visits.ready_at(fleet, vehicle) > fleet.now:  # for its recovery, and its parts
         while (yield vehicle.wait_until(visits.ready_at(fleet, vehicle))) != ALARM:
             pass
-    if visits.join_queue(fleet, vehicle):
-        while (yield vehicle.wait()) != CALLED_IN:
-            pass
+    while True:  # twice, if it finds no bay and overflows to another workshop
+        if visits.sets_off(fleet, vehicle):
+            yield from _until_done(vehicle)
+        if not vehicle.has_bay and visits.must_queue(fleet, vehicle):
+            while (yield vehicle.wait()) != CALLED_IN:
+                pass
+        if vehicle.has_bay:
+            break
+    jobs.start_work(fleet, vehicle)
+    yield from _until_done(vehicle)
+    jobs.end_work(fleet, vehicle)
+    yield from _work_takes_effect(fleet, vehicle)
+    visits.leave_bay(fleet, vehicle)
+    if visits.sets_off(fleet, vehicle):
+        yield from _until_done(vehicle)
+    visits.return_to_service(fleet, vehicle)
+
+
+def _until_done(vehicle: Vehicle) -> Process:
+    while (yield vehicle.wait_until(vehicle.done_at, urgent=True)) != ALARM:
+        pass
 
 
 def _work_takes_effect(fleet: Fleet, vehicle: Vehicle) -> Process:
@@ -91,9 +114,10 @@ def _work_takes_effect(fleet: Fleet, vehicle: Vehicle) -> Process:
 
 def send_shipments(fleet: Fleet) -> Process:
     """Set off whatever the rules have just ordered."""
-    for shipment in fleet.pending_shipments:
-        yield fleet.start(shipment_trip(fleet, shipment))
-    fleet.pending_shipments.clear()
+    if len(fleet.pending_shipments) > 0:
+        for shipment in fleet.pending_shipments:
+            yield fleet.start(shipment_trip(fleet, shipment))
+        fleet.pending_shipments.clear()
 
 
 @process
@@ -104,10 +128,10 @@ def shipment_trip(fleet: Fleet, shipment: Shipment) -> Process:
         yield shipment.wait()
     yield shipment.wait_until(instant(fleet.plan, fleet.now + shipment.hours), urgent=True)
     for _ in range(shipment.count):
-        part = shelves.receive(fleet, fleet.shelves[shipment.shelf])
-        if part is not None:
-            yield fleet.tell(fleet.vehicles[part.vehicle].parts[part.slot], PART_ARRIVED)
-            yield fleet.tell(fleet.vehicles[part.vehicle], CHANGED)
+        claimant = shelves.receive(fleet, fleet.shelves[shipment.shelf], shipment.rebuilds)
+        if claimant >= 0:
+            yield fleet.tell(fleet.parts[claimant], PART_ARRIVED)
+            yield fleet.tell(fleet.vehicles[fleet.parts[claimant].vehicle], CHANGED)
     shipments.finish(fleet, shipment)
 
 
@@ -117,14 +141,30 @@ def foreman_round(fleet: Fleet, foreman: Foreman) -> Process:
     """Give out bays, then duties. The rules ring the foreman's alarm when there may be any to give."""
     while True:
         yield foreman.wait_until(bays.next_round(fleet))
-        while True:
-            called = bays.call_to_bay(fleet)
-            if called < 0:
-                break
+        called = bays.call_next(fleet)
+        while called >= 0:
             yield fleet.tell(fleet.vehicles[called], CALLED_IN)
-        while True:
-            relief = duties.give_duty(fleet)
-            if relief < 0:
-                break
+            called = bays.call_next(fleet)
+        relief = duties.give_duty(fleet)
+        while relief >= 0:
             yield fleet.tell(fleet.vehicles[relief], CHANGED)
-        guests.lend(fleet)
+            relief = duties.give_duty(fleet)
+        bays.finish_round(fleet)
+
+
+@process
+@rule(inline=False)
+def workshop_day(fleet: Fleet, workshop: Workshop) -> Process:
+    """Where mechanics matter, they are shared out afresh as each job ends and each shift changes."""
+    while workshop.plan.paced:
+        mechanics.share_out(fleet, workshop)
+        yield workshop.wait_until(mechanics.next_change(fleet, workshop), urgent=True)
+
+
+@process
+@rule(inline=False)
+def demand_week(fleet: Fleet, group: Group) -> Process:
+    """Where demand varies, vehicles come off duty as it falls, and the foreman sends them out as it rises."""
+    while group.duties.varies:
+        yield group.wait_until(instant(fleet.plan, next_step(group.duties.demand, fleet.now)))
+        demand.follow_demand(fleet, group)

@@ -2,13 +2,22 @@
 
 from fleetrel.kernel.processes import ALARM, Process, process
 from fleetrel.kernel.rules import rule
-from fleetrel.model.accounts import monitor
+from fleetrel.model.accounts import downtime, monitor
 from fleetrel.model.basics import draws
-from fleetrel.model.basics.agenda import schedule
-from fleetrel.model.life_cycle import CHANGED, element_life, foreman_round, send_shipments, vehicle_life
-from fleetrel.model.plan import NEVER
-from fleetrel.model.state import Fleet, Monitor, Vehicle
-from fleetrel.model.vehicles import duties, history
+from fleetrel.model.life_cycle import (
+    CHANGED,
+    demand_week,
+    element_life,
+    foreman_round,
+    send_shipments,
+    vehicle_life,
+    workshop_day,
+)
+from fleetrel.model.plan.values import NEVER
+from fleetrel.model.state.fleet import Fleet, Monitor
+from fleetrel.model.state.vehicles import Vehicle
+from fleetrel.model.vehicles import duties, handover, history
+from fleetrel.model.workshop import services
 
 
 @process
@@ -17,8 +26,13 @@ def monitor_watch(fleet: Fleet, watch: Monitor) -> Process:
     """The first process. At each mark it goes before anything else, and the last mark ends the run."""
     _begin(fleet)
     yield fleet.start(foreman_round(fleet, fleet.foreman))
+    for workshop in fleet.workshops:
+        yield fleet.start(workshop_day(fleet, workshop))
+    for group in fleet.groups:
+        yield fleet.start(demand_week(fleet, group))
     past = fleet.past
     if past is not None:
+        past.callback_address = fleet.callback_address
         for before in past.vehicles:
             yield from _start_vehicle(past, before)
     for vehicle in fleet.vehicles:  # in order, since that is how duties go at time 0
@@ -39,16 +53,21 @@ def _begin(fleet: Fleet) -> None:
 def _enter(fleet: Fleet, vehicle: Vehicle) -> Process:
     """Give a vehicle its condition, its parts, its past and its duty."""
     stream = draws.branch(fleet.key, vehicle.entry.key)
+    vehicle.order_for = vehicle.site = vehicle.type.home
+    history.draw_condition(vehicle, stream)
     history.start_new(fleet, vehicle, stream)
     past = fleet.past
     if past is not None:
         before = past.vehicles[vehicle.type.index]
         if history.go_back_to_new(past, before, vehicle.number, stream):
             yield from _live_past(past, before)
-            history.hand_over(past, before, fleet, vehicle)
+            handover.hand_over(past, before, fleet, vehicle)
             yield from send_shipments(fleet)
-    if duties.has_free_duty(vehicle.group):
-        duties.take_duty(fleet, vehicle)
+    if vehicle.entry.back_in > 0:
+        vehicle.stopped = True
+        downtime.go_down(fleet, vehicle)
+    elif duties.has_free_duty(vehicle.group):
+        duties.take_duty(fleet, vehicle, 0.0)
     else:
         duties.stand_by(fleet, vehicle)
     yield from _start_vehicle(fleet, vehicle)
@@ -66,7 +85,7 @@ def _live_past(past: Fleet, vehicle: Vehicle) -> Process:
         if known.is_service:  # it is done at its known time, with all that it includes and replaces
             time = history.time_of_known_service(vehicle, known)
             yield from _live_until(past, vehicle, time)
-            schedule(vehicle.services_due, known.slot, NEVER, time)
+            services.set_due(vehicle, vehicle.service_states[known.slot], NEVER, time)
     yield from _live_until(past, vehicle, 0.0)
     history.recall_known_ages(past, vehicle)
 

@@ -13,6 +13,7 @@ def _empty(*columns: str) -> dict[str, Any]:
     return {"index": None, "columns": {name: {"type": "text", "values": []} for name in columns}}
 
 
+_ESTIMATES = ("metric", "mean", "se", "low", "high")
 _CHECKS = ("metric", "at_least", "limit", "mean", "se", "low", "high", "verdict")
 _ADVICE: dict[str, Any] = {
     "long_run_years": None,
@@ -23,7 +24,13 @@ _ADVICE: dict[str, Any] = {
 }
 _ADDED: dict[int, dict[str, dict[str, Any]]] = {
     2: {
-        "Result": {},
+        "Result": {
+            "periods": _empty("period", "percentile", "availability", "low", "high"),
+            "types": _empty("type", *_ESTIMATES),
+            "workshops": _empty("workshop", *_ESTIMATES),
+            "pull_outs": _empty("weekday", "days", *_ESTIMATES[1:]),
+            "change_outs": _empty("start_day", "end_day", "element", *_ESTIMATES),
+        },
         "Fit": {},
         "Comparison": _ADVICE
         | {

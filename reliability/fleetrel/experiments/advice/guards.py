@@ -88,7 +88,7 @@ def _less_service(case: Case) -> Verdict | None:
 
 
 def _duty_hours(scenario: Scenario) -> float:
-    return sum((v.required or scenario.sizes[name]) * v.schedule.weekly_hours for name, v in scenario.fleet.items())
+    return sum(vehicle.duties.hours_each * scenario.sizes[name] for name, vehicle in scenario.fleet.items())
 
 
 _SERVICE = ("availability", "coverage", "running_hours", "distance_km", "downtime_hours", "shortfall_hours")

@@ -24,9 +24,8 @@ def fixed_cycle(scenario: Scenario) -> float:
 
 def _cycles(scenario: Scenario) -> Iterator[tuple[float, bool]]:
     """Everything that comes round again: its calendar hours, and whether they are always the same."""
-    for name, vehicle in scenario.fleet.items():
-        on_duty = (vehicle.required or scenario.sizes[name]) / scenario.sizes[name]
-        paces = {clock: vehicle.pace(clock) * (1 if clock is Clock.CALENDAR else on_duty) for clock in Clock}
+    for vehicle in scenario.fleet.values():
+        paces = {clock: vehicle.mean_pace(clock) for clock in Clock}
         for service in scenario.services_of(vehicle).values():
             yield _hours(service.every, paces), True
         for element in scenario.elements_of(vehicle).values():
@@ -36,7 +35,7 @@ def _cycles(scenario: Scenario) -> Iterator[tuple[float, bool]]:
 def _element_cycles(element: Element, paces: dict[Clock, float]) -> Iterator[tuple[float, bool]]:
     planned, lives = _hours(element.replace_at, paces), [(life, 1.0) for life in element.lives]
     if element.refurbished and any("refurbished" in rule.do for rule in element.rules):
-        lives.append((element.life, element.refurbished.life_factor))
+        lives.append((element.life, element.refurbished.life_factors[0]))
     for life, factor in lives:
         if not _is_memoryless(life):
             yield min(factor * life.mean / paces[life.clock], planned), life.sensor.fixed

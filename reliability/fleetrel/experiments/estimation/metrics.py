@@ -1,6 +1,6 @@
 """The metrics. Each is a total of a replication, or a ratio of two totals over all replications.
 
-To add one, add its line to `METRICS`, and any new total to `totals.totals_of`.
+A counter that is declared with a meaning is one by itself. For a ratio, add its line to `METRICS`.
 """
 
 import math
@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from fleetrel.errors import InputError, suggest
+from fleetrel.model.accounts.counters import SubjectAccount, TypeCounters, VehicleAccount, declared_in
 
 
 @dataclass(frozen=True)
@@ -49,39 +50,61 @@ class Metric:
         return min(abs(value), self.most - value)
 
 
+_COUNTED = {
+    name: Metric(name, each.label, each.unit, each.meaning, more_is_better=each.more_is_better)
+    for record in (SubjectAccount, VehicleAccount, TypeCounters)
+    for name, each in declared_in(record).items()
+    if each.meaning
+}
 # fmt: off
 METRICS = {metric.name: metric for metric in (
     Metric("availability", "Availability", "%", "vehicle-hours up ÷ vehicle-hours, both within running hours",
            "up_hours", "vehicle_hours", more_is_better=True),
-    Metric("coverage", "Coverage", "%",
-           "running hours with at least the required vehicles up ÷ running hours; types weigh by duties × hours",
+    Metric("coverage", "Coverage", "%", "hours in which no duty of any type is unfilled ÷ hours with demand",
            "covered_hours", "duty_hours", more_is_better=True),
+    Metric("pull_out", "Pull-out", "%", "days on which every rise in demand is met in full ÷ days on which it rises",
+           "met_days", "rise_days", more_is_better=True),
+    Metric("on_time", "Services on time", "%",
+           "services started within a tenth of their interval, or 3 working days, of falling due ÷ services",
+           "services_on_time", "services_judged", more_is_better=True),
     Metric("reliability", "Reliability", "%", "vehicles with no stopping failure in the horizon ÷ vehicles",
            "unstopped", "vehicles", more_is_better=True),
-    Metric("failures", "Failures", "", "failures of parts, deferred ones included"),
-    Metric("road_calls", "Road calls", "", "recoveries of vehicles that failed while running"),
-    Metric("planned_replacements", "Planned replacements", "", "working parts replaced, for any reason"),
-    Metric("services", "Services", "", "services done; one that another includes is not counted"),
-    Metric("visits", "Visits", "", "stops for work in the workshop"),
+    _COUNTED["failures"],
+    _COUNTED["road_calls"],
+    _COUNTED["planned_replacements"],
+    _COUNTED["services"],
+    _COUNTED["visits"],
     Metric("distance_km", "Distance", "km", "distance run", more_is_better=True),
-    Metric("running_hours", "Running time", "h", "hours run on duty", more_is_better=True),
-    Metric("downtime_hours", "Downtime", "h", "vehicle-hours down, within running hours"),
+    _COUNTED["running_hours"],
+    _COUNTED["downtime_hours"],
     Metric("shortfall_hours", "Shortfall", "h", "vehicle-hours missing from those required, within running hours"),
     Metric("km_between_failures", "Distance between failures", "km", "distance ÷ failures",
            "distance_km", "failures", more_is_better=True, between_events=True),
     Metric("hours_between_failures", "Time between failures", "h", "running time ÷ failures",
            "running_hours", "failures", more_is_better=True, between_events=True),
-    Metric("cost", "Cost", "¤", "all costs over the horizon"),
+    Metric("km_between_road_calls", "Distance between road calls", "km", "distance ÷ road calls",
+           "distance_km", "road_calls", more_is_better=True, between_events=True),
+    Metric("mean_time_to_repair", "Mean time to repair", "h", "the time of corrective jobs, with no waits ÷ failures",
+           "repair_hours", "failures"),
+    _COUNTED["labour_hours"],
+    Metric("labour_per_1000_km", "Labour per 1,000 km", "h", "hours worked by mechanics ÷ thousands of km",
+           "labour_hours", "thousand_km"),
+    _COUNTED["cost"],
     Metric("present_cost", "Present cost", "¤", "all costs, discounted to the start of the horizon"),
     Metric("cost_per_year", "Cost per year", "¤", "cost ÷ the horizon's years", "cost", "years"),
     Metric("cost_per_km", "Cost per km", "¤", "cost ÷ distance", "cost", "distance_km"),
     Metric("cost_per_hour", "Cost per running hour", "¤", "cost ÷ running time", "cost", "running_hours"),
     Metric("bay_utilisation", "Bay utilisation", "%", "hours worked ÷ (bays × open hours)",
            "worked_hours", "bay_hours"),
+    Metric("mechanic_utilisation", "Mechanic utilisation", "%",
+           "hours worked ÷ hours paid, where mechanics are counted",
+           "paid_and_worked_hours", "paid_hours"),
     Metric("bay_wait_hours", "Wait for a bay", "h",
            "stopped vehicles' waits for a bay, closed hours included ÷ those that got one", "bay_wait", "bays_given"),
     Metric("fill_rate", "Fill rate", "%", "claims on shelves met at once ÷ claims", "met", "claims",
            more_is_better=True),
+    Metric("guarantee_met", "Guarantee met", "%", "whole periods at or above the promised availability ÷ whole periods",
+           "periods_met", "periods", more_is_better=True),
     Metric("parts_value", "Value left in parts", "¤",
            "at the end, each working part's price × its remaining life ÷ the mean life", more_is_better=True),
     Metric("stock_value", "Value left in stock", "¤", "at the end, the price of parts on shelves and in pools"),
@@ -91,7 +114,7 @@ METRICS = {metric.name: metric for metric in (
     Metric("long_run_cost", "Long-run yearly cost", "¤",
            "the yearly cost of keeping to a strategy for good, from today's fleet; where there is a discount rate, "
            "the steady yearly cost with the same present value", "cost", long_run=True),
-)}
+)} | _COUNTED
 # fmt: on
 LONG_RUN_COST = METRICS["long_run_cost"]
 HORIZON_METRICS = {name: metric for name, metric in METRICS.items() if not metric.long_run}

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from fleetrel.experiments.estimation.batches import Batch, Key, Recipe, split_figure
+from fleetrel.experiments.estimation.batches import Batch, Keep, Key, Recipe, split_figure
 from fleetrel.experiments.estimation.details import Details
 from fleetrel.experiments.estimation.intervals import FEW_EVENTS
 from fleetrel.experiments.estimation.metrics import Metric
@@ -33,7 +33,7 @@ class Sample:
 
     def __init__(self, scenario: Scenario, recipe: Recipe = _PLAIN, sets: ParameterSets = AS_WRITTEN) -> None:
         self.scenario, self.recipe, self.sets = scenario, recipe, sets
-        self.model = build_model(scenario)
+        self.model = build_model(scenario, recipe.keep is Keep.DETAILS)
         self.count = 0
         self.details: Details | None = None
         self.step_costs: Floats | float = 0.0
@@ -53,7 +53,7 @@ class Sample:
         """The model, under its parameter set, for the replication at a place."""
         if (index := place % self.sets.size) not in self._models:
             drawn = self.sets.scenario(self.scenario, index)
-            model = self.model if drawn is self.scenario else build_model(drawn)
+            model = self.model if drawn is self.scenario else build_model(drawn, self.recipe.keep is Keep.DETAILS)
             self._models[index] = model if model.events < _RUNAWAY * (self.model.events + 1000) else self.model
         return self._models[index]
 

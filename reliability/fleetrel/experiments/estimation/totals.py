@@ -1,17 +1,25 @@
 """The totals of each replication, from which metrics are made."""
 
+import math
+from collections.abc import Sequence
+
 import numpy as np
 
+from fleetrel.experiments.estimation.metrics import METRICS
 from fleetrel.model.accounts.categories import COST_CATEGORIES
 from fleetrel.model.accounts.counters import SubjectAccount, declared_in
-from fleetrel.model.basics.clock import discount, hours_between
-from fleetrel.model.plan import Timetable
+from fleetrel.model.basics.clock import SLACK, WEEK, hours_between, weight_at
+from fleetrel.model.plan.depot import Duties
+from fleetrel.model.plan.values import NEVER, Timetable
 from fleetrel.model.setup import Model
+from fleetrel.model.setup.week import union_of
 from fleetrel.scenario.values.units import YEAR
 from fleetrel.sensors.sources import Floats
 
 SUBJECT_FIGURES = tuple(declared_in(SubjectAccount))
 """The metrics that each element and service has."""
+_USED = {name for metric in METRICS.values() for name in (metric.numerator, metric.bottom)} | {"net_present_cost"}
+_SERVICE_FIGURES = {"services_judged": "judged", "services_on_time": "on_time"}
 
 
 def scheduled_hours(model: Model, timetable: Timetable) -> float:
@@ -23,40 +31,100 @@ def per_vehicle(model: Model, values: list[float]) -> Floats:
     return np.repeat(values, [kind.size for kind in model.plan.types])
 
 
-def constants_of(model: Model) -> dict[str, float]:
-    """The totals that are the same in every replication."""
+def constants_of(model: Model, only_type: int | None = None) -> dict[str, float]:
+    """The totals that are the same in every replication, for the fleet or for one type."""
     plan = model.plan
+    types = plan.types if only_type is None else plan.types[only_type : only_type + 1]
+    duties = list({kind.duties: None for kind in types})
     return {
-        "vehicles": sum(kind.size for kind in plan.types),
-        "vehicle_hours": sum(kind.size * scheduled_hours(model, kind.runs) for kind in plan.types),
-        "duty_hours": sum(kind.required * scheduled_hours(model, kind.runs) for kind in plan.types),
-        "bay_hours": plan.bays * scheduled_hours(model, plan.open),
+        "vehicles": sum(kind.size for kind in types),
+        "vehicle_hours": sum(kind.size * scheduled_hours(model, kind.runs) for kind in types),
+        "duty_hours": scheduled_hours(model, union_of([each.runs for each in duties])),
+        "rise_days": int(rise_days(model, duties).sum()),
+        "bay_hours": sum(each.bays * scheduled_hours(model, each.open) for each in plan.workshops),
+        "periods": sum(mark.period >= 0 for mark in plan.marks) if plan.promised else 0,
         "years": (plan.end - plan.warm_up) / YEAR,
     }
 
 
+def rise_days(model: Model, duties: Sequence[Duties]) -> Floats:
+    """For each weekday from Monday, on how many days of the horizon the demand for any of some duties rises."""
+    plan, rises = model.plan, {rise for each in duties for rise in each.rises}
+    skipped = max(math.floor((plan.end - plan.warm_up) / WEEK) - 2, 0)  # whole weeks, which are all alike
+    weeks = WEEK * (math.floor(plan.warm_up / WEEK) + np.arange(-1, 5))
+    times = np.add.outer(weeks, np.array(list(rises))).ravel()
+    times = times[(times >= plan.warm_up - SLACK) & (times < plan.end - skipped * WEEK - SLACK)]
+    days = np.unique(np.floor((times + plan.calendar.hour_of_week + SLACK) / 24).astype(int))
+    counts = np.bincount(days % 7, minlength=7)
+    return np.asarray(counts + skipped * (counts > 0), dtype=float)
+
+
 def totals_of(model: Model, rows: Floats) -> dict[str, Floats]:
-    """The totals that vary, for each row of a model's figures. Every counter is one, summed over its records."""
-    layout, constants = model.layout, constants_of(model)
-    totals: dict[str, Floats] = {}
-    for block in map(layout.__getitem__, ("steps", "shelves", "types", "subjects", "vehicles")):
-        totals |= dict(zip(block.names, block.of(rows).sum(axis=1).T, strict=True))
-    use = rows[:, layout["vehicles"].column("running_hours")][:, :-1]
-    present = totals["present_cost"] if model.plan.discount_rate else totals["cost"]
-    at_start, at_end = totals["value_at_start"], totals["parts_value"]
-    start, short = layout["hours_down"].start, {}
-    for kind in model.plan.types:
-        short[kind] = rows[:, start + kind.size - kind.required + 1 : (start := start + kind.size + 1)]
-    uncovered = sum(kind.required * hours.sum(axis=1) for kind, hours in short.items())
-    return totals | {
-        "up_hours": constants["vehicle_hours"] - totals["downtime_hours"],
-        "covered_hours": np.maximum(constants["duty_hours"] - uncovered, 0.0),
-        "unstopped": constants["vehicles"] - totals["stopped"],
-        "distance_km": (use * per_vehicle(model, [kind.speed for kind in model.plan.types])).sum(axis=1),
-        "shortfall_hours": sum((each * np.arange(1, each.shape[1] + 1)).sum(axis=1) for each in short.values()),
+    """The totals that vary, for each row of a model's figures."""
+    plan, layout = model.plan, model.layout
+
+    def of_workshops(name: str, chosen: list[bool]) -> Floats:
+        return np.asarray(rows[:, layout["workshops"].column(name)][:, chosen].sum(axis=1))
+
+    counted = [each.most_mechanics < NEVER for each in plan.workshops]
+    covers = layout["covers"].of(rows)
+    found = _summed(model, rows, {"shelves": slice(None), "subjects": slice(None)})
+    found |= _of_vehicles(model, rows, None, covers[:, -1 if plan.several_groups else 0])
+    return found | {
+        "shortfall_hours": rows[:, layout["covers"].column("shortfall_hours")].sum(axis=1),
+        "worked_hours": of_workshops("worked_hours", [each.bays > 0 for each in plan.workshops]),
+        "paid_hours": of_workshops("paid_hours", counted),
+        "paid_and_worked_hours": of_workshops("paid_and_worked_hours", counted),
+    }
+
+
+def type_totals(model: Model, rows: Floats, index: int) -> dict[str, Floats]:
+    """Those totals that one vehicle type has. Its duties are those that it shares."""
+    cover = model.layout["covers"].of(rows)[:, model.plan.types[index].duties.index]
+    found = _of_vehicles(model, rows, index, cover)
+    for name in ("stock_value", "periods_met"):
+        del found[name]
+    return found | {"shortfall_hours": cover[:, model.layout["covers"].names.index("shortfall_hours")]}
+
+
+def _of_vehicles(model: Model, rows: Floats, index: int | None, cover: Floats) -> dict[str, Floats]:
+    plan, constants = model.plan, constants_of(model, index)
+    ends = np.cumsum([0, *(kind.size for kind in plan.types)])
+    vehicles, types = (
+        (slice(None),) * 2 if index is None else (slice(ends[index], ends[index + 1]), slice(index, index + 1))
+    )
+    found = _summed(model, rows, {"vehicles": vehicles, "types": types}, also=("stopped", "value_at_start"))
+    covered = dict(zip(model.layout["covers"].names, cover.T, strict=True))
+    speeds = np.r_[per_vehicle(model, [kind.speed for kind in plan.types]), 0.0][vehicles]
+    distance = (rows[:, model.layout["vehicles"].column("running_hours")][:, vehicles] * speeds).sum(axis=1)
+    present = found["present_cost"] if plan.discount_rate else found["cost"]
+    at_start, stopped, inflated = (
+        found.pop("value_at_start"),
+        found.pop("stopped"),
+        weight_at(plan, -plan.inflation, plan.end),
+    )
+    at_end = found["parts_value"] = found["parts_value"] * inflated
+    return found | {
+        "up_hours": constants["vehicle_hours"] - found["downtime_hours"],
+        "covered_hours": np.maximum(constants["duty_hours"] - covered["short_hours"], 0.0),
+        "met_days": constants["rise_days"] - covered["missed_days"],
+        "unstopped": constants["vehicles"] - stopped,
+        "distance_km": distance,
+        "thousand_km": distance / 1000,
         "present_cost": present,
-        "net_cost": totals["cost"] + at_start - at_end,
-        "net_present_cost": present + at_start - at_end * discount(model.plan, model.plan.end),
+        "net_cost": found["cost"] + at_start - at_end,
+        "net_present_cost": present + at_start - at_end * weight_at(plan, plan.discount_rate, plan.end),
+    }
+
+
+def _summed(model: Model, rows: Floats, records: dict[str, slice], also: tuple[str, ...] = ()) -> dict[str, Floats]:
+    """Each counter that a metric uses, summed over some records. Elements repeat what vehicles count."""
+    shared = model.layout["vehicles"].names
+    return {
+        name: rows[:, model.layout[block].column(name)][:, chosen].sum(axis=1)
+        for block, chosen in records.items()
+        for name in model.layout[block].names
+        if (name in _USED or name in also) and not (block == "subjects" and name in shared)
     }
 
 
@@ -64,11 +132,21 @@ def costs_by_name(model: Model, rows: Floats) -> dict[tuple[str, str], Floats]:
     """Each replication's cost by ("category", name), ("elements", name), ("services", name) and ("fleet", "")."""
     names = [*(("category", name) for name in COST_CATEGORIES), ("fleet", ""), *model.subjects.values()]
     costs = np.hstack([rows[:, model.layout["costs"].column()], rows[:, model.layout["subjects"].column("cost")]])
-    return dict(zip(names, costs.T, strict=True))
+    return {
+        key: values
+        for key, values in zip(names, costs.T, strict=True)
+        if key[0] != "category" or key[1] not in model.unused
+    }
 
 
 def subject_totals(model: Model, rows: Floats, metric: str) -> dict[tuple[str, str], Floats]:
-    """One metric of the `elements` frame in each replication, by section and name."""
+    """In each replication, by section and name: one of `SUBJECT_FIGURES` or `failed_hours`; or, for services alone,
+    `services_judged` or `services_on_time`."""
+    if metric in _SERVICE_FIGURES:
+        services = [subject for subject in model.subjects.values() if subject[0] == "services"]
+        return dict(
+            zip(services, rows[:, model.layout["services"].column(_SERVICE_FIGURES[metric])].T.copy(), strict=True)
+        )
     columns = rows[:, model.layout["subjects"].column(metric)].T[1:].copy()
     return dict(zip(model.subjects.values(), columns, strict=True))
 
@@ -80,10 +158,8 @@ def failures_by_mode(model: Model, rows: Floats) -> dict[tuple[str, str], Floats
 
 def step_totals(model: Model, rows: Floats) -> dict[str, Floats]:
     """Totals with a row for each replication, and a column for each step of the timeline."""
-    steps = model.layout["steps"]
-    return {name: rows[:, steps.column(name)] for name in steps.names} | {
-        "downtime_hours": step_downtime(model, rows).sum(axis=2)
-    }
+    found = {name: rows[:, model.layout["steps"].column(name)] for name in ("cost", "failures", "running_hours")}
+    return found | {"downtime_hours": step_downtime(model, rows).sum(axis=2)}
 
 
 def step_downtime(model: Model, rows: Floats) -> Floats:

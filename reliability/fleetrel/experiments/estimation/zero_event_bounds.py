@@ -7,9 +7,9 @@ from operator import or_
 
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.checks import workload
-from fleetrel.scenario.describe import measures
 from fleetrel.scenario.keys.elements import OPTIONS, Element, FailureMode
 from fleetrel.scenario.keys.sections import VehicleType
+from fleetrel.scenario.values import natures
 from fleetrel.scenario.values.measures import Measure
 from fleetrel.scenario.values.units import WEEK, Clock, Quantity
 
@@ -63,7 +63,7 @@ def effect_on_totals(scenario: Scenario, event: Possible) -> dict[str, float]:
         "unstopped": event.failures,
         "up_hours": hours,
         "shortfall_hours": hours,
-        "covered_hours": hours * max(vehicle.required or sizes[name] for name, vehicle in scenario.fleet.items()),
+        "covered_hours": hours,
         "worked_hours": hours,
         "bay_wait": hours * queues,
         "met": visit,
@@ -102,7 +102,7 @@ def _events(scenario: Scenario) -> Iterator[tuple[Subject, str | None, Possible]
         tasks = [scenario.services[done] for name in services for done in scenario.done_by(name)]
         tended = {name for service in tasks for name in (*service.replaces, *service.inspects)}
         for name, element in scenario.elements_of(vehicle).items():
-            shortest = life_factor * min(element.refurbished.life_factor if element.refurbished else 1.0, 1.0)
+            shortest = life_factor * min([*(element.refurbished.life_factors if element.refurbished else ()), 1.0])
             if any(reach.outlasts(life, shortest) for life in element.lives):
                 for mode_name, mode in element.failure_modes.items():
                     if mode.share:
@@ -137,12 +137,4 @@ def _cost(scenario: Scenario, price: float, hours: float) -> float:
 
 def has_chance(scenario: Scenario) -> bool:
     """Whether replications can differ."""
-    if scenario.history is not scenario and has_chance(scenario.history):
-        return True
-    shares = [each.share for each in scenario.conditions.values()]
-    shares += [chance for service in scenario.services.values() for chance in service.inspects.values()]
-    for element in scenario.elements.values():
-        shares += [mode.share for mode in element.modes.values()]
-        shares += [share for rule in element.rules for share in rule.do.values()]
-        shares += [element.refurbished.scrap] if element.refurbished else []
-    return any(0 < share < 1 for share in shares) or any(not m.sensor.fixed for _, m in measures(scenario))
+    return natures.has_chance(scenario) or (scenario.history is not scenario and has_chance(scenario.history))

@@ -15,7 +15,6 @@ from fleetrel.experiments.advice.constraints import Constraints
 from fleetrel.experiments.advice.judge import Judge
 from fleetrel.experiments.advice.ranking import Ranking, rank, shares_of_wins
 from fleetrel.experiments.estimation.batches import Keep
-from fleetrel.experiments.estimation.breakdowns import WHOLE_FLEET
 from fleetrel.experiments.estimation.estimates import widened
 from fleetrel.experiments.estimation.intervals import Estimate, student_estimate
 from fleetrel.experiments.estimation.metrics import LONG_RUN_COST, METRICS, Metric
@@ -24,6 +23,7 @@ from fleetrel.experiments.estimation.parameter_sets import LEAST_SETS, MOST_SETS
 from fleetrel.experiments.estimation.samples import Sample
 from fleetrel.experiments.execution import stopping
 from fleetrel.experiments.execution.runner import Options, Runner
+from fleetrel.experiments.frames.columns import WHOLE_FLEET
 from fleetrel.experiments.studies.about import About
 from fleetrel.experiments.studies.run import require_scenario
 from fleetrel.scenario import BASELINE, Scenario

@@ -10,9 +10,7 @@ import pandas as pd
 
 from fleetrel.errors import InputError
 from fleetrel.experiments.advice.findings import metric_frame
-from fleetrel.experiments.estimation import distributions
 from fleetrel.experiments.estimation.batches import Keep, Recipe
-from fleetrel.experiments.estimation.breakdowns import Breakdowns
 from fleetrel.experiments.estimation.estimates import estimate
 from fleetrel.experiments.estimation.intervals import Estimate
 from fleetrel.experiments.estimation.own_metrics import Catalogue, Formulas
@@ -20,6 +18,8 @@ from fleetrel.experiments.estimation.samples import Sample
 from fleetrel.experiments.estimation.zero_event_bounds import has_chance
 from fleetrel.experiments.execution import stopping
 from fleetrel.experiments.execution.runner import Options, Runner
+from fleetrel.experiments.frames import breakdowns, distributions, over_time
+from fleetrel.experiments.frames.columns import Estimates
 from fleetrel.experiments.studies import fits
 from fleetrel.experiments.studies.about import About, Study
 from fleetrel.experiments.studies.trace import sample_histories
@@ -42,6 +42,11 @@ class Result(Study):
     mileage: pd.DataFrame
     survival: pd.DataFrame
     budget: pd.DataFrame
+    periods: pd.DataFrame
+    types: pd.DataFrame
+    workshops: pd.DataFrame
+    pull_outs: pd.DataFrame
+    change_outs: pd.DataFrame
     convergence: pd.DataFrame
     uncertainty: pd.DataFrame
     """Where laws were fitted: how far each metric could be off because the records are few."""
@@ -97,26 +102,32 @@ def run(
         uncertainty = fits.spread_over_fits(runner, sample, catalogue.reported)
     assert sample.details is not None
     confidence, model = runner.confidence, sample.model
-    frames = Breakdowns(sample, sample.details, confidence)
+    found = Estimates(sample, sample.details, confidence)
+    summary = metric_frame({name: estimate(sample, each, confidence) for name, each in catalogue.reported.items()})
     return Result(
         about=About.of(scenario, runner, count, stopped),
         scenario=scenario,
-        summary=metric_frame({name: estimate(sample, each, confidence) for name, each in catalogue.reported.items()}),
+        summary=summary,
         replications=pd.DataFrame(
             {name: sample.values(metric) for name, metric in catalogue.reported.items()},
             index=pd.RangeIndex(count, name="replication"),
             copy=False,
         ),
-        elements=frames.elements(),
-        vehicles=frames.vehicles(),
-        costs=frames.costs(),
-        downtime=frames.downtime(),
-        stock=frames.stock(),
-        timeline=frames.timeline(),
-        vehicles_up=frames.vehicles_up(),
-        mileage=frames.mileage(),
+        elements=breakdowns.elements(found),
+        vehicles=breakdowns.vehicles(found),
+        costs=breakdowns.costs(found),
+        downtime=breakdowns.downtime(found),
+        stock=breakdowns.stock(found),
+        timeline=over_time.timeline(found),
+        vehicles_up=over_time.vehicles_up(found),
+        mileage=over_time.mileage(found),
         survival=distributions.survival(model, sample.details, confidence if has_chance(scenario) else 0.0),
-        budget=distributions.budget(model, sample.details, confidence),
+        budget=distributions.budget(found),
+        periods=distributions.periods(found),
+        types=breakdowns.types(found, summary),
+        workshops=breakdowns.workshops(found),
+        pull_outs=over_time.pull_outs(found),
+        change_outs=over_time.change_outs(found),
         convergence=_convergence(sample, confidence),
         uncertainty=uncertainty,
     )

@@ -8,21 +8,16 @@ import pandas as pd
 from fleetrel.engines import choose_engine, get_engine
 from fleetrel.errors import InputError
 from fleetrel.experiments.execution.runner import Runner, require_whole
+from fleetrel.experiments.frames.over_time import dates_at
 from fleetrel.model.accounts import categories, events
 from fleetrel.model.setup import Model, build_model
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.checks import workload
-from fleetrel.scenario.values.units import DAY
+from fleetrel.scenario.values.schedule import DAYS
+from fleetrel.scenario.values.units import DAY, WEEK
 from fleetrel.sensors.sources import Floats
 
 MOST_EVENTS = 2_000_000
-_ACCRUING = (
-    categories.HOLDING_COST,
-    categories.DOWNTIME_COST,
-    categories.SHORTFALL_COST,
-    categories.BAY_COST,
-    categories.OWNERSHIP_COST,
-)
 _SHOWN_VEHICLES, _SHOWN_VISITS, _SHOWN_EVENTS = 12, 60, 100_000
 
 
@@ -31,24 +26,48 @@ def trace(scenario: Scenario, replication: int = 0, seed: int | None = None, eng
 
     Over the counted rows, `cost` and `downtime` add up to the replication's totals. Costs that accrue with
     time come last, as one row each.
+
+    Args:
+        scenario: What to simulate.
+        replication: Which, from 0.
+        seed: Default: 1.
+        engine: auto, simpy or compiled. All give the same events.
     """
     model = build_model(scenario)
     if _jobs(scenario) > MOST_EVENTS:
         raise InputError(f"a trace holds up to {MOST_EVENTS:,} jobs; shorten the horizon or take fewer vehicles")
     number = require_whole("replication", replication, 0, 2**62)
     figures, log = get_engine(choose_engine(engine, model, model.events)).trace(model, Runner(seed).seed, number)
-    accrued = [
-        {"time": model.plan.end, "event": "accrued cost", "detail": categories.COST_CATEGORIES[c], "cost": figures[c]}
-        for c in _ACCRUING
-        if figures[c]
-    ]
-    frame = _frame(model, log)
-    blank = {"vehicle": "", "element": "", "hours": 0.0, "downtime": 0.0, "counted": True}
-    return pd.concat([frame, pd.DataFrame([row | blank for row in accrued])], ignore_index=True) if accrued else frame
+    costs = zip(categories.COST_CATEGORIES, figures[model.layout["costs"].column("accrued")], strict=True)
+    blank = {
+        "time": model.plan.end,
+        "event": "accrued cost",
+        "vehicle": "",
+        "element": "",
+        "hours": 0.0,
+        "downtime": 0.0,
+    }
+    accrued = [blank | {"detail": name, "cost": cost, "counted": True} for name, cost in costs if cost]
+    frame = pd.concat([_frame(model, log), pd.DataFrame(accrued)], ignore_index=True) if accrued else _frame(model, log)
+    hours = frame["time"].to_numpy()
+    when = dates_at(scenario, hours - model.plan.warm_up) | _weekday_and_clock(hours + model.plan.calendar.hour_of_week)
+    return pd.concat([frame[["time"]], pd.DataFrame(when), frame.drop(columns="time")], axis=1)
+
+
+def _weekday_and_clock(hours_from_monday: Floats) -> dict[str, Any]:
+    days, minutes = np.divmod(np.floor(hours_from_monday * 60 + 1e-4).astype(int), 24 * 60)
+    clocks = np.array([f"{minute // 60:02}:{minute % 60:02}" for minute in range(24 * 60)], dtype=object)
+    return {"weekday": np.array([day[:3].title() for day in DAYS], dtype=object)[days % 7], "clock": clocks[minutes]}
 
 
 def _jobs(scenario: Scenario) -> float:
-    return sum(workload.expected_events(scenario, scenario.rosters, with_past=False).values())
+    """A job makes about five rows, and a change of duty one."""
+    weeks, jobs = (
+        (scenario.warm_up.value + scenario.horizon.value) / WEEK,
+        workload.expected_events(scenario, scenario.rosters, with_past=False),
+    )
+    demands = [[0, *(each.vehicles for each in v.duties.demand)] for v in scenario.fleet.values() if v.windows]
+    return sum(jobs.values()) + weeks * sum(np.abs(np.diff(each)).sum() / 5 for each in demands)
 
 
 def _frame(model: Model, log: Floats) -> pd.DataFrame:
@@ -100,7 +119,7 @@ def _visits(log: pd.DataFrame) -> list[tuple[str, float, float]]:
     for time, event in zip(log["time"], log["event"], strict=True):
         if event in ("failure", "road call"):
             cause = event if cause != "road call" else cause
-        elif event == "stop":
+        elif event in ("stop", "write-off"):
             began = time
         elif event in ("back up", "still down"):
             visits.append((cause, began, time))

@@ -10,11 +10,17 @@ from fleetrel.kernel.rules import Counters
 from fleetrel.model.accounts.counters import (
     Amount,
     Band,
+    ChangeOuts,
+    Cost,
+    CoverCounters,
+    ServiceCounters,
     ShelfCounters,
     Step,
     SubjectAccount,
     TypeCounters,
     VehicleAccount,
+    WorkshopCounters,
+    Year,
 )
 from fleetrel.sensors.sources import Floats
 
@@ -23,21 +29,28 @@ BANDS: Final = 16
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Books:
-    costs: tuple[Amount, ...]
+    costs: tuple[Cost, ...]
     """By category."""
     causes: tuple[Amount, ...]
     """Downtime, by cause."""
     subjects: tuple[SubjectAccount, ...]
     vehicles: tuple[VehicleAccount, ...]
     types: tuple[TypeCounters, ...]
+    services: tuple[ServiceCounters, ...]
+    covers: tuple[CoverCounters, ...]
+    workshops: tuple[WorkshopCounters, ...]
     shelves: tuple[ShelfCounters, ...]
     modes: tuple[Amount, ...]
     """Failures, by element and mode."""
     steps: tuple[Step, ...]
     step_downtime: tuple[Amount, ...]
     """By step, then by group of vehicles."""
-    years: tuple[Amount, ...]
-    """Their costs."""
+    change_outs: tuple[ChangeOuts, ...]
+    """By step, then by element."""
+    years: tuple[Year, ...]
+    periods: tuple[Amount, ...]
+    """Their availability. The last record takes those that aren't kept."""
+    missed_weekdays: tuple[Amount, ...]
     bands: tuple[Band, ...]
     hours_down: tuple[Amount, ...]
     """For each group in turn, the running hours spent with 0, 1, 2… of its vehicles down."""

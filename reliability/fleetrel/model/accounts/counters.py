@@ -44,6 +44,8 @@ class SubjectAccount(Account):
     new_parts: float = counter("New parts")
     refurbished_parts: float = counter("Refurbished parts")
     repairs: float = counter("Repairs")
+    failed_hours: float = 0.0
+    """Calendar hours for which its parts were dead, or had a deferred failure open."""
 
 
 @dataclass(slots=True, eq=False)
@@ -52,6 +54,7 @@ class VehicleAccount(Account):
 
     visits: float = counter("Visits", "", "stops for work in the workshop")
     running_hours: float = counter("Running time", "h", "hours run on duty", more_is_better=True)
+    retirements: float = counter("Retirements", "", "vehicles sold or written off, and replaced")
     stopped: float = 0.0
     """1 once a failure has stopped it."""
     first_stop: float = 0.0
@@ -62,12 +65,50 @@ class VehicleAccount(Account):
 class TypeCounters(Counters):
     """A vehicle type's. The last record takes what belongs to no type."""
 
+    labour_hours: float = counter("Labour", "h", "hours worked by mechanics")
+    repair_hours: float = 0.0
+    services_judged: float = 0.0
+    services_on_time: float = 0.0
+    periods_met: float = 0.0
     present_cost: float = 0.0
     bay_wait: float = 0.0
     bays_given: float = 0.0
     value_at_start: float = 0.0
     parts_value: float = 0.0
     stock_value: float = 0.0
+
+
+@dataclass(slots=True, eq=False)
+class ServiceCounters(Counters):
+    judged: float = 0.0
+    on_time: float = 0.0
+    intervals: float = 0.0
+    interval_km: float = 0.0
+    interval_hours: float = 0.0
+    interval_days: float = 0.0
+
+
+@dataclass(slots=True, eq=False)
+class CoverCounters(Counters):
+    """A group's. The last record is the whole fleet's, where there are several groups."""
+
+    short_hours: float = 0.0
+    shortfall_hours: float = 0.0
+    missed_days: float = 0.0
+
+
+@dataclass(slots=True, eq=False)
+class WorkshopCounters(Counters):
+    visits: float = counter("Visits")
+    labour_hours: float = counter("Labour", "h")
+    overtime_hours: float = counter("Overtime", "h")
+    cost: float = counter("Cost", "¤")
+    bay_wait: float = 0.0
+    bays_given: float = 0.0
+    worked_hours: float = 0.0
+    paid_hours: float = 0.0
+    paid_and_worked_hours: float = 0.0
+    """Both only of mechanics who are counted."""
 
 
 @dataclass(slots=True, eq=False)
@@ -88,6 +129,11 @@ class Step(Counters):
     running_hours: float = 0.0
     queue_hours: float = 0.0
     worked_hours: float = 0.0
+    labour_hours: float = 0.0
+    paid_hours: float = 0.0
+    backlog_hours: float = 0.0
+    up: float = 0.0
+    """The vehicles that are up at its end."""
 
 
 @dataclass(slots=True, eq=False)
@@ -96,6 +142,27 @@ class Band(Counters):
 
     failures: float = 0.0
     use: float = 0.0
+
+
+@dataclass(slots=True, eq=False)
+class ChangeOuts(Counters):
+    """One element's, in one step."""
+
+    failures: float = counter("Failures")
+    planned_replacements: float = counter("Planned replacements")
+
+
+@dataclass(slots=True, eq=False)
+class Year(Counters):
+    cost: float = 0.0
+    retirements: float = 0.0
+
+
+@dataclass(slots=True, eq=False)
+class Cost(Counters):
+    total: float = 0.0
+    accrued: float = 0.0
+    """The part of it that belongs to no event."""
 
 
 @dataclass(slots=True, eq=False)

@@ -1,4 +1,4 @@
-"""Counting the running hours that vehicles are down, by cause, and the duties left uncovered."""
+"""Counting the running hours that vehicles are down, by cause, and what those hours cost."""
 
 from fleetrel.kernel.rules import rule
 from fleetrel.model.accounts import ledger
@@ -7,26 +7,16 @@ from fleetrel.model.accounts.categories import (
     CORRECTIVE,
     DOWNTIME_COST,
     FOR_BAY,
+    FOR_MECHANIC,
     FOR_PARTS,
     IN_RECOVERY,
     PLANNED,
     SHORTFALL_COST,
 )
+from fleetrel.model.accounts.coverage import accrue_coverage
 from fleetrel.model.basics.clock import hours_between
-from fleetrel.model.state import HELD, IN_BAY, Fleet, Group, Vehicle
-
-
-@rule
-def accrue_coverage(fleet: Fleet, group: Group) -> None:
-    """Count the hours since the number of a type's vehicles that are down last changed."""
-    kind = group.type
-    group.hours_down[group.down].total += hours_between(kind.runs, group.since, fleet.now)
-    if fleet.plan.shortfall_rate > 0 and kind.size - group.down < kind.required:
-        rate = (kind.required - (kind.size - group.down)) * fleet.plan.shortfall_rate / group.down
-        hours, present = ledger.priced_hours(fleet, kind.runs, group.since)
-        group.shortfall_each += rate * hours
-        group.present_shortfall_each += rate * present
-    group.since = fleet.now
+from fleetrel.model.state.fleet import Fleet, Workshop
+from fleetrel.model.state.vehicles import HELD, IN_BAY, QUEUED, Vehicle
 
 
 @rule
@@ -36,31 +26,33 @@ def go_down(fleet: Fleet, vehicle: Vehicle) -> None:
     group.down += 1
     vehicle.accrued_to = fleet.now
     vehicle.visit_downtime = 0.0
-    vehicle.shortfall_paid, vehicle.present_shortfall_paid = group.shortfall_each, group.present_shortfall_each
+    if fleet.plan.prices_downtime:
+        vehicle.shortfall_paid, vehicle.present_shortfall_paid = group.shortfall_each, group.present_shortfall_each
 
 
 @rule
-def accrue_downtime(fleet: Fleet, vehicle: Vehicle) -> None:
-    """Count a down vehicle's hours in its present stage."""
-    if vehicle.stage == IN_BAY:
-        accrue_work(fleet, vehicle)
-    else:
-        accrue_waiting(fleet, vehicle)
+def accrue_waiting(fleet: Fleet, vehicle: Vehicle) -> None:
+    """Call before a vehicle that is down, and not in a bay, changes its stage."""
+    if vehicle.accrued_to < fleet.now:
+        _accrue_waiting(fleet, vehicle)
 
 
 @rule(inline=False)
-def accrue_waiting(fleet: Fleet, vehicle: Vehicle) -> None:
+def _accrue_waiting(fleet: Fleet, vehicle: Vehicle) -> None:
     since, causes = vehicle.accrued_to, fleet.books.causes
     down = _accrue(fleet, vehicle)
     vehicle.blame.downtime_hours += down
-    if vehicle.stage == HELD:
+    if vehicle.stage == QUEUED:
+        cause = FOR_MECHANIC if site_of(fleet, vehicle).lacks_mechanic else FOR_BAY
+        causes[cause].total += _while_open(fleet, vehicle, since, down)
+        fleet.step.queue_hours += fleet.now - since
+    elif vehicle.stage == HELD:
         recovered = min(max(vehicle.recovered_at, since), fleet.now)
         recovering = hours_between(vehicle.type.runs, since, recovered)
         causes[IN_RECOVERY].total += recovering
         causes[FOR_PARTS].total += down - recovering
     else:
-        causes[FOR_BAY].total += _while_open(fleet, vehicle, since, down)
-        fleet.step.queue_hours += fleet.now - since
+        causes[vehicle.absence].total += down
     if fleet.plan.prices_downtime:
         _pay_for_downtime(fleet, vehicle, since)
 
@@ -68,22 +60,39 @@ def accrue_waiting(fleet: Fleet, vehicle: Vehicle) -> None:
 @rule
 def accrue_work(fleet: Fleet, vehicle: Vehicle) -> None:
     """Hours in a bay are shared among the order's jobs by their times."""
-    since, causes = vehicle.accrued_to, fleet.books.causes
+    since, causes, workshop = vehicle.accrued_to, fleet.books.causes, site_of(fleet, vehicle)
     if since == fleet.now:
         return
-    down = _accrue(fleet, vehicle)
-    working = _while_open(fleet, vehicle, since, down)
-    fleet.step.worked_hours += hours_between(fleet.plan.open, since, fleet.now)
-    for part in vehicle.jobs:
-        share = part.work / vehicle.work
-        part.account.downtime_hours += share * down
-        causes[CORRECTIVE if part.failed else PLANNED].total += share * working
-    for state in vehicle.services:
-        share = state.work / vehicle.work
-        state.account.downtime_hours += share * down
-        causes[PLANNED].total += share * working
+    down, worked = _accrue(fleet, vehicle), hours_between(workshop.plan.open, since, fleet.now)
+    if not workshop.plan.paced:
+        working = _while_open(fleet, vehicle, since, down)
+    elif vehicle.hands > 0:
+        working = down
+    else:
+        causes[FOR_MECHANIC].total += _while_open(fleet, vehicle, since, down)
+        working = worked = 0.0
+    fleet.step.worked_hours += worked
+    workshop.counters.worked_hours += worked
+    for job in vehicle.work:
+        share = job.hours / vehicle.work_hours
+        job.account.downtime_hours += share * down
+        causes[CORRECTIVE if job.corrective else PLANNED].total += share * working
+        if not workshop.plan.paced:
+            count_labour(fleet, vehicle, workshop, share * worked * job.crew)
     if fleet.plan.prices_downtime:
         _pay_for_downtime(fleet, vehicle, since)
+
+
+@rule
+def count_labour(fleet: Fleet, vehicle: Vehicle, workshop: Workshop, hours: float) -> None:
+    vehicle.payer.counters.labour_hours += hours
+    workshop.counters.labour_hours += hours
+    fleet.step.labour_hours += hours
+
+
+@rule
+def site_of(fleet: Fleet, vehicle: Vehicle) -> Workshop:
+    return fleet.workshops[vehicle.site if fleet.plan.several_workshops else 0]
 
 
 @rule
@@ -98,12 +107,12 @@ def _accrue(fleet: Fleet, vehicle: Vehicle) -> float:
 
 @rule(inline=False)
 def _pay_for_downtime(fleet: Fleet, vehicle: Vehicle, since: float) -> None:
-    """The vehicles that are down share the cost of a shortfall equally."""
     group, rate = vehicle.group, fleet.plan.downtime_rate
     if rate > 0:
         hours, present = ledger.priced_hours(fleet, vehicle.type.runs, since)
         _charge_to_causes(fleet, vehicle, DOWNTIME_COST, rate * hours, rate * present)
-    accrue_coverage(fleet, group)
+    if group.required > group.duties.size - group.down:
+        accrue_coverage(fleet, group)
     if group.shortfall_each > vehicle.shortfall_paid:
         present = group.present_shortfall_each - vehicle.present_shortfall_paid
         _charge_to_causes(fleet, vehicle, SHORTFALL_COST, group.shortfall_each - vehicle.shortfall_paid, present)
@@ -114,21 +123,17 @@ def _pay_for_downtime(fleet: Fleet, vehicle: Vehicle, since: float) -> None:
 def _charge_to_causes(fleet: Fleet, vehicle: Vehicle, category: int, amount: float, present: float) -> None:
     """Put a cost of being down to elements and services, as the hours are."""
     if vehicle.stage != IN_BAY:
-        ledger.book(fleet, vehicle.payer, vehicle.blame, category, amount, present)
-        return
-    for part in vehicle.jobs:
-        share = part.work / vehicle.work
-        ledger.book(fleet, vehicle.payer, part.account, category, share * amount, share * present)
-    for state in vehicle.services:
-        share = state.work / vehicle.work
-        ledger.book(fleet, vehicle.payer, state.account, category, share * amount, share * present)
+        ledger.accrue(fleet, vehicle.payer, vehicle.blame, category, amount, present)
+    for job in vehicle.work:
+        share = job.hours / vehicle.work_hours
+        ledger.accrue(fleet, vehicle.payer, job.account, category, share * amount, share * present)
 
 
 @rule
 def _while_open(fleet: Fleet, vehicle: Vehicle, since: float, down: float) -> float:
     """The part of some downtime in which the workshop was open. The rest is counted as closed hours."""
-    if fleet.plan.open.always:
+    if site_of(fleet, vehicle).plan.open.always:
         return down
-    served = min(hours_between(vehicle.type.served, since, fleet.now), down)
+    served = min(hours_between(vehicle.group.duties.served[vehicle.site], since, fleet.now), down)
     fleet.books.causes[CLOSED].total += down - served
     return served

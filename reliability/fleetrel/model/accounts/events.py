@@ -4,7 +4,9 @@ from typing import Final
 
 from fleetrel.kernel.rules import rule
 from fleetrel.model.accounts.categories import Names
-from fleetrel.model.state import Fleet, Part, Vehicle
+from fleetrel.model.state.fleet import Fleet
+from fleetrel.model.state.parts import Part
+from fleetrel.model.state.vehicles import Vehicle
 
 EVENTS = Names()
 FAILURE = EVENTS.add("failure")
@@ -24,9 +26,24 @@ CLAIM_WAITS = EVENTS.add("claim waits")
 ORDER = EVENTS.add("order")
 SCRAP = EVENTS.add("scrap")
 ARRIVAL = EVENTS.add("arrival")
+OFF_DUTY = EVENTS.add("off duty")
+HIDDEN_FAILURE = EVENTS.add("hidden failure")
+FOUND = EVENTS.add("found")
+GROUNDED = EVENTS.add("grounded")
+TRANSFER = EVENTS.add("transfer")
+OVERFLOW = EVENTS.add("overflow")
+OVERTIME = EVENTS.add("overtime")
+REFUND = EVENTS.add("warranty")
+WRITE_OFF = EVENTS.add("write-off")
+RETIREMENT = EVENTS.add("retirement")
+MECHANIC_LENT = EVENTS.add("mechanic lent")
 BAY_LENT = EVENTS.add("bay lent")
 STILL_DOWN = EVENTS.add("still down")
 
+FAILURES: Final = (FAILURE, DEFERRED_FAILURE, HIDDEN_FAILURE)
+"""The detail of these is a mode's number."""
+AT_WORKSHOPS: Final = (BOOKING, QUEUE, BAY, TRANSFER, OVERFLOW, OVERTIME, BAY_LENT, MECHANIC_LENT)
+"""And of these a workshop's. Any other's is an option's."""
 LOG_FIELDS: Final = ("time", "event", "vehicle", "subject", "position", "detail", "hours", "cost")
 
 
@@ -34,6 +51,12 @@ LOG_FIELDS: Final = ("time", "event", "vehicle", "subject", "position", "detail"
 def note_vehicle(fleet: Fleet, event: int, vehicle: Vehicle, hours: float) -> None:
     if fleet.tracing:
         note(fleet, event, vehicle.index, -1, -1, -1, hours, 0.0)
+
+
+@rule
+def note_visit(fleet: Fleet, event: int, vehicle: Vehicle, workshop: int, hours: float) -> None:
+    if fleet.tracing:
+        note(fleet, event, vehicle.index, -1, -1, workshop, hours, 0.0)
 
 
 @rule

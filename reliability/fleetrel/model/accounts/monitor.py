@@ -1,58 +1,105 @@
-"""The fixed-step monitor. At each mark it brings the figures up to date, and changes nothing else."""
+"""The fixed-step monitor. At each mark it brings the figures up to date, and changes no event."""
 
 from fleetrel.kernel.processes import clear_counters
 from fleetrel.kernel.rules import rule
 from fleetrel.model.accounts import events, ledger
 from fleetrel.model.accounts.books import BANDS
-from fleetrel.model.accounts.categories import BAY_COST, OWNERSHIP_COST
-from fleetrel.model.accounts.downtime import accrue_coverage, accrue_downtime
-from fleetrel.model.parts.wear import value_left
-from fleetrel.model.state import UP, Fleet, Monitor, Vehicle
+from fleetrel.model.accounts.categories import BAY_COST, OWNERSHIP_COST, PENALTIES
+from fleetrel.model.accounts.coverage import accrue_coverage
+from fleetrel.model.accounts.downtime import accrue_waiting, accrue_work
+from fleetrel.model.parts import wear
+from fleetrel.model.plan.depot import Mark
+from fleetrel.model.plan.values import NEVER
+from fleetrel.model.state.fleet import Fleet, Monitor
+from fleetrel.model.state.vehicles import IN_BAY, UP, Vehicle
 from fleetrel.model.stock.shelves import accrue_holding
 from fleetrel.model.vehicles.duties import read_meter
+from fleetrel.model.workshop import mechanics, punctuality
 
 
 @rule(inline=False)
 def observe(fleet: Fleet, watch: Monitor) -> None:
-    books, mark = fleet.books, fleet.plan.marks[watch.mark]
+    books, mark, last = fleet.books, fleet.plan.marks[watch.mark], watch.mark == len(fleet.plan.marks) - 1
     _accrue(fleet, watch.since)
-    watch.since = fleet.now
+    if last or watch.mark == 0 or fleet.plan.prices_failed_hours:
+        _count_failed_hours(fleet)
+    if mark.period >= 0:
+        _close_period(fleet, watch, mark)
     if watch.mark == 0:
         _open_books(fleet)
+    watch.since = fleet.now
     watch.mark += 1
-    if watch.mark == len(fleet.plan.marks):
+    if last:
         _close_books(fleet)
         fleet.over = True
         return
-    fleet.step, fleet.year = books.steps[mark.step], books.years[mark.year]
+    fleet.step, fleet.year, fleet.change_outs = books.steps[mark.step], books.years[mark.year], mark.change_outs
     for group in fleet.groups:
-        group.step_downtime = books.step_downtime[mark.step * len(fleet.groups) + group.type.index]
+        group.step_downtime = books.step_downtime[mark.step * len(fleet.groups) + group.duties.index]
 
 
 @rule
 def _accrue(fleet: Fleet, since: float) -> None:
     plan, overhead = fleet.plan, fleet.books.subjects[0]
+    punctuality.change_backlog(fleet, 0)
+    fleet.step.up = len(fleet.vehicles)
     for group in fleet.groups:
         accrue_coverage(fleet, group)
+        fleet.step.up -= group.down
     for shelf in fleet.shelves:
         accrue_holding(fleet, shelf)
-    for vehicle in fleet.vehicles:
-        _accrue_use(fleet, vehicle)
-        if vehicle.stage != UP:
-            accrue_downtime(fleet, vehicle)
-        rate = vehicle.type.cost_per_hour
+    for workshop in fleet.workshops:
+        if workshop.plan.paced:
+            mechanics.pay_until_now(fleet, workshop)
+        rate = plan.bay_rate * workshop.plan.bays
         if rate > 0:
-            ledger.spend_since(fleet, vehicle.payer, overhead, OWNERSHIP_COST, rate, plan.calendar, since)
-    if plan.bay_rate > 0:
-        ledger.spend_since(fleet, fleet.nobody, overhead, BAY_COST, plan.bay_rate, plan.calendar, since)
+            workshop.counters.cost += ledger.spend_since(
+                fleet, fleet.nobody, overhead, BAY_COST, rate, plan.always, since
+            )
+    for vehicle in fleet.vehicles:
+        _accrue_vehicle(fleet, vehicle)
+        rate = vehicle.type.ownership.cost_per_hour
+        if rate > 0:
+            ledger.spend_since(fleet, vehicle.payer, overhead, OWNERSHIP_COST, rate, plan.always, since)
 
 
 @rule
-def _accrue_use(fleet: Fleet, vehicle: Vehicle) -> None:
+def _accrue_vehicle(fleet: Fleet, vehicle: Vehicle) -> None:
     read_meter(fleet, vehicle)
     vehicle.account.running_hours += vehicle.use - vehicle.counted_use
     fleet.step.running_hours += vehicle.use - vehicle.counted_use
     vehicle.counted_use = vehicle.use
+    if vehicle.stage == IN_BAY:
+        accrue_work(fleet, vehicle)
+    elif vehicle.stage != UP:
+        accrue_waiting(fleet, vehicle)
+
+
+@rule(inline=False)
+def _count_failed_hours(fleet: Fleet) -> None:
+    for vehicle in fleet.vehicles:
+        for part in vehicle.parts:
+            if part.failed and not vehicle.written_off:
+                wear.count_failed_hours(fleet, vehicle, part)
+
+
+@rule
+def _close_period(fleet: Fleet, watch: Monitor, mark: Mark) -> None:
+    """A period below the promised availability costs a penalty for each point."""
+    down = 0.0
+    for vehicle in fleet.vehicles:
+        down += vehicle.account.downtime_hours
+    availability = 1 - (down - watch.downtime_before) / mark.period_hours
+    watch.downtime_before = down
+    fleet.books.periods[mark.period].total = availability
+    points = 100 * (fleet.plan.promised - availability)
+    if points <= 1e-7:
+        fleet.nobody.counters.periods_met += 1
+    else:
+        cost = ledger.spend_by(
+            fleet, fleet.nobody, fleet.books.subjects[0], PENALTIES, points * fleet.plan.penalty_per_point
+        )
+        fleet.books.costs[PENALTIES].accrued += cost
 
 
 @rule(inline=False)
@@ -60,9 +107,12 @@ def _open_books(fleet: Fleet) -> None:
     """Forget the warm-up."""
     if fleet.now > 0:
         clear_counters(fleet)
-        for vehicle in fleet.vehicles:
-            vehicle.visit_downtime = 0.0
+    fleet.cover.missed_until = -NEVER
+    for group in fleet.groups:
+        group.cover.missed_until = -NEVER
     for vehicle in fleet.vehicles:
+        vehicle.visit_downtime = 0.0
+        vehicle.banded_to = vehicle.use
         vehicle.payer.counters.value_at_start += _value_in_parts(fleet, vehicle)
 
 
@@ -72,8 +122,10 @@ def _close_books(fleet: Fleet) -> None:
         supply = shelf.supply
         fleet.nobody.counters.stock_value += supply.price * (supply.stock if supply.circulates else shelf.on_hand)
     for vehicle in fleet.vehicles:
-        _count_use_by_band(fleet, vehicle)
+        count_use_by_band(fleet, vehicle)
         vehicle.payer.counters.parts_value += _value_in_parts(fleet, vehicle)
+        for state in vehicle.service_states:
+            punctuality.abandon(fleet, vehicle, state)
         if vehicle.account.stopped == 0:
             vehicle.account.first_stop = vehicle.account.running_hours
         if vehicle.stage != UP:
@@ -84,14 +136,15 @@ def _close_books(fleet: Fleet) -> None:
 def _value_in_parts(fleet: Fleet, vehicle: Vehicle) -> float:
     value = 0.0
     for part in vehicle.parts:
-        value += value_left(fleet, vehicle, part)
+        value += wear.value_left(fleet, vehicle, part)
     return value
 
 
-@rule
-def _count_use_by_band(fleet: Fleet, vehicle: Vehicle) -> None:
+@rule(inline=False)
+def count_use_by_band(fleet: Fleet, vehicle: Vehicle) -> None:
     """In widths of a band."""
+    start = vehicle.band_before + vehicle.banded_to * vehicle.type.bands_per_hour
     end = vehicle.band_before + vehicle.use * vehicle.type.bands_per_hour
-    start = end - vehicle.account.running_hours * vehicle.type.bands_per_hour
+    vehicle.banded_to = vehicle.use
     for band in range(BANDS):
         fleet.books.bands[band].use += max(min(end, band + 1) - max(start, band), 0.0)

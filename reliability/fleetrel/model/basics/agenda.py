@@ -3,8 +3,9 @@
 from fleetrel.kernel.min_tree import set_value, value_of
 from fleetrel.kernel.rules import rule
 from fleetrel.model.basics.clock import SLACK
-from fleetrel.model.plan import NEVER
-from fleetrel.model.state import Agenda, Fleet, Vehicle
+from fleetrel.model.plan.values import NEVER
+from fleetrel.model.state.fleet import Fleet
+from fleetrel.model.state.vehicles import Agenda, Vehicle
 
 
 @rule
@@ -34,8 +35,3 @@ def first_due(vehicle: Vehicle, agenda: Agenda) -> int:
     """A slot that is due, given that one is."""
     dues = agenda.use if agenda.use.first <= vehicle.use + SLACK else agenda.time
     return dues.slot
-
-
-@rule
-def planned_work_due(fleet: Fleet, vehicle: Vehicle) -> bool:
-    return any_due(fleet, vehicle, vehicle.jobs_due) or any_due(fleet, vehicle, vehicle.services_due)

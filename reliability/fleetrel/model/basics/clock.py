@@ -5,7 +5,8 @@ from math import exp, expm1, floor
 from typing import Final
 
 from fleetrel.kernel.rules import rule
-from fleetrel.model.plan import NEVER, Plan, Timetable
+from fleetrel.model.plan.depot import Plan
+from fleetrel.model.plan.values import NEVER, Profile, Timetable
 
 WEEK: Final = 168.0
 SLACK: Final = 1e-5
@@ -63,33 +64,61 @@ def next_open(timetable: Timetable, time: float) -> float:
 @rule(inline=False)
 def shift_end(timetable: Timetable, time: float) -> float:
     """The end of the window that `time` is in, if that is shorter than a day. Else `time`."""
-    monday = WEEK * floor((time + SLACK) / WEEK)
-    window = _window(timetable, time + SLACK - monday)
-    return max(time, monday + timetable.shift_ends[window]) if timetable.shift_ends[window] > 0 else time
+    week = WEEK * floor((time + SLACK) / WEEK)
+    window = _window(timetable, time + SLACK - week)
+    return max(time, week + timetable.closings[window]) if timetable.lengths[window] < 24 - SLACK else time
 
 
 @rule(inline=False)
-def present_hours(plan: Plan, timetable: Timetable, start: float, end: float) -> float:
-    """A timetable's hours between two times, each discounted to the end of the warm-up."""
+def next_closing(timetable: Timetable, time: float) -> float:
+    """The end of the window that `time` is in, given that it is in one."""
+    if timetable.always:
+        return NEVER
+    week = WEEK * floor((time + SLACK) / WEEK)
+    return week + timetable.closings[_window(timetable, time + SLACK - week)]
+
+
+@rule(inline=False)
+def step_value(profile: Profile, time: float) -> float:
+    hour = time + SLACK - WEEK * floor((time + SLACK) / WEEK)
+    return profile.values[max(bisect_right(profile.starts, hour) - 1, 0)]
+
+
+@rule(inline=False)
+def next_step(profile: Profile, time: float) -> float:
+    """When a profile's next piece starts."""
+    if len(profile.starts) == 1:
+        return NEVER
+    week = WEEK * floor((time + SLACK) / WEEK)
+    piece = bisect_right(profile.starts, time + SLACK - week)
+    return week + (profile.starts[piece] if piece < len(profile.starts) else WEEK)
+
+
+@rule(inline=False)
+def weighted_hours(plan: Plan, rate: float, timetable: Timetable, start: float, end: float) -> float:
+    """A timetable's hours between two times, each with its `weight_at`."""
+    if abs(rate) < 1e-15:
+        return hours_between(timetable, start, end)
     total = 0.0
-    monday = WEEK * floor(start / WEEK)
-    window = _window(timetable, start - monday)
-    while monday + timetable.starts[window] < end:
-        opens = max(monday + timetable.starts[window], start)
-        closes = end if timetable.always else min(monday + timetable.ends[window], end)
+    week_start = WEEK * floor(start / WEEK)
+    window = _window(timetable, start - week_start)
+    while week_start + timetable.starts[window] < end:
+        opens = max(week_start + timetable.starts[window], start)
+        closes = end if timetable.always else min(week_start + timetable.ends[window], end)
         if closes > opens:
-            total -= discount(plan, opens) * expm1(plan.discount_rate * (opens - closes))
+            total -= weight_at(plan, rate, opens) * expm1(rate * (opens - closes))
         if closes == end:
             break
         window += 1
         if window == len(timetable.starts):
-            window, monday = 0, monday + WEEK
-    return total / plan.discount_rate
+            window, week_start = 0, week_start + WEEK
+    return total / rate
 
 
 @rule
-def discount(plan: Plan, time: float) -> float:
-    return exp(plan.discount_rate * min(plan.warm_up - time, 0.0))
+def weight_at(plan: Plan, rate: float, time: float) -> float:
+    """What is left of 1 that has shrunk at a continuous rate since the end of the warm-up."""
+    return exp(rate * min(plan.warm_up - time, 0.0))
 
 
 @rule
@@ -118,10 +147,10 @@ def _time_at(timetable: Timetable, hours: float) -> float:
 
 @rule(inline=False)
 def _next_open(timetable: Timetable, time: float) -> float:
-    monday = WEEK * floor((time + SLACK) / WEEK)
-    window = _window(timetable, time + SLACK - monday)
-    if time + SLACK < monday + timetable.ends[window]:
+    week_start = WEEK * floor((time + SLACK) / WEEK)
+    window = _window(timetable, time + SLACK - week_start)
+    if time + SLACK < week_start + timetable.ends[window]:
         return time
     if window + 1 < len(timetable.starts):
-        return monday + timetable.starts[window + 1]
-    return monday + WEEK + timetable.starts[1]
+        return week_start + timetable.starts[window + 1]
+    return week_start + WEEK + timetable.starts[1]

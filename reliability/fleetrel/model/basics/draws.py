@@ -7,11 +7,11 @@ workers or on order, and a change to one element leaves the others' luck alone.
 
 from bisect import bisect_right
 from hashlib import blake2b
-from math import log, sqrt
+from math import cos, log, pi, sqrt
 from typing import Final
 
 from fleetrel.kernel.rules import Bits, rule
-from fleetrel.model.plan import Law
+from fleetrel.model.plan.values import Law
 from fleetrel.sensors.table import CELLS, GUIDE_CELLS, GUIDE_CELLS_PER_UNIT, LAST_KNOT
 
 _MASK: Final = 2**64 - 1
@@ -35,6 +35,11 @@ LEAD_TIME: Final = key_of("lead time")
 RECOVERY: Final = key_of("recovery")
 CONDITION: Final = key_of("condition")
 AGE: Final = key_of("age")
+PRICE: Final = key_of("price")
+COST: Final = key_of("cost")
+RECOVERY_COST: Final = key_of("recovery cost")
+TRANSFER: Final = key_of("transfer")
+ERROR: Final = key_of("error")
 
 
 @rule
@@ -63,9 +68,26 @@ def uniform(stream: Bits, purpose: Bits) -> float:
 
 
 @rule
+def normal(stream: Bits) -> float:
+    """Standard, by Box and Muller's method."""
+    return sqrt(-2 * log(uniform(stream, ERROR))) * cos(2 * pi * uniform(stream, INSPECTION))
+
+
+@rule
 def draw(law: Law, stream: Bits, purpose: Bits) -> float:
-    """In hours."""
+    """In hours, or for a price in money."""
     return law.mean if law.fixed else exceeded_by(law, uniform(stream, purpose))
+
+
+@rule
+def draw_price(law: Law, stream: Bits, purpose: Bits) -> float:
+    """As `draw`, for what is seldom random."""
+    return law.mean if law.fixed else _draw_apart(law, stream, purpose)
+
+
+@rule(inline=False)
+def _draw_apart(law: Law, stream: Bits, purpose: Bits) -> float:
+    return draw(law, stream, purpose)
 
 
 @rule

@@ -1,7 +1,8 @@
 """Queues, in order of arrival. A queue's first node is `queue.behind`, and its last `queue.ahead`."""
 
 from fleetrel.kernel.rules import rule
-from fleetrel.model.state import Fleet, QueueNode
+from fleetrel.model.state.fleet import Fleet
+from fleetrel.model.state.parts import QueueNode
 
 
 @rule

@@ -5,8 +5,10 @@ from typing import Final
 from fleetrel.kernel.processes import call_back
 from fleetrel.kernel.rules import rule
 from fleetrel.model.parts import wear
-from fleetrel.model.plan import NEW, REFURBISHED
-from fleetrel.model.state import Fleet, Part, Vehicle
+from fleetrel.model.plan.work import NEW, REFURBISHED
+from fleetrel.model.state.fleet import Fleet
+from fleetrel.model.state.parts import Part
+from fleetrel.model.state.vehicles import Vehicle
 from fleetrel.model.stock import shelves
 
 AT_VISIT: Final = -1
@@ -40,8 +42,8 @@ def ask(fleet: Fleet, vehicle: Vehicle, part: Part, mode: int) -> int:
         facts.append((use + each.head_start) * speed)
         facts.append(use)
         facts.append(wear.age_in_time(fleet, each) / 24)
-        facts.append(float(each.repairs))
-        facts.append(each.failed)
+        facts.append(float(each.repairs + each.defects.repairs))
+        facts.append(each.failed and not each.hidden)
         facts.append(shelves.at_hand(fleet, options[NEW]))
         facts.append(shelves.at_hand(fleet, options[REFURBISHED]))
     for state in vehicle.services:

@@ -7,8 +7,8 @@ from typing import Any, Generic, NoReturn, TypeVar
 
 from fleetrel.errors import SimulationError
 from fleetrel.model.parts.policy import AT_VISIT, PART_FACTS, VEHICLE_FACTS
-from fleetrel.model.plan import REPAIR, Element, Plan, VehicleType
-from fleetrel.scenario.keys.elements import OPTIONS
+from fleetrel.model.plan.depot import Plan, VehicleType
+from fleetrel.model.plan.work import OPTION_NAMES, REPAIR, Element
 
 _Value = TypeVar("_Value")
 _FIRST_PART, _PART_SIZE = len(VEHICLE_FACTS), len(PART_FACTS)
@@ -62,7 +62,7 @@ class PartView(_View):
     @property
     def fitted(self) -> str:
         """new or refurbished."""
-        return OPTIONS[int(self[0][self[1] + _FITTED])]
+        return OPTION_NAMES[int(self[0][self[1] + _FITTED])]
 
     @property
     def mode(self) -> str | None:
@@ -74,7 +74,9 @@ class PartView(_View):
     def in_stock(self) -> Mapping[str, bool]:
         """For each of the element's options, whether it is at hand."""
         at_hand = (*map(bool, self[0][self[1] + _NEW_AT_HAND :][:2]), True)
-        return MappingProxyType({OPTIONS[o.kind]: at_hand[o.kind] for o in self[2].options[: REPAIR + 1] if o.given})
+        return MappingProxyType(
+            {OPTION_NAMES[o.kind]: at_hand[o.kind] for o in self[2].options[: REPAIR + 1] if o.given}
+        )
 
     @property
     def _slot(self) -> int:
@@ -124,7 +126,7 @@ class Policies:
     def __init__(self, plan: Plan) -> None:
         plans = (plan, plan.past) if plan.past else (plan,)
         self._types = [[(kind, _element_of_each_slot(kind)) for kind in each.types] for each in plans]
-        self._allowed: dict[tuple[Element, bool], dict[object, int]] = {}
+        self._allowed: dict[tuple[Element, int], dict[object, int]] = {}
 
     def __call__(self, facts: Sequence[float]) -> int:
         kind, elements = self._types[int(facts[0])][int(facts[1])]
@@ -135,7 +137,7 @@ class Policies:
             PartView((facts, _FIRST_PART + slot * _PART_SIZE, element)),
             VehicleView((facts, 0, kind, elements)),
         )
-        allowed = self._allowed.get((element, mode == AT_VISIT)) or self._allow(element, mode == AT_VISIT)
+        allowed = self._allowed.get((element, mode)) or self._allow(element, mode)
         try:
             answer = policy(part, vehicle)
         except Exception as error:
@@ -145,10 +147,10 @@ class Policies:
         wanted = " or ".join(map(repr, allowed))
         raise SimulationError(f"{_who(policy, part, vehicle)} returned {answer!r} instead of {wanted}")
 
-    def _allow(self, element: Element, at_visit: bool) -> dict[object, int]:
-        options = element.options[:REPAIR] if at_visit else element.options
-        allowed: dict[object, int] = {OPTIONS[o.kind]: o.kind for o in options if o.given}
-        return self._allowed.setdefault((element, at_visit), allowed | {None: -1} if at_visit else allowed)
+    def _allow(self, element: Element, mode: int) -> dict[object, int]:
+        options = element.options[:REPAIR] if mode == AT_VISIT else element.modes[mode].options
+        allowed: dict[object, int] = {OPTION_NAMES[o.kind]: o.kind for o in options if o.given}
+        return self._allowed.setdefault((element, mode), allowed | {None: -1} if mode == AT_VISIT else allowed)
 
 
 def _element_of_each_slot(kind: VehicleType) -> list[Element]:

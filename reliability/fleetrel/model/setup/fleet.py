@@ -8,56 +8,56 @@ from fleetrel.kernel.rules import Buffer, Pool
 from fleetrel.model.accounts.books import Books
 from fleetrel.model.parts.policy import PART_FACTS, VEHICLE_FACTS
 from fleetrel.model.parts.views import Policies
-from fleetrel.model.plan import NEW, Element, Plan, Supply
-from fleetrel.model.state import (
-    Agenda,
-    Fleet,
-    Foreman,
-    Group,
-    Monitor,
-    Part,
-    Payer,
-    QueueNode,
-    ServiceState,
-    Shelf,
-    Shipment,
-    Vehicle,
-)
+from fleetrel.model.plan.depot import Plan, VehicleType, WorkshopPlan
+from fleetrel.model.plan.work import NEW, Element, Supply
+from fleetrel.model.setup.depot import UNLIMITED
+from fleetrel.model.state.fleet import BookingQueue, Fleet, Foreman, Monitor, Workshop
+from fleetrel.model.state.parts import Defects, Part, QueueNode, ServiceState, Shelf, Shipment, Warranty
+from fleetrel.model.state.vehicles import Agenda, Booking, Cover, Group, Job, Payer, Vehicle
 
-_UNLIMITED = 2**40
 _LOGGED_FIGURES = 400_000
-_NO_NODE = QueueNode()  # for the many parts that never wait at a shelf
+# Parts that can't use these share them, and only read them.
+_NO_NODE, _NO_DEFECTS, _NO_WARRANTY = QueueNode(), Defects(), Warranty()
 
 
 def new_fleet(plan: Plan, *, tracing: bool = False, room: int = 0) -> Fleet:
-    """`room` scales the space that a compiled run sets aside for shipments and for the trace. SimPy needs none."""
+    """`room` scales the space that a compiled run sets aside for jobs, shipments and the trace. SimPy needs none."""
     books = plan.layout.new_books()
     groups = _new_groups(plan, books)
     vehicles: list[Vehicle] = []
     parts: list[Part] = []
-    for group in groups:
-        for number in range(1 if plan.is_prehistory else group.type.size):  # a past uses one of each type, in turn
-            vehicles.append(_new_vehicle(books, group, len(vehicles), number, len(parts)))
-            parts += vehicles[-1].parts
+    bookings: list[Booking] = []
+    for kind in plan.types:
+        for number in range(1 if plan.is_prehistory else kind.size):  # a past uses one of each type, in turn
+            vehicle = _new_vehicle(
+                books, groups[kind.duties.index], kind, number, len(vehicles), len(parts), len(bookings)
+            )
+            vehicles.append(vehicle)
+            parts += vehicle.parts
+            bookings += vehicle.bookings
     most_parts = max(len(vehicle.parts) for vehicle in vehicles)
     most_services = max(len(kind.services) for kind in plan.types)
+    bays = min(sum(each.bays or UNLIMITED for each in plan.workshops), len(vehicles))
     fleet = Fleet(
         plan=plan,
         books=books,
         step=books.steps[0],
         year=books.years[0],
         nobody=Payer(books.vehicles[-1], books.types[-1]),
+        cover=Cover(books.covers[-1], 0, len(groups)),
         monitor=Monitor(),
         foreman=Foreman(),
+        workshops=tuple(_new_workshop(each, books, len(groups)) for each in plan.workshops),
         groups=groups,
+        idle_jobs=Pool(lambda _: Job(books.subjects[0]), room * (bays + min(bays, 4) * (most_parts + most_services))),
+        pending_shipments=Buffer(3 * most_parts if plan.supplies else 0),
         vehicles=tuple(vehicles),
-        parts=tuple(parts),
+        parts=tuple(parts) if plan.supplies else (),
+        bookings=tuple(bookings),
         shelves=tuple(_new_shelf(supply, books, room) for supply in plan.supplies),
-        pending_shipments=Buffer(2 * most_parts),
         log=Buffer(tracing * room * _LOGGED_FIGURES),
         facts=Buffer(plan.has_policies * (len(VEHICLE_FACTS) + len(PART_FACTS) * most_parts + most_services)),
         past=new_fleet(plan.past) if plan.past else None,
-        free_bays=plan.bays or _UNLIMITED,
         tracing=tracing,
         rings_alarms=not plan.is_prehistory,
         callback=Policies(plan) if plan.has_policies and not plan.is_prehistory else None,
@@ -68,26 +68,48 @@ def new_fleet(plan: Plan, *, tracing: bool = False, room: int = 0) -> Fleet:
 
 
 def _new_groups(plan: Plan, books: Books) -> tuple[Group, ...]:
-    starts = accumulate((kind.size + 1 for kind in plan.types), initial=0)
+    starts = accumulate((duties.size + 1 for duties in plan.duties), initial=0)
     return tuple(
-        Group(kind, books.hours_down[start : start + kind.size + 1], books.step_downtime[kind.index])
-        for kind, start in zip(plan.types, starts, strict=False)
+        Group(
+            rank=duties.index,
+            duties=duties,
+            cover=Cover(books.covers[duties.index], duties.index, duties.index + 1),
+            hours_down=books.hours_down[start : start + duties.size + 1],
+            step_downtime=books.step_downtime[duties.index],
+            required=int(duties.demand.values[0]) if duties.varies else duties.peak,
+        )
+        for duties, start in zip(plan.duties, starts, strict=False)
     )
+
+
+def _new_workshop(plan: WorkshopPlan, books: Books, groups: int) -> Workshop:
+    bookings, at_work = tuple(BookingQueue() for _ in range(groups)), tuple(QueueNode() for _ in range(3 * plan.paced))
+    return Workshop(plan, books.workshops[plan.index], plan.bays or UNLIMITED, bookings, at_work, rank=plan.index)
 
 
 def _new_shelf(supply: Supply, books: Books, room: int) -> Shelf:
     def new_shipment(number: int) -> Shipment:
         return Shipment(supply.index, rank=supply.index * 2**32 + number)
 
-    shipments = Pool(new_shipment, room * supply.in_transit)
     counters, account = books.shelves[supply.index], books.subjects[supply.subject]
-    return Shelf(supply, counters, account, shipments, Shipment(supply.index), supply.stock)
+    rebuilds = [1] * (supply.stock + 1) if supply.counts_rebuilds else []
+    return Shelf(
+        supply,
+        counters,
+        account,
+        Pool(new_shipment, room * supply.in_transit),
+        Shipment(supply.index),
+        rebuilds,
+        supply.stock,
+    )
 
 
-def _new_vehicle(books: Books, group: Group, index: int, number: int, first_part: int) -> Vehicle:
-    kind, account = group.type, books.vehicles[index]
-    failures = _new_agenda(sum(element.count for element in kind.elements))
+def _new_vehicle(
+    books: Books, group: Group, kind: VehicleType, number: int, index: int, first_part: int, first_booking: int
+) -> Vehicle:
+    account, failures = books.vehicles[index], _new_agenda(sum(element.count for element in kind.elements))
     parts = tuple(part for each in kind.elements for part in _new_parts(books, each, index, first_part, failures))
+    plannable = sum(element.count for element in kind.elements if element.job_line >= 0)
     return Vehicle(
         rank=index,
         index=index,
@@ -100,15 +122,22 @@ def _new_vehicle(books: Books, group: Group, index: int, number: int, first_part
         entry=kind.entries[number],
         condition=kind.conditions[0],
         failures=failures,
-        jobs_due=_new_agenda(len(parts)),
-        services_due=_new_agenda(len(kind.services)),
+        diary=_new_agenda(len(kind.diary)),
         jobs=Buffer(len(parts)),
-        deferred=Buffer(len(parts)),
         services=Buffer(len(kind.services)),
+        work=Buffer(len(parts) + len(kind.services)),
+        deferred=Buffer(plannable),
+        due_parts=Buffer(plannable),
         for_bay=QueueNode(index),
         for_duty=QueueNode(index),
         parts=parts,
-        service_states=tuple(ServiceState(service, books.subjects[service.subject]) for service in kind.services),
+        service_states=tuple(
+            ServiceState(s, books.subjects[s.subject], books.services[s.counter]) for s in kind.services
+        ),
+        bookings=tuple(
+            Booking(place, index, code // 2, bool(code % 2), QueueNode(place))
+            for place, code in enumerate(kind.bookings, start=first_booking)
+        ),
     )
 
 
@@ -116,8 +145,12 @@ def _new_parts(books: Books, element: Element, vehicle: int, first_part: int, fa
     new, shelved = element.options[NEW], any(option.shelf >= 0 for option in element.options)
     clock, account = failures.use if new.life.on_use else failures.time, books.subjects[element.subject]
     for slot in range(element.first, element.first + element.count):
-        node = QueueNode(first_part + slot) if shelved else _NO_NODE
-        yield Part(element, slot, vehicle, node, account, new, new, clock)
+        yield Part(
+            *(element, slot, vehicle, account, new, new.life, new, clock),
+            node=QueueNode(first_part + slot) if shelved else _NO_NODE,
+            defects=Defects() if element.job_line >= 0 else _NO_DEFECTS,
+            warranty=Warranty() if element.warranted else _NO_WARRANTY,
+        )
 
 
 def _new_agenda(slots: int) -> Agenda:

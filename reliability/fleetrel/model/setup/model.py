@@ -5,240 +5,236 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from uuid import uuid4
 
-from fleetrel.model import plan
 from fleetrel.model.accounts import events
 from fleetrel.model.accounts.books import BANDS, Layout
-from fleetrel.model.accounts.categories import COST_CATEGORIES, DOWNTIME_CAUSES
-from fleetrel.model.basics.clock import SLACK, snap
-from fleetrel.model.basics.draws import key_of
-from fleetrel.model.setup.values import to_law, to_timetable
-from fleetrel.model.setup.vehicle_types import TypeBuilder
+from fleetrel.model.accounts.categories import (
+    CHARGES,
+    COST_CATEGORIES,
+    DOWN_AT_START,
+    DOWNTIME_CAUSES,
+    FAILED_HOURS_COST,
+    FOR_MECHANIC,
+    FOR_VEHICLE,
+    IDLE_LABOUR,
+    IN_TRANSIT,
+    PENALTIES,
+    VEHICLE_COST,
+    WARRANTY_REFUNDS,
+)
+from fleetrel.model.basics.clock import WEEK
+from fleetrel.model.plan.depot import Plan, VehicleType, WorkshopPlan
+from fleetrel.model.plan.values import NEVER, Calendar
+from fleetrel.model.plan.work import OPTION_NAMES
+from fleetrel.model.setup.context import Numbers, TypeContext
+from fleetrel.model.setup.depot import duties_plans, past_duties, workshop_plans
+from fleetrel.model.setup.marks import Divisions, Edges
+from fleetrel.model.setup.supplies import build_supply, shelved_options
+from fleetrel.model.setup.vehicle_types import build_type
+from fleetrel.model.setup.week import calendar_of, to_timetable
+from fleetrel.model.workshop.guests import CALL_IN
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.checks import workload
-from fleetrel.scenario.keys.elements import OPTIONS, Refurbished
-from fleetrel.scenario.values.measures import Measure
-from fleetrel.scenario.values.schedule import ALWAYS
-from fleetrel.scenario.values.units import DAY, MONTH, WEEK, YEAR, Clock
-
-_ROUND_STEPS = (1 / 60, 1 / 6, 0.5, 1, 3, 6, 12, DAY, 2 * DAY, WEEK, MONTH / 2, MONTH, 3 * MONTH, 6 * MONTH)
-_LEAST_STEPS = 24
-_MOST_YEARS = 100  # a longer horizon has no yearly budgets
+from fleetrel.scenario.values.units import YEAR, Clock
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
     """A plan, with the names and the layout that make sense of a replication's figures."""
 
-    plan: plan.Plan
+    plan: Plan
     layout: Layout
     subjects: Mapping[int, tuple[str, str]]
-    """The section and name of each element's and service's account."""
+    """The section and name of each element and service, by its number."""
     modes: tuple[tuple[str, str], ...]
     """The element and name of each failure mode."""
-    step_edges: tuple[float, ...]
-    """Hours from the end of the warm-up."""
-    year_edges: tuple[float, ...]
+    divisions: Divisions
     band_width: float
     """In km where every type has a distance, and else in running hours."""
     events: float
     """Expected in one replication, roughly."""
-    needs_python: bool
+    unused: frozenset[str]
+    """Categories of cost and causes of downtime that belong to features which the scenario lacks."""
+    needs_python: bool = False
     identity: str = field(default_factory=lambda: uuid4().hex)
     """Lets a worker recognise a model that it has been sent before."""
 
+    @property
+    def step_edges(self) -> Edges:
+        return self.divisions.steps
+
     def detail(self, event: int, subject: int, detail: int) -> str:
         """What the number in a log's `detail` column stands for."""
-        if event in (events.FAILURE, events.DEFERRED_FAILURE):
+        if event in events.FAILURES:
             return [mode for name, mode in self.modes if name == self.subjects[subject][1]][detail]
-        return OPTIONS[detail] if detail >= 0 else ""
+        if event in events.AT_WORKSHOPS:
+            return self.plan.workshops[detail].name if self.plan.several_workshops else ""
+        return OPTION_NAMES[detail] if detail >= 0 else ""
 
 
-def build_model(scenario: Scenario) -> Model:
-    subjects = _subjects(scenario)
-    shelved = _shelved(scenario)
-    horizon, sizes = scenario.horizon.value, scenario.sizes
-    steps = _edges(horizon, scenario.timeline_step.value if scenario.timeline_step else _round_step(horizon))
-    years = _edges(horizon, YEAR if horizon <= _MOST_YEARS * YEAR else horizon)
-    modes = tuple((name, mode) for name, element in scenario.elements.items() for mode in element.failure_modes)
-    layout = _layout(scenario, len(subjects), len(modes), len(shelved), len(steps) - 1, len(years) - 1)
-    accounts = {subject: number for number, subject in enumerate(subjects, start=1)}
-    by_mode = {(f"modes of {name}", mode): index for index, (name, mode) in enumerate(modes)}
+def build_model(scenario: Scenario, details: bool = True) -> Model:
+    """Without `details`, nothing is counted that only a run's own frames need."""
+    numbers, calendar, divisions = _numbers(scenario), calendar_of(scenario), Divisions.of(scenario, details)
+    workshops = workshop_plans(scenario, calendar)
+    duties, sizes = duties_plans(scenario, workshops, calendar), scenario.sizes
     by_distance = all(vehicle.speed for vehicle in scenario.fleet.values())
-    band_width = _band_width(scenario, by_distance)
-    pasts = _past_kinds(scenario, accounts)
-    shelves = {key: index for index, key in enumerate(shelved)}
+    band_width, pasts = _band_width(scenario, by_distance), _past_types(scenario, numbers, calendar)
     types = tuple(
-        TypeBuilder(scenario, name, accounts | by_mode, shelves, pasts[index] if pasts else None).build(
-            index, sizes[name], (vehicle.speed if by_distance else 1) / band_width
+        build_type(
+            TypeContext(scenario, name, numbers, workshops, pasts[index] if pasts else None),
+            index,
+            sizes[name],
+            duties[vehicle.duties.leader],
+            (vehicle.speed if by_distance else 1) / band_width,
         )
         for index, (name, vehicle) in enumerate(scenario.fleet.items())
     )
-    present = _plan(scenario, layout, types, _marks(scenario, steps, years), by_distance)
-    supplies = tuple(_supply(scenario, key, index, accounts, types) for key, index in shelves.items())
-    present = replace(present, has_policies=any(_has_policy(e) for kind in (*types, *pasts) for e in kind.elements))
-    unread = Layout.of(
-        dict.fromkeys(layout, len(types)) | {"subjects": 1 + len(subjects), "bands": BANDS, "costs": 0, "hours_down": 0}
-    )
-    past = (
-        replace(present, types=pasts, warm_up=-math.inf, end=0.0, is_prehistory=True, layout=unread) if pasts else None
-    )
+    plan = _plan(scenario, numbers, divisions, workshops, types, pasts)
     return Model(
-        plan=replace(present, supplies=supplies, past=past),
-        layout=layout,
-        subjects={account: subject for subject, account in accounts.items()},
-        modes=modes,
-        step_edges=steps,
-        year_edges=years,
+        plan=replace(plan, past=_past(plan, pasts)) if pasts else plan,
+        layout=plan.layout,
+        subjects={number: subject for subject, number in numbers.subjects.items()},
+        modes=tuple(numbers.modes),
+        divisions=divisions,
         band_width=band_width,
+        unused=_unused(scenario, plan),
         events=sum(workload.expected_events(scenario, scenario.rosters).values()),
-        needs_python=False,
+    )
+
+
+def _numbers(scenario: Scenario) -> Numbers:
+    subjects = [(section, name) for section in ("elements", "services") for name in getattr(scenario, section)]
+    modes = [(name, mode) for name, element in scenario.elements.items() for mode in element.failure_modes]
+    return Numbers(
+        subjects={subject: number for number, subject in enumerate(subjects, start=1)},
+        modes={mode: number for number, mode in enumerate(modes)},
+        services={name: number for number, name in enumerate(scenario.services)},
+        shelves={shelf: number for number, shelf in enumerate(shelved_options(scenario))},
     )
 
 
 def _plan(
     scenario: Scenario,
-    layout: Layout,
-    types: tuple[plan.VehicleType, ...],
-    marks: tuple[plan.Mark, ...],
-    by_distance: bool,
-) -> plan.Plan:
-    costs, bays = scenario.costs, scenario.workshop.bays or 0
-    return plan.Plan(
+    numbers: Numbers,
+    divisions: Divisions,
+    workshops: tuple[WorkshopPlan, ...],
+    types: tuple[VehicleType, ...],
+    pasts: tuple[VehicleType, ...],
+) -> Plan:
+    costs, guarantee, calendar = scenario.costs, scenario.guarantee, calendar_of(scenario)
+    duties = tuple(sorted({kind.duties for kind in types}, key=lambda each: each.index))
+    marks = divisions.marks(scenario.warm_up.value, duties, len(scenario.elements))
+    elements = [element for kind in (*types, *pasts) for element in kind.elements]
+    vehicles, steps = sum(kind.size for kind in types), len(divisions.steps) - 1
+    records = {
+        "costs": len(COST_CATEGORIES),
+        "causes": len(DOWNTIME_CAUSES),
+        "subjects": 1 + len(numbers.subjects),
+        "vehicles": vehicles + 1,
+        "types": len(types) + 1,
+        "services": len(numbers.services),
+        "covers": len(duties) + 1,
+        "workshops": len(workshops),
+        "shelves": len(numbers.shelves),
+        "modes": len(numbers.modes),
+        "steps": steps,
+        "step_downtime": steps * len(duties),
+        "change_outs": (len(divisions.change_outs) - 1) * len(scenario.elements),
+        "years": len(divisions.years) - 1,
+        "periods": divisions.kept_periods + 1,
+        "missed_weekdays": 7,
+        "bands": BANDS,
+        "hours_down": vehicles + len(duties),
+    }
+    return Plan(
         warm_up=marks[0].time,
         end=marks[-1].time,
+        calendar=calendar,
+        always=to_timetable([(0.0, WEEK)], calendar),
         types=types,
-        supplies=(),
-        bays=bays,
-        open=to_timetable(scenario.workshop.open),
-        calendar=to_timetable(ALWAYS),
-        labour_rate=costs.labour_per_hour,
+        duties=duties,
+        several_groups=len(duties) > 1,
+        workshops=workshops,
+        several_workshops=len(workshops) > 1,
+        supplies=tuple(build_supply(scenario, *shelf, numbers, types) for shelf in numbers.shelves),
         downtime_rate=costs.downtime_per_hour,
         shortfall_rate=costs.shortfall_per_hour,
-        bay_rate=bays * costs.bay_per_year / YEAR,
-        discount_rate=math.log1p(costs.discount_rate) / YEAR,
-        marks=marks,
-        layout=layout,
-        is_prehistory=False,
         prices_downtime=bool(costs.downtime_per_hour or costs.shortfall_per_hour),
-        has_policies=False,
-        bands_by_distance=by_distance,
-        past=None,
+        prices_failed_hours=any(element.cost_per_hour_failed for element in elements),
+        bay_rate=costs.bay_per_year / YEAR,
+        discount_rate=math.log1p(costs.discount_rate) / YEAR,
+        inflation=math.log1p(costs.inflation) / YEAR,
+        promised=guarantee.availability if guarantee else 0.0,
+        penalty_per_point=guarantee.penalty_per_point if guarantee else 0.0,
+        marks=marks,
+        bands_by_distance=all(kind.speed for kind in types),
+        has_policies=any(each.asks_at_visit or any(mode.policy for mode in each.modes) for each in elements),
+        layout=Layout.of(records),
     )
 
 
-def _layout(scenario: Scenario, subjects: int, modes: int, shelves: int, steps: int, years: int) -> Layout:
-    vehicles, types = sum(scenario.sizes.values()), len(scenario.fleet)
-    return Layout.of(
-        {
-            "costs": len(COST_CATEGORIES),
-            "causes": len(DOWNTIME_CAUSES),
-            "subjects": 1 + subjects,
-            "vehicles": vehicles + 1,
-            "types": types + 1,
-            "shelves": shelves,
-            "modes": modes,
-            "steps": steps,
-            "step_downtime": steps * types,
-            "years": years,
-            "bands": BANDS,
-            "hours_down": vehicles + types,
-        }
-    )
-
-
-def _in_transit(name: str, trip: Measure | None, types: tuple[plan.VehicleType, ...]) -> int:
-    hours = trip.mean if trip else 0.0
-    elements = ((kind, each) for kind in types for each in kind.elements if each.name == name)
-    mean = sum(kind.size * each.count * min(hours / each.options[0].life.mean, 1.0) for kind, each in elements)
-    return math.ceil(2 * mean + 5 * math.sqrt(mean) + 3)
-
-
-def _subjects(scenario: Scenario) -> list[tuple[str, str]]:
-    return [(section, name) for section in ("elements", "services") for name in getattr(scenario, section)]
-
-
-def _shelved(scenario: Scenario) -> list[tuple[str, int]]:
-    return [
-        (name, kind)
-        for name, element in scenario.elements.items()
-        for kind, option in enumerate((element.new, element.refurbished))
-        if option and option.shelved
-    ]
-
-
-def _has_policy(element: plan.Element) -> bool:
-    return element.asks_at_visit or any(mode.policy for mode in element.modes)
-
-
-def _past_kinds(scenario: Scenario, accounts: Mapping[tuple[str, str], int]) -> tuple[plan.VehicleType, ...]:
+def _past_types(scenario: Scenario, numbers: Numbers, calendar: Calendar) -> tuple[VehicleType, ...]:
     """Each type as its vehicles have known it, or nothing where all are new."""
     if not any(vehicle.starting_age or vehicle.roster for vehicle in scenario.fleet.values()):
         return ()
     types = []
     for index, (name, size) in enumerate(scenario.sizes.items()):
         lived = scenario.history_of(name)
-        known = {subject: accounts.get(subject, 0) for subject in _subjects(lived)}
-        types.append(TypeBuilder(lived, name, known, {}, is_prehistory=True).build(index, size, 0.0))
+        duties = past_duties(lived, name, index, calendar)
+        types.append(build_type(TypeContext(lived, name, numbers, ()), index, size, duties, 0.0))
     return tuple(types)
 
 
-def _supply(
-    scenario: Scenario,
-    key: tuple[str, int],
-    index: int,
-    accounts: Mapping[tuple[str, str], int],
-    types: tuple[plan.VehicleType, ...],
-) -> plan.Supply:
-    name, option_kind = key
-    new = scenario.elements[name].new
-    option = getattr(scenario.elements[name], OPTIONS[option_kind])
-    pool = option if isinstance(option, Refurbished) and option.turnaround else None
-    stock = option.stock or 0
-    return plan.Supply(
-        index=index,
-        subject=accounts["elements", name],
-        option=option_kind,
-        key=key_of("shelf", name, option_kind),
-        stock=stock,
-        reorder_at=stock - 1 if option.reorder_at is None else option.reorder_at,
-        price=option.price,
-        holding=(new if pool else option).price * scenario.costs.holding_per_year / YEAR,
-        lead_time=to_law((new if pool else option).lead_time),
-        circulates=pool is not None,
-        turnaround=to_law(pool.turnaround if pool else None),
-        benches=(pool.benches or 0) if pool else 0,
-        scrap=pool.scrap if pool else 0.0,
-        scrap_cost=max(new.price - option.price, 0.0),
-        in_transit=_in_transit(name, (pool.turnaround if pool else option.lead_time), types),
+def _past(plan: Plan, types: tuple[VehicleType, ...]) -> Plan:
+    """Its books are never read, so they are as small as can be."""
+    records = dict.fromkeys(plan.layout, 1) | dict.fromkeys(
+        ("vehicles", "types", "covers", "step_downtime"), len(types)
+    )
+    records |= {name: max(plan.layout[name].count, 1) for name in ("subjects", "services")}
+    return replace(
+        plan,
+        warm_up=-NEVER,
+        end=0.0,
+        types=types,
+        duties=tuple(kind.duties for kind in types),
+        workshops=(),
+        supplies=(),
+        marks=(),
+        layout=Layout.of(records),
+        is_prehistory=True,
     )
 
 
-def _round_step(horizon: float) -> float:
-    steps = [*_ROUND_STEPS, *(YEAR * n for n in (1, 2, 5, 10, 20, 50, 100))]
-    return max((step for step in steps if step * _LEAST_STEPS <= horizon), default=horizon / _LEAST_STEPS)
-
-
-def _edges(horizon: float, step: float) -> tuple[float, ...]:
-    return (*(step * n for n in range(max(math.ceil((horizon - 10 * SLACK) / step), 1))), horizon)
-
-
-def _marks(scenario: Scenario, steps: tuple[float, ...], years: tuple[float, ...]) -> tuple[plan.Mark, ...]:
-    start = scenario.warm_up.value
-    step_at, year_at = ({snap(start + edge): n for n, edge in enumerate(edges)} for edges in (steps, years))
-    marks, step, year = [], 0, 0
-    for time in sorted(step_at | year_at):
-        step, year = step_at.get(time, step), year_at.get(time, year)
-        marks.append(plan.Mark(time, step, year))
-    return tuple(marks)
+def _unused(scenario: Scenario, plan: Plan) -> frozenset[str]:
+    paced, retires = any(each.paced for each in plan.workshops), any(kind.retires for kind in plan.types)
+    costs = {
+        IDLE_LABOUR: paced,
+        VEHICLE_COST: retires,
+        WARRANTY_REFUNDS: any(element.warranted for kind in plan.types for element in kind.elements),
+        FAILED_HOURS_COST: plan.prices_failed_hours,
+        PENALTIES: plan.penalty_per_point > 0,
+        CHARGES: CALL_IN in scenario.services,
+    }
+    causes = {
+        FOR_MECHANIC: paced,
+        IN_TRANSIT: plan.several_workshops,
+        FOR_VEHICLE: any(element.can_write_off for kind in plan.types for element in kind.elements),
+        DOWN_AT_START: any(kind.starts_down for kind in plan.types),
+    }
+    groups = ((COST_CATEGORIES, costs), (DOWNTIME_CAUSES, causes))
+    return frozenset(names[number] for names, uses in groups for number, used in uses.items() if not used)
 
 
 def _band_width(scenario: Scenario, by_distance: bool) -> float:
     """A round width at which the bands reach as far as nearly every vehicle goes."""
-    clock = Clock.ODOMETER if by_distance else Clock.HOUR_METER
-    run = scenario.warm_up.value + scenario.horizon.value
-    reach = max(
-        (workload.hours_lived(vehicle, scenario.rosters.get(name), 0.99) + run) * vehicle.pace(clock)
-        for name, vehicle in scenario.fleet.items()
-    )
+    clock, run = Clock.ODOMETER if by_distance else Clock.HOUR_METER, scenario.warm_up.value + scenario.horizon.value
+    reach = 0.0
+    for name, vehicle in scenario.fleet.items():
+        lived = workload.hours_lived(vehicle, scenario.rosters.get(name), 0.99)
+        pace = (
+            vehicle.mean_pace(clock)
+            if vehicle.duties.demand[0].vehicles != vehicle.duties.peak
+            else vehicle.pace(clock)
+        )
+        reach = max(reach, lived * vehicle.pace(clock) + run * pace)
     power = 10.0 ** math.floor(math.log10(reach / BANDS))
     return next(n * power for n in (1, 1.5, 2, 2.5, 4, 5, 7.5, 10) if n * power * BANDS >= reach)

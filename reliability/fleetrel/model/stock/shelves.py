@@ -4,8 +4,10 @@ from fleetrel.kernel.rules import rule
 from fleetrel.model.accounts import events, ledger
 from fleetrel.model.accounts.categories import HOLDING_COST, SCRAP_COST
 from fleetrel.model.basics import draws, queues
-from fleetrel.model.plan import Option
-from fleetrel.model.state import AWAITED, RESERVED, Fleet, Part, Shelf, Vehicle
+from fleetrel.model.plan.work import Option
+from fleetrel.model.state.fleet import Fleet
+from fleetrel.model.state.parts import AWAITED, NO_CLAIM, RESERVED, Part, Shelf
+from fleetrel.model.state.vehicles import Vehicle
 from fleetrel.model.stock import shipments
 
 
@@ -18,6 +20,7 @@ def at_hand(fleet: Fleet, option: Option) -> bool:
 def claim(fleet: Fleet, part: Part, option: Option) -> None:
     """Choose a position's job. Its part is reserved from the shelf, or else awaited."""
     part.job = option
+    part.job_rebuilds = _rebuilds_at_hand(part, option) if len(option.lives) > 0 else 0
     if option.shelf >= 0:
         _claim_from(fleet, fleet.shelves[option.shelf], part)
 
@@ -30,40 +33,64 @@ def wait_for(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
 
 
 @rule(inline=False)
+def recount_missing(fleet: Fleet, vehicle: Vehicle) -> None:
+    vehicle.missing = 0
+    for part in vehicle.jobs:
+        if part.claim == AWAITED:
+            wait_for(fleet, vehicle, part)
+
+
+@rule(inline=False)
+def withdraw_claim(fleet: Fleet, part: Part) -> None:
+    """A spare that was held for a position goes back."""
+    if part.claim == AWAITED:
+        fleet.shelves[part.job.shelf].claims -= 1
+        queues.leave(part.node)
+    elif part.claim == RESERVED:
+        shipments.send(fleet, fleet.shelves[part.job.shelf], 1, 0.0, part.job_rebuilds)
+    part.claim = NO_CLAIM
+
+
+@rule(inline=False)
 def send_worn_part(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
     """Where a job takes a part from a pool, the worn one goes to a bench, or is scrapped for a new one."""
     shelf = fleet.shelves[part.job.shelf]
     supply = shelf.supply
     if not supply.circulates:
         return
-    if draws.uniform(part.stream, draws.SCRAP) <= supply.scrap:
+    if part.rebuilds >= part.job.max_rebuilds or draws.uniform(part.stream, draws.SCRAP) <= supply.scrap:
         shelf.counters.bought += 1
-        ledger.spend(fleet, vehicle, shelf.account, SCRAP_COST, supply.scrap_cost)
-        events.note_part(fleet, events.SCRAP, part, supply.option, 0.0, supply.scrap_cost)
-        shipments.send(fleet, shelf, 1, draws.draw(supply.lead_time, part.stream, draws.LEAD_TIME), False)
+        cost = ledger.spend(fleet, vehicle, shelf.account, SCRAP_COST, supply.scrap_cost)
+        events.note_part(fleet, events.SCRAP, part, supply.option, 0.0, cost)
+        shipments.send(fleet, shelf, 1, draws.draw(supply.lead_time, part.stream, draws.LEAD_TIME), 0)
     else:
-        shipments.send(fleet, shelf, 1, draws.draw(supply.turnaround, part.stream, draws.TURNAROUND), True)
+        shipment = shipments.send(
+            fleet, shelf, 1, draws.draw(supply.turnaround, part.stream, draws.TURNAROUND), part.rebuilds + 1
+        )
+        shipment.needs_bench = supply.benches > 0
 
 
 @rule(inline=False)
-def receive(fleet: Fleet, shelf: Shelf) -> Part | None:
-    """One part arrives. It is shelved, or reserved for the position that is returned."""
+def receive(fleet: Fleet, shelf: Shelf, rebuilds: int) -> int:
+    """One part arrives. It is reserved for the position whose number is returned, or shelved for -1."""
     supply = shelf.supply
     shelf.on_order -= 1
     if shelf.claims == 0:
         accrue_holding(fleet, shelf)
+        if len(shelf.rebuilds) > 0:
+            shelf.rebuilds[(shelf.oldest + shelf.on_hand) % len(shelf.rebuilds)] = rebuilds
         shelf.on_hand += 1
         if fleet.tracing:
             events.note(fleet, events.ARRIVAL, -1, supply.subject, -1, supply.option, 0.0, 0.0)
-        return None
+        return -1
     urgent = queues.first(shelf.urgent)
     part = fleet.parts[urgent if urgent >= 0 else queues.first(shelf.ordinary)]
     queues.leave(part.node)
     shelf.claims -= 1
-    fleet.vehicles[part.vehicle].awaited -= 1
+    part.job_rebuilds = rebuilds
     part.claim = RESERVED
     events.note_part(fleet, events.ARRIVAL, part, supply.option, 0.0, 0.0)
-    return part
+    return part.node.owner
 
 
 @rule
@@ -73,7 +100,7 @@ def accrue_holding(fleet: Fleet, shelf: Shelf) -> None:
     shelf.counters.empty_hours += hours * (shelf.on_hand == 0)
     rate = supply.holding * (supply.stock if supply.circulates else shelf.on_hand)
     if rate > 0:
-        ledger.spend_since(fleet, fleet.nobody, shelf.account, HOLDING_COST, rate, fleet.plan.calendar, shelf.since)
+        ledger.spend_since(fleet, fleet.nobody, shelf.account, HOLDING_COST, rate, fleet.plan.always, shelf.since)
     shelf.since = fleet.now
 
 
@@ -84,11 +111,13 @@ def _claim_from(fleet: Fleet, shelf: Shelf, part: Part) -> None:
     if shelf.on_hand > 0:
         accrue_holding(fleet, shelf)
         shelf.on_hand -= 1
+        if len(shelf.rebuilds) > 0:  # it gives out the one that has lain longest
+            part.job_rebuilds = shelf.rebuilds[shelf.oldest]
+            shelf.oldest = (shelf.oldest + 1) % len(shelf.rebuilds)
         part.claim = RESERVED
         shelf.counters.met += 1
     else:
         shelf.claims += 1
-        fleet.vehicles[part.vehicle].awaited += 1
         part.claim = AWAITED
         queues.join(fleet, shelf.ordinary, part.node)
     event = events.CLAIM_MET if part.claim == RESERVED else events.CLAIM_WAITS
@@ -99,4 +128,12 @@ def _claim_from(fleet: Fleet, shelf: Shelf, part: Part) -> None:
         hours = draws.draw(supply.lead_time, shelf.stream, draws.LEAD_TIME)
         shelf.counters.bought += supply.stock - position
         events.note_part(fleet, events.ORDER, part, supply.option, hours, 0.0)
-        shipments.send(fleet, shelf, supply.stock - position, hours, False)
+        shipments.send(fleet, shelf, supply.stock - position, hours, 1)
+
+
+@rule
+def _rebuilds_at_hand(part: Part, option: Option) -> int:
+    """Of a refurbished part that no pool supplies. In a used vehicle's past, it is the worn one, rebuilt."""
+    if not option.circulates:
+        return 1
+    return 0 if part.rebuilds >= option.max_rebuilds else part.rebuilds + 1

@@ -2,15 +2,17 @@
 
 from fleetrel.kernel.processes import set_alarm
 from fleetrel.kernel.rules import rule
-from fleetrel.model.state import Fleet, Shelf, Shipment
+from fleetrel.model.state.fleet import Fleet
+from fleetrel.model.state.parts import Shelf, Shipment
 
 
 @rule
-def send(fleet: Fleet, shelf: Shelf, count: int, hours: float, needs_bench: bool) -> Shipment:
+def send(fleet: Fleet, shelf: Shelf, count: int, hours: float, rebuilds: int) -> Shipment:
     shipment = shelf.idle_shipments.take()
     shipment.count = count
     shipment.hours = hours
-    shipment.needs_bench = needs_bench and shelf.supply.benches > 0
+    shipment.rebuilds = rebuilds
+    shipment.needs_bench = False
     shelf.on_order += count
     fleet.pending_shipments.append(shipment)
     return shipment
@@ -24,7 +26,7 @@ def must_queue_for_bench(fleet: Fleet, shipment: Shipment) -> bool:
     shelf.wanting_benches += 1
     if shelf.wanting_benches <= shelf.supply.benches:
         return False
-    shelf.bench_queue.ahead.behind = shipment  # the queue is a ring, whose head is no real shipment
+    shelf.bench_queue.ahead.behind = shipment
     shelf.bench_queue.ahead = shipment
     return True
 

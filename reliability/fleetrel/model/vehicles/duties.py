@@ -5,7 +5,8 @@ from fleetrel.kernel.rules import rule
 from fleetrel.model.accounts import events
 from fleetrel.model.basics import queues
 from fleetrel.model.basics.clock import SLACK, hours_until, instant, time_at
-from fleetrel.model.state import TO_BOOK, UNBOOKED, Fleet, Group, Vehicle
+from fleetrel.model.state.fleet import Fleet
+from fleetrel.model.state.vehicles import Group, Vehicle
 
 
 @rule
@@ -18,22 +19,25 @@ def call_foreman(fleet: Fleet) -> None:
 @rule
 def read_meter(fleet: Fleet, vehicle: Vehicle) -> None:
     if vehicle.on_duty:
-        vehicle.read_at = hours_until(vehicle.type.runs, fleet.now)
-        use = vehicle.read_at - vehicle.idle
-        exact = abs(use - vehicle.next_use) <= SLACK  # so that the rounding of instants doesn't build up in lives
-        vehicle.use = vehicle.next_use if exact else use
+        read_meter_at(vehicle, hours_until(vehicle.type.runs, fleet.now))
+
+
+@rule
+def read_meter_at(vehicle: Vehicle, scheduled_hours: float) -> None:
+    vehicle.read_at = scheduled_hours
+    use = scheduled_hours - vehicle.idle
+    exact = abs(use - vehicle.next_use) <= SLACK  # so that the rounding of instants doesn't build up in lives
+    vehicle.use = vehicle.next_use if exact else use
 
 
 @rule
 def next_due(fleet: Fleet, vehicle: Vehicle) -> float:
-    """When a part next fails, or planned work is to be booked."""
-    use, time = vehicle.failures.use.first, vehicle.failures.time.first
-    if vehicle.booking == UNBOOKED:
-        use = min(use, min(vehicle.jobs_due.use.first, vehicle.services_due.use.first))
-        time = min(time, min(vehicle.jobs_due.time.first, vehicle.services_due.time.first))
-    elif vehicle.booking == TO_BOOK:
-        time = min(time, vehicle.waiting_since)
+    """When a part next fails, or something in the diary falls due."""
+    use = min(vehicle.failures.use.first, vehicle.diary.use.first)
+    time = min(vehicle.failures.time.first, vehicle.diary.time.first)
     vehicle.next_use = use
+    if vehicle.group.duties.varies:
+        vehicle.alarm_counts_use = vehicle.on_duty
     if use <= vehicle.use + SLACK:
         return fleet.now
     if vehicle.on_duty:
@@ -43,42 +47,57 @@ def next_due(fleet: Fleet, vehicle: Vehicle) -> float:
 
 @rule
 def has_free_duty(group: Group) -> bool:
-    return group.on_duty < group.type.required
+    return group.on_duty < group.required
 
 
 @rule
-def take_duty(fleet: Fleet, vehicle: Vehicle) -> None:
+def first_standing_by(group: Group) -> int:
+    """The vehicle that has stood by longest, or -1. Where demand varies, those with a booking come last."""
+    first = queues.first(group.standby)
+    return queues.first(group.standby_booked) if group.duties.varies and first < 0 else first
+
+
+@rule
+def take_duty(fleet: Fleet, vehicle: Vehicle, scheduled_hours: float) -> None:
     vehicle.on_duty = True
     vehicle.group.on_duty += 1
-    vehicle.idle += hours_until(vehicle.type.runs, fleet.now) - vehicle.read_at
+    vehicle.idle += scheduled_hours - vehicle.read_at
+    if vehicle.group.duties.varies:
+        queues.join(fleet, vehicle.group.running, vehicle.for_duty)
     events.note_vehicle(fleet, events.DUTY, vehicle, 0.0)
 
 
 @rule
 def stand_by(fleet: Fleet, vehicle: Vehicle) -> None:
-    queues.join(fleet, vehicle.group.standby, vehicle.for_duty)
-    if has_free_duty(vehicle.group):
+    group = vehicle.group
+    queue = group.standby_booked if group.duties.varies and vehicle.wanted > 0 else group.standby
+    queues.join(fleet, queue, vehicle.for_duty)
+    if has_free_duty(group):
         call_foreman(fleet)
 
 
 @rule
 def give_up_duty(fleet: Fleet, vehicle: Vehicle) -> None:
-    if not vehicle.on_duty:
+    group = vehicle.group
+    if group.duties.varies or not vehicle.on_duty:
         queues.leave(vehicle.for_duty)
-        return
-    vehicle.on_duty = False
-    vehicle.group.on_duty -= 1
-    if queues.first(vehicle.group.standby) >= 0:
-        call_foreman(fleet)
+    if vehicle.on_duty:
+        vehicle.on_duty = False
+        group.on_duty -= 1
+        if first_standing_by(group) >= 0:
+            call_foreman(fleet)
 
 
 @rule
 def give_duty(fleet: Fleet) -> int:
-    """Give a free duty to the vehicle that has stood by longest. Returns its number, or -1."""
+    """Give out free duties. Returns the number of a vehicle that must now set its alarm again, or -1 when done."""
     for group in fleet.groups:
-        if has_free_duty(group) and queues.first(group.standby) >= 0:
-            vehicle = fleet.vehicles[queues.first(group.standby)]
-            queues.leave(vehicle.for_duty)
-            take_duty(fleet, vehicle)
-            return vehicle.index
+        if has_free_duty(group) and first_standing_by(group) >= 0:
+            hours = hours_until(group.duties.runs, fleet.now)
+            while has_free_duty(group) and first_standing_by(group) >= 0:
+                vehicle = fleet.vehicles[first_standing_by(group)]
+                queues.leave(vehicle.for_duty)
+                take_duty(fleet, vehicle, hours)
+                if not vehicle.alarm_counts_use:
+                    return vehicle.index
     return -1

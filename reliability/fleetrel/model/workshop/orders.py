@@ -1,17 +1,19 @@
-"""Making up a work order. A part gets one job, and a job whose part is missing is left off."""
+"""Making up a work order. A part gets one job, and a job whose spare is missing is left off."""
 
 from fleetrel.errors import SimulationError
-from fleetrel.kernel.rules import rule
-from fleetrel.model.basics import draws
-from fleetrel.model.basics.agenda import any_due, first_due, schedule, unschedule
-from fleetrel.model.parts import policy
-from fleetrel.model.parts.failures import defer
+from fleetrel.kernel.rules import Buffer, rule
+from fleetrel.model.basics.agenda import schedule, unschedule
+from fleetrel.model.parts import failures, inspections, policy, responses
 from fleetrel.model.parts.policy import AT_VISIT
-from fleetrel.model.parts.wear import has_reached, shows_defect
-from fleetrel.model.plan import INSPECTS, NEVER, REPAIR, REPLACES, Element, Option
-from fleetrel.model.state import AWAITED, NO_CLAIM, Fleet, Part, Vehicle
+from fleetrel.model.parts.responses import planned_option
+from fleetrel.model.parts.wear import has_reached, job_line
+from fleetrel.model.plan.values import NEVER
+from fleetrel.model.plan.work import REPAIR, Element, Option
+from fleetrel.model.state.fleet import Fleet
+from fleetrel.model.state.parts import AWAITED, NO_CLAIM, Part
+from fleetrel.model.state.vehicles import Vehicle
 from fleetrel.model.stock import shelves
-from fleetrel.model.workshop.services import order_services, task_for
+from fleetrel.model.workshop import bookings, services
 
 
 class LoopError(SimulationError):
@@ -25,20 +27,12 @@ _MOST_IN_A_BURST = 2_000
 @rule
 def make_order(fleet: Fleet, vehicle: Vehicle) -> bool:
     """Fix the work order. False where the vehicle came for planned work, and none of it can be done."""
-    if any_due(fleet, vehicle, vehicle.jobs_due):
-        _add_due_jobs(fleet, vehicle)
-    if len(vehicle.jobs) == 0 and not any_due(fleet, vehicle, vehicle.services_due):
+    if len(vehicle.type.diary) + len(vehicle.type.preventive) > 0 and not _add_planned_work(fleet, vehicle):
+        vehicle.long_visit = False
         return False
-    if len(vehicle.service_states) > 0:
-        order_services(fleet, vehicle)
-    if len(vehicle.deferred) > 0:
-        _add_deferred_jobs(fleet, vehicle)
-    for element in vehicle.type.preventive:
-        if element.preventive_at_any_visit or len(vehicle.services) > 0:
-            _add_preventive_jobs(fleet, vehicle, element)
+    if vehicle.type.retires and vehicle.written_off:  # for what an inspection found
+        return True
     for part in vehicle.jobs:
-        if part.job.kind == REPAIR:
-            _consider_replacing(fleet, vehicle, part)
         if part.job.shelf >= 0:
             shelves.send_worn_part(fleet, vehicle, part)
     _guard_against_loops(fleet, vehicle)
@@ -48,8 +42,7 @@ def make_order(fleet: Fleet, vehicle: Vehicle) -> bool:
 @rule
 def close_order(vehicle: Vehicle) -> None:
     vehicle.jobs.clear()
-    vehicle.stopped = False
-    vehicle.recovering = False
+    vehicle.stopped = vehicle.recovering = vehicle.long_visit = False
 
 
 @rule(inline=False)
@@ -57,71 +50,98 @@ def take_delivery(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
     """The spare that a position was waiting for has come."""
     if part.on_order:
         vehicle.missing -= 1
-    elif part.failed:
-        defer(fleet, vehicle, part)
+    elif part.failed and not part.hidden:
+        failures.plan_repair(fleet, vehicle, part)
     else:
-        schedule(vehicle.jobs_due, part.slot, NEVER, fleet.now)
+        schedule(vehicle.diary, job_line(part), NEVER, fleet.now)
 
 
 @rule(inline=False)
-def _add_due_jobs(fleet: Fleet, vehicle: Vehicle) -> None:
-    while any_due(fleet, vehicle, vehicle.jobs_due):
-        part = vehicle.parts[first_due(vehicle, vehicle.jobs_due)]
-        _add_job(fleet, vehicle, part, part.element.replace_with)
+def _add_planned_work(fleet: Fleet, vehicle: Vehicle) -> bool:
+    for part in vehicle.due_parts:
+        if not part.on_order:
+            _add_job(fleet, vehicle, part, part.element.replace_with)
+    goes_in = len(vehicle.jobs) > 0 or (vehicle.due_services > 0 and services.any_due_here(vehicle))
+    if goes_in:
+        _add_what_joins_a_visit(fleet, vehicle)
+    _drop_ordered(vehicle.due_parts, True)
+    _drop_ordered(vehicle.deferred, False)
+    if vehicle.wanted > 0:
+        bookings.drop_those_served(fleet, vehicle)
+    return goes_in
+
+
+@rule
+def _add_what_joins_a_visit(fleet: Fleet, vehicle: Vehicle) -> None:
+    if len(vehicle.service_states) > 0:
+        services.order_services(fleet, vehicle)
+    for part in vehicle.deferred:
+        if not part.on_order and part.claim != AWAITED:
+            _add_job(fleet, vehicle, part, part.job)
+    for element in vehicle.type.preventive:
+        if element.preventive_at_any_visit or len(vehicle.services) > 0:
+            _add_preventive_jobs(fleet, vehicle, element)
+    for part in vehicle.jobs:
+        if part.job.kind == REPAIR:
+            _consider_replacing(fleet, vehicle, part)
 
 
 @rule(inline=False)
-def _add_job(fleet: Fleet, vehicle: Vehicle, part: Part, option: Option) -> None:
-    """Order a part's job: the one already decided, or else a replacement with this option."""
-    unschedule(vehicle.jobs_due, part.slot)
-    if not part.failed and part.claim == NO_CLAIM:
+def _add_job(fleet: Fleet, vehicle: Vehicle, part: Part, option: Option) -> bool:
+    """Order the job that a part already has, or else a replacement with this option. False if it is for elsewhere."""
+    option = planned_option(part, option)
+    if not services.is_done_here(vehicle, option.work):
+        return False
+    decided = part.failed and not part.hidden
+    if part.hidden:
+        failures.reveal(fleet, vehicle, part)
+    if not decided and part.claim == NO_CLAIM:
         shelves.claim(fleet, part, option)
+    part.is_due = False
+    if part.element.job_line >= 0:
+        unschedule(vehicle.diary, job_line(part))
     if part.claim != AWAITED:
         part.on_order = True
         vehicle.jobs.append(part)
-
-
-@rule(inline=False)
-def _add_deferred_jobs(fleet: Fleet, vehicle: Vehicle) -> None:
-    left = 0
-    for part in vehicle.deferred:
-        if part.claim == AWAITED:
-            vehicle.deferred[left] = part
-            left += 1
-        elif not part.on_order:
-            _add_job(fleet, vehicle, part, part.job)
-    while len(vehicle.deferred) > left:
-        vehicle.deferred.pop()
+    return True
 
 
 @rule(inline=False)
 def _add_preventive_jobs(fleet: Fleet, vehicle: Vehicle, element: Element) -> None:
-    """Block replacement, inspection, opportunity and a user's policy, for an element's working parts."""
-    replaced, chance = task_for(vehicle, element, REPLACES) > 0, task_for(vehicle, element, INSPECTS)
-    if not (replaced or chance > 0 or element.preventive_at_any_visit):
-        return
+    """Block replacement, inspection, opportunity and a user's policy, for the parts that seem to be working."""
+    replaced = inspections.is_replaced(vehicle, element)
     for slot in range(element.first, element.first + element.count):
         part = vehicle.parts[slot]
-        if part.failed or part.on_order or part.claim != NO_CLAIM:
+        if (part.failed and not part.hidden) or part.on_order or part.claim != NO_CLAIM:
             continue
-        if replaced or (chance > 0 and _finds_defect(fleet, vehicle, part, chance)) or _opportune(fleet, vehicle, part):
+        if replaced:
+            _call_for(fleet, vehicle, part, element.replace_with)
+            if part.claim == AWAITED and services.grounding_replaces(vehicle, element):
+                failures.stop_for(fleet, vehicle, part)
+        elif element.inspected and inspections.finds_fault(fleet, vehicle, part):
+            if part.hidden:
+                failures.reveal(fleet, vehicle, part)
+                responses.respond(fleet, vehicle, part)
+            _call_for(fleet, vehicle, part, element.replace_with)
+        elif element.preventive_at_any_visit and _is_opportune(fleet, vehicle, part):
             _add_job(fleet, vehicle, part, element.replace_with)
         elif element.asks_at_visit:
-            option = policy.ask(fleet, vehicle, part, AT_VISIT)
-            if option >= 0:
-                _add_job(fleet, vehicle, part, element.options[option])
+            kind = policy.ask(fleet, vehicle, part, AT_VISIT)
+            if kind >= 0:
+                _call_for(fleet, vehicle, part, element.options[kind])
 
 
 @rule
-def _finds_defect(fleet: Fleet, vehicle: Vehicle, part: Part, chance: float) -> bool:
-    if not shows_defect(fleet, vehicle, part):
-        return False
-    part.inspections = draws.scramble(draws.advance(part.inspections))
-    return draws.uniform(part.inspections, draws.INSPECTION) <= chance
+def _call_for(fleet: Fleet, vehicle: Vehicle, part: Part, option: Option) -> None:
+    """A job that this visit can't do falls due when it ends."""
+    if not _add_job(fleet, vehicle, part, option):
+        if not part.failed:
+            shelves.claim(fleet, part, option)
+        schedule(vehicle.diary, job_line(part), NEVER, fleet.now)
 
 
 @rule
-def _opportune(fleet: Fleet, vehicle: Vehicle, part: Part) -> bool:
+def _is_opportune(fleet: Fleet, vehicle: Vehicle, part: Part) -> bool:
     element = part.element
     return has_reached(fleet, vehicle, part, element.opportunity_at) and shelves.at_hand(fleet, element.replace_with)
 
@@ -133,10 +153,25 @@ def _consider_replacing(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
     called_for = (
         has_reached(fleet, vehicle, part, element.replace_at)
         or has_reached(fleet, vehicle, part, element.opportunity_at)
-        or task_for(vehicle, element, REPLACES) > 0
+        or inspections.is_replaced(vehicle, element)
+        or (element.inspected and not part.dead and inspections.finds_fault(fleet, vehicle, part))
     )
-    if called_for and shelves.at_hand(fleet, element.replace_with):
-        shelves.claim(fleet, part, element.replace_with)
+    option = element.replace_with
+    if called_for and shelves.at_hand(fleet, option) and services.is_done_here(vehicle, option.work):
+        shelves.claim(fleet, part, option)
+
+
+@rule
+def _drop_ordered(parts: Buffer[Part], only_due: bool) -> None:
+    kept = 0
+    for part in parts:
+        if part.on_order:
+            part.is_due = False
+        elif part.is_due or not only_due:
+            parts[kept] = part
+            kept += 1
+    while len(parts) > kept:
+        parts.pop()
 
 
 @rule

@@ -1,38 +1,98 @@
-"""Services: when they fall due, which go on an order, and what they ask for."""
+"""Services: when they fall due, which go on an order, and what follows when they are done."""
 
-from fleetrel.kernel.min_tree import value_of
+from math import floor
+
 from fleetrel.kernel.rules import rule
-from fleetrel.model.basics.agenda import is_due, schedule
+from fleetrel.model.basics.agenda import schedule
 from fleetrel.model.basics.clock import SLACK
-from fleetrel.model.parts.wear import rejuvenate
-from fleetrel.model.plan import NEVER, REJUVENATES, Element, Service
-from fleetrel.model.state import Fleet, Vehicle
-
-
-@rule
-def interval_in_use(vehicle: Vehicle, service: Service) -> float:
-    return min(service.every.distance, service.every.hours) * vehicle.condition.interval_factor
-
-
-@rule
-def interval_in_time(vehicle: Vehicle, service: Service) -> float:
-    return service.every.time * vehicle.condition.interval_factor
+from fleetrel.model.basics.dates import next_date
+from fleetrel.model.parts import wear
+from fleetrel.model.plan.values import NEVER
+from fleetrel.model.plan.work import FIXED, ON_DATES, ONCE, REPAIR, Element, Service, Work
+from fleetrel.model.state.fleet import Fleet
+from fleetrel.model.state.parts import ServiceState
+from fleetrel.model.state.vehicles import Vehicle
+from fleetrel.model.vehicles import ages
+from fleetrel.model.workshop import punctuality
+from fleetrel.model.workshop.punctuality import interval_in_time, interval_in_use
 
 
 @rule(inline=False)
-def restart_counter(fleet: Fleet, vehicle: Vehicle, service: Service) -> None:
-    use, time = interval_in_use(vehicle, service), interval_in_time(vehicle, service)
-    schedule(vehicle.services_due, service.index, vehicle.use + use, fleet.now + time)
+def set_due(vehicle: Vehicle, state: ServiceState, use: float, time: float) -> None:
+    state.due_use, state.due_time = use, time
+    schedule(vehicle.diary, state.service.line, use, time)
+
+
+@rule(inline=False)
+def start_service(fleet: Fleet, vehicle: Vehicle, state: ServiceState) -> None:
+    """Count from when the vehicle was new."""
+    service, new_at = state.service, -vehicle.hours_before
+    state.done_use, state.done_time = new_at, vehicle.born_time if vehicle.born_time == fleet.now else NEVER
+    state.on_order = state.included = state.grounds = False
+    if service.timing == ON_DATES:
+        set_due(vehicle, state, NEVER, next_date(fleet.plan.calendar, service.dates, fleet.now - 2 * SLACK))
+    elif service.timing == ONCE:
+        set_due(vehicle, state, ages.use_at(vehicle, service.every), vehicle.born_time + service.every.time)
+    else:
+        set_due(
+            vehicle,
+            state,
+            new_at + interval_in_use(vehicle, service),
+            vehicle.born_time + interval_in_time(vehicle, service),
+        )
+
+
+@rule(inline=False)
+def count_from_now(fleet: Fleet, vehicle: Vehicle, state: ServiceState) -> None:
+    service = state.service
+    state.done_use, state.done_time = vehicle.use, fleet.now
+    if service.timing == ONCE:
+        set_due(vehicle, state, NEVER, NEVER)
+    elif service.timing == ON_DATES:
+        set_due(vehicle, state, NEVER, next_date(fleet.plan.calendar, service.dates, fleet.now))
+    else:
+        set_due(
+            vehicle,
+            state,
+            vehicle.use + interval_in_use(vehicle, service),
+            fleet.now + interval_in_time(vehicle, service),
+        )
+
+
+@rule
+def is_done_here(vehicle: Vehicle, work: Work) -> bool:
+    """Whether the visit that is being ordered does some work."""
+    if not work.placed:
+        return True
+    return (work.workshop < 0 or work.workshop == vehicle.order_for) and (vehicle.long_visit or not work.long)
+
+
+@rule
+def any_due_here(vehicle: Vehicle) -> bool:
+    found = False
+    for state in vehicle.service_states:
+        found |= state.is_due and (state.grounds or is_done_here(vehicle, state.service.work))
+    return found
+
+
+@rule
+def is_skipped(fleet: Fleet, vehicle: Vehicle, service: Service) -> bool:
+    return vehicle.type.retires and ages.is_near_retirement(fleet, vehicle, service.not_within)
+
+
+@rule
+def is_wanted(fleet: Fleet, vehicle: Vehicle, state: ServiceState) -> bool:
+    """Whether it is due, or near enough to join a visit that is made anyway."""
+    return state.is_due or (_is_near(fleet, vehicle, state) and not is_skipped(fleet, vehicle, state.service))
 
 
 @rule(inline=False)
 def order_services(fleet: Fleet, vehicle: Vehicle) -> None:
-    """Put on the order each service that is due, or near enough, unless another includes it."""
+    """Put on the order each service that is wanted, unless another includes it."""
     for state in vehicle.service_states:
-        service = state.service
-        if is_due(fleet, vehicle, vehicle.services_due, service.index) or _is_near(fleet, vehicle, service):
+        if is_wanted(fleet, vehicle, state) and (state.grounds or is_done_here(vehicle, state.service.work)):
             state.on_order = True
-            for index in service.includes:
+            for index in state.service.includes:
                 vehicle.service_states[index].included = True
     for state in vehicle.service_states:
         if state.on_order and not state.included:
@@ -40,34 +100,63 @@ def order_services(fleet: Fleet, vehicle: Vehicle) -> None:
 
 
 @rule
-def task_for(vehicle: Vehicle, element: Element, task: int) -> float:
-    """The largest chance or share with which the order's services name an element."""
-    strongest = 0.0
-    for state in vehicle.services:
-        strongest = max(strongest, state.service.tasks[task][element.index])
-    return strongest
+def grounding_replaces(vehicle: Vehicle, element: Element) -> bool:
+    """Whether a service that has grounded the vehicle replaces an element's parts."""
+    found = False
+    for state in vehicle.service_states:
+        found |= state.grounds and state.service.tasks[element.index].replaces
+    return found
 
 
 @rule(inline=False)
 def complete_services(fleet: Fleet, vehicle: Vehicle) -> None:
-    """The order's services take effect, on working parts that have no job."""
+    """The order's services take effect, on the parts that are in use and aren't being replaced."""
     for element in vehicle.type.preventive:
-        share = task_for(vehicle, element, REJUVENATES)
+        share = 0.0
+        for state in vehicle.services:
+            share = max(share, state.service.tasks[element.index].rejuvenation)
         for slot in range(element.first, element.first + element.count if share > 0 else 0):
             part = vehicle.parts[slot]
-            if not part.failed and not part.on_order:
-                rejuvenate(fleet, vehicle, part, share)
+            if not part.dead and (not part.on_order or part.job.kind == REPAIR):
+                wear.rejuvenate(fleet, vehicle, part, share)
     for state in vehicle.service_states:
         if state.on_order or state.included:
-            restart_counter(fleet, vehicle, state.service)
-        state.on_order = False
-        state.included = False
+            _restart(fleet, vehicle, state)
     vehicle.services.clear()
 
 
 @rule
-def _is_near(fleet: Fleet, vehicle: Vehicle, service: Service) -> bool:
+def _restart(fleet: Fleet, vehicle: Vehicle, state: ServiceState) -> None:
+    service, use, time = state.service, state.due_use, state.due_time
+    if service.every.use == service.every.time == NEVER and state.on_order and time > state.fell_due_time:
+        state.on_order = False  # a user's process has called the vehicle in again meanwhile
+        return
+    meets_due_point = state.on_order or _is_near(fleet, vehicle, state)
+    punctuality.clear_due(fleet, vehicle, state)
+    state.on_order = state.included = state.grounds = False
+    count_from_now(fleet, vehicle, state)
+    if service.timing == ON_DATES and meets_due_point:
+        set_due(vehicle, state, NEVER, next_date(fleet.plan.calendar, service.dates, max(time, fleet.now)))
+    elif service.timing == FIXED and meets_due_point:
+        by_use, by_time = interval_in_use(vehicle, service), interval_in_time(vehicle, service)
+        use = _next_point(use, by_use, vehicle.use, service.early)
+        set_due(vehicle, state, use, _next_point(time, by_time, fleet.now, service.early))
+    elif service.timing == FIXED:
+        set_due(vehicle, state, use, time)
+
+
+@rule
+def _next_point(due: float, interval: float, reading: float, early: float) -> float:
+    """The due point after the one that was met. Missed ones merge, and a clock that was far from due starts again."""
+    if interval == NEVER or due - reading > early * interval + SLACK:
+        return reading + interval
+    return due + interval * (max(floor((reading + SLACK - due) / interval), 0) + 1)
+
+
+@rule
+def _is_near(fleet: Fleet, vehicle: Vehicle, state: ServiceState) -> bool:
     """Whether it is in the last share of its interval, on either clock."""
-    due, use, time = vehicle.services_due, interval_in_use(vehicle, service), interval_in_time(vehicle, service)
-    by_use = use < NEVER and value_of(due.use, service.index) - vehicle.use <= service.early * use + SLACK
-    return by_use or (time < NEVER and value_of(due.time, service.index) - fleet.now <= service.early * time + SLACK)
+    service = state.service
+    use, time = interval_in_use(vehicle, service), interval_in_time(vehicle, service)
+    by_use = use < NEVER and state.due_use - vehicle.use <= service.early * use + SLACK
+    return by_use or (time < NEVER and state.due_time - fleet.now <= service.early * time + SLACK)

@@ -1,4 +1,4 @@
-"""How single outcomes spread, as against how well their mean is known: budgets, and runs without a stop."""
+"""How single outcomes spread, as against how well their mean is known: budgets, periods, and runs without a stop."""
 
 import numpy as np
 import pandas as pd
@@ -6,6 +6,8 @@ from scipy import special
 
 from fleetrel.experiments.estimation.details import Details
 from fleetrel.experiments.estimation.totals import per_vehicle
+from fleetrel.experiments.frames.columns import Estimates
+from fleetrel.experiments.frames.over_time import dates_at
 from fleetrel.model.setup import Model
 from fleetrel.scenario.values.units import YEAR
 from fleetrel.sensors.sources import Floats
@@ -13,16 +15,39 @@ from fleetrel.sensors.sources import Floats
 _CURVE_POINTS = 120
 
 
-def budget(model: Model, details: Details, confidence: float) -> pd.DataFrame:
-    """P10, P50 and P90 of each year's cost, each with the interval that order statistics give it."""
-    costs, edges = np.concatenate(details.yearly_costs), np.array(model.year_edges) / YEAR
-    z, rows = special.ndtri((1 + confidence) / 2), []
-    for name, share in (("P10", 0.1), ("P50", 0.5), ("P90", 0.9)):
-        reach = z * np.sqrt(share * (1 - share) / len(costs))
-        value, low, high = np.quantile(costs, np.clip([share, share - reach, share + reach], 0, 1), axis=0)
-        years = {"year": np.arange(1, len(edges)), "length_years": np.diff(edges)}
-        rows.append(pd.DataFrame(years | {"percentile": name, "cost": value, "low": low, "high": high}))
+def budget(run: Estimates) -> pd.DataFrame:
+    """P10, P50 and P90 of each year's cost. Where vehicles are retired, also the mean number bought in the year."""
+    edges = np.array(run.model.divisions.years)
+    years = {"year": np.arange(1, len(edges)), "length_years": np.diff(edges) / YEAR} | dates_at(
+        run.scenario, edges[:-1]
+    )
+    bought = run.counter("years", "retirements") if any(kind.retires for kind in run.model.plan.types) else {}
+    plan = {f"retirements_{end}".removesuffix("_mean"): bought[end] for end in ("mean", "low", "high") if bought}
+    costs = np.concatenate(run.details.yearly_costs)
+    rows = [
+        pd.DataFrame(years | {"percentile": name, "cost": value, "low": low, "high": high} | plan)
+        for name, (value, low, high) in _percentiles(costs, len(costs), run.confidence).items()
+    ]
     return pd.concat(rows).sort_values("year", kind="stable", ignore_index=True)
+
+
+def periods(run: Estimates) -> pd.DataFrame:
+    """P10, P50 and P90 of the availability in single periods. For the interval, a replication counts as one."""
+    rows = []
+    if run.details.periods:
+        values, guarantee = np.concatenate(run.details.periods), run.scenario.guarantee
+        name = guarantee.per if guarantee else "year" if run.model.divisions.period == YEAR else "month"
+        rows = [(name, key, *each) for key, each in _percentiles(values.ravel(), len(values), run.confidence).items()]
+    return pd.DataFrame(rows, columns=["period", "percentile", "availability", "low", "high"])
+
+
+def _percentiles(values: Floats, count: int, confidence: float) -> dict[str, Floats]:
+    """Each with the interval that order statistics give it, from so many independent values."""
+    z, found = special.ndtri((1 + confidence) / 2), {}
+    for name, share in (("P10", 0.1), ("P50", 0.5), ("P90", 0.9)):
+        reach = z * np.sqrt(share * (1 - share) / count)
+        found[name] = np.quantile(values, np.clip([share, share - reach, share + reach], 0, 1), axis=0)
+    return found
 
 
 def survival(model: Model, details: Details, confidence: float) -> pd.DataFrame:

@@ -1,0 +1,76 @@
+"""Deciding a failed part's job, and whether a warranty pays for it."""
+
+from fleetrel.kernel.rules import rule
+from fleetrel.model.basics import draws
+from fleetrel.model.basics.clock import SLACK
+from fleetrel.model.parts import policy
+from fleetrel.model.parts.wear import has_reached
+from fleetrel.model.plan.values import NEVER
+from fleetrel.model.plan.work import REPAIR, RETIRE, Choice, Mode, Option, Work
+from fleetrel.model.state.fleet import Fleet
+from fleetrel.model.state.parts import NO_CLAIM, Part
+from fleetrel.model.state.vehicles import Vehicle
+from fleetrel.model.stock import shelves
+from fleetrel.model.vehicles import ages
+
+
+@rule
+def respond(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
+    """Choose the job for a part's latest failure, and claim the spare that it needs."""
+    element = part.element
+    if element.warranted:
+        claim_warranty(fleet, vehicle, part)
+    if part.claim != NO_CLAIM or (element.ages_with_defects and part.defects.count > 1 and part.job.kind != REPAIR):
+        return  # a replacement is on its way, and serves this failure too
+    option = _option_for(fleet, vehicle, part, element.modes[part.mode])
+    if element.can_write_off and option.kind == RETIRE:
+        vehicle.written_off = not fleet.plan.is_prehistory
+        option = option if vehicle.written_off else element.replace_with
+    shelves.claim(fleet, part, option)
+    if element.ages_with_defects and option.kind == REPAIR:
+        _add_repair(part, option.work)
+
+
+@rule(inline=False)
+def claim_warranty(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
+    warranty = part.warranty
+    own = vehicle.use + SLACK < warranty.ends_use and fleet.now + SLACK < warranty.ends_time
+    whole = part.element.in_vehicle_warranty and ages.is_younger(fleet, vehicle, vehicle.type.ownership.warranty)
+    warranty.claimed = own or whole
+
+
+@rule
+def planned_option(part: Part, otherwise: Option) -> Option:
+    """The job that has been decided for a part, if one has."""
+    return part.job if (part.failed and not part.hidden) or part.claim != NO_CLAIM else otherwise
+
+
+@rule(inline=False)
+def _add_repair(part: Part, work: Work) -> None:
+    """Each failure to be repaired has a time and a price of its own."""
+    defects, stream = part.defects, draws.branch(part.stream, part.defects.repairs)
+    price = draws.draw(work.price, stream, draws.PRICE)
+    defects.repairs += 1
+    defects.labour += work.crew * draws.draw(work.time, stream, draws.WORK)
+    defects.price += price
+    defects.refund += price if part.element.warranted and part.warranty.claimed else 0.0
+
+
+@rule
+def _option_for(fleet: Fleet, vehicle: Vehicle, part: Part, mode: Mode) -> Option:
+    for choice in mode.choices:
+        if not choice.conditional or _holds(fleet, vehicle, part, choice):
+            return choice.option
+    return mode.options[policy.ask(fleet, vehicle, part, mode.index)]
+
+
+@rule(inline=False)
+def _holds(fleet: Fleet, vehicle: Vehicle, part: Part, choice: Choice) -> bool:
+    by_vehicle = choice.max_vehicle_age
+    return (
+        part.repairs + part.defects.repairs < choice.max_repairs
+        and not has_reached(fleet, vehicle, part, choice.max_age)
+        and (min(by_vehicle.use, by_vehicle.time) == NEVER or ages.is_younger(fleet, vehicle, by_vehicle))
+        and (not choice.if_in_stock or shelves.at_hand(fleet, choice.option))
+        and (choice.up_to >= 1 or draws.uniform(part.stream, draws.RESPONSE) <= choice.up_to)
+    )

@@ -1,0 +1,194 @@
+"""Vehicles, their duties, the workshops, and the run as a whole."""
+
+from dataclasses import dataclass
+
+from fleetrel.kernel.rules import Bits, Feature, PythonOnly
+from fleetrel.model.accounts.books import Layout
+from fleetrel.model.plan.values import Calendar, Law, Limit, Profile, Timetable
+from fleetrel.model.plan.work import Element, Service, Supply
+
+JOB_DUE, SERVICE_DUE, PART_GROUNDS, SERVICE_GROUNDS, TIME_TO_BOOK, PACE_CHANGES, RETIREMENT = range(7)
+"""What a line of a vehicle's diary is for."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class DiaryLine:
+    purpose: int
+    index: int
+    """The part's slot, or the service's number."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class KnownAge:
+    """A roster's word that a part was fitted, or a service done, so long ago."""
+
+    is_service: bool
+    slot: int
+    ago: Law
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class RosterEntry:
+    """One vehicle as it enters the run."""
+
+    name: str
+    key: Bits
+    age: Law
+    known: tuple[KnownAge, ...]
+    condition: int
+    """-1 where it is drawn."""
+    back_in: float
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Condition:
+    name: str
+    index: int
+    up_to: float
+    life_factor: float
+    work_factor: float
+    interval_factor: float
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Duties:
+    """Those that the vehicles of one type share, or of several."""
+
+    name: str
+    index: int
+    size: int
+    runs: Timetable
+    demand: Profile
+    peak: int
+    varies: Feature
+    """Whether vehicles go on and off duty as demand changes."""
+    rises: tuple[float, ...]
+    """The hours of the week at which demand rises."""
+    spaced: bool
+    """Whether the scenario says how many are required."""
+    reserve: int
+    postpone_at_most: float
+    postpone_is_set: bool
+    served: tuple[Timetable, ...]
+    """By workshop, the running hours in which it is open."""
+    longest_spared: tuple[float, ...]
+    """By workshop, the most work for which one vehicle can be spared at some time of the week."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Ownership:
+    price: float
+    resale_at_new: float
+    resale_kept_per_year: float
+    retire_at: Limit
+    delivery: Law
+    warranty: Limit
+    wear_per_year: float
+    cost_per_hour: float
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class VehicleType:
+    name: str
+    index: int
+    size: int
+    duties: Duties
+    runs: Timetable
+    speed: float
+    mean_use: float
+    """Running hours to a calendar hour."""
+    bands_per_hour: float
+    recovery: Law
+    recovery_cost: Law
+    home: int
+    ownership: Ownership
+    elements: tuple[Element, ...]
+    preventive: tuple[Element, ...]
+    """Elements whose working parts a visit may act on."""
+    services: tuple[Service, ...]
+    conditions: tuple[Condition, ...]
+    entries: tuple[RosterEntry, ...]
+    diary: tuple[DiaryLine, ...]
+    booking_line: int
+    pace_line: int
+    retirement_line: int
+    paced: Feature
+    retires: Feature
+    starts_down: Feature
+    seasonal: bool
+    bookings: tuple[int, ...]
+    """The kinds of booking that a vehicle may need: twice the workshop's number, plus 1 for long work."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class WorkshopPlan:
+    name: str
+    index: int
+    bays: int
+    """0 means unlimited."""
+    open: Timetable
+    working_day: float
+    longest_opening: float
+    labour_rate: float
+    paced: Feature
+    """Whether a visit's length depends on who works on it, and so isn't known when it starts."""
+    mechanics: Profile
+    """Infinite where they aren't counted."""
+    rates: Profile
+    most_mechanics: float
+    jobs_at_once: int
+    productive: float
+    overtime_at_most: float
+    overtime_pay: float
+    always_has_room: bool
+    long_bays: int
+    """The most that its own vehicles' long visits may hold."""
+    transfer: Law
+    overflows: Feature
+    overflow_to: int
+    overflow_after: float
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Mark:
+    """A stop of the monitor."""
+
+    time: float
+    step: int
+    year: int
+    change_outs: int
+    """The records of the step, the year and the change-outs that run on from here."""
+    period: int
+    period_hours: float
+    """The record of a period that ends here, or -1, and its scheduled vehicle-hours."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Plan:
+    warm_up: float
+    end: float
+    calendar: Calendar
+    always: Timetable
+    types: tuple[VehicleType, ...]
+    duties: tuple[Duties, ...]
+    several_groups: Feature
+    workshops: tuple[WorkshopPlan, ...]
+    several_workshops: Feature
+    supplies: tuple[Supply, ...]
+    downtime_rate: float
+    shortfall_rate: float
+    prices_downtime: bool
+    prices_failed_hours: Feature
+    bay_rate: float
+    discount_rate: float
+    inflation: float
+    """Both continuous, an hour."""
+    promised: float
+    penalty_per_point: float
+    marks: tuple[Mark, ...]
+    bands_by_distance: bool
+    has_policies: bool
+    layout: PythonOnly[Layout]
+    is_prehistory: bool = False
+    past: "Plan | None" = None
+    """The rules by which used vehicles have lived."""

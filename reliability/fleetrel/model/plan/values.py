@@ -1,0 +1,71 @@
+"""Laws, limits, and the week and the year."""
+
+from dataclasses import dataclass
+from math import inf
+from typing import Final
+
+NEVER: Final = inf
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Law:
+    """A sensor's table (see `sensors.table`), and how its values turn into hours, or for a price into money."""
+
+    fixed: bool
+    """Whether it always gives `mean`."""
+    mean: float
+    scale: float = 1.0
+    """Hours to one of the table's values."""
+    on_use: bool = False
+    """Whether it runs on the use clock, as against the calendar."""
+    by_distance: bool = False
+    cells: tuple[float, ...] = ()
+    guide: tuple[int, ...] = ()
+    knots: tuple[float, ...] = ()
+    cubics: tuple[float, ...] = ()
+    starts: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Limit:
+    """An age or interval that ends when any of these is reached."""
+
+    distance: float = NEVER
+    hours: float = NEVER
+    time: float = NEVER
+    use: float = NEVER
+    """The less of `distance` and `hours`."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Timetable:
+    """Weekly windows, in hours from the start of the run. The first is an empty one at 0, so that lookups find one."""
+
+    always: bool
+    weekly: float
+    starts: tuple[float, ...]
+    ends: tuple[float, ...]
+    before: tuple[float, ...]
+    """The hours in the week's earlier windows."""
+    closings: tuple[float, ...]
+    """Each window's true end, which may lie in the next week."""
+    lengths: tuple[float, ...]
+    """And its true length."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Profile:
+    """A number that changes through the week, such as the vehicles required. Its first piece starts at 0."""
+
+    starts: tuple[float, ...]
+    values: tuple[float, ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Calendar:
+    new_year: float
+    """The time of 1 January of `year`."""
+    year: int
+    has_leap_years: bool
+    hour_of_week: float
+    """Of time 0, from Monday 00:00."""

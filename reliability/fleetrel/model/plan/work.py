@@ -1,0 +1,200 @@
+"""Elements and services, and the work that they cause."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Final
+
+from fleetrel.kernel.rules import Bits, Feature, PythonOnly
+from fleetrel.model.plan.values import NEVER, Law, Limit
+
+NEW, REFURBISHED, REPAIR, RETIRE = range(4)
+OPTION_NAMES: Final = ("new", "refurbished", "repair", "retire")
+STOP, ROAD_CALL, DEFERRED, HIDDEN = range(4)
+EVERY, FIXED, ON_DATES, ONCE = range(4)
+"""How a service falls due."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Work:
+    """What a job or a service takes."""
+
+    price: Law
+    time: Law
+    """With the whole crew."""
+    crew: float
+    workshop: int
+    """-1 where any will do."""
+    long: bool
+    """Whether it takes over a week, in a workshop where that holds other work up."""
+    placed: Feature
+    """Whether it names a workshop or is long, so that not every visit does it."""
+    booking: int
+    """Which of a vehicle's bookings it needs, as planned work."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Supply:
+    """How a shelf is stocked."""
+
+    index: int
+    subject: int
+    option: int
+    key: Bits
+    stock: int
+    reorder_at: int
+    price: float
+    holding: float
+    """An hour: of each bought part on the shelf, or of each part in a pool."""
+    lead_time: Law
+    circulates: bool
+    counts_rebuilds: bool
+    turnaround: Law
+    benches: int
+    """0 means unlimited."""
+    scrap: float
+    scrap_cost: float
+    in_transit: int
+    """How many shipments are seldom exceeded at once."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Option:
+    kind: int
+    given: bool
+    work: Work
+    life: Law
+    lives: tuple[Law, ...]
+    """Where parts keep their count of rebuilds: the life for each count from 0. The last applies from there on."""
+    max_rebuilds: float
+    circulates: bool
+    warranty: Limit
+    shelf: int
+    """-1 where it is always at hand."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Choice:
+    """One line of a response to failure. The first that holds applies."""
+
+    option: Option
+    conditional: bool
+    up_to: float
+    """Holds if the failure's uniform number is no greater."""
+    max_repairs: float
+    max_age: Limit
+    max_vehicle_age: Limit
+    if_in_stock: bool
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Damage:
+    element: int
+    chance: float
+    key: Bits
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Mode:
+    name: str
+    index: int
+    counter: int
+    up_to: float
+    effect: int
+    cost: Law
+    options: tuple[Option, ...]
+    choices: tuple[Choice, ...]
+    """Empty where a policy decides."""
+    policy: PythonOnly[Callable[[Any, Any], str | None] | None]
+    damages: tuple[Damage, ...]
+    ground_after: Limit
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Element:
+    name: str
+    index: int
+    subject: int
+    """Its number among the scenario's elements and services, from 1."""
+    key: Bits
+    first: int
+    """The slot of its first position among a vehicle's parts."""
+    count: int
+    needed: int
+    """0 where the mode alone decides whether a failure stops the vehicle."""
+    options: tuple[Option, ...]
+    modes: tuple[Mode, ...]
+    warning: Law
+    restoration: float
+    kijima: int
+    job_line: int
+    """The line of a vehicle's diary for its first position's job, or -1 if none can ever be planned."""
+    ground_line: int
+    """Likewise for when a deferred failure grounds the vehicle."""
+    replace_at: Limit
+    opportunity_at: Limit
+    defer_at_most: Limit
+    replace_with: Option
+    preventive_at_any_visit: bool
+    """Whether it has an opportunity age, or a policy for visits."""
+    inspected: bool
+    asks_at_visit: bool
+    at_visit: PythonOnly[Callable[[Any, Any], str | None] | None]
+    ages_with_defects: bool
+    """Whether a part with a deferred failure stays in use."""
+    hides: Feature
+    """Whether it has a hidden mode."""
+    damages: Feature
+    """Whether it can damage or be damaged."""
+    can_write_off: Feature
+    delay_time: Feature
+    """Whether its life is the time to a defect, and it fails `warning` later."""
+    warranted: Feature
+    in_vehicle_warranty: bool
+    paced: Feature
+    """Whether it ages faster in some seasons, or in an older vehicle."""
+    monthly_pace: tuple[float, ...]
+    wear_exponent: float
+    cost_per_hour_failed: float
+    past_index: int
+    """Its place among the elements that used vehicles have had, or -1."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Task:
+    """What a service does to one element."""
+
+    replaces: bool = False
+    chance: float = 0.0
+    """Of finding a defect or a hidden failure."""
+    wear_limit: float = NEVER
+    error: float = 0.0
+    """Of a reading of wear."""
+    rejuvenation: float = 0.0
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Service:
+    name: str
+    index: int
+    subject: int
+    counter: int
+    key: Bits
+    work: Work
+    timing: int
+    every: Limit
+    """Or the age at which it is done once."""
+    dates: tuple[float, ...]
+    """As the month from 0, plus the day from 0 in 32nds."""
+    early: float
+    not_within: Limit
+    line: int
+    """In a vehicle's diary."""
+    ground_line: int
+    ground_share: float
+    ground_after: Limit
+    includes: tuple[int, ...]
+    tasks: tuple[Task, ...]
+    """By element."""
+    replacing_hours: float
+    """The mean time of the replacements that it always makes."""
+    past_index: int

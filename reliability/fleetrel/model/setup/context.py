@@ -1,0 +1,93 @@
+"""What the elements and services of one vehicle type are built against."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from fleetrel.model.plan.depot import DiaryLine, VehicleType, WorkshopPlan
+from fleetrel.model.plan.values import NEVER, Limit
+from fleetrel.model.plan.work import Work
+from fleetrel.model.setup.values import ZERO, to_duration, to_limit, to_price
+from fleetrel.scenario import Scenario
+from fleetrel.scenario.keys import vehicles
+from fleetrel.scenario.keys.options import Job as GivenJob
+from fleetrel.scenario.values.units import Quantity
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """Of the records that count for each thing, by name. A thing that only a past knows counts for nobody."""
+
+    subjects: Mapping[tuple[str, str], int]
+    modes: Mapping[tuple[str, str], int]
+    services: Mapping[str, int]
+    shelves: Mapping[tuple[str, int], int]
+
+
+@dataclass
+class TypeContext:
+    scenario: Scenario
+    name: str
+    numbers: Numbers
+    workshops: tuple[WorkshopPlan, ...]
+    """None in a past, whose visits wait for nothing."""
+    past: VehicleType | None = None
+    """The type as used vehicles have known it."""
+    diary: list[DiaryLine] = field(default_factory=list)
+    bookings: list[int] = field(default_factory=list)
+
+    @property
+    def is_prehistory(self) -> bool:
+        return not self.workshops
+
+    @cached_property
+    def vehicle(self) -> vehicles.VehicleType:
+        return self.scenario.fleet[self.name]
+
+    @cached_property
+    def speed(self) -> float:
+        return self.vehicle.speed
+
+    @cached_property
+    def element_names(self) -> list[str]:
+        return list(self.scenario.elements_of(self.vehicle))
+
+    @cached_property
+    def home(self) -> int:
+        return max(self._workshop(self.scenario.home_of(self.vehicle)), 0)
+
+    def limit(self, quantities: tuple[Quantity, ...]) -> Limit:
+        return to_limit(quantities, self.speed)
+
+    def add_lines(self, purpose: int, first: int = 0, count: int = 1) -> int:
+        """Give some things a line each in the diary. Returns the first."""
+        self.diary += [DiaryLine(purpose, index) for index in range(first, first + count)]
+        return len(self.diary) - count
+
+    def work(self, job: GivenJob, more_hours: float = 0.0) -> Work:
+        """`more_hours` are those of other jobs that always come with it."""
+        if self.is_prehistory:
+            return Work(ZERO, ZERO, 1.0, -1, False, False, self._booking(0))
+        time, named = (
+            to_duration(self.scenario.time_of(job)),
+            self._workshop(job.workshop) if len(self.workshops) > 1 else -1,
+        )
+        site = self.workshops[named if named >= 0 else self.home]
+        long = bool(site.bays or site.most_mechanics < NEVER) and time.mean + more_hours > site.open.weekly
+        return Work(
+            to_price(job.price),
+            time,
+            float(job.crew),
+            named,
+            long,
+            named >= 0 or long,
+            self._booking(2 * site.index + long),
+        )
+
+    def _workshop(self, name: str | None) -> int:
+        return next((each.index for each in self.workshops if each.name == name), -1)
+
+    def _booking(self, kind: int) -> int:
+        if kind not in self.bookings:
+            self.bookings.append(kind)
+        return self.bookings.index(kind)

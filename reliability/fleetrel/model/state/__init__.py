@@ -1,0 +1,1 @@
+"""Everything that changes during a replication. A record names those that own it by number."""

@@ -1,0 +1,128 @@
+"""Workshops, and the fleet as a whole."""
+
+from dataclasses import dataclass, field
+
+from fleetrel.kernel.processes import Simulation, TimedActor
+from fleetrel.kernel.rules import Bits, Buffer, Counters, Pool
+from fleetrel.model.accounts.books import Books
+from fleetrel.model.accounts.counters import Step, WorkshopCounters, Year
+from fleetrel.model.plan.depot import Plan, WorkshopPlan
+from fleetrel.model.plan.values import NEVER
+from fleetrel.model.state.parts import Part, QueueNode, Shelf, Shipment
+from fleetrel.model.state.vehicles import Booking, Cover, Group, Job, Payer, Vehicle
+
+
+@dataclass(slots=True, eq=False)
+class BookingQueue:
+    """One group's bookings at one workshop, oldest first."""
+
+    head: QueueNode = field(default_factory=QueueNode)
+    next_deadline: float = NEVER
+    """No later than when one of them next stops being passed over."""
+    needs_scan: bool = False
+    """Whether one might go in even though no vehicle can be spared."""
+
+
+@dataclass(slots=True, eq=False)
+class WorkEstimate:
+    """Scratch sums over a visit's jobs: the longest mean time, all of them, and all their labour."""
+
+    longest: float = 0.0
+    total: float = 0.0
+    labour: float = 0.0
+
+
+@dataclass(slots=True, eq=False)
+class Guests:
+    """Users' processes that want a bay, or a mechanic."""
+
+    waiting: int = 0
+    holding: int = 0
+
+
+@dataclass(slots=True, eq=False)
+class Workshop(TimedActor):
+    plan: WorkshopPlan
+    counters: WorkshopCounters
+    free_bays: int
+    bookings: tuple[BookingQueue, ...]
+    """By group."""
+    at_work: tuple[QueueNode, ...]
+    """Where it is paced: stopped vehicles, planned visits and long ones, each in the order of taking a bay."""
+    queue: QueueNode = field(default_factory=QueueNode)
+    """Stopped vehicles that wait for a bay."""
+    wanting: int = 0
+    """Those, its bookings and its guests."""
+    long_visits: int = 0
+    inbound: int = 0
+    """Called in, and on their way."""
+    lacks_mechanic: bool = False
+    """Whether that, and not a bay, is what the queue waits for."""
+    since: float = 0.0
+    on_shift: float = 0.0
+    rate: float = 0.0
+    idle: float = 0.0
+    spare: float = 0.0
+    """Mechanics with no job; and those, with the ones on long visits."""
+    overtime_until: float = 0.0
+    bay_guests: Guests = field(default_factory=Guests)
+    mechanic_guests: Guests = field(default_factory=Guests)
+
+
+@dataclass(slots=True, eq=False)
+class Monitor(TimedActor):
+    mark: int = 0
+    since: float = 0.0
+    downtime_before: float = 0.0
+    """The fleet's, at the start of the present period."""
+
+
+@dataclass(slots=True, eq=False)
+class Foreman(TimedActor):
+    pass
+
+
+@dataclass(slots=True, eq=False)
+class Fleet(Simulation):
+    ORDER = (Monitor, Shipment, Workshop, Vehicle, Group, Foreman)
+
+    plan: Plan
+    books: Books
+    step: Step
+    year: Year
+    nobody: Payer
+    """Pays the costs that belong to no vehicle."""
+    cover: Cover
+    monitor: Monitor
+    foreman: Foreman
+    workshops: tuple[Workshop, ...]
+    groups: tuple[Group, ...]
+    idle_jobs: Pool[Job]
+    pending_shipments: Buffer[Shipment]
+    vehicles: tuple[Vehicle, ...]
+    parts: tuple[Part, ...]
+    bookings: tuple[Booking, ...]
+    shelves: tuple[Shelf, ...]
+    log: Buffer[float]
+    facts: Buffer[float]
+    """What a user's policy is told."""
+    past: "Fleet | None"
+    tracing: bool
+    key: Bits = 0
+    serial: int = 0
+    change_outs: int = -1
+    """With an element's number, the place of its record for the present step."""
+    wanting_bays: int = 0
+    backlog: int = 0
+    """Services that are due, and not yet begun."""
+    backlog_since: float = 0.0
+    estimate: WorkEstimate = field(default_factory=WorkEstimate)
+    stuck: int = -1
+    """The number of an element or service that loops."""
+
+    def counters(self) -> list[Counters]:
+        return self.books.records()
+
+    def timed_actors(self) -> list[TimedActor]:
+        shipments = (shipment for shelf in self.shelves for shipment in shelf.idle_shipments)
+        return [self.monitor, self.foreman, *self.workshops, *self.groups, *self.vehicles, *shipments]

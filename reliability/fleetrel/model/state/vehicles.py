@@ -1,0 +1,187 @@
+"""Vehicles, and the groups in which they share duties."""
+
+from dataclasses import dataclass, field
+
+from fleetrel.kernel.min_tree import MinTree
+from fleetrel.kernel.processes import TimedActor
+from fleetrel.kernel.rules import Bits, Buffer
+from fleetrel.model.accounts.counters import Amount, CoverCounters, SubjectAccount, TypeCounters, VehicleAccount
+from fleetrel.model.plan.depot import Condition, Duties, RosterEntry, VehicleType
+from fleetrel.model.plan.values import NEVER
+from fleetrel.model.state.parts import Part, QueueNode, ServiceState
+
+UP, HELD, QUEUED, IN_BAY, ABSENT = range(5)
+"""A vehicle's stage. HELD waits for its recovery or for parts. ABSENT is in transit, or not yet delivered."""
+
+
+@dataclass(slots=True, eq=False)
+class Agenda:
+    """Numbered things that fall due, on either of a vehicle's clocks."""
+
+    use: MinTree
+    time: MinTree
+
+
+@dataclass(slots=True, eq=False)
+class Payer:
+    """Whose a cost is."""
+
+    account: VehicleAccount
+    counters: TypeCounters
+
+
+@dataclass(slots=True, eq=False)
+class Job:
+    """One item of a visit that has begun."""
+
+    account: SubjectAccount
+    corrective: bool = False
+    hours: float = 0.0
+    """With its whole crew."""
+    crew: float = 1.0
+    left: float = 0.0
+    hands: float = 0.0
+    """The mechanics who are on it now."""
+
+
+@dataclass(slots=True, eq=False)
+class Booking:
+    """A vehicle's wish for a visit to one workshop, for long work or for the rest."""
+
+    index: int
+    vehicle: int
+    workshop: int
+    long: bool
+    node: QueueNode
+    wanted: bool = False
+    made: bool = False
+    site: int = 0
+    """The workshop at which it waits, which is another once it has overflowed."""
+    since: float = 0.0
+    blocked_since: float = NEVER
+    """When it could first have gone in, but for a bay or a mechanic."""
+    hours: float = -1.0
+    """The mean time of its known work, or -1 if that is to be worked out again."""
+    in_time_until: float = NEVER
+    """The last moment to call it in that keeps its services on time."""
+
+
+@dataclass(slots=True, eq=False)
+class Cover:
+    """How well the duties of some groups are filled."""
+
+    counters: CoverCounters
+    first_group: int
+    end_group: int
+    since: float = 0.0
+    missed_until: float = -NEVER
+    """The end of the last day on which a pull-out was missed."""
+
+
+@dataclass(slots=True, eq=False)
+class Group(TimedActor):
+    """The vehicles that share some duties."""
+
+    duties: Duties
+    cover: Cover
+    hours_down: tuple[Amount, ...]
+    step_downtime: Amount
+    required: int
+    down: int = 0
+    on_duty: int = 0
+    in_on_booking: int = 0
+    shortfall_each: float = 0.0
+    """What a vehicle would owe for shortfall, had it been down all along."""
+    present_shortfall_each: float = 0.0
+    standby: QueueNode = field(default_factory=QueueNode)
+    standby_booked: QueueNode = field(default_factory=QueueNode)
+    running: QueueNode = field(default_factory=QueueNode)
+    """Where demand varies: those standing by with a booking, and those on duty."""
+    expected: QueueNode = field(default_factory=QueueNode)
+    """Those that have a bay, and so are expected back."""
+
+
+@dataclass(slots=True, eq=False)
+class Vehicle(TimedActor):
+    """A place in the fleet, and the vehicle that fills it. The fields that every visit needs come first."""
+
+    index: int
+    account: VehicleAccount
+    payer: Payer
+    blame: SubjectAccount
+    """The element or service that brought it in."""
+    type: VehicleType
+    group: Group
+    condition: Condition
+    failures: Agenda
+    """By part."""
+    diary: Agenda
+    """All else that falls due, by the lines of its type's diary."""
+    jobs: Buffer[Part]
+    services: Buffer[ServiceState]
+    """The work order: its parts, and its services but for those that another includes."""
+    work: Buffer[Job]
+    """The same, once the visit has begun."""
+    deferred: Buffer[Part]
+    """Failed parts that wait for a visit."""
+    due_parts: Buffer[Part]
+    for_bay: QueueNode
+    for_duty: QueueNode
+    parts: tuple[Part, ...]
+    service_states: tuple[ServiceState, ...]
+    stage: int = UP
+    on_duty: bool = False
+    use: float = 0.0
+    """Running hours since time 0, as last read."""
+    idle: float = 0.0
+    """Scheduled hours less use, while on duty."""
+    read_at: float = 0.0
+    """Scheduled hours when its meter was last read."""
+    next_use: float = NEVER
+    """The reading at which something next falls due."""
+    alarm_counts_use: bool = False
+    """Whether its alarm was set while on duty, and so can't be late however its duties change."""
+    band_before: float = 0.0
+    stopped: bool = False
+    """By a failure or by being grounded, as against a booking."""
+    missing: int = 0
+    """The parts that it is waiting for."""
+    recovering: bool = False
+    recovered_at: float = 0.0
+    wanted: int = 0
+    """How many of its bookings are."""
+    due_services: int = 0
+    order_for: int = 0
+    """The workshop whose work is on its order."""
+    site: int = 0
+    """The one that does it."""
+    long_visit: bool = False
+    has_bay: bool = False
+    waiting_since: float = 0.0
+    work_hours: float = 0.0
+    done_at: float = 0.0
+    accrued_to: float = 0.0
+    visit_downtime: float = 0.0
+    burst: int = 0
+    burst_ends: float = -NEVER
+    counted_use: float = 0.0
+    shortfall_paid: float = 0.0
+    present_shortfall_paid: float = 0.0
+    back_at: float = 0.0
+    """When it is expected back."""
+    hands: float = 0.0
+    overtime_hands: float = 0.0
+    absence: int = 0
+    """The cause of downtime, while it is absent."""
+    written_off: bool = False
+    stream: Bits = 0
+    generation: int = 0
+    born_time: float = 0.0
+    hours_before: float = 0.0
+    km_before: float = 0.0
+    """Its hour meter and odometer, less its use."""
+    banded_to: float = 0.0
+    number: int = field(kw_only=True)
+    """Its place among the vehicles of its type."""
+    entry: RosterEntry = field(kw_only=True)
+    bookings: tuple[Booking, ...] = field(kw_only=True)

@@ -1,0 +1,72 @@
+"""Selling a vehicle, or writing it off, and putting a new one in its place."""
+
+from fleetrel.kernel.rules import rule
+from fleetrel.model.accounts import events, ledger, monitor
+from fleetrel.model.accounts.categories import FOR_VEHICLE, VEHICLE_COST
+from fleetrel.model.basics import draws
+from fleetrel.model.basics.agenda import unschedule
+from fleetrel.model.parts import wear
+from fleetrel.model.state.fleet import Fleet
+from fleetrel.model.state.vehicles import Vehicle
+from fleetrel.model.stock import shelves
+from fleetrel.model.vehicles import history
+from fleetrel.model.vehicles.ages import YEAR
+from fleetrel.model.workshop import bookings, punctuality, visits
+
+
+@rule(inline=False)
+def retire(fleet: Fleet, vehicle: Vehicle) -> None:
+    """As planned: its successor was ordered in time, and takes over at once."""
+    _sell(fleet, vehicle)
+    take_successor(fleet, vehicle)
+
+
+@rule(inline=False)
+def write_off(fleet: Fleet, vehicle: Vehicle) -> None:
+    """Its place is down until a successor comes."""
+    events.note_vehicle(fleet, events.WRITE_OFF, vehicle, 0.0)
+    _sell(fleet, vehicle)
+    visits.leave_service(fleet, vehicle)
+    vehicle.stream = draws.advance(vehicle.stream)
+    visits.be_absent(
+        fleet, vehicle, FOR_VEHICLE, draws.draw(vehicle.type.ownership.delivery, vehicle.stream, draws.AGE)
+    )
+
+
+@rule(inline=False)
+def take_successor(fleet: Fleet, vehicle: Vehicle) -> None:
+    vehicle.generation += 1
+    vehicle.written_off = False
+    vehicle.born_time = fleet.now
+    vehicle.hours_before = -vehicle.use
+    vehicle.km_before = -vehicle.use * vehicle.type.speed
+    vehicle.band_before = -vehicle.use * vehicle.type.bands_per_hour
+    history.start_new(fleet, vehicle, draws.branch(draws.branch(fleet.key, vehicle.entry.key), vehicle.generation))
+
+
+@rule(inline=False)
+def _sell(fleet: Fleet, vehicle: Vehicle) -> None:
+    terms = vehicle.type.ownership
+    resale = terms.resale_at_new * terms.resale_kept_per_year ** ((fleet.now - vehicle.born_time) / YEAR)
+    vehicle.account.retirements += 1
+    fleet.year.retirements += 1
+    cost = ledger.spend(fleet, vehicle, fleet.books.subjects[0], VEHICLE_COST, terms.price - resale)
+    events.note(fleet, events.RETIREMENT, vehicle.index, -1, -1, -1, 0.0, cost)
+    monitor.count_use_by_band(fleet, vehicle)
+    for part in vehicle.parts:
+        shelves.withdraw_claim(fleet, part)
+        if part.failed:
+            wear.count_failed_hours(fleet, vehicle, part)
+        part.is_due = False
+    for state in vehicle.service_states:
+        punctuality.abandon(fleet, vehicle, state)
+    for booking in vehicle.bookings:
+        bookings.cancel(fleet, vehicle, booking)
+    for line in range(len(vehicle.type.diary)):
+        unschedule(vehicle.diary, line)
+    vehicle.jobs.clear()
+    vehicle.services.clear()
+    vehicle.deferred.clear()
+    vehicle.due_parts.clear()
+    vehicle.missing = 0
+    vehicle.stopped = vehicle.written_off
