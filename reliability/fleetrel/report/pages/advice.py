@@ -55,7 +55,7 @@ def trade_offs(study: Advice) -> Iterator[str]:
         yield (
             f"“{row['alternative']}” isn't recommended: it saves about {money.rough(row['saving'])}{period} only by "
             f"giving up {number(100 * row['share_lost'], 2)}% of the {row['gives_up']}, which have no price here. It "
-            f"stops paying if one is worth more than {money.rough(row['price'])}. To weigh that, set {row['key']} or "
+            f"stops paying if each is worth more than {money.rough(row['price'])}. To weigh that, set {row['key']} or "
             "give a constraint."
         )
 
@@ -71,7 +71,7 @@ def trade_off_tables(study: Advice) -> list[Table]:
         )
         for row in records(study.trade_offs)
     ]
-    heads = ("Alternative", f"Saves{period}", f"Gives up{period}", "Pays if one is worth under")
+    heads = ("Alternative", f"Saves{period}", f"Gives up{period}", "Pays if each is worth under")
     return [Table.of("Trade-offs, which aren't recommended", heads, rows, "lrrr", 10)] if len(rows) > 1 else []
 
 

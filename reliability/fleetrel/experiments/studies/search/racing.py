@@ -75,7 +75,7 @@ class Racetrack:
         """
         alive, most = self.admit(points), self.judge.most
         count = min(max(stopping.floor_for(self.judge.samples(self.members(alive))) // 25, self.least), most)
-        leader = alive[0] if self.count(alive[0]) else None
+        leader = incumbent = alive[0] if self.count(alive[0]) else None
         while True:
             members = self.members(alive)
             events -= sum(max(count - each.count, 0) * self.runner.effort(each) for each in self.judge.samples(members))
@@ -92,6 +92,8 @@ class Racetrack:
                 or count >= most
                 or self.runner.affordable(events, self.judge.samples(self.members(alive))) < count
             ):
+                if incumbent in alive and self._holds_on(incumbent, leader, count):
+                    leader = incumbent
                 return self._simplest({point: standings[point] for point in alive}, leader, count)
             count = min(2 * count, most)
 
@@ -107,8 +109,11 @@ class Racetrack:
         return self.metric.scale(self.judge.sample(self.candidates[point]).mean(self.metric))
 
     def _best_so_far(self, points: list[Point]) -> Point:
+        """After an interruption. With nothing finished there is nothing to keep, so that goes on up."""
         tried = [point for point in points if self.count(point)] or points
         count = stopping.require_some(self.judge.samples(self.members(tried)))
+        if not self.judge.count(self.members(tried)):
+            raise KeyboardInterrupt
         return min(tried, key=self._standings(tried, count).__getitem__)
 
     def _standings(self, points: Sequence[Point], count: int) -> dict[Point, tuple[int, float]]:
@@ -126,6 +131,11 @@ class Racetrack:
     def _tied(self, point: Point, leader: Point, count: int) -> bool:
         """Whether it can't beat the leader by enough to matter."""
         return self._quoted_gap(point, leader, count).low >= -self.tolerance * self.scale(leader)
+
+    def _holds_on(self, incumbent: Point, leader: Point, count: int) -> bool:
+        """A lead that was won on more replications isn't given up for a gain too small to matter."""
+        slight = self._quoted_gap(incumbent, leader, count).mean < self.tolerance * self.scale(leader)
+        return slight and count < self.count(incumbent) and self.margins(incumbent, _SAFE).least >= 0
 
     def _quoted_gap(self, point: Point, leader: Point, count: int) -> Estimate:
         """Where a cost never settles, the race is run over the longer time that the vehicles may be kept."""
