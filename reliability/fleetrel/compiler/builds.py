@@ -30,7 +30,7 @@ def _load(model: type[Simulation], switches: tuple[tuple[str, bool], ...]) -> Ca
     code = cached(
         f"{name}-{variant}.nbc", lambda: _assemble(cached(f"{name}.nbc", lambda: _translate(model)), switches)
     )
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target())
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target(), use_lmm=True)  # code and data lie together
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
     _LOADED.append(engine)
@@ -65,4 +65,6 @@ def _target() -> Any:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     cpu, features = _processor()
-    return llvm.Target.from_default_triple().create_target_machine(cpu, features, opt=3, jit=True)
+    return llvm.Target.from_default_triple().create_target_machine(
+        cpu, features, opt=3, reloc="pic", codemodel="small", jit=True
+    )

@@ -9,6 +9,7 @@ import ast
 import inspect
 import textwrap
 from collections.abc import Callable, Iterator
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import cache
 from math import inf
@@ -22,6 +23,7 @@ from fleetrel.kernel.rules import RULES
 Function = Callable[..., Any]
 _WAITS = ("wait", "wait_until")
 _NEWS = "_news"
+_SHORTENINGS = 6
 
 
 def tell(simulation: Any, actor: Any, news: int) -> None:
@@ -41,6 +43,7 @@ def translate(process: Function) -> tuple[Function, Function]:
         if lost := read_before_set(blocks.blocks, block) & blocks.local_names:
             name = min(lost).partition("__")[0]
             raise source.error(f"`{name}` is read after a wait, which a local can't outlast; keep it on the actor")
+    blocks.shorten_jumps()
     start = source.define("start", hints, blocks.machine([0], "0"), blocks.names)
     resumed = blocks.machine(blocks.resumptions, f"{blocks.actor}.resume_at")
     return start, source.define("resume", hints | {_NEWS: int}, resumed, blocks.names)
@@ -145,14 +148,43 @@ class _Blocks:
         self.local_names = _assigned(source.body)
 
     def machine(self, entries: list[int], first: str) -> list[ast.stmt]:
-        """A loop over the blocks that can be reached from some."""
-        reached = list(entries)
-        for block in reached:
-            reached += [each for each in dict.fromkeys(jumps_from(self.blocks[block])) if each not in reached]
+        """The blocks that can be reached from some, each after those that lead to it.
+
+        A jump forward then falls through to its block, which LLVM makes a plain jump. Only one back goes round the loop.
+        """
+        order: list[int] = []
+        seen: set[int] = set()
+
+        def visit(block: int) -> None:
+            if block not in seen:
+                seen.add(block)
+                for following in jumps_from(self.blocks[block]):
+                    visit(following)
+                order.insert(0, block)
+
+        for entry in entries:
+            visit(entry)
         cases: list[ast.stmt] = [
-            ast.If(ast.parse(f"{BLOCK} == {n}", mode="eval").body, self.blocks[n], []) for n in sorted(reached)
+            ast.If(ast.parse(f"{BLOCK} == {n}", mode="eval").body, self.blocks[n], []) for n in order
         ]
-        return [*_code(f"{BLOCK} = {first}"), ast.While(ast.Constant(True), [*cases, *_code("return")], [])]
+        loops = any(order.index(to) <= place for place, n in enumerate(order) for to in jumps_from(self.blocks[n]))
+        running = ast.parse(f"{BLOCK} >= 0", mode="eval").body
+        return [*_code(f"{BLOCK} = {first}"), *([ast.While(running, cases, [])] if loops else cases)]
+
+    def shorten_jumps(self) -> None:
+        """A jump to a block that goes straight on to a wait is replaced by a copy of it, which leaves few jumps back."""
+        for _ in range(_SHORTENINGS):
+            for block in self.blocks:
+                branch = block[-1] if block and isinstance(block[-1], ast.If) else None
+                for tail in (branch.body, branch.orelse) if branch else (block,):
+                    target = next(jumps_from(tail[-1:]), None) if isinstance(tail[-1], ast.Assign) else None
+                    if target is not None and self._is_short(self.blocks[target]) and self.blocks[target] is not block:
+                        tail[-1:] = deepcopy(self.blocks[target])
+
+    @staticmethod
+    def _is_short(block: list[ast.stmt]) -> bool:
+        only_jumps = len(block) == 1 and isinstance(block[0], ast.Assign)
+        return only_jumps or (len(block) <= 3 and isinstance(block[-1], ast.Return))
 
     def finish(self, at: int) -> None:
         self.blocks[at] += self._suspension(-1, None)
@@ -250,7 +282,7 @@ class _Blocks:
 
 
 def _jump(block: int) -> list[ast.stmt]:
-    return [*_code(f"{BLOCK} = {block}"), ast.Continue()]
+    return _code(f"{BLOCK} = {block}")
 
 
 def _names(statements: list[ast.stmt]) -> Iterator[ast.Name]:

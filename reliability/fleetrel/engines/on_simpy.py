@@ -1,13 +1,20 @@
 """The SimPy engine, which runs the model's processes as they stand."""
 
+from collections.abc import Callable, Generator, Sequence
+
 import numpy as np
 import simpy
+from simpy.events import ProcessGenerator
 
 from fleetrel.engines.common import Figures, Halt, located, loop_error
 from fleetrel.engines.depot import Depot
+from fleetrel.errors import SimulationError
 from fleetrel.model.accounts.events import LOG_FIELDS
 from fleetrel.model.setup import Model
 from fleetrel.model.workshop.orders import LoopError
+
+UserProcess = Callable[[simpy.Environment, Depot], ProcessGenerator | None]
+"""A SimPy process of a user's. One that only subscribes to events need yield nothing."""
 
 
 def replicate(model: Model, seed: int, replications: range, halt: Halt) -> Figures:
@@ -24,9 +31,13 @@ def trace(model: Model, seed: int, replication: int) -> tuple[Figures, Figures]:
     return np.array(fleet.books.figures()), np.array(fleet.log).reshape(-1, len(LOG_FIELDS))
 
 
-def run_depot(model: Model, seed: int, replication: int, tracing: bool = False) -> Depot:
-    """One replication, run to its end."""
+def run_depot(
+    model: Model, seed: int, replication: int, tracing: bool = False, processes: Sequence[UserProcess] = ()
+) -> Depot:
+    """One replication, run to its end beside a user's processes."""
     depot = Depot(simpy.Environment(), model, seed, replication, tracing)
+    for process in processes:
+        depot.env.process(_named(process, depot))
     with located(seed, lambda: replication):
         try:
             depot.env.run(until=depot.finished)
@@ -34,3 +45,14 @@ def run_depot(model: Model, seed: int, replication: int, tracing: bool = False) 
             fleet = depot.fleet
             raise loop_error(model, max(fleet.stuck, (fleet.past or fleet).stuck)) from None
     return depot
+
+
+def _named(process: UserProcess, depot: Depot) -> ProcessGenerator:
+    """Start it once the fleet has, and name it in any error."""
+    yield depot.env.timeout(0)
+    try:
+        steps = process(depot.env, depot)
+        if isinstance(steps, Generator):
+            yield from steps
+    except Exception as error:
+        raise SimulationError(f"the process '{getattr(process, '__name__', process)}' raised {error!r}") from error
