@@ -4,7 +4,7 @@ from importlib import resources
 from pathlib import Path
 
 import fleetrel
-from fleetrel.cli.options import Changes, Engine
+from fleetrel.cli.options import Changes, Engine, Whole
 from fleetrel.cli.output import complain, console, print_json, require_folder
 from fleetrel.files import require_new, write_files
 
@@ -49,8 +49,8 @@ def trace(
     file: Path,
     /,
     *,
-    replication: int = 0,
-    seed: int | None = None,
+    replication: Whole = 0,
+    seed: Whole = None,
     engine: Engine = "auto",
     vehicle: str | None = None,
     out: Path | None = None,
@@ -74,7 +74,7 @@ def trace(
     scenario = changes.chosen(file)
     if out:
         require_folder(out, ["trace.csv"])
-    events = fleetrel.trace(scenario, replication, seed, engine)
+    events = fleetrel.trace(scenario, replication or 0, seed, engine)
     if vehicle is not None:
         if vehicle not in (names := list(events["vehicle"].unique())):
             raise InputError(f"there is no vehicle '{vehicle}'; {suggest(vehicle, filter(None, names))}")

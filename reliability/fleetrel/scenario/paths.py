@@ -59,9 +59,23 @@ def changed(document: Mapping[str, Any], changes: Mapping[str, object]) -> dict[
             keys = split(result, path)
             _require_name(result, keys, value)
             endless = value is None and keys[0] == "services" and keys[2:] in (("every",), ("at",), ("dates",))
-            result = _with(result, keys, "never" if endless else value)
+            result = _with(result, keys, "never" if endless else copied(value))
     problems.raise_any()
     return result
+
+
+def copied(node: Any, seen: dict[int, Any] | None = None) -> Any:
+    """With mappings and lists of its own, which the caller's later changes can't reach."""
+    seen = {} if seen is None else seen
+    if not isinstance(node, Mapping | list | tuple):
+        return node
+    if id(node) not in seen:
+        seen[id(node)] = node  # for one that holds itself
+        if isinstance(node, Mapping):
+            seen[id(node)] = {key: copied(value, seen) for key, value in node.items()}
+        else:
+            seen[id(node)] = (list if isinstance(node, list) else tuple)(copied(item, seen) for item in node)
+    return seen[id(node)]
 
 
 def _require_name(document: Mapping[str, Any], keys: KeyPath, value: object) -> None:

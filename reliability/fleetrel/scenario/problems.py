@@ -70,6 +70,8 @@ class Source:
     lines: Mapping[KeyPath, int] = field(default_factory=dict)
     encoding: str | None = None
     """Where the user named one. It holds for rosters too."""
+    changed: frozenset[KeyPath] = frozenset()
+    """Keys whose values are no longer those on the file's lines."""
 
     @property
     def folder(self) -> Path:
@@ -84,4 +86,6 @@ class Source:
         return sorted(located, key=lambda problem: problem.line or 0)
 
     def _line(self, path: KeyPath) -> int | None:
+        if any(path[:n] in self.changed for n in range(len(path) + 1)):
+            return 0
         return next((self.lines[path[:n]] for n in range(len(path), -1, -1) if path[:n] in self.lines), None)

@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 from unicodedata import normalize
@@ -12,6 +13,7 @@ from fleetrel.errors import InputError, suggest
 from fleetrel.scenario.keys.elements import Element
 from fleetrel.scenario.keys.sections import Service, VehicleType
 from fleetrel.scenario.roster_status import is_status, rows_down
+from fleetrel.scenario.values.memory import remembered
 from fleetrel.scenario.values.units import UNITS, Clock, Quantity, Unit, parse_quantity
 
 if TYPE_CHECKING:
@@ -52,7 +54,8 @@ class Roster:
             forms = f"'{name} age', '{name} fitted at', 'since {name}' or 'last {name} at'"
             yield f"{self.file} has a column '{header}' that could be an age or a reading; name it {forms}"
 
-    def with_conditions(self, known: Collection[str]) -> "Roster":
+    @remembered
+    def with_conditions(self, known: tuple[str, ...]) -> "Roster":
         """With each condition as the scenario spells it. In a scenario that has none, the column is unused."""
         if not any(listed.condition for listed in self.vehicles):
             return self
@@ -68,7 +71,7 @@ class Roster:
         if vehicle.vehicles and vehicle.vehicles < len(self.vehicles):
             yield f"{self.file} lists {len(self.vehicles)} vehicles, and vehicles is {vehicle.vehicles}"
 
-    @property
+    @cached_property
     def clocks(self) -> set[Clock]:
         return {span.clock for listed in self.vehicles for span in (listed.age, *listed.since.values())}
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,8 @@ from fleetrel.scenario.checks.depot import working_time_problems
 from fleetrel.scenario.checks.options import unpriced_options
 from fleetrel.scenario.keys.sections import Description
 from fleetrel.scenario.keys.vehicles import assign_duties
-from fleetrel.scenario.problems import KeyPath, Problem, Problems, ScenarioError, Source
+from fleetrel.scenario.problems import Problem, Problems, ScenarioError, Source
+from fleetrel.scenario.reuse import to_check, with_known
 from fleetrel.scenario.roster import Roster, read_roster
 from fleetrel.scenario.uncertainty import uncertainty_problems
 from fleetrel.scenario.values.section import problems_in
@@ -46,15 +48,20 @@ class _Origin:
 class Scenario(Description):
     """A fleet, how it wears, and how it is maintained. It takes the keys of a scenario file as arguments."""
 
-    _origin: _Origin = PrivateAttr()
+    _made_from: _Origin = PrivateAttr()
 
     def __init__(self, /, **document: Any) -> None:
-        self._fill(_Origin(document, Source()))
+        self._fill(_Origin(paths.copied(document), Source()))
 
     @classmethod
     def from_saved(cls, document: Mapping[str, Any]) -> "Scenario":
         """The scenario of a saved result, whose numbers were all read with decimal points."""
         return cls(**marks.unmistakable(document))
+
+    @property
+    def _origin(self) -> _Origin:
+        origin: _Origin = self.__pydantic_private__["_made_from"]  # type: ignore[index]  # as an attribute it is slow
+        return origin
 
     @property
     def document(self) -> Mapping[str, Any]:
@@ -71,6 +78,12 @@ class Scenario(Description):
         return self._origin.rosters
 
     @property
+    def distance_unit(self) -> str:
+        """`mi` where every type's daily or yearly distance is written in miles, and else `km`."""
+        given = [each.distance_per_day or each.distance_per_year for each in self.fleet.values()]
+        return "mi" if {distance.unit.name for distance in given if distance} == {"mi"} else "km"
+
+    @cached_property
     def sizes(self) -> dict[str, int]:
         """The number of vehicles of each type."""
         return {name: workload.size_of(each, self.rosters.get(name)) for name, each in self.fleet.items()}
@@ -120,31 +133,38 @@ class Scenario(Description):
         return _make(_Origin(document, _without(self._origin.source, document, changes), parent, own_pasts), self)
 
     def _fill(self, origin: _Origin, known: "Scenario | None" = None) -> None:
-        """Validate, or raise every problem that can be found."""
+        """Validate, or raise every problem that can be found. `known` is the scenario that this is made from."""
         if crowded := list(workload.crowded_sections(origin.document)):
             raise ScenarioError(origin.source.locate(crowded))
+        same_past = known is not None and (origin.parent or known).history is known.history
+        given = with_known(origin.document, known, known.document, same_past) if known else origin.document
         try:
-            self.__pydantic_validator__.validate_python(origin.document, self_instance=self)
+            self.__pydantic_validator__.validate_python(given, self_instance=self)
         except ValidationError as error:
             problems = [*problems_in(error), *inconsistencies(salvage(origin.document), origin.document)]
         else:
-            self._origin = origin
-            problems = [
-                *inconsistencies(self, origin.document, origin.parent and self.history),
-                *self._read_rosters(known),
-            ]
-            problems = problems or list(working_time_problems(self))
-            if not problems:
-                assign_duties(self.fleet, self.sizes, self.history.fleet if origin.parent else {})
-                problems = list(workload.size_problems(self, self.rosters))
-            if known is None or any(origin.document.get(k) is not known.document.get(k) for k in _SOURCES_OF_JOBS):
-                problems = problems or list(unpriced_options(self, self.rosters))
-            if known is None:  # as written, and not varied
-                problems += mixed_currencies(origin.document)
-                problems = problems or list(self._strategy_problems())
-                problems += uncertainty_problems(self, origin.document)
+            self._made_from = origin
+            problems = self._problems(known, same_past)
         if problems:
             raise ScenarioError(origin.source.locate(problems))
+
+    def _problems(self, known: "Scenario | None", same_past: bool) -> list[Problem]:
+        """Those between sections. Each stage counts on the ones before it."""
+        document, history = self.document, self._origin.parent and self.history
+        checked = to_check(self, known) if known and same_past else self
+        problems = [*inconsistencies(checked, document, history), *self._read_rosters(known)]
+        problems = problems or list(working_time_problems(checked))
+        if not problems:
+            if known is None or self.fleet is not known.fleet:
+                assign_duties(self.fleet, self.sizes, history.fleet if history else {})
+            problems = list(workload.size_problems(self, self.rosters))
+        if known is None or any(document.get(k) is not known.document.get(k) for k in _SOURCES_OF_JOBS):
+            problems = problems or list(unpriced_options(checked, self.rosters))
+        if known is None:  # as written, and not varied
+            problems += mixed_currencies(document)
+            problems = problems or list(self._strategy_problems())
+            problems += uncertainty_problems(self, document)
+        return problems
 
     def _read_rosters(self, known: "Scenario | None") -> Problems:
         problems, source = Problems(), self._origin.source
@@ -155,7 +175,7 @@ class Scenario(Description):
             with problems.at(*(path := ("fleet", name, "roster"))):
                 roster = read.get(vehicle.roster) or read_roster(source.folder / vehicle.roster, source.encoding)
                 self._origin.files[vehicle.roster] = roster
-                self._origin.rosters[name] = roster.with_conditions(self.conditions)
+                self._origin.rosters[name] = roster.with_conditions(tuple(self.conditions))
                 lacks = missing_clocks(self, vehicle, dict.fromkeys(roster.clocks, "this"))
                 problems += [Problem(path, text) for text in lacks]
                 problems += [Problem(path, text) for text in roster.size_mistakes(vehicle)]
@@ -193,11 +213,8 @@ def _in_strategy(problem: Problem, name: str, changes: Mapping[str, object]) -> 
 
 def _without(source: Source, document: Mapping[str, Any], changes: Mapping[str, object]) -> Source:
     """A changed value is no longer the one on the file's line."""
-    lines: dict[KeyPath, int] = dict(source.lines)
-    for path in changes:
-        keys = paths.split(document, path) if changes[path] is not None else ("",)
-        lines = {key: line for key, line in lines.items() if key[: len(keys)] != keys} | {keys: 0}
-    return replace(source, lines=lines)
+    changed = {paths.split(document, path) for path, value in changes.items() if value is not None}
+    return replace(source, changed=source.changed | changed)
 
 
 def _make(origin: _Origin, known: Scenario | None = None) -> Scenario:

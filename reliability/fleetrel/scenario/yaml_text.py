@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
+from ruamel.yaml.composer import Composer
 from ruamel.yaml.error import YAMLError
-from ruamel.yaml.events import CollectionEndEvent, CollectionStartEvent
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
 from fleetrel.errors import InputError
@@ -80,16 +80,29 @@ def _stop(message: str, line: int | None = None, path: KeyPath = ()) -> Scenario
     return ScenarioError([Problem(path, message, line=line)])
 
 
+class _BoundedComposer(Composer):
+    """Stops at the limits, so that a file past them is refused before the rest of it is parsed."""
+
+    _values = _levels = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        self._values += 1
+        line = self.parser.peek_event().start_mark.line + 1
+        if self._values > limits.VALUES:
+            raise _stop(f"the file is past the limit of {limits.VALUES:,} values", line)
+        if self._levels > limits.NESTING:
+            raise _stop(f"nested past the limit of {limits.NESTING} levels", line)
+        self._levels += 1
+        node = super().compose_node(parent, index)
+        self._levels -= 1
+        return node
+
+
 def _compose(text: str) -> Node | None:
+    yaml = YAML(typ="base", pure=True)
+    yaml.Composer = _BoundedComposer
     try:
-        depth = 0
-        for count, event in enumerate(YAML(typ="base", pure=True).parse(text)):
-            if count > limits.VALUES:
-                raise _stop(f"the file is past the limit of {limits.VALUES:,} values", event.start_mark.line + 1)
-            depth += isinstance(event, CollectionStartEvent) - isinstance(event, CollectionEndEvent)
-            if depth > limits.NESTING:
-                raise _stop(f"nested past the limit of {limits.NESTING} levels", event.start_mark.line + 1)
-        root: Node | None = YAML(typ="base", pure=True).compose(text)
+        root: Node | None = yaml.compose(text)
     except ScenarioError:
         raise
     except (YAMLError, ValueError, AssertionError, OverflowError) as error:

@@ -13,6 +13,7 @@ from fleetrel.scenario.checks.references import unknown_names
 from fleetrel.scenario.keys.elements import Element
 from fleetrel.scenario.keys.sections import Condition, Description, Season, Service, VehicleType, Workshop
 from fleetrel.scenario.problems import Problem
+from fleetrel.scenario.values.memory import remembered
 from fleetrel.scenario.values.natures import ON_A_CLOCK, Nature, walk
 from fleetrel.scenario.values.section import Section
 from fleetrel.scenario.values.settings import key_at
@@ -43,12 +44,12 @@ def inconsistencies(
 ) -> Iterator[Problem]:
     used = history and any(vehicle.starting_age or vehicle.roster for vehicle in history.fleet.values())
     past = history.elements if history and used else {}
-    names = {key: [str(name) for name in _entries(document, key)] for key in _NAMED}
+    names = {key: dict.fromkeys(map(str, _entries(document, key))) for key in _NAMED}
     yield from unknown_names(scenario, names)
     yield from depot_problems(scenario, history)
     yield from lifetime_problems(scenario)
     for name, vehicle in scenario.fleet.items():
-        users = {clock: key for key, clock in reversed(list(_clocks_used(scenario, name, vehicle)))}
+        users = _clocks_used(scenario, name, vehicle)
         yield from (Problem(("fleet", name), text) for text in missing_clocks(scenario, vehicle, users))
     for name in scenario.services:
         if any(name in scenario.services[done].includes for done in scenario.done_by(name)):
@@ -75,11 +76,29 @@ def _entries(document: Mapping[str, Any], key: str) -> Mapping[Any, Any]:
     return entries if isinstance(entries, Mapping) else {}
 
 
-def _clocks_used(scenario: Description, name: str, vehicle: VehicleType) -> Iterator[tuple[str, Clock]]:
-    sections = {"fleet": {name: vehicle}, "elements": scenario.elements_of(vehicle)}
-    for path, nature, value in walk(sections | {"services": scenario.services_of(vehicle)}):
+def _clocks_used(scenario: Description, name: str, vehicle: VehicleType) -> dict[Clock, str]:
+    """Each with the first key that uses it."""
+    used: dict[Clock, str] = {}
+    parts: dict[str, Mapping[str, Section]] = {
+        "fleet": {name: vehicle},
+        "elements": scenario.elements_of(vehicle),
+        "services": scenario.services_of(vehicle),
+    }
+    for section, entries in parts.items():
+        for entry, keys in entries.items():
+            for clock, key in _clocks_in(keys):
+                used.setdefault(clock, f"{section}.{entry}.{key}")
+    return used
+
+
+@remembered
+def _clocks_in(section: Section) -> list[tuple[Clock, str]]:
+    first: dict[Clock, str] = {}
+    for path, nature, value in walk(section):
         if nature in ON_A_CLOCK and not isinstance(value, float):  # which would be a share of an interval
-            yield from ((path, each.clock) for each in (value if isinstance(value, tuple) else [value]))
+            for each in value if isinstance(value, tuple) else [value]:
+                first.setdefault(each.clock, path)
+    return list(first.items())
 
 
 def missing_clocks(scenario: Description, vehicle: VehicleType, users: Mapping[Clock, str]) -> Iterator[str]:
@@ -105,7 +124,7 @@ def _empty_pool_is_needed(scenario: Description, name: str, past: Element | None
         return False
     if element.replace_with == "refurbished" and scenario.planners_of(name):
         return True
-    carried_over = past is not None and (past.hides or any(map(past.defers, past.failure_modes.values())))
+    carried_over = past and past is not element and (past.hides or any(map(past.defers, past.failure_modes.values())))
     modes = element.failure_modes.values()
     deferred = [mode for mode in modes if carried_over or element.defers(mode) or mode.effect == "hidden"]
     return any("refurbished" in rule.do and not rule.if_in_stock for mode in deferred for rule in mode.rules)

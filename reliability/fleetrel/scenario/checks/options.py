@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from fleetrel.scenario.checks.workload import hours_lived, hours_to
+from fleetrel.scenario.checks.job_rates import Paces
+from fleetrel.scenario.checks.workload import hours_lived
 from fleetrel.scenario.keys.elements import Element, New, Rule
 from fleetrel.scenario.keys.sections import Description
 from fleetrel.scenario.problems import Problem
@@ -39,7 +40,7 @@ def _reached(
     for rule in rules:
         yield rule
         if rule.conditions == ["max_age"] and all(
-            hours_to(vehicle, rule.max_age) > run + hours_lived(vehicle, rosters.get(key), 1.0)
+            Paces.on_duty(vehicle).hours_to(rule.max_age) > run + hours_lived(vehicle, rosters.get(key), 1.0)
             for key, vehicle in owners.items()
         ):
             return

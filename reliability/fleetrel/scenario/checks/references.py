@@ -1,6 +1,6 @@
 """Names that one section gives of another's entries."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from fleetrel.errors import suggest
 from fleetrel.scenario.keys.elements import OPTIONS, Element
@@ -13,7 +13,7 @@ Reference = tuple[KeyPath, str, Iterable[str | None]]
 """A key, the section that its names must be in, and those names."""
 
 
-def unknown_names(scenario: Description, known: Mapping[str, Sequence[str]]) -> Iterator[Problem]:
+def unknown_names(scenario: Description, known: Mapping[str, Collection[str]]) -> Iterator[Problem]:
     for path, section, names in _references(scenario):
         for name in names:
             if name is not None and name not in known[section]:

@@ -1,24 +1,20 @@
 """How many events a scenario should be expected to have, so that a slip of units is caught before a run."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
-from statistics import fmean
 
 import numpy as np
 
 from fleetrel.scenario import limits
-from fleetrel.scenario.keys.elements import Element
+from fleetrel.scenario.checks.job_rates import Paces, jobs_of_one
 from fleetrel.scenario.keys.sections import Description, VehicleType
 from fleetrel.scenario.problems import KeyPath, Problem
 from fleetrel.scenario.roster import Roster
-from fleetrel.scenario.values.units import WEEK, YEAR, Quantity
-from fleetrel.sensors import Sensor
+from fleetrel.scenario.values.memory import remembered
+from fleetrel.scenario.values.units import WEEK, YEAR
 
-_PROBES = (np.arange(16) + 0.5) / 16
-_AGES = np.geomspace(1e-6, 1, 200)
-_AT_ONE_INSTANT = 2_000  # more failures than this, at a life's upper bound, end the run
+_CHANGE_OF_DUTY = 1 / 20  # its cost to simulate, beside a job's
 
 
 def size_of(vehicle: VehicleType, roster: Roster | None) -> int:
@@ -28,97 +24,48 @@ def size_of(vehicle: VehicleType, roster: Roster | None) -> int:
 def hours_lived(vehicle: VehicleType, roster: Roster | None, share: float) -> float:
     """A quantile of the calendar time that a type's vehicles have lived at the start."""
     if roster:
-        return float(np.quantile([v.age.value / vehicle.pace(v.age.clock) for v in roster.vehicles], share))
+        return _lived_by_listed(roster, Paces.usual(vehicle), share)
     age = vehicle.starting_age
-    return age.quantile(share) / vehicle.pace(age.clock) if age else 0.0
+    return age.quantile(share) / vehicle.past_pace(age.clock) if age else 0.0
+
+
+@remembered
+def _lived_by_listed(roster: Roster, paces: Paces, share: float) -> float:
+    return float(np.quantile([each.age.value / paces.on(each.age.clock) for each in roster.vehicles], share))
 
 
 def expected_events(
     scenario: Description, rosters: Mapping[str, Roster], with_past: bool = True
-) -> dict[KeyPath, float]:
+) -> Mapping[KeyPath, float]:
     """Jobs, retirements and changes of duty in one replication, roughly, by the key that causes them."""
+    loads = tuple(
+        (size_of(vehicle, rosters.get(name)), hours_lived(vehicle, rosters.get(name), 0.6) * with_past)
+        for name, vehicle in scenario.fleet.items()
+    )
+    return _events(scenario, loads)
+
+
+@remembered
+def _events(scenario: Description, loads: tuple[tuple[int, float], ...]) -> Mapping[KeyPath, float]:
+    """`loads` has each type's size, and the hours of its past."""
     events: dict[KeyPath, float] = defaultdict(float)
     run = scenario.warm_up.value + scenario.horizon.value
-    for name, vehicle in scenario.fleet.items():
-        size, past = size_of(vehicle, rosters.get(name)), hours_lived(vehicle, rosters.get(name), 0.6) * with_past
-        for key, count in _jobs_of_one(scenario, vehicle, run, past):
+    for (name, vehicle), (size, past) in zip(scenario.fleet.items(), loads, strict=True):
+        for key, count in jobs_of_one(scenario, vehicle, run, past):
             events[key] += size * count
         if vehicle.retire_at:
             renewed = 1 + len(scenario.elements_of(vehicle))  # the vehicle, and each of its elements
-            events["fleet", name, "retire_at"] = renewed * size * run / hours_to(vehicle, vehicle.retire_at)
+            events["fleet", name, "retire_at"] = renewed * size * run / Paces.usual(vehicle).hours_to(vehicle.retire_at)
         if vehicle.windows:
-            counts = [each.vehicles for each in vehicle.duties.demand]
-            changes = len(counts) + sum(abs(later - earlier) for earlier, later in pairwise(counts))
-            events["fleet", name, "required"] = changes * run / WEEK
-    return events
+            events["fleet", name, "required"] = _CHANGE_OF_DUTY * _weekly_changes(vehicle) * run / WEEK
+    return dict(events)
 
 
-def _jobs_of_one(
-    scenario: Description, vehicle: VehicleType, run: float, past: float
-) -> Iterator[tuple[KeyPath, float]]:
-    conditions, elements = scenario.conditions.values(), scenario.elements_of(vehicle)
-    life_factor = min((each.life_factor for each in conditions), default=1.0)
-    interval_factor = min((each.interval_factor for each in conditions), default=1.0)
-    oldest = max(min(run + past, hours_to(vehicle, vehicle.retire_at)), past)
-    growth = min(math.log1p(vehicle.wear_per_year) * oldest / YEAR, 50)
-    ageing = math.expm1(growth) / growth if growth else 1.0  # the mean over a vehicle's life
-    for key, element in elements.items():
-        blocks = [q for s in scenario.services.values() if key in s.replaces and not s.at for q in s.interval]
-        kept = min(oldest, hours_to(vehicle, (*element.replace_at, *blocks)))
-        between = _between_jobs(element, vehicle, kept, life_factor / (ageing * fmean(scenario.monthly_wear(key))))
-        modes = element.failure_modes.values()
-        job = min((scenario.time_of(option).mean for mode in modes for option in mode.options.values()), default=0.0)
-        jobs = element.count * (run / (between + job) + past / between)
-        yield ("elements", key), jobs
-        for mode in modes:
-            yield from ((("elements", k), jobs * mode.share * p) for k, p in mode.damages.items() if k in elements)
-    for key, service in scenario.services_of(vehicle).items():
-        between = max(interval_factor * hours_to(vehicle, service.interval), oldest if service.at else 0, 1e-30)
-        yield ("services", key), run / (between + scenario.time_of(service).mean) + past / between
-
-
-def hours_to(vehicle: VehicleType, limit: tuple[Quantity, ...]) -> float:
-    """The calendar hours on duty in which a limit is reached."""
-    hours = (each.value / pace for each in limit if (pace := vehicle.pace(each.clock)))
-    return max(min(hours, default=np.inf), 1e-30)
-
-
-def _between_jobs(element: Element, vehicle: VehicleType, kept: float, life_factor: float) -> float:
-    """The mean calendar time between jobs on one position, whose part is kept for at most `kept`."""
-    if element.refurbished and element.uses("refurbished"):
-        life_factor *= min(*element.refurbished.life_factors, 1.0)
-    warning = element.warning if element.defect_at else None
-    gaps, delay = [], warning.mean / vehicle.pace(warning.clock) if warning else 0.0
-    for life in element.lives:
-        hours = life_factor * life.scale / vehicle.pace(life.clock)
-        gaps.append(float(np.mean(np.minimum(hours * life.sensor.quantile(_PROBES) + delay, kept))))
-        if element.uses("repair"):
-            gaps.append(hours * _between_repairs(element, life.sensor, _repaired_for(element, vehicle, kept) / hours))
-    return max(min(gaps), 1e-30)
-
-
-def _repaired_for(element: Element, vehicle: VehicleType, kept: float) -> float:
-    return min(kept, max(hours_to(vehicle, rule.max_age) for rule in element.rules if "repair" in rule.do))
-
-
-def _between_repairs(element: Element, life: Sensor, oldest: float) -> float:
-    """The mean use between failures of a part that is repaired up to an age, in its sensor's values."""
-    assert element.repair is not None
-    restoration = element.repair.restoration
-    modes = element.failure_modes.values()
-    repaired = sum(mode.share * max((rule.do.get("repair", 0) for rule in mode.rules), default=0) for mode in modes)
-    allowed = max(np.inf if r.max_repairs is None else r.max_repairs for r in element.rules if "repair" in r.do)
-    # Kijima I slows ageing. Kijima II, like a replacement, sets a bound to the failures that a part's wear reflects.
-    ageing, renewed = (1 - restoration, 1 - repaired) if element.repair.kijima == 1 else (1, 1 - repaired + restoration)
-    most = min(allowed + 1, 1 / renewed if renewed > 0 else np.inf)
-    if not ageing or most <= 1:
-        return np.inf
-    with np.errstate(all="ignore"):
-        failures = np.minimum(
-            np.nan_to_num(life.hazard(ageing * oldest * _AGES), posinf=_AT_ONE_INSTANT) / ageing, most
-        )
-    last = int(np.argmax(failures))
-    return float(oldest * _AGES[last] / failures[last]) if failures[last] > 1 else np.inf
+@remembered
+def _weekly_changes(vehicle: VehicleType) -> int:
+    """Each change of demand, and each vehicle that it sends out or brings in. Gaps change nobody's duty."""
+    counts = [each.vehicles for each in vehicle.duties.demand]
+    return len(counts) + sum(abs(later - earlier) for earlier, later in pairwise([*counts, counts[0]]))
 
 
 def crowded_sections(document: Mapping[str, object]) -> Iterator[Problem]:

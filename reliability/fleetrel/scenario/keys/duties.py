@@ -1,6 +1,7 @@
 """The duties that one or more vehicle types fill together."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from fleetrel.scenario.values.schedule import Schedule
@@ -28,14 +29,16 @@ class Duties:
     reserve: int
     postpone_at_most: float
     postpone_is_set: bool
+    mean_is_known: bool
+    """Whether windows of demand or a yearly distance say how much a mean vehicle is used."""
     speed: float = 0.0
     """Km to a running hour, or 0 where no distance is given."""
 
-    @property
+    @cached_property
     def peak(self) -> int:
         return max(each.vehicles for each in self.demand)
 
-    @property
+    @cached_property
     def hours_each(self) -> float:
         """One vehicle's mean running hours in a week in which every duty is filled."""
         return sum((each.end - each.start) * each.vehicles for each in self.demand) / self.size

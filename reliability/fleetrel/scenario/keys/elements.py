@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Annotated
 
-from pydantic import Field, PrivateAttr
+from pydantic import Field
 
 from fleetrel.errors import InputError
 from fleetrel.scenario import limits
@@ -121,8 +122,6 @@ class Element(Section):
     uncertainty: Uncertainty | None = None
     """How well records pin down the parameters, as `fleetrel fit` writes it."""
 
-    _failure_modes: dict[str, FailureMode] = PrivateAttr()
-
     def model_post_init(self, _: object, /) -> None:
         """Fill in what other keys imply, and turn the defaults away from a new part that nobody priced."""
         given, resolved = self.model_fields_set, vars(self)
@@ -130,9 +129,8 @@ class Element(Section):
         for name, blank in (("refurbished", Refurbished), ("repair", Repair)):
             if name not in given and any(getattr(mode, name) for mode in self.modes.values()):
                 resolved[name] = blank()
-        options, modes = self.options, self.modes or {"": _ONLY_MODE}
+        options = self.options
         resolved["on_failure"] = self._response(options)
-        self._failure_modes = {name: self._filled_in(mode, options) for name, mode in modes.items()}
         if "replace_with" not in given and self.refurbished and "refurbished" in given:
             free = self.refurbished.price and "price" not in self.new.model_fields_set and not self.uses("new")
             resolved["replace_with"] = "refurbished" if free or "new" not in options else "new"
@@ -142,20 +140,20 @@ class Element(Section):
             return self.on_failure
         return (parse_rule(next(iter(options)) if len(options) == 1 else "new"),)
 
-    @property
+    @cached_property
     def options(self) -> dict[str, Option]:
         """Those that any job may use. An unwritten `new` is one only where no other has a price or a time."""
         written = {name: getattr(self, name) for name in OPTIONS if name in self.model_fields_set}
         own = [job for mode in self.modes.values() for name in OPTIONS if (job := getattr(mode, name))]
         return written if any(job.priced for job in (*written.values(), *own)) else {"new": self.new} | written
 
-    @property
+    @cached_property
     def failure_modes(self) -> dict[str, FailureMode]:
         """With no modes given, there is one with no name."""
-        return self._failure_modes
+        return {name: self._filled_in(mode) for name, mode in (self.modes or {"": _ONLY_MODE}).items()}
 
-    def _filled_in(self, mode: Mode, shared: dict[str, Option]) -> FailureMode:
-        usable = [name for name in OPTIONS if name in shared or getattr(mode, name)]
+    def _filled_in(self, mode: Mode) -> FailureMode:
+        usable = [name for name in OPTIONS if name in self.options or getattr(mode, name)]
         options = {name: getattr(self, name).with_changes(getattr(mode, name)) for name in usable}
         response = mode.on_failure or self._response(options)
         return FailureMode(
@@ -173,7 +171,7 @@ class Element(Section):
     def lives(self) -> list[Measure]:
         return [self.life, *([self.refurbished.life] if self.refurbished and self.refurbished.life else [])]
 
-    @property
+    @cached_property
     def rules(self) -> list[Rule]:
         return [rule for mode in self.failure_modes.values() for rule in mode.rules]
 

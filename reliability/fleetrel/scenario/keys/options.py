@@ -1,6 +1,7 @@
 """A job, and the options for putting a part right: a new one, a refurbished one, or a repair."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Annotated, Self
 
 from fleetrel.scenario import limits
@@ -17,9 +18,11 @@ from fleetrel.scenario.values.fields import (
     Share,
     whole,
 )
-from fleetrel.scenario.values.measures import NOTHING, Measure
+from fleetrel.scenario.values.measures import NOTHING, Measure, in_working_hours
 from fleetrel.scenario.values.prices import Price
+from fleetrel.scenario.values.schedule import Schedule
 from fleetrel.scenario.values.section import Section
+from fleetrel.scenario.values.units import PERSON_HOUR, UNITS
 
 OPTIONS = ("new", "refurbished", "repair")
 
@@ -40,6 +43,13 @@ class Job(Section):
     def work(self) -> Measure:
         """Its labour or its time, whichever is written."""
         return self.labour or self.time
+
+    def time_in(self, hours: Schedule) -> Measure:
+        """Its time with the whole crew, in hours of a workshop that is open in `hours`."""
+        work = self.work if self.work.in_days is None else in_working_hours(self.work, hours)
+        if self.labour or work.unit.name == PERSON_HOUR.name:
+            return replace(work, unit=UNITS["h"], scale=work.scale / self.crew)
+        return work
 
     @property
     def priced(self) -> bool:

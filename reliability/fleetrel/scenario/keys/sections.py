@@ -1,12 +1,13 @@
 """A whole scenario's keys, and its small sections: conditions, seasons, costs and the guarantee."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from datetime import date
-from typing import Annotated, Any
+from functools import cached_property
+from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import Field
+from pydantic import Field, ValidatorFunctionWrapHandler, field_validator
 
 from fleetrel.scenario import limits
 from fleetrel.scenario.keys.elements import Element
@@ -17,15 +18,17 @@ from fleetrel.scenario.keys.workshops import Shop, Workshop
 from fleetrel.scenario.problems import Problem, Problems
 from fleetrel.scenario.values.dates import parse_date, parse_months
 from fleetrel.scenario.values.fields import Factor, Money, Name, Period, Share, Split, choice, read_by, shared, whole
-from fleetrel.scenario.values.measures import Measure, in_working_hours
+from fleetrel.scenario.values.measures import Measure
 from fleetrel.scenario.values.schedule import Schedule
 from fleetrel.scenario.values.section import Section
-from fleetrel.scenario.values.units import DAY, MONTH, PERSON_HOUR, UNITS, WEEK, YEAR, parse_quantity
+from fleetrel.scenario.values.units import DAY, MONTH, UNITS, WEEK, YEAR, parse_quantity
 from fleetrel.sensors.base import require_shares
 
 __all__ = ["FORMAT", "Condition", "Costs", "Description", "Guarantee", "Season", "Service", "VehicleType", "Workshop"]
 
 FORMAT = 1
+_EVEN_WEAR = (1.0,) * 12
+T = TypeVar("T")
 _PERIODS = {"week": WEEK, "month": MONTH, "quarter": 3 * MONTH, "year": YEAR}
 
 
@@ -78,6 +81,14 @@ class Costs(Section):
     """Of all prices, from the horizon's start. Effective, a year."""
 
 
+@dataclass(frozen=True)
+class Reused:
+    """Stands in a document for a key's value that has been read already, but for any `fresh` entries."""
+
+    value: Any
+    fresh: Mapping[str, object] | None = None
+
+
 class Description(Section):
     """A fleet, how it wears, and how it is maintained."""
 
@@ -116,6 +127,17 @@ class Description(Section):
     strategies: dict[Name, dict[str, Any] | None] = Field(default_factory=dict)
     """Named changes to the above, by dotted path. null removes a key."""
 
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _read_once(cls, given: object, read: ValidatorFunctionWrapHandler) -> Any:
+        if not isinstance(given, Reused):
+            return read(given)
+        return given.value | read(given.fresh) if given.fresh else given.value
+
+    def with_only(self, elements: dict[str, Element]) -> Self:
+        """A view for checks, which lacks the other elements."""
+        return self.model_copy(update={"elements": elements})
+
     def mistakes(self) -> Iterator[Problem]:
         problems = Problems(
             Problem((key,), "give at least one") for key in ("fleet", "elements") if not getattr(self, key)
@@ -139,7 +161,7 @@ class Description(Section):
         """The scenario as written, before any strategy."""
         return self
 
-    @property
+    @cached_property
     def all_workshops(self) -> dict[str, Shop]:
         """By name. A plain `workshop` is named so."""
         given = self.workshops or {"workshop": self.workshop}
@@ -148,7 +170,7 @@ class Description(Section):
     def home_of(self, vehicle: VehicleType) -> str:
         return vehicle.workshop or next(iter(self.workshops), "workshop")
 
-    @property
+    @cached_property
     def working_hours(self) -> Schedule:
         """Those that turn a job's days into hours: the first workshop's, which no strategy changes."""
         return next(iter(self.history.workshops.values()), self.history.workshop).open
@@ -159,23 +181,20 @@ class Description(Section):
 
     def time_of(self, job: Job) -> Measure:
         """An option's or a service's time with its whole crew, in working hours."""
-        work = in_working_hours(job.work, self.working_hours)
-        if job.labour or work.unit == PERSON_HOUR:
-            return replace(work, unit=UNITS["h"], scale=work.scale / job.crew)
-        return work
+        return job.time_in(self.working_hours)
 
     def monthly_wear(self, element: str) -> tuple[float, ...]:
         """How many times as fast an element ages in each month, from January."""
-        seasons = self.seasons.values()
-        return tuple(
-            math.prod((s.wear.get(element, 1) for s in seasons if m in s.months), start=1.0) for m in range(1, 13)
-        )
+        seasons = [season for season in self.seasons.values() if element in season.wear]
+        if not seasons:
+            return _EVEN_WEAR
+        return tuple(math.prod((s.wear[element] for s in seasons if m in s.months), start=1.0) for m in range(1, 13))
 
     def elements_of(self, vehicle: VehicleType) -> dict[str, Element]:
-        return {k: v for k, v in self.elements.items() if vehicle.elements is None or k in vehicle.elements}
+        return _named(self.elements, vehicle.elements)
 
     def services_of(self, vehicle: VehicleType) -> dict[str, Service]:
-        return {k: v for k, v in self.services.items() if vehicle.services is None or k in vehicle.services}
+        return _named(self.services, vehicle.services)
 
     def owners_of(self, element: str) -> list[VehicleType]:
         return [vehicle for vehicle in self.fleet.values() if vehicle.elements is None or element in vehicle.elements]
@@ -197,3 +216,11 @@ class Description(Section):
         for name in names:
             names += [n for n in self.services[name].includes if n in self.services and n not in names]
         return names
+
+
+def _named(entries: dict[str, T], names: tuple[str, ...] | None) -> dict[str, T]:
+    """In the scenario's order. None stands for all."""
+    if names is None:
+        return entries
+    wanted = set(names)
+    return {name: entry for name, entry in entries.items() if name in wanted}

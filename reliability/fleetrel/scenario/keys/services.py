@@ -1,6 +1,7 @@
 """A service: when it falls due, and what it does to the parts."""
 
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Annotated
 
 from pydantic import Field
@@ -97,7 +98,7 @@ class Service(Job):
     def ground_limit(self) -> tuple[Quantity, ...]:
         return self.ground_after if isinstance(self.ground_after, tuple) else ()
 
-    @property
+    @cached_property
     def inspections(self) -> dict[str, Inspection]:
         """By element, but for those with no chance of finding anything."""
         whole = {

@@ -4,8 +4,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Annotated
 
-from pydantic import PrivateAttr
-
 from fleetrel.scenario import limits
 from fleetrel.scenario.keys.duties import Demand, Duties
 from fleetrel.scenario.problems import Problem
@@ -112,12 +110,11 @@ class VehicleType(Section):
     services: Names | None = None
     """The services that it gets. Default: all."""
 
-    _duties: Duties = PrivateAttr()
-
     @property
     def duties(self) -> Duties:
         """Those that it fills, by itself or with other types."""
-        return self._duties
+        duties: Duties = self.__dict__["_duties"]
+        return duties
 
     @property
     def schedule(self) -> Schedule:
@@ -130,12 +127,18 @@ class VehicleType(Section):
 
     def pace(self, clock: Clock) -> float:
         """How far a clock moves in a mean calendar hour on duty."""
-        running = self.schedule.weekly_hours / WEEK
-        return {Clock.ODOMETER: running * self.speed, Clock.HOUR_METER: running, Clock.CALENDAR: 1.0}[clock]
+        if clock is Clock.CALENDAR:
+            return 1.0
+        duties = self.duties
+        return duties.schedule.weekly_hours / WEEK * (duties.speed if clock is Clock.ODOMETER else 1.0)
 
     def mean_pace(self, clock: Clock) -> float:
         """The same for a vehicle that takes its turn at standing by."""
         return self.pace(clock) * (1.0 if clock is Clock.CALENDAR else self.duties.use_share)
+
+    def past_pace(self, clock: Clock) -> float:
+        """The same before the run: at its mean use where that is known, and else with a duty of its own."""
+        return self.mean_pace(clock) if self.duties.mean_is_known else self.pace(clock)
 
     @property
     def priced(self) -> bool:
@@ -187,7 +190,7 @@ def assign_duties(
             duties = _duties(name, leader, members, sum(sizes[key] for key in members))
             duties = replace(duties, speed=_speed(leader, duties, as_written.get(name)))
             for key in members:
-                fleet[key]._duties = duties
+                vars(fleet[key])["_duties"] = duties
 
 
 def _duties(name: str, leader: VehicleType, members: tuple[str, ...], size: int) -> Duties:
@@ -208,6 +211,7 @@ def _duties(name: str, leader: VehicleType, members: tuple[str, ...], size: int)
         reserve=leader.reserve,
         postpone_at_most=leader.postpone_at_most.value,
         postpone_is_set="postpone_at_most" in leader.model_fields_set,
+        mean_is_known=bool(leader.windows or leader.distance_per_year),
     )
 
 

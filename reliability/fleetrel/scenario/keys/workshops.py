@@ -20,6 +20,7 @@ from fleetrel.scenario.values.fields import (
     whole,
 )
 from fleetrel.scenario.values.measures import NOTHING, Measure
+from fleetrel.scenario.values.memory import remembered
 from fleetrel.scenario.values.schedule import ALWAYS, Schedule, pieces, union
 from fleetrel.scenario.values.section import Section
 
@@ -116,6 +117,7 @@ class Workshop(Section):
         if self.shifts:
             vars(self)["open"] = union(shift.schedule for shift in self.shifts if shift.mechanics)
 
+    @remembered
     def resolved(self, name: str, rate: float) -> Shop:
         """With every default worked out.
 

@@ -11,6 +11,7 @@ from typing import Any, Union, get_args, get_origin, get_type_hints
 from fleetrel.errors import InputError, SensorError, suggest
 from fleetrel.scenario import limits
 from fleetrel.scenario.problems import Problem, Problems
+from fleetrel.scenario.values.memory import remembered
 from fleetrel.scenario.values.schedule import Schedule
 from fleetrel.scenario.values.units import (
     PERSON_HOUR,
@@ -54,6 +55,7 @@ class Measure:
     def upper(self) -> float:
         return self.scale * self.sensor.upper
 
+    @remembered
     def quantile(self, share: float) -> float:
         return self.scale * float(self.sensor.quantile(share))
 
@@ -82,6 +84,7 @@ def parse_job_time(value: object) -> Measure:
     return replace(measure, in_days=value) if any(unit.clock is Clock.CALENDAR for unit in units) else measure
 
 
+@remembered
 def in_working_hours(measure: Measure, hours: Schedule) -> Measure:
     """A job's time, with each day, week, month or year of it taken as one of a workshop's."""
     if measure.in_days is None or hours.always:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -31,7 +32,7 @@ class Schedule:
     def days(self) -> int:
         return len(self.weekdays)
 
-    @property
+    @cached_property
     def weekly_hours(self) -> float:
         return sum(end - start for start, end in self.windows)
 
