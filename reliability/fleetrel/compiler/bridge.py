@@ -17,7 +17,7 @@ from numba.extending import models, register_model
 
 from fleetrel.compiler.errors import CompileError
 from fleetrel.compiler.shapes import LENGTH, Items, Object, Shape, features_of, fields_of
-from fleetrel.compiler.switches import CHECK_BOUNDS, FEATURES
+from fleetrel.compiler.switches import CHECK_BOUNDS, feature_switch
 
 WORD = ir.IntType(64)
 ADDRESS = WORD.as_pointer()
@@ -133,13 +133,17 @@ class _Fields(AttributeTemplate):
 @lower_getattr_generic(ObjectType)
 def _get_field(context: Any, builder: Any, owner: ObjectType, address: Any, name: str) -> Any:
     value = _field(builder, owner, address, name).load(context)
-    return builder.and_(_switch(builder, FEATURES), value) if name in features_of(owner.cls) else value
+    return (
+        builder.and_(_switch(builder, feature_switch(owner.cls, name)), value)
+        if name in features_of(owner.cls)
+        else value
+    )
 
 
 @lower_setattr_generic(ObjectType)
 def _set_field(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
-    if Object(signature.args[0].cls).frozen:
-        raise CompileError(f"{signature.args[0]} is frozen, so its {name} can't be set")
+    if Object(signature.args[0].cls).frozen or name in features_of(signature.args[0].cls):
+        raise CompileError(f"{signature.args[0]}.{name} is frozen or a Feature, so it can't be set")
     _field(builder, signature.args[0], arguments[0], name).store(context, arguments[1], signature.args[1])
 
 

@@ -1,40 +1,75 @@
 """Machine code for a model: optimised for this processor, kept on disk, and loaded without Numba."""
 
 import ctypes
+import hashlib
 import logging
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from math import inf
 from typing import Any
 
 import llvmlite.binding as llvm
 
-from fleetrel.compiler.cache import cached, fingerprint
+from fleetrel.compiler.cache import cached, fingerprint, is_cached
 from fleetrel.compiler.machine import ENTRY
-from fleetrel.compiler.switches import CHECK_BOUNDS, FEATURES
-from fleetrel.kernel.memo import once
+from fleetrel.compiler.switches import CHECK_BOUNDS, PREFIX
 from fleetrel.kernel.processes import Simulation
 
-_LOCK = threading.Lock()
-_LOADED: list[object] = []  # the code lives only as long as its engine
+Entry = Callable[..., int]
+_SECONDS_TO_SPECIALISE = 0.02  # times the square of the number of features
 
 
-def entry_for(model: type[Simulation], *, features: bool, check_bounds: bool) -> Callable[..., int]:
-    with _LOCK:
-        return _load(model, ((FEATURES, features), (CHECK_BOUNDS, check_bounds)))
+class Builds:
+    """A model's general build, which has every feature, and builds with only the features that some runs use.
 
+    One of those takes a second or more to make, and is then kept. The fewer its features, the sooner it is made and
+    the more it gains, so it is made once the general build has run for a time that grows with their number.
+    """
 
-@once
-def _load(model: type[Simulation], switches: tuple[tuple[str, bool], ...]) -> Callable[..., int]:
-    name = f"{model.__name__.casefold()}-{fingerprint(model, _processor())}"
-    variant = "".join(str(int(on)) for _, on in switches)
-    code = cached(
-        f"{name}-{variant}.nbc", lambda: _assemble(cached(f"{name}.nbc", lambda: _translate(model)), switches)
-    )
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target(), use_lmm=True)  # code and data lie together
-    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
-    engine.finalize_object()
-    _LOADED.append(engine)
-    return ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_void_p] * 7)(engine.get_function_address(ENTRY))
+    def __init__(self, model: type[Simulation], check_bounds: bool) -> None:
+        self._model, self._check_bounds = model, check_bounds
+        self._name = f"{model.__name__.casefold()}-{fingerprint(model, _processor())}"
+        self._loaded: dict[frozenset[str] | None, Entry] = {}
+        self._spent: dict[frozenset[str], float] = {}
+        self._engines: list[object] = []  # code lives only as long as its engine
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def entry(self, features: frozenset[str]) -> Iterator[Entry]:
+        """The function to call for a run that uses some features."""
+        if features not in self._spent:
+            self._spent[features] = inf if is_cached(self._file(features)) else 0.0
+        worth_it = self._spent[features] > _SECONDS_TO_SPECIALISE * len(features) ** 2 and not self._check_bounds
+        busy = self._lock.locked() and None in self._loaded  # another thread is making one
+        entry = self._loaded.get(features) or self.load(features if worth_it and not busy else None)
+        start = time.thread_time()
+        yield entry
+        self._spent[features] += time.thread_time() - start
+
+    def load(self, features: frozenset[str] | None) -> Entry:
+        """With None, the general build."""
+        if features not in self._loaded:
+            with self._lock:
+                self._loaded[features] = self._loaded.get(features) or self._link(
+                    cached(self._file(features), lambda: self._make(features))
+                )
+        return self._loaded[features]
+
+    def _file(self, features: frozenset[str] | None) -> str:
+        variant = "all" if features is None else hashlib.sha256(" ".join(sorted(features)).encode()).hexdigest()[:12]
+        return f"{self._name}-{variant}{'-checked' * self._check_bounds}.nbc"
+
+    def _make(self, features: frozenset[str] | None) -> bytes:
+        return assemble(cached(f"{self._name}.nbc", lambda: _translate(self._model)), features, self._check_bounds)
+
+    def _link(self, code: bytes) -> Entry:
+        engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target(), use_lmm=True)  # code beside its data
+        engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+        engine.finalize_object()
+        self._engines.append(engine)
+        return ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_void_p] * 6)(engine.get_function_address(ENTRY))
 
 
 def _translate(model: type[Simulation]) -> bytes:
@@ -44,9 +79,11 @@ def _translate(model: type[Simulation]) -> bytes:
     return to_llvm(model)
 
 
-def _assemble(bitcode: bytes, switches: tuple[tuple[str, bool], ...]) -> bytes:
+def assemble(bitcode: bytes, features: frozenset[str] | None, check_bounds: bool) -> bytes:
     module, target = llvm.parse_bitcode(bitcode, llvm.create_context()), _target()
-    values = "\n".join(f"@{name} = constant i1 {int(on)}" for name, on in switches)
+    names = (each.name for each in module.global_variables if each.name.startswith(PREFIX))
+    switches = {name: features is None or name in features for name in names} | {CHECK_BOUNDS: check_bounds}
+    values = "\n".join(f'@"{name}" = constant i1 {int(on)}' for name, on in switches.items())
     module.link_in(llvm.parse_assembly(values, module._context))
     module.triple, module.data_layout = target.triple, str(target.target_data)
     for value in (*module.functions, *module.global_variables):

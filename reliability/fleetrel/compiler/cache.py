@@ -33,6 +33,10 @@ def cached(name: str, make: Callable[[], bytes]) -> bytes:
     return data
 
 
+def is_cached(name: str) -> bool:
+    return any(os.access(folder / name, os.R_OK) for folder in _folders())
+
+
 def fingerprint(model: type, *more: object) -> str:
     """Of all that the code depends on: every file with a rule, process or record, and the constants in those."""
     files, constants = set(_HERE.glob("*.py")), []

@@ -7,14 +7,16 @@ from typing import Any
 from fleetrel.kernel.memo import once
 from fleetrel.kernel.min_tree import MinTree
 from fleetrel.kernel.processes import Simulation
+from fleetrel.kernel.rules import Feature
 
 
 @once
 def calendar_class(model: type[Simulation]) -> type:
-    """A record of the simulation, the actor that opens it, and each class's `actors_N` and `alarms_N`."""
+    """A record of the simulation, the actor that opens it, and each class's `actors_N`, `alarms_N` and `has_N`."""
     fields: list[tuple[str, Any]] = [("simulation", model), ("opener", model.ORDER[0])]
     for place, cls in enumerate(model.ORDER):
         fields += [(f"actors_{place}", tuple[cls, ...]), (f"alarms_{place}", MinTree)]  # type: ignore[valid-type]
+        fields += [(f"has_{place}", Feature)]
     return make_dataclass("Calendar", fields, slots=True, eq=False)
 
 
@@ -25,5 +27,5 @@ def new_calendar(simulation: Simulation) -> object:
         alarms = MinTree.with_slots(len(actors))
         for slot, actor in enumerate(actors):
             actor.alarms, actor.alarm_slot = alarms, slot
-        fields += [actors, alarms]
+        fields += [actors, alarms, bool(actors)]
     return calendar_class(type(simulation))(simulation, everyone[0], *fields)

@@ -19,6 +19,7 @@ from numba import types
 from numba.core import compiler, errors
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.funcdesc import ExternalFunctionDescriptor
 from numba.core.imputils import lower_builtin
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
@@ -42,10 +43,10 @@ def to_llvm(model: type[Simulation]) -> bytes:
     """Bitcode in which the function `ENTRY` runs the model."""
     with global_compiler_lock:
         _Library.current = library = _Library(cpu_target.target_context.codegen(), "model")
-        entry = library.translate(entry_point(model), ENTRY_SIGNATURE)
-        module = library.linked()
-    module.get_function(entry.mangled_name).name = ENTRY
-    return bytes(module.as_bitcode())
+        library.to_translate.append((entry_point(model), ENTRY_SIGNATURE, ENTRY))
+        while library.to_translate:
+            library.translate(*library.to_translate.pop())
+        return bytes(library.linked().as_bitcode())
 
 
 class _Library(JITCodeLibrary):
@@ -53,10 +54,40 @@ class _Library(JITCodeLibrary):
 
     def __init__(self, codegen: Any, name: str) -> None:
         super().__init__(codegen, name)
-        self.translated: dict[tuple[Function, Any], Any] = {}
+        self.to_translate: list[tuple[Function, Any, str]] = []
+        self._names: dict[tuple[Function, Any], str] = {}
+
+    def declare(self, function: Function, signature: Any) -> Any:
+        """What Numba needs to emit a call. The function itself is translated later."""
+        key = function, signature.args
+        if key not in self._names:
+            self._names[key] = f"{function.__name__}.{len(self._names)}"
+            self.to_translate.append((function, signature, self._names[key]))
+        return ExternalFunctionDescriptor(self._names[key], signature.return_type, signature.args)
+
+    def translate(self, function: Function, signature: Any, name: str) -> None:
+        _require_translatable(function)
+        for callee in set(_rules_named_by(function)) - _CALLABLE:
+            _CALLABLE.add(callee)
+            _make_callable(callee)
+        flags = compiler.Flags()
+        flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
+        flags.nrt, flags.error_model, flags.forceinline = False, "numpy", RULES.get(function, False)
+        contexts = cpu_target.typing_context, cpu_target.target_context
+        try:
+            done = compiler.compile_extra(*contexts, function, signature.args, signature.return_type, flags, {}, self)
+        except errors.NumbaError as error:
+            raise CompileError(f"{function.__qualname__} can't be compiled: {error}") from None
+        translated = self._latest.get_function(done.fndesc.mangled_name)
+        translated.name = name
+        if translated.name != name:  # it is taken, by a call
+            raise CompileError(f"{function.__qualname__} calls itself")
+        if not RULES.get(function, True):
+            translated.add_function_attribute("noinline")
+        self._final_module.link_in(self._latest)
 
     def add_llvm_module(self, module: llvm.ModuleRef) -> None:
-        self._final_module.link_in(module)
+        self._latest = module
 
     def linked(self) -> llvm.ModuleRef:
         """With Numba's own functions that the rules call."""
@@ -64,35 +95,9 @@ class _Library(JITCodeLibrary):
             self._final_module.link_in(library._get_module_for_linking(), preserve=True)
         return self._final_module
 
-    def translate(self, function: Function, signature: Any) -> Any:
-        """Returns Numba's description of the translated function."""
-        if (function, signature.args) not in self.translated:
-            _require_translatable(function)
-            for callee in _rules_named_by(function):
-                self._prepare(callee)
-            flags = compiler.Flags()
-            flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-            flags.nrt, flags.error_model, flags.forceinline = False, "numpy", RULES.get(function, False)
-            contexts = cpu_target.typing_context, cpu_target.target_context
-            try:
-                done = compiler.compile_extra(
-                    *contexts, function, signature.args, signature.return_type, flags, {}, self
-                )
-            except errors.NumbaError as error:
-                raise CompileError(f"{function.__qualname__} can't be compiled: {error}") from None
-            if not RULES.get(function, True):
-                self._final_module.get_function(done.fndesc.mangled_name).add_function_attribute("noinline")
-            self.translated[function, signature.args] = done.fndesc
-        return self.translated[function, signature.args]
-
-    def _prepare(self, callee: Function) -> None:
-        if callee not in _CALLABLE:
-            _CALLABLE.add(callee)
-            _make_callable(callee)
-
 
 def _make_callable(function: Function) -> None:
-    """Tell Numba how to type and emit a call. The rule is translated then, for the classes that it is given."""
+    """Tell Numba how to type and emit a call. The rule is translated for the classes that it is given."""
 
     class Call(AbstractTemplate):
         key = function
@@ -108,7 +113,7 @@ def _make_callable(function: Function) -> None:
 
     @lower_builtin(function, types.VarArg(types.Any))
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        callee = _Library.current.translate(_body_of(function, signature.args), signature)
+        callee = _Library.current.declare(_body_of(function, signature.args), signature)
         return context.call_internal(builder, callee, signature, arguments)
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fleetrel.compiler.shapes import CAPACITY, LENGTH, Items, Object, Shape, features_of, fields_of
+from fleetrel.compiler.switches import feature_switch
 
 Words = NDArray[np.int64]
 _CHANGING, _FROZEN = range(2)
@@ -28,7 +29,8 @@ class Image:
     """Which words hold an offset in bytes, to which a working copy adds its own address."""
     root: int
     """The root object's index, which is also the number of counters."""
-    uses_features: bool
+    features: frozenset[str]
+    """The switches of those that it sets."""
 
 
 def pack(root: object, counters: Sequence[object] = ()) -> Image:
@@ -67,7 +69,9 @@ class _Packer:
 
     def write(self, root: int) -> Image:
         size, objects = sum(self.ends), [(s.cls, each) for s, each in self.members.items() if isinstance(s, Object)]
-        featured = any(any(map(attrgetter(name), each)) for cls, each in objects for name in features_of(cls))
+        featured = frozenset(
+            feature_switch(cls, n) for cls, each in objects for n in features_of(cls) if any(map(attrgetter(n), each))
+        )
         image = Image(np.zeros(size, np.int64), self.ends[_CHANGING], np.zeros(size, bool), root, featured)
         for shape, members in self.members.items():
             starts = self._indices(members)

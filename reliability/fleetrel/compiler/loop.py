@@ -6,7 +6,7 @@ from typing import Any
 from numba import types
 
 from fleetrel.compiler.calendar import calendar_class
-from fleetrel.compiler.primitives import object_at, prefetch
+from fleetrel.compiler.primitives import copy_words, object_at, prefetch
 from fleetrel.compiler.resumable import tell, translate
 from fleetrel.kernel.processes import ALARM, PROCESSES, Simulation
 from fleetrel.kernel.rules import rule
@@ -25,7 +25,7 @@ def advance(calendar, budget):
     return budget
 """
 _RING = """
-        elif first == calendar.alarms_{n}.first:
+        elif calendar.has_{n} and first == calendar.alarms_{n}.first:
             alarms = calendar.alarms_{n}
             actor_{n} = calendar.actors_{n}[alarms.slot]
             if alarms.leaves > {cached}:  # too many for the cache, so fetch the one that is likely to be next
@@ -34,7 +34,7 @@ _RING = """
             tell(simulation, actor_{n}, ALARM)"""
 
 _WORDS = types.CPointer(types.int64)
-ENTRY_SIGNATURE = types.none(_WORDS, _WORDS, types.CPointer(types.uint8), _WORDS, _WORDS)
+ENTRY_SIGNATURE = types.none(_WORDS, _WORDS, _WORDS, _WORDS)
 
 
 def entry_point(model: type[Simulation]) -> Callable[..., None]:
@@ -42,15 +42,14 @@ def entry_point(model: type[Simulation]) -> Callable[..., None]:
     advance, calendar_in = _advance(model), object_at(calendar_class(model))
     start = translate(PROCESSES[model.ORDER[0]])[0]
 
-    def run(memory: Any, fresh: Any, links: Any, rows: Any, job: Any) -> None:
+    def run(memory: Any, fresh: Any, rows: Any, job: Any) -> None:
         """Go on filling `rows` with replications. `job` is laid out as `machine.Job`, whose first two fields change."""
         count, first, seed, changing, width, address, callback = job[2], job[3], job[4], job[5], job[6], job[7], job[8]
         budget = _STEPS_A_CALL
         while job[0] < count and budget > 0:
             calendar = calendar_in(memory, width)
             if not job[1]:
-                for word in range(changing):
-                    memory[word] = fresh[word] + (address if links[word] else 0)
+                copy_words(memory, 0, fresh, changing)
                 simulation = calendar.simulation
                 simulation.seed, simulation.replication = seed, first + job[0]
                 simulation.counters_address, simulation.counters_size = address, width
@@ -59,9 +58,7 @@ def entry_point(model: type[Simulation]) -> Callable[..., None]:
                 job[1] = 1
             budget = advance(calendar, budget)
             if calendar.simulation.over:
-                row = job[0] * width
-                for word in range(width):
-                    rows[row + word] = memory[word]
+                copy_words(rows, job[0] * width, memory, width)
                 job[0] += 1
                 job[1] = 0
 
@@ -72,7 +69,7 @@ def _advance(model: type[Simulation]) -> Callable[..., int]:
     """Written out for the model's classes, since each needs a call of its own."""
     places = range(len(model.ORDER))
     rings = "".join(_RING.format(n=n, cached=_CACHED_ACTORS) for n in places)
-    firsts = ", ".join(f"calendar.alarms_{n}.first" for n in places)
+    firsts = ", ".join(f"calendar.alarms_{n}.first if calendar.has_{n} else 1e999" for n in places)
     names: dict[str, Any] = {"tell": tell, "prefetch": prefetch, "ALARM": ALARM, "__name__": __name__}
     exec(_ADVANCE.format(firsts=firsts, rings=rings, never="1e999"), names)
     advance: Callable[..., int] = rule(inline=False)(names["advance"])

@@ -35,32 +35,33 @@ class _Raised(ctypes.Structure):
 class Machine:
     """One thread uses it at a time."""
 
-    def __init__(
-        self, entry: Callable[..., int], image: Image, root: type, callback: Callable[[Sequence[float]], int] | None
-    ) -> None:
-        self._entry, self._image, self._root = entry, image, root
+    def __init__(self, image: Image, root: type, callback: Callable[[Sequence[float]], int] | None) -> None:
+        self._width, self._root = image.root, root
         self._memory = image.words.copy()
         self._address = self._memory.ctypes.data
         np.add(self._memory, self._address, out=self._memory, where=image.links)
+        self._fresh = self._memory[: image.changing].copy()
         self._errors: list[BaseException] = []
         self._callback = _Callback(_answering(self._memory, callback, self._errors))
         self.job = Job()
 
-    def run(self, seed: int, first: int, rows: NDArray[np.float64], halt: Callable[[], bool]) -> None:
+    def run(
+        self, entry: Callable[..., int], seed: int, first: int, rows: NDArray[np.float64], halt: Callable[[], bool]
+    ) -> None:
         """Fill each row with a replication's counters, unless `halt` says to give up. `job.done` counts them."""
-        image, callback = self._image, ctypes.cast(self._callback, ctypes.c_void_p).value
-        assert rows.flags.c_contiguous and rows.shape[1] == image.root  # noqa: PT018
-        job = self.job = Job(0, 0, len(rows), first, seed, image.changing, image.root, self._address, callback)
+        callback = ctypes.cast(self._callback, ctypes.c_void_p).value
+        assert rows.flags.c_contiguous and rows.shape[1] == self._width  # noqa: PT018
+        job = self.job = Job(0, 0, len(rows), first, seed, len(self._fresh), self._width, self._address, callback)
         result, raised = ctypes.c_void_p(), ctypes.POINTER(_Raised)()
-        arrays = [array.ctypes.data for array in (self._memory, image.words, image.links, rows)]
+        arrays = [array.ctypes.data for array in (self._memory, self._fresh, rows)]
         while job.done < len(rows) and not halt():
-            if self._entry(ctypes.byref(result), ctypes.byref(raised), *arrays, ctypes.byref(job)) > 0:
+            if entry(ctypes.byref(result), ctypes.byref(raised), *arrays, ctypes.byref(job)) > 0:
                 error, arguments, _ = pickle.loads(ctypes.string_at(raised[0].pickled, raised[0].size))
                 raise self._errors.pop() if error is CallbackError and self._errors else error(*arguments or ())
 
     def read(self, *names: str) -> Any:
         """The number, or the list of numbers, that a chain of fields leads to from the root."""
-        index, cls = self._image.root, self._root
+        index, cls = self._width, self._root
         for name in names:
             shape = fields_of(cls)[name]
             index += list(fields_of(cls)).index(name)

@@ -16,7 +16,7 @@ from fleetrel.compiler.machine import ANSWER_OFFSET
 from fleetrel.kernel import processes
 from fleetrel.kernel.min_tree import set_value
 from fleetrel.kernel.processes import Simulation, TimedActor
-from fleetrel.kernel.rules import rule
+from fleetrel.kernel.rules import choose, rule
 
 _CACHE_LINE = 8  # words
 
@@ -74,6 +74,30 @@ def _zero(typing: Any, address: Any, words: Any) -> Any:
     return types.none(types.int64, types.int64), emit
 
 
+@intrinsic
+def _select(typing: Any, condition: Any, this: Any, that: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        chosen = builder.select(*arguments)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return types.int64(types.boolean, types.int64, types.int64), emit
+
+
+@intrinsic
+def copy_words(typing: Any, target: Any, target_start: Any, source: Any, count: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, given: Any) -> None:
+        cgutils.raw_memcpy(builder, builder.gep(given[0], [given[1]]), given[2], given[3], WORD(8), align=8)
+
+    return types.none(target, types.int64, source, types.int64), emit
+
+
+@rule
+def _choose(condition: bool, this: int, that: int) -> int:
+    chosen: int = _select(condition, this, that)
+    return chosen
+
+
 @rule
 def _set_alarm(actor: TimedActor, time: float, urgent: bool) -> None:
     actor.wakes_at = time
@@ -107,5 +131,6 @@ STAND_INS: dict[Callable[..., Any], Callable[..., Any]] = {
     processes.set_alarm: _set_alarm,
     processes.call_back: _call_back,
     processes.clear_counters: _clear_counters,
+    choose: _choose,
     bisect_right: _bisect_right,
 }

@@ -2,14 +2,19 @@
 
 import gc
 import os
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 
-from fleetrel.compiler.builds import entry_for
+from fleetrel.compiler.builds import Builds, Entry
 from fleetrel.compiler.calendar import new_calendar
 from fleetrel.compiler.image import pack
 from fleetrel.compiler.machine import Machine
+from fleetrel.kernel.memo import once
 from fleetrel.kernel.processes import Simulation
+
+_LOCK = threading.Lock()
+builds_of = once(Builds)
 
 
 class Program:
@@ -26,19 +31,22 @@ class Program:
     @property
     def words(self) -> int:
         """The memory that it holds."""
-        return self._image.words.size * (1 + len(self._idle))
+        return self._image.words.size * (1 + 2 * len(self._idle))
 
     @contextmanager
     def machine(self) -> Iterator[Machine]:
         machine = None
         with suppress(IndexError):  # one step, as another thread may take the last
             machine = self._idle.pop()
-        if machine is None:
-            checked = bool(os.environ.get("FLEETREL_CHECK_BOUNDS"))
-            entry = entry_for(self._model, features=self._image.uses_features, check_bounds=checked)
-            machine = Machine(entry, self._image, self._root, self._callback)
+        machine = machine or Machine(self._image, self._root, self._callback)
         yield machine
         self._idle.append(machine)
+
+    def entry(self) -> AbstractContextManager[Entry]:
+        """For `Machine.run`."""
+        with _LOCK:
+            builds = builds_of(self._model, bool(os.environ.get("FLEETREL_CHECK_BOUNDS")))
+        return builds.entry(self._image.features)
 
 
 @contextmanager

@@ -150,7 +150,7 @@ class _Blocks:
     def machine(self, entries: list[int], first: str) -> list[ast.stmt]:
         """The blocks that can be reached from some, each after those that lead to it.
 
-        A jump forward then falls through to its block, which LLVM makes a plain jump. Only one back goes round the loop.
+        A jump forward then falls through to its block, and only a jump back goes round the loop.
         """
         order: list[int] = []
         seen: set[int] = set()
@@ -172,7 +172,7 @@ class _Blocks:
         return [*_code(f"{BLOCK} = {first}"), *([ast.While(running, cases, [])] if loops else cases)]
 
     def shorten_jumps(self) -> None:
-        """A jump to a block that goes straight on to a wait is replaced by a copy of it, which leaves few jumps back."""
+        """Replace each jump to a block that goes straight on to a wait by a copy of that block."""
         for _ in range(_SHORTENINGS):
             for block in self.blocks:
                 branch = block[-1] if block and isinstance(block[-1], ast.If) else None

@@ -78,7 +78,4 @@ def fields_of(cls: type) -> dict[str, Shape]:
 
 @once
 def features_of(cls: type) -> tuple[str, ...]:
-    names = tuple(name for name, hint in _hints(cls).items() if hint == Feature)
-    if names and not Object(cls).frozen:
-        raise CompileError(f"{cls.__name__}.{names[0]} is a Feature, so the class must be frozen")
-    return names
+    return tuple(name for name, hint in _hints(cls).items() if hint == Feature)

@@ -1,6 +1,9 @@
-"""The flags that a build fixes."""
+"""The flags that each build fixes, so that LLVM can drop the code behind those that are off."""
 
-CHECK_BOUNDS = "fleetrel_checks_bounds"
+PREFIX = "fleetrel."
+CHECK_BOUNDS = f"{PREFIX}check_bounds"
 """Whether each index is checked. The tests have it on; it would cost users' runs about a sixth."""
-FEATURES = "fleetrel_has_features"
-"""Whether the code behind `Feature` flags is kept."""
+
+
+def feature_switch(cls: type, name: str) -> str:
+    return f"{PREFIX}{cls.__name__}.{name}"

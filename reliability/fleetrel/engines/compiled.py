@@ -27,7 +27,7 @@ def replicate(model: Model, seed: int, replications: range, halt: Halt) -> Figur
     while True:
         program, room = _program(model, room)
         with program.machine() as machine:
-            had_room = _run(machine, model, seed, replications[done:], rows[done:], halt)
+            had_room = _run(program, machine, model, seed, replications[done:], rows[done:], halt)
             done += machine.job.done
         if had_room:
             return rows[:done]
@@ -37,17 +37,20 @@ def replicate(model: Model, seed: int, replications: range, halt: Halt) -> Figur
 def trace(model: Model, seed: int, replication: int) -> tuple[Figures, Figures]:
     rows, room = np.empty((1, model.layout.size)), 1
     while True:
-        with Program(partial(new_fleet, model.plan, tracing=True, room=room)).machine() as machine:
-            if _run(machine, model, seed, range(replication, replication + 1), rows, lambda: False):
+        program = Program(partial(new_fleet, model.plan, tracing=True, room=room))
+        with program.machine() as machine:
+            if _run(program, machine, model, seed, range(replication, replication + 1), rows, lambda: False):
                 return rows[0], machine.read("simulation", "log").reshape(-1, len(LOG_FIELDS))
         room *= _MORE_ROOM
 
 
-def _run(machine: Machine, model: Model, seed: int, replications: range, rows: Figures, halt: Halt) -> bool:
+def _run(
+    program: Program, machine: Machine, model: Model, seed: int, replications: range, rows: Figures, halt: Halt
+) -> bool:
     """False where a replication needs more room."""
-    with located(seed, lambda: replications[machine.job.done]):
+    with located(seed, lambda: replications[machine.job.done]), program.entry() as entry:
         try:
-            machine.run(seed, replications.start, rows, halt)
+            machine.run(entry, seed, replications.start, rows, halt)
         except OutOfRoom:
             return False
         except LoopError:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from math import inf
 
-from fleetrel.kernel.rules import rule
+from fleetrel.kernel.rules import choose, rule
 
 
 @dataclass(slots=True, eq=False)
@@ -33,8 +33,7 @@ def set_value(tree: MinTree, slot: int, value: float) -> None:
         tree.values[node] = value
         tree.winners[node] = slot
         rival = tree.values[node ^ 1]
-        beaten = -((rival < value) | ((rival == value) & node & 1))  # a mask, as a branch here can't be predicted
-        slot ^= (slot ^ tree.winners[node ^ 1]) & beaten
+        slot = choose((rival < value) | ((rival == value) & (node & 1 == 1)), tree.winners[node ^ 1], slot)
         value = min(value, rival)
         node >>= 1
     tree.values[1] = value

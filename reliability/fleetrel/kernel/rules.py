@@ -14,7 +14,7 @@ Item = TypeVar("Item")
 Bits = Annotated[int, "bits"]
 """An unsigned 64-bit integer."""
 Feature = Annotated[bool, "feature"]
-"""A frozen record's flag that few models set. Those that set none get a build without the code behind such flags."""
+"""A flag that rules only read. Where no record of a model sets it, a build can leave out the code behind it."""
 PythonOnly = Annotated[Item, "python only"]
 """A field that compiled rules never read. Text needs no such mark."""
 
@@ -72,3 +72,8 @@ class Pool(Buffer[Item]):
 @dataclass(slots=True, eq=False)
 class Counters:
     """A record of floats that are results. A replication's row of figures is its counters, one after another."""
+
+
+def choose(condition: bool, this: int, that: int) -> int:
+    """Compiled, it has no branch, which suits a condition that can't be predicted."""
+    return this if condition else that

@@ -6,7 +6,7 @@ These are SimPy processes, and the compiled engine runs the very same ones. What
 from fleetrel.kernel.processes import ALARM, Process, process
 from fleetrel.kernel.rules import rule
 from fleetrel.model.accounts.categories import DOWN_AT_START
-from fleetrel.model.basics.agenda import any_due
+from fleetrel.model.basics.agenda import any_due, diary_is_due
 from fleetrel.model.basics.clock import instant, next_step
 from fleetrel.model.parts import failures, wear
 from fleetrel.model.state.fleet import Fleet, Foreman, Workshop
@@ -65,7 +65,7 @@ def _in_service(fleet: Fleet, vehicle: Vehicle) -> Process:
         goes_in = news == CALLED_IN
         if news == ALARM:
             duties.read_meter(fleet, vehicle)
-            if any_due(fleet, vehicle, vehicle.diary):
+            if diary_is_due(fleet, vehicle):
                 diary.act_on_what_is_due(fleet, vehicle)
             while any_due(fleet, vehicle, vehicle.failures):
                 yield fleet.tell(failures.worn_out_part(vehicle), WORN_OUT)
@@ -106,7 +106,7 @@ def _until_done(vehicle: Vehicle) -> Process:
 
 
 def _work_takes_effect(fleet: Fleet, vehicle: Vehicle) -> Process:
-    if len(vehicle.services) > 0:
+    if vehicle.type.has_services and len(vehicle.services) > 0:
         services.complete_services(fleet, vehicle)
     for part in vehicle.jobs:
         yield fleet.tell(part, JOB_DONE)
@@ -114,7 +114,7 @@ def _work_takes_effect(fleet: Fleet, vehicle: Vehicle) -> Process:
 
 def send_shipments(fleet: Fleet) -> Process:
     """Set off whatever the rules have just ordered."""
-    if len(fleet.pending_shipments) > 0:
+    if fleet.plan.has_stock and len(fleet.pending_shipments) > 0:
         for shipment in fleet.pending_shipments:
             yield fleet.start(shipment_trip(fleet, shipment))
         fleet.pending_shipments.clear()
@@ -136,7 +136,6 @@ def shipment_trip(fleet: Fleet, shipment: Shipment) -> Process:
 
 
 @process
-@rule(inline=False)
 def foreman_round(fleet: Fleet, foreman: Foreman) -> Process:
     """Give out bays, then duties. The rules ring the foreman's alarm when there may be any to give."""
     while True:
@@ -156,7 +155,7 @@ def foreman_round(fleet: Fleet, foreman: Foreman) -> Process:
 @rule(inline=False)
 def workshop_day(fleet: Fleet, workshop: Workshop) -> Process:
     """Where mechanics matter, they are shared out afresh as each job ends and each shift changes."""
-    while workshop.plan.paced:
+    while True:
         mechanics.share_out(fleet, workshop)
         yield workshop.wait_until(mechanics.next_change(fleet, workshop), urgent=True)
 
@@ -165,6 +164,6 @@ def workshop_day(fleet: Fleet, workshop: Workshop) -> Process:
 @rule(inline=False)
 def demand_week(fleet: Fleet, group: Group) -> Process:
     """Where demand varies, vehicles come off duty as it falls, and the foreman sends them out as it rises."""
-    while group.duties.varies:
+    while True:
         yield group.wait_until(instant(fleet.plan, next_step(group.duties.demand, fleet.now)))
         demand.follow_demand(fleet, group)

@@ -27,11 +27,13 @@ def monitor_watch(fleet: Fleet, watch: Monitor) -> Process:
     _begin(fleet)
     yield fleet.start(foreman_round(fleet, fleet.foreman))
     for workshop in fleet.workshops:
-        yield fleet.start(workshop_day(fleet, workshop))
+        if workshop.plan.paced:
+            yield fleet.start(workshop_day(fleet, workshop))
     for group in fleet.groups:
-        yield fleet.start(demand_week(fleet, group))
+        if group.duties.varies:
+            yield fleet.start(demand_week(fleet, group))
     past = fleet.past
-    if past is not None:
+    if fleet.plan.has_past and past is not None:
         past.callback_address = fleet.callback_address
         for before in past.vehicles:
             yield from _start_vehicle(past, before)
@@ -57,7 +59,7 @@ def _enter(fleet: Fleet, vehicle: Vehicle) -> Process:
     history.draw_condition(vehicle, stream)
     history.start_new(fleet, vehicle, stream)
     past = fleet.past
-    if past is not None:
+    if fleet.plan.has_past and past is not None:
         before = past.vehicles[vehicle.type.index]
         if history.go_back_to_new(past, before, vehicle.number, stream):
             yield from _live_past(past, before)

@@ -5,11 +5,21 @@ from math import floor
 
 from fleetrel.kernel.rules import rule
 from fleetrel.model.accounts import ledger
-from fleetrel.model.basics.clock import SLACK, WEEK, hours_between, next_closing, next_open
+from fleetrel.model.basics.clock import SLACK, WEEK, hours_until, next_closing, next_open
 from fleetrel.model.plan.depot import Duties
 from fleetrel.model.plan.values import NEVER
 from fleetrel.model.state.fleet import Fleet
 from fleetrel.model.state.vehicles import Cover, Group
+
+
+@rule
+def hours_run(fleet: Fleet, group: Group) -> float:
+    """The hours of a group's schedule from time 0 until now."""
+    if not group.duties.runs.has_gaps:
+        return fleet.now
+    if group.read_at != fleet.now:
+        group.read_at, group.hours_run = fleet.now, hours_until(group.duties.runs, fleet.now)
+    return group.hours_run
 
 
 @rule
@@ -18,12 +28,13 @@ def accrue_coverage(fleet: Fleet, group: Group) -> None:
     if fleet.plan.several_groups:
         _accrue_whole_fleet(fleet)
     cover, short = group.cover, _short(group)
-    hours = hours_between(group.duties.runs, cover.since, fleet.now)
+    until = hours_run(fleet, group)
+    hours, cover.hours_since = until - cover.hours_since, until
     group.hours_down[group.down].total += hours
     if short > 0:
         cover.counters.short_hours += hours
         cover.counters.shortfall_hours += short * hours
-        if fleet.plan.shortfall_rate > 0 or len(group.duties.rises) > 0:
+        if fleet.plan.prices_downtime or group.duties.runs.has_gaps or group.duties.varies:
             _accrue_shortfall(fleet, group, short)
     cover.since = fleet.now
 

@@ -13,7 +13,7 @@ from fleetrel.model.accounts.categories import (
     PLANNED,
     SHORTFALL_COST,
 )
-from fleetrel.model.accounts.coverage import accrue_coverage
+from fleetrel.model.accounts.coverage import accrue_coverage, hours_run
 from fleetrel.model.basics.clock import hours_between
 from fleetrel.model.state.fleet import Fleet, Workshop
 from fleetrel.model.state.vehicles import HELD, IN_BAY, QUEUED, Vehicle
@@ -24,7 +24,7 @@ def go_down(fleet: Fleet, vehicle: Vehicle) -> None:
     group = vehicle.group
     accrue_coverage(fleet, group)
     group.down += 1
-    vehicle.accrued_to = fleet.now
+    vehicle.accrued_to, vehicle.accrued_hours = fleet.now, hours_run(fleet, group)
     vehicle.visit_downtime = 0.0
     if fleet.plan.prices_downtime:
         vehicle.shortfall_paid, vehicle.present_shortfall_paid = group.shortfall_each, group.present_shortfall_each
@@ -73,12 +73,14 @@ def accrue_work(fleet: Fleet, vehicle: Vehicle) -> None:
         working = worked = 0.0
     fleet.step.worked_hours += worked
     workshop.counters.worked_hours += worked
+    labour = 0.0
     for job in vehicle.work:
         share = job.hours / vehicle.work_hours
         job.account.downtime_hours += share * down
         causes[CORRECTIVE if job.corrective else PLANNED].total += share * working
-        if not workshop.plan.paced:
-            count_labour(fleet, vehicle, workshop, share * worked * job.crew)
+        labour += share * job.crew
+    if not workshop.plan.paced:
+        count_labour(fleet, vehicle, workshop, labour * worked)
     if fleet.plan.prices_downtime:
         _pay_for_downtime(fleet, vehicle, since)
 
@@ -97,8 +99,8 @@ def site_of(fleet: Fleet, vehicle: Vehicle) -> Workshop:
 
 @rule
 def _accrue(fleet: Fleet, vehicle: Vehicle) -> float:
-    down = hours_between(vehicle.type.runs, vehicle.accrued_to, fleet.now)
-    vehicle.accrued_to = fleet.now
+    until = hours_run(fleet, vehicle.group)
+    down, vehicle.accrued_hours, vehicle.accrued_to = until - vehicle.accrued_hours, until, fleet.now
     vehicle.visit_downtime += down
     vehicle.account.downtime_hours += down
     vehicle.group.step_downtime.total += down
@@ -132,7 +134,7 @@ def _charge_to_causes(fleet: Fleet, vehicle: Vehicle, category: int, amount: flo
 @rule
 def _while_open(fleet: Fleet, vehicle: Vehicle, since: float, down: float) -> float:
     """The part of some downtime in which the workshop was open. The rest is counted as closed hours."""
-    if site_of(fleet, vehicle).plan.open.always:
+    if not site_of(fleet, vehicle).plan.open.has_gaps:
         return down
     served = min(hours_between(vehicle.group.duties.served[vehicle.site], since, fleet.now), down)
     fleet.books.causes[CLOSED].total += down - served

@@ -35,3 +35,8 @@ def first_due(vehicle: Vehicle, agenda: Agenda) -> int:
     """A slot that is due, given that one is."""
     dues = agenda.use if agenda.use.first <= vehicle.use + SLACK else agenda.time
     return dues.slot
+
+
+@rule
+def diary_is_due(fleet: Fleet, vehicle: Vehicle) -> bool:
+    return vehicle.type.has_diary and any_due(fleet, vehicle, vehicle.diary)

@@ -41,24 +41,29 @@ def instant(plan: Plan, time: float) -> float:
 @rule
 def hours_until(timetable: Timetable, time: float) -> float:
     """A timetable's hours from time 0."""
-    return time if timetable.always else _hours_until(timetable, time)
+    return time if not timetable.has_gaps else _hours_until_apart(timetable, time)
 
 
 @rule
 def hours_between(timetable: Timetable, start: float, end: float) -> float:
-    return hours_until(timetable, end) - hours_until(timetable, start)
+    return _hours_between(timetable, start, end) if timetable.has_gaps else end - start
+
+
+@rule(inline=False)
+def _hours_between(timetable: Timetable, start: float, end: float) -> float:
+    return _hours_until(timetable, end) - _hours_until(timetable, start)
 
 
 @rule
 def time_at(timetable: Timetable, hours: float) -> float:
     """The first time by which a timetable has had so many hours."""
-    return hours if timetable.always else _time_at(timetable, hours)
+    return hours if not timetable.has_gaps else _time_at(timetable, hours)
 
 
 @rule
 def next_open(timetable: Timetable, time: float) -> float:
     """`time` itself if it is in a window, or else the start of the next."""
-    return time if timetable.always else _next_open(timetable, time)
+    return time if not timetable.has_gaps else _next_open(timetable, time)
 
 
 @rule(inline=False)
@@ -72,7 +77,7 @@ def shift_end(timetable: Timetable, time: float) -> float:
 @rule(inline=False)
 def next_closing(timetable: Timetable, time: float) -> float:
     """The end of the window that `time` is in, given that it is in one."""
-    if timetable.always:
+    if not timetable.has_gaps:
         return NEVER
     week = WEEK * floor((time + SLACK) / WEEK)
     return week + timetable.closings[_window(timetable, time + SLACK - week)]
@@ -104,7 +109,7 @@ def weighted_hours(plan: Plan, rate: float, timetable: Timetable, start: float, 
     window = _window(timetable, start - week_start)
     while week_start + timetable.starts[window] < end:
         opens = max(week_start + timetable.starts[window], start)
-        closes = end if timetable.always else min(week_start + timetable.ends[window], end)
+        closes = end if not timetable.has_gaps else min(week_start + timetable.ends[window], end)
         if closes > opens:
             total -= weight_at(plan, rate, opens) * expm1(rate * (opens - closes))
         if closes == end:
@@ -123,10 +128,14 @@ def weight_at(plan: Plan, rate: float, time: float) -> float:
 
 @rule
 def _window(timetable: Timetable, hour_of_week: float) -> int:
-    return max(bisect_right(timetable.starts, hour_of_week) - 1, 0)
+    """The last to start by then."""
+    window = timetable.by_hour[int(hour_of_week)]
+    while window + 1 < len(timetable.starts) and timetable.starts[window + 1] <= hour_of_week:
+        window += 1
+    return window
 
 
-@rule(inline=False)
+@rule
 def _hours_until(timetable: Timetable, time: float) -> float:
     week = floor(time * (1 / WEEK))
     hour = time - WEEK * week
@@ -136,12 +145,20 @@ def _hours_until(timetable: Timetable, time: float) -> float:
 
 
 @rule(inline=False)
+def _hours_until_apart(timetable: Timetable, time: float) -> float:
+    return _hours_until(timetable, time)
+
+
+@rule(inline=False)
 def _time_at(timetable: Timetable, hours: float) -> float:
     if hours > _FAR:
         return NEVER
-    week = floor((hours - SLACK / 2) / timetable.weekly)  # a hair past a window's end is still its end
+    weeks = (hours - SLACK / 2) / timetable.weekly  # a hair past a window's end is still its end
+    week = floor(weeks)
     hours -= week * timetable.weekly
-    window = max(bisect_right(timetable.before, hours - SLACK / 2) - 1, 1)
+    window = timetable.by_share[int((weeks - week) * WEEK)]
+    while window + 1 < len(timetable.before) and timetable.before[window + 1] <= hours - SLACK / 2:
+        window += 1
     return WEEK * week + min(timetable.starts[window] + hours - timetable.before[window], timetable.ends[window])
 
 

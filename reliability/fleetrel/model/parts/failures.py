@@ -38,9 +38,10 @@ def fail(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
     part.failed = part.dead = True
     part.failed_use, part.failed_time, part.mode = vehicle.use, fleet.now, mode.index
     wear.clear_failure(part)
-    if element.job_line >= 0:
+    stops = True
+    if element.puts_off:
         _open_defect(part, first)
-    stops = _working(vehicle, element) < element.needed if element.needed else mode.effect <= ROAD_CALL
+        stops = _working(vehicle, element) < element.needed if element.needed else mode.effect <= ROAD_CALL
     hides = element.hides and mode.effect == HIDDEN and not stops and first
     _count(
         fleet,
@@ -64,7 +65,7 @@ def fail(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
 @rule
 def draw_mode(part: Part) -> Mode:
     modes, index = part.element.modes, 0
-    if len(modes) > 1:
+    if part.element.has_modes:
         u = draws.uniform(part.stream, draws.MODE)
         while u > modes[index].up_to:
             index += 1
@@ -116,7 +117,7 @@ def stop_for(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
     if not part.on_order:
         part.on_order = True
         vehicle.jobs.append(part)
-        if part.claim == AWAITED:
+        if part.job.shelved and part.claim == AWAITED:
             shelves.wait_for(fleet, vehicle, part)
 
 
@@ -138,7 +139,7 @@ def _open_defect(part: Part, first: bool) -> None:
 
 @rule
 def _break_down(fleet: Fleet, vehicle: Vehicle, part: Part, mode: Mode) -> None:
-    if part.on_order:  # it was grounded at this very instant, perhaps for another job
+    if part.element.puts_off and part.on_order:  # it was grounded at this very instant, perhaps for another job
         shelves.recount_missing(fleet, vehicle)
     stop_for(fleet, vehicle, part)
     account = vehicle.account
@@ -147,7 +148,7 @@ def _break_down(fleet: Fleet, vehicle: Vehicle, part: Part, mode: Mode) -> None:
         account.first_stop = account.running_hours + vehicle.use - vehicle.counted_use
     if part.element.hides and part.element.needed:
         _reveal_all(fleet, vehicle, part.element)
-    if mode.effect == ROAD_CALL:
+    if part.element.calls_recovery and mode.effect == ROAD_CALL:
         _call_for_recovery(fleet, vehicle, part)
 
 
@@ -224,9 +225,8 @@ def _count(fleet: Fleet, vehicle: Vehicle, part: Part, mode: Mode, event: int) -
     band = vehicle.band_before + vehicle.use * vehicle.type.bands_per_hour
     if 0 <= band < BANDS:
         fleet.books.bands[int(band)].failures += 1
-    cost = ledger.spend(
-        fleet, vehicle, part.account, FAILURE_COST, draws.draw_price(mode.cost, part.stream, draws.COST)
-    )
+    price = draws.draw_price(mode.cost, part.stream, draws.COST) if fleet.plan.has_prices else 0.0
+    cost = ledger.spend(fleet, vehicle, part.account, FAILURE_COST, price)
     events.note_part(fleet, event, part, mode.index, 0.0, cost)
 
 

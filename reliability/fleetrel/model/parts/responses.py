@@ -20,7 +20,8 @@ def respond(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
     element = part.element
     if element.warranted:
         claim_warranty(fleet, vehicle, part)
-    if part.claim != NO_CLAIM or (element.ages_with_defects and part.defects.count > 1 and part.job.kind != REPAIR):
+    claimed = fleet.plan.has_stock and part.claim != NO_CLAIM
+    if claimed or (element.ages_with_defects and part.defects.count > 1 and part.job.kind != REPAIR):
         return  # a replacement is on its way, and serves this failure too
     option = _option_for(fleet, vehicle, part, element.modes[part.mode])
     if element.can_write_off and option.kind == RETIRE:
@@ -58,10 +59,12 @@ def _add_repair(part: Part, work: Work) -> None:
 
 @rule
 def _option_for(fleet: Fleet, vehicle: Vehicle, part: Part, mode: Mode) -> Option:
-    for choice in mode.choices:
-        if not choice.conditional or _holds(fleet, vehicle, part, choice):
-            return choice.option
-    return mode.options[policy.ask(fleet, vehicle, part, mode.index)]
+    if mode.asks_policy:
+        return mode.options[policy.ask(fleet, vehicle, part, mode.index)]
+    place = 0
+    while mode.choices[place].conditional and not _holds(fleet, vehicle, part, mode.choices[place]):
+        place += 1
+    return mode.choices[place].option
 
 
 @rule(inline=False)

@@ -25,17 +25,17 @@ def restore(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
     element = part.element
     if part.failed:
         count_failed_hours(fleet, vehicle, part)
-    if part.job.kind == REPAIR:
+    if element.repairable and part.job.kind == REPAIR:
         _repair(fleet, vehicle, part)
     else:
         _fit(fleet, vehicle, part, part.job)
     part.failed = part.dead = part.on_order = False
     part.claim = NO_CLAIM
     part.born = reading(fleet, vehicle, part)
-    draw_life(fleet, vehicle, part, part.virtual_age > 0)
+    draw_life(fleet, vehicle, part, element.repairable and part.virtual_age > 0)
     if element.warranted:
         part.warranty.claimed = False
-    if element.job_line >= 0:
+    if element.plannable:
         _clear_plans(vehicle, part)
 
 
@@ -64,7 +64,7 @@ def _fit(fleet: Fleet, vehicle: Vehicle, part: Part, option: Option) -> None:
 
 @rule
 def set_life(vehicle: Vehicle, part: Part, option: Option) -> None:
-    life = option.lives[min(part.rebuilds, len(option.lives) - 1)] if len(option.lives) > 0 else option.life
+    life = option.lives[min(part.rebuilds, len(option.lives) - 1)] if option.counts_rebuilds else option.life
     if life.on_use != part.life.on_use:
         _change_clock(vehicle, part, life)
     part.fitted, part.life = option, life
@@ -91,13 +91,19 @@ def _repair(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
         part.fitted_time += fleet.now - part.failed_time
 
 
-@rule(inline=False)
+@rule
 def _clear_plans(vehicle: Vehicle, part: Part) -> None:
+    schedule_replacement(vehicle, part)
+    if part.element.puts_off:
+        _close_defects(vehicle, part)
+
+
+@rule(inline=False)
+def _close_defects(vehicle: Vehicle, part: Part) -> None:
     defects = part.defects
     defects.count = defects.repairs = 0
     defects.labour = defects.price = defects.refund = 0.0
     part.hidden = False
-    schedule_replacement(vehicle, part)
     if part.element.ground_line >= 0:
         unschedule(vehicle.diary, part.element.ground_line + part.slot - part.element.first)
 
@@ -106,7 +112,7 @@ def _clear_plans(vehicle: Vehicle, part: Part) -> None:
 def draw_life(fleet: Fleet, vehicle: Vehicle, part: Part, has_aged: bool) -> None:
     """Draw when it next fails, given survival to its virtual age."""
     part.stream = draws.advance(part.stream)
-    if part.element.warning.mean > 0 or part.element.inspected:
+    if part.element.warns:
         part.inspections = part.stream
         part.warning = draws.draw(part.element.warning, part.stream, draws.WARNING)
     part.life_uniform = draws.uniform(part.stream, draws.LIFE)
@@ -138,7 +144,7 @@ def clear_failure(part: Part) -> None:
 @rule
 def schedule_replacement(vehicle: Vehicle, part: Part) -> None:
     limit = part.element.replace_at
-    if part.element.job_line >= 0:
+    if part.element.plannable:
         schedule(vehicle.diary, job_line(part), part.fitted_use + _in_use(part, limit), part.fitted_time + limit.time)
 
 

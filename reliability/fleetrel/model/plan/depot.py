@@ -64,7 +64,7 @@ class Duties:
     """Whether vehicles go on and off duty as demand changes."""
     rises: tuple[float, ...]
     """The hours of the week at which demand rises."""
-    spaced: bool
+    spaced: Feature
     """Whether the scenario says how many are required."""
     reserve: int
     postpone_at_most: float
@@ -112,6 +112,8 @@ class VehicleType:
     booking_line: int
     pace_line: int
     retirement_line: int
+    has_diary: Feature
+    has_services: Feature
     paced: Feature
     retires: Feature
     starts_down: Feature
@@ -140,7 +142,8 @@ class WorkshopPlan:
     productive: float
     overtime_at_most: float
     overtime_pay: float
-    always_has_room: bool
+    has_queue: Feature
+    """Whether a vehicle may have to wait for room."""
     long_bays: int
     """The most that its own vehicles' long visits may hold."""
     transfer: Law
@@ -177,7 +180,7 @@ class Plan:
     supplies: tuple[Supply, ...]
     downtime_rate: float
     shortfall_rate: float
-    prices_downtime: bool
+    prices_downtime: Feature
     prices_failed_hours: Feature
     bay_rate: float
     discount_rate: float
@@ -188,7 +191,10 @@ class Plan:
     marks: tuple[Mark, ...]
     bands_by_distance: bool
     has_policies: bool
+    has_stock: Feature
+    has_prices: Feature
+    has_past: Feature
     layout: PythonOnly[Layout]
-    is_prehistory: bool = False
+    is_prehistory: Feature = False
     past: "Plan | None" = None
     """The rules by which used vehicles have lived."""

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from math import inf
 from typing import Final
 
+from fleetrel.kernel.rules import Feature
+
 NEVER: Final = inf
 
 
@@ -41,7 +43,7 @@ class Limit:
 class Timetable:
     """Weekly windows, in hours from the start of the run. The first is an empty one at 0, so that lookups find one."""
 
-    always: bool
+    has_gaps: Feature
     weekly: float
     starts: tuple[float, ...]
     ends: tuple[float, ...]
@@ -51,6 +53,14 @@ class Timetable:
     """Each window's true end, which may lie in the next week."""
     lengths: tuple[float, ...]
     """And its true length."""
+    by_hour: tuple[int, ...]
+    """The last window to start by each whole hour of the week."""
+    by_share: tuple[int, ...]
+    """The first window to end past each 168th of the week's hours."""
+
+    @property
+    def always(self) -> bool:
+        return not self.has_gaps
 
 
 @dataclass(frozen=True, slots=True, eq=False)

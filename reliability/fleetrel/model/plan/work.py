@@ -24,7 +24,7 @@ class Work:
     crew: float
     workshop: int
     """-1 where any will do."""
-    long: bool
+    long: Feature
     """Whether it takes over a week, in a workshop where that holds other work up."""
     placed: Feature
     """Whether it names a workshop or is long, so that not every visit does it."""
@@ -68,6 +68,8 @@ class Option:
     max_rebuilds: float
     circulates: bool
     warranty: Limit
+    shelved: Feature
+    counts_rebuilds: Feature
     shelf: int
     """-1 where it is always at hand."""
 
@@ -77,7 +79,7 @@ class Choice:
     """One line of a response to failure. The first that holds applies."""
 
     option: Option
-    conditional: bool
+    conditional: Feature
     up_to: float
     """Holds if the failure's uniform number is no greater."""
     max_repairs: float
@@ -103,7 +105,7 @@ class Mode:
     cost: Law
     options: tuple[Option, ...]
     choices: tuple[Choice, ...]
-    """Empty where a policy decides."""
+    asks_policy: Feature
     policy: PythonOnly[Callable[[Any, Any], str | None] | None]
     damages: tuple[Damage, ...]
     ground_after: Limit
@@ -134,12 +136,20 @@ class Element:
     opportunity_at: Limit
     defer_at_most: Limit
     replace_with: Option
-    preventive_at_any_visit: bool
+    preventive_at_any_visit: Feature
     """Whether it has an opportunity age, or a policy for visits."""
-    inspected: bool
-    asks_at_visit: bool
+    inspected: Feature
+    asks_at_visit: Feature
     at_visit: PythonOnly[Callable[[Any, Any], str | None] | None]
-    ages_with_defects: bool
+    repairable: Feature
+    plannable: Feature
+    has_modes: Feature
+    puts_off: Feature
+    """Whether a failure may leave the vehicle running."""
+    calls_recovery: Feature
+    warns: Feature
+    """Whether it has a warning, or is inspected."""
+    ages_with_defects: Feature
     """Whether a part with a deferred failure stays in use."""
     hides: Feature
     """Whether it has a hidden mode."""

@@ -62,7 +62,7 @@ def _workshop(shop: Shop, names: list[str], calendar: Calendar) -> WorkshopPlan:
         productive=shop.productive,
         overtime_at_most=shop.overtime_at_most,
         overtime_pay=shop.overtime_pay,
-        always_has_room=not (shop.bays or paced) and hours.always,
+        has_queue=bool(shop.bays or paced or hours.has_gaps),
         long_bays=max(shop.bays // 3, 1) if shop.bays else UNLIMITED,
         transfer=to_duration(shop.transfer),
         overflows=shop.overflow_to is not None,

@@ -70,7 +70,7 @@ class _Builder:
         context, given = self.context, self.given
         failure_modes, monthly = self._modes(), context.scenario.monthly_wear(self.name)
         at_any_visit = bool(given.opportunity_at or given.at_visit)
-        may_wait = any(option.shelf >= 0 or option.work.placed for option in self.own_options)
+        may_wait = any(option.shelved or option.work.placed for option in self.own_options)
         puts_off = any(
             each.needed or any(mode.effect >= DEFERRED for mode in known) for each, known in self._both(failure_modes)
         )
@@ -100,6 +100,12 @@ class _Builder:
             inspected=inspected,
             asks_at_visit=given.at_visit is not None,
             at_visit=given.at_visit,
+            repairable=any("repair" in mode.options for mode in given.failure_modes.values()),
+            plannable=plannable,
+            has_modes=len(failure_modes) > 1,
+            puts_off=puts_off,
+            calls_recovery=any(mode.effect == ROAD_CALL for mode in failure_modes),
+            warns=inspected or given.warning is not None,
             ages_with_defects=self._ages_with_defects(),
             hides=given.hides,
             damages=damaged or any(mode.damages for mode in failure_modes),
@@ -138,6 +144,7 @@ class _Builder:
             rebuilt = [to_law(job.life or self.given.life, speed, factor) for factor in job.life_factors]
             counted = len(rebuilt) > 1 or (pool and (pool.max_rebuilds is not None or pool.scrap))
             life, lives = rebuilt[0], (life, *rebuilt) if counted else ()  # type: ignore[assignment]
+        shelf = -1 if context.is_prehistory else context.numbers.shelves.get((self.name, kind), -1)
         return Option(
             kind=kind,
             given=given,
@@ -147,7 +154,9 @@ class _Builder:
             max_rebuilds=NEVER if pool is None or pool.max_rebuilds is None else float(pool.max_rebuilds),
             circulates=pool is not None,
             warranty=context.limit(getattr(job, "warranty", ())),
-            shelf=-1 if context.is_prehistory else context.numbers.shelves.get((self.name, kind), -1),
+            shelved=shelf >= 0,
+            counts_rebuilds=bool(lives),
+            shelf=shelf,
         )
 
     def _modes(self) -> tuple[Mode, ...]:
@@ -173,6 +182,7 @@ class _Builder:
             cost=to_price(mode.cost),
             options=tuple(own),
             choices=tuple(choice for each in mode.rules for choice in self._choices(each, own)),
+            asks_policy=mode.policy is not None,
             policy=mode.policy,
             damages=tuple(Damage(names.index(other), chance, key_of("damage", other)) for other, chance in damages),
             ground_after=context.limit(mode.ground_after),

@@ -109,7 +109,7 @@ def _new_vehicle(
 ) -> Vehicle:
     account, failures = books.vehicles[index], _new_agenda(sum(element.count for element in kind.elements))
     parts = tuple(part for each in kind.elements for part in _new_parts(books, each, index, first_part, failures))
-    plannable = sum(element.count for element in kind.elements if element.job_line >= 0)
+    plannable = sum(element.count for element in kind.elements if element.plannable)
     return Vehicle(
         rank=index,
         index=index,
@@ -142,13 +142,13 @@ def _new_vehicle(
 
 
 def _new_parts(books: Books, element: Element, vehicle: int, first_part: int, failures: Agenda) -> Iterator[Part]:
-    new, shelved = element.options[NEW], any(option.shelf >= 0 for option in element.options)
+    new, shelved = element.options[NEW], any(option.shelved for option in element.options)
     clock, account = failures.use if new.life.on_use else failures.time, books.subjects[element.subject]
     for slot in range(element.first, element.first + element.count):
         yield Part(
             *(element, slot, vehicle, account, new, new.life, new, clock),
             node=QueueNode(first_part + slot) if shelved else _NO_NODE,
-            defects=Defects() if element.job_line >= 0 else _NO_DEFECTS,
+            defects=Defects() if element.plannable else _NO_DEFECTS,
             warranty=Warranty() if element.warranted else _NO_WARRANTY,
         )
 

@@ -24,7 +24,7 @@ from fleetrel.model.accounts.categories import (
 from fleetrel.model.basics.clock import WEEK
 from fleetrel.model.plan.depot import Plan, VehicleType, WorkshopPlan
 from fleetrel.model.plan.values import NEVER, Calendar
-from fleetrel.model.plan.work import OPTION_NAMES
+from fleetrel.model.plan.work import OPTION_NAMES, Option, Service
 from fleetrel.model.setup.context import Numbers, TypeContext
 from fleetrel.model.setup.depot import duties_plans, past_duties, workshop_plans
 from fleetrel.model.setup.marks import Divisions, Edges
@@ -168,8 +168,23 @@ def _plan(
         marks=marks,
         bands_by_distance=all(kind.speed for kind in types),
         has_policies=any(each.asks_at_visit or any(mode.policy for mode in each.modes) for each in elements),
+        has_stock=bool(numbers.shelves),
+        has_prices=_has_prices(workshops, types),
+        has_past=bool(pasts),
         layout=Layout.of(records),
     )
+
+
+def _has_prices(workshops: tuple[WorkshopPlan, ...], types: tuple[VehicleType, ...]) -> bool:
+    """Whether any failure or any work costs anything."""
+    elements = [element for kind in types for element in kind.elements]
+    modes = [mode for element in elements for mode in element.modes]
+    jobs: list[Option | Service] = [
+        *(o for each in [*(e.options for e in elements), *(m.options for m in modes)] for o in each),
+        *(s for kind in types for s in kind.services),
+    ]
+    prices = [*(mode.cost for mode in modes), *(job.work.price for job in jobs)]
+    return any(price.mean for price in prices) or any(each.labour_rate for each in workshops)
 
 
 def _past_types(scenario: Scenario, numbers: Numbers, calendar: Calendar) -> tuple[VehicleType, ...]:

@@ -33,6 +33,11 @@ def build_type(context: TypeContext, index: int, size: int, duties: Duties, band
         context.add_lines(purpose) if needed else -1
         for purpose, needed in ((TIME_TO_BOOK, plans_work), (PACE_CHANGES, paced), (RETIREMENT, retires))
     ]
+    preventive = tuple(
+        element
+        for element in elements
+        if element.preventive_at_any_visit or any(each.tasks[element.index] is not NO_TASK for each in services)
+    )
     return VehicleType(
         name=context.name,
         index=index,
@@ -47,11 +52,7 @@ def build_type(context: TypeContext, index: int, size: int, duties: Duties, band
         home=context.home,
         ownership=_ownership(context),
         elements=elements,
-        preventive=tuple(
-            element
-            for element in elements
-            if element.preventive_at_any_visit or any(each.tasks[element.index] is not NO_TASK for each in services)
-        ),
+        preventive=preventive,
         services=services,
         conditions=_conditions(context),
         entries=entries,
@@ -59,6 +60,8 @@ def build_type(context: TypeContext, index: int, size: int, duties: Duties, band
         booking_line=lines[0],
         pace_line=lines[1],
         retirement_line=lines[2],
+        has_diary=bool(context.diary or preventive),
+        has_services=bool(services),
         paced=paced,
         retires=retires,
         starts_down=not context.is_prehistory and any(entry.back_in for entry in entries),

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date
+from functools import lru_cache
 from itertools import accumulate, pairwise
+
+import numpy as np
 
 from fleetrel.model.basics.clock import WEEK, hours_between, snap
 from fleetrel.model.plan.values import Calendar, Profile, Timetable
@@ -10,6 +13,7 @@ from fleetrel.scenario import Scenario
 
 Piece = tuple[float, float, float]
 """A start and an end, in hours from Monday 00:00, and a value."""
+_HOURS = np.arange(WEEK + 1)
 UNTURNED = Calendar(0.0, 1, False, 0.0)
 """A run that begins on a Monday, 1 January."""
 
@@ -23,26 +27,33 @@ def calendar_of(scenario: Scenario) -> Calendar:
 
 
 def to_timetable(windows: Iterable[tuple[float, float]], calendar: Calendar) -> Timetable:
-    turned = [(start, end) for start, end, _ in _turned(((*each, 1.0) for each in windows), calendar)]
+    return _timetable(tuple(windows), calendar.hour_of_week)
+
+
+@lru_cache(maxsize=256)
+def _timetable(windows: tuple[tuple[float, float], ...], shift: float) -> Timetable:
+    turned = [(start, end) for start, end, _ in _turned(((*each, 1.0) for each in windows), shift)]
     spans = list(turned)
     if len(turned) > 1 and turned[0][0] == 0 and turned[-1][1] == WEEK:  # one window, cut by the week's end
         spans[0], spans[-1] = (turned[-1][0] - WEEK, turned[0][1]), (turned[-1][0], WEEK + turned[0][1])
     hours = [0.0, 0.0, *accumulate(end - start for start, end in turned)]
     return Timetable(
-        always=turned == [(0.0, WEEK)],
+        has_gaps=turned != [(0.0, WEEK)],
         weekly=hours[-1],
         starts=(0.0, *(start for start, _ in turned)),
         ends=(0.0, *(end for _, end in turned)),
         before=tuple(hours[:-1]),
         closings=(0.0, *(end for _, end in spans)),
         lengths=(0.0, *(end - start for start, end in spans)),
+        by_hour=tuple(np.searchsorted([start for start, _ in turned], _HOURS, side="right").tolist()),
+        by_share=tuple((1 + np.searchsorted(hours[2:-1], _HOURS * (hours[-1] / WEEK), side="right")).tolist()),
     )
 
 
 def to_profile(pieces: Iterable[Piece], calendar: Calendar) -> Profile:
     """Between the pieces it is 0."""
     steps = {0.0: 0.0}
-    for start, end, value in _turned(pieces, calendar):
+    for start, end, value in _turned(pieces, calendar.hour_of_week):
         steps |= {start: value, end: 0.0}
     steps.pop(WEEK, None)
     return Profile(tuple(steps), tuple(steps.values()))
@@ -61,9 +72,8 @@ def stretches_of(timetable: Timetable) -> Sequence[tuple[float, float]]:
     return [(end - length, end) for end, length in zip(timetable.closings[1:], timetable.lengths[1:], strict=True)]
 
 
-def _turned(pieces: Iterable[Piece], calendar: Calendar) -> list[Piece]:
+def _turned(pieces: Iterable[Piece], shift: float) -> list[Piece]:
     """In order, with neighbours of the same value joined."""
-    shift = calendar.hour_of_week
     moved = (
         (snap(start - shift + week), snap(end - shift + week), value)
         for start, end, value in pieces

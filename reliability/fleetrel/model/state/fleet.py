@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from fleetrel.kernel.processes import Simulation, TimedActor
-from fleetrel.kernel.rules import Bits, Buffer, Counters, Pool
+from fleetrel.kernel.rules import Bits, Buffer, Counters, Feature, Pool
 from fleetrel.model.accounts.books import Books
 from fleetrel.model.accounts.counters import Step, WorkshopCounters, Year
 from fleetrel.model.plan.depot import Plan, WorkshopPlan
@@ -107,7 +107,7 @@ class Fleet(Simulation):
     facts: Buffer[float]
     """What a user's policy is told."""
     past: "Fleet | None"
-    tracing: bool
+    tracing: Feature
     key: Bits = 0
     serial: int = 0
     change_outs: int = -1
@@ -125,4 +125,5 @@ class Fleet(Simulation):
 
     def timed_actors(self) -> list[TimedActor]:
         shipments = (shipment for shelf in self.shelves for shipment in shelf.idle_shipments)
-        return [self.monitor, self.foreman, *self.workshops, *self.groups, *self.vehicles, *shipments]
+        paced, varying = (w for w in self.workshops if w.plan.paced), (g for g in self.groups if g.duties.varies)
+        return [self.monitor, self.foreman, *paced, *varying, *self.vehicles, *shipments]

@@ -58,8 +58,8 @@ class Booking:
     site: int = 0
     """The workshop at which it waits, which is another once it has overflowed."""
     since: float = 0.0
-    blocked_since: float = NEVER
-    """When it could first have gone in, but for a bay or a mechanic."""
+    overflows_at: float = NEVER
+    """Set when it could first have gone in, but for a bay or a mechanic."""
     hours: float = -1.0
     """The mean time of its known work, or -1 if that is to be worked out again."""
     in_time_until: float = NEVER
@@ -74,6 +74,7 @@ class Cover:
     first_group: int
     end_group: int
     since: float = 0.0
+    hours_since: float = 0.0
     missed_until: float = -NEVER
     """The end of the last day on which a pull-out was missed."""
 
@@ -90,6 +91,9 @@ class Group(TimedActor):
     down: int = 0
     on_duty: int = 0
     in_on_booking: int = 0
+    read_at: float = 0.0
+    hours_run: float = 0.0
+    """Its schedule's hours by the time at which that was last asked."""
     shortfall_each: float = 0.0
     """What a vehicle would owe for shortfall, had it been down all along."""
     present_shortfall_each: float = 0.0
@@ -161,6 +165,7 @@ class Vehicle(TimedActor):
     work_hours: float = 0.0
     done_at: float = 0.0
     accrued_to: float = 0.0
+    accrued_hours: float = 0.0
     visit_downtime: float = 0.0
     burst: int = 0
     burst_ends: float = -NEVER

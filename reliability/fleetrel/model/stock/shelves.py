@@ -13,15 +13,15 @@ from fleetrel.model.stock import shipments
 
 @rule
 def at_hand(fleet: Fleet, option: Option) -> bool:
-    return option.shelf < 0 or fleet.shelves[option.shelf].on_hand > 0
+    return not option.shelved or fleet.shelves[option.shelf].on_hand > 0
 
 
 @rule
 def claim(fleet: Fleet, part: Part, option: Option) -> None:
     """Choose a position's job. Its part is reserved from the shelf, or else awaited."""
     part.job = option
-    part.job_rebuilds = _rebuilds_at_hand(part, option) if len(option.lives) > 0 else 0
-    if option.shelf >= 0:
+    part.job_rebuilds = _rebuilds_at_hand(part, option) if option.counts_rebuilds else 0
+    if option.shelved:
         _claim_from(fleet, fleet.shelves[option.shelf], part)
 
 

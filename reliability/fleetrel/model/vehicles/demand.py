@@ -2,9 +2,9 @@
 
 from fleetrel.kernel.rules import rule
 from fleetrel.model.accounts import events
-from fleetrel.model.accounts.coverage import accrue_coverage
+from fleetrel.model.accounts.coverage import accrue_coverage, hours_run
 from fleetrel.model.basics import queues
-from fleetrel.model.basics.clock import hours_until, step_value
+from fleetrel.model.basics.clock import step_value
 from fleetrel.model.state.fleet import Fleet
 from fleetrel.model.state.vehicles import Group, Vehicle
 from fleetrel.model.vehicles.duties import call_foreman, read_meter_at, stand_by
@@ -16,7 +16,7 @@ def follow_demand(fleet: Fleet, group: Group) -> None:
     """When demand falls, vehicles with planned work due come off first, and then those longest on duty."""
     accrue_coverage(fleet, group)
     group.required = int(step_value(group.duties.demand, fleet.now))
-    hours = hours_until(group.duties.runs, fleet.now)
+    hours = hours_run(fleet, group)
     node = group.running.behind
     while group.on_duty > group.required and node.owner >= 0:
         vehicle, node = fleet.vehicles[node.owner], node.behind

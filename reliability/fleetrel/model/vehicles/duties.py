@@ -3,8 +3,9 @@
 from fleetrel.kernel.processes import set_alarm
 from fleetrel.kernel.rules import rule
 from fleetrel.model.accounts import events
+from fleetrel.model.accounts.coverage import hours_run
 from fleetrel.model.basics import queues
-from fleetrel.model.basics.clock import SLACK, hours_until, instant, time_at
+from fleetrel.model.basics.clock import SLACK, instant, time_at
 from fleetrel.model.state.fleet import Fleet
 from fleetrel.model.state.vehicles import Group, Vehicle
 
@@ -19,7 +20,7 @@ def call_foreman(fleet: Fleet) -> None:
 @rule
 def read_meter(fleet: Fleet, vehicle: Vehicle) -> None:
     if vehicle.on_duty:
-        read_meter_at(vehicle, hours_until(vehicle.type.runs, fleet.now))
+        read_meter_at(vehicle, hours_run(fleet, vehicle.group))
 
 
 @rule
@@ -33,8 +34,9 @@ def read_meter_at(vehicle: Vehicle, scheduled_hours: float) -> None:
 @rule
 def next_due(fleet: Fleet, vehicle: Vehicle) -> float:
     """When a part next fails, or something in the diary falls due."""
-    use = min(vehicle.failures.use.first, vehicle.diary.use.first)
-    time = min(vehicle.failures.time.first, vehicle.diary.time.first)
+    use, time = vehicle.failures.use.first, vehicle.failures.time.first
+    if vehicle.type.has_diary:
+        use, time = min(use, vehicle.diary.use.first), min(time, vehicle.diary.time.first)
     vehicle.next_use = use
     if vehicle.group.duties.varies:
         vehicle.alarm_counts_use = vehicle.on_duty
@@ -84,7 +86,7 @@ def give_up_duty(fleet: Fleet, vehicle: Vehicle) -> None:
     if vehicle.on_duty:
         vehicle.on_duty = False
         group.on_duty -= 1
-        if first_standing_by(group) >= 0:
+        if group.duties.spaced and first_standing_by(group) >= 0:
             call_foreman(fleet)
 
 
@@ -93,7 +95,7 @@ def give_duty(fleet: Fleet) -> int:
     """Give out free duties. Returns the number of a vehicle that must now set its alarm again, or -1 when done."""
     for group in fleet.groups:
         if has_free_duty(group) and first_standing_by(group) >= 0:
-            hours = hours_until(group.duties.runs, fleet.now)
+            hours = hours_run(fleet, group)
             while has_free_duty(group) and first_standing_by(group) >= 0:
                 vehicle = fleet.vehicles[first_standing_by(group)]
                 queues.leave(vehicle.for_duty)

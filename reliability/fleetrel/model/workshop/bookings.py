@@ -31,7 +31,7 @@ def want(vehicle: Vehicle, work: Work) -> None:
 @rule
 def goes_in_now(fleet: Fleet, vehicle: Vehicle) -> bool:
     """In a used vehicle's past, work is done as it falls due. Otherwise it is booked: now, or as the shift ends."""
-    if vehicle.wanted == 0:
+    if not vehicle.type.has_diary or vehicle.wanted == 0:
         return False
     if not fleet.plan.is_prehistory:
         _book_or_wait(fleet, vehicle)
@@ -40,7 +40,8 @@ def goes_in_now(fleet: Fleet, vehicle: Vehicle) -> bool:
 
 @rule(inline=False)
 def make_bookings(fleet: Fleet, vehicle: Vehicle) -> None:
-    unschedule(vehicle.diary, vehicle.type.booking_line)
+    if vehicle.type.runs.has_gaps:
+        unschedule(vehicle.diary, vehicle.type.booking_line)
     for booking in vehicle.bookings:
         if booking.wanted and not booking.made:
             booking.made = True
@@ -57,7 +58,7 @@ def cancel(fleet: Fleet, vehicle: Vehicle, booking: Booking) -> None:
         _leave(fleet, booking)
     vehicle.wanted -= booking.wanted
     booking.wanted = booking.made = False
-    if vehicle.wanted == 0:
+    if vehicle.wanted == 0 and vehicle.type.runs.has_gaps:
         unschedule(vehicle.diary, vehicle.type.booking_line)
 
 
@@ -130,7 +131,7 @@ def _book_or_wait(fleet: Fleet, vehicle: Vehicle) -> None:
             _tell_foreman(fleet, fleet.workshops[booking.site])
         elif booking.wanted:
             runs = vehicle.type.runs
-            time = shift_end(runs, fleet.now) if vehicle.on_duty and not runs.always else fleet.now
+            time = shift_end(runs, fleet.now) if vehicle.on_duty and runs.has_gaps else fleet.now
             if time <= fleet.now + SLACK:
                 make_bookings(fleet, vehicle)
             else:
@@ -159,7 +160,7 @@ def _want_what_is_left(vehicle: Vehicle) -> None:
 def _join(fleet: Fleet, vehicle: Vehicle, booking: Booking, site: int) -> None:
     workshop = fleet.workshops[site]
     queue = workshop.bookings[vehicle.group.duties.index]
-    booking.site, booking.blocked_since, booking.hours = site, NEVER, -1.0
+    booking.site, booking.overflows_at, booking.hours = site, NEVER, -1.0
     queues.join(fleet, queue.head, booking.node)
     queue.needs_scan = True
     want_bay(fleet, workshop)

@@ -33,12 +33,15 @@ def overflow_blocked(fleet: Fleet, workshop: Workshop) -> bool:
         while node.owner >= 0:
             booking, node = fleet.bookings[node.owner], node.behind
             vehicle = fleet.vehicles[booking.vehicle]
-            if booking.site == booking.workshop and vehicle.stage == UP and _may_go(fleet, workshop, vehicle, booking):
-                booking.blocked_since = min(booking.blocked_since, fleet.now)
-                if overflows_at(workshop.plan, booking.blocked_since) <= fleet.now + SLACK:
+            if booking.site != booking.workshop or vehicle.stage != UP:
+                continue
+            if not fleet.now + SLACK < booking.overflows_at < NEVER and _may_go(fleet, workshop, vehicle, booking):
+                booking.overflows_at = min(booking.overflows_at, overflows_at(workshop.plan, fleet.now))
+                if booking.overflows_at <= fleet.now + SLACK:
                     bookings.overflow(fleet, vehicle, booking, workshop.plan.overflow_to)
                     return True
-                _look_again(fleet, workshop, vehicle, overflows_at(workshop.plan, booking.blocked_since))
+            if booking.overflows_at > fleet.now + SLACK:
+                _look_again(fleet, workshop, vehicle, booking.overflows_at)
     return False
 
 
@@ -73,12 +76,17 @@ def _has_room_for_long(workshop: Workshop, vehicle: Vehicle) -> bool:
     return not at_limit and (not plan.paced or workshop.idle > workshop.inbound)
 
 
-@rule(inline=False)
+@rule
 def _may_go(fleet: Fleet, workshop: Workshop, vehicle: Vehicle, booking: Booking) -> bool:
     """If it can be spared; or has waited long enough; or could never be spared, and then one at a time."""
+    duties = vehicle.group.duties
+    any_time_is_as_good = not (duties.spaced or duties.runs.has_gaps or workshop.plan.open.has_gaps)
+    return any_time_is_as_good or _is_a_good_time(fleet, workshop, vehicle, booking)
+
+
+@rule(inline=False)
+def _is_a_good_time(fleet: Fleet, workshop: Workshop, vehicle: Vehicle, booking: Booking) -> bool:
     group, plan, duties = vehicle.group, workshop.plan, vehicle.group.duties
-    if not duties.spaced and duties.runs.always and plan.open.always:
-        return True
     if duties.size - group.down - 1 >= duties.peak + duties.reserve:
         return True
     if booking.hours < 0:
@@ -102,7 +110,7 @@ def _is_held(fleet: Fleet, workshop: Workshop, vehicle: Vehicle, booking: Bookin
     """Whether closing time would cut a job that a later start would finish in one go."""
     plan, until = workshop.plan, min(since + vehicle.group.duties.postpone_at_most, booking.in_time_until)
     trip = plan.transfer.mean if plan.index != vehicle.type.home else 0.0
-    if plan.open.always or until <= fleet.now + SLACK or trip + booking.hours > plan.longest_opening + SLACK:
+    if not plan.open.has_gaps or until <= fleet.now + SLACK or trip + booking.hours > plan.longest_opening + SLACK:
         return False
     closes = next_closing(plan.open, fleet.now)
     if fleet.now + trip + booking.hours <= closes + SLACK:

@@ -22,7 +22,7 @@ def start_work(fleet: Fleet, vehicle: Vehicle) -> None:
     vehicle.stage = IN_BAY
     vehicle.work_hours = 0.0
     events.note_visit(fleet, events.BAY, vehicle, vehicle.site, 0.0)
-    if len(vehicle.services) > 0:
+    if vehicle.type.has_services and len(vehicle.services) > 0:
         _start_services(fleet, vehicle, workshop)
     for part in vehicle.jobs:
         _start_job(fleet, vehicle, workshop, part)
@@ -48,10 +48,8 @@ def _start_job(fleet: Fleet, vehicle: Vehicle, workshop: Workshop, part: Part) -
     if element.ages_with_defects and kind == REPAIR:
         hours, price, refund = part.defects.labour / work.crew, part.defects.price, part.defects.refund
     else:
-        hours, price = (
-            draws.draw(work.time, part.stream, draws.WORK),
-            draws.draw_price(work.price, part.stream, draws.PRICE),
-        )
+        hours = draws.draw(work.time, part.stream, draws.WORK)
+        price = draws.draw_price(work.price, part.stream, draws.PRICE) if fleet.plan.has_prices else 0.0
         refund = price if element.warranted and part.warranty.claimed else 0.0
     hours *= vehicle.condition.work_factor
     _count_job(fleet, vehicle, part, hours)
@@ -133,7 +131,7 @@ def _take_on(
 def _pay(
     fleet: Fleet, vehicle: Vehicle, workshop: Workshop, account: SubjectAccount, category: int, amount: float
 ) -> float:
-    if amount == 0:
+    if not fleet.plan.has_prices or amount == 0:
         return 0.0
     paid = ledger.spend_by(fleet, vehicle.payer, account, category, amount)
     workshop.counters.cost += paid

@@ -27,13 +27,13 @@ _MOST_IN_A_BURST = 2_000
 @rule
 def make_order(fleet: Fleet, vehicle: Vehicle) -> bool:
     """Fix the work order. False where the vehicle came for planned work, and none of it can be done."""
-    if len(vehicle.type.diary) + len(vehicle.type.preventive) > 0 and not _add_planned_work(fleet, vehicle):
+    if vehicle.type.has_diary and not _add_planned_work(fleet, vehicle):
         vehicle.long_visit = False
         return False
     if vehicle.type.retires and vehicle.written_off:  # for what an inspection found
         return True
     for part in vehicle.jobs:
-        if part.job.shelf >= 0:
+        if part.job.shelved:
             shelves.send_worn_part(fleet, vehicle, part)
     _guard_against_loops(fleet, vehicle)
     return True
@@ -56,12 +56,12 @@ def take_delivery(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
         schedule(vehicle.diary, job_line(part), NEVER, fleet.now)
 
 
-@rule(inline=False)
+@rule
 def _add_planned_work(fleet: Fleet, vehicle: Vehicle) -> bool:
     for part in vehicle.due_parts:
         if not part.on_order:
             _add_job(fleet, vehicle, part, part.element.replace_with)
-    goes_in = len(vehicle.jobs) > 0 or (vehicle.due_services > 0 and services.any_due_here(vehicle))
+    goes_in = len(vehicle.jobs) > 0 or (vehicle.type.has_services and services.any_due_here(vehicle))
     if goes_in:
         _add_what_joins_a_visit(fleet, vehicle)
     _drop_ordered(vehicle.due_parts, True)
@@ -73,16 +73,16 @@ def _add_planned_work(fleet: Fleet, vehicle: Vehicle) -> bool:
 
 @rule
 def _add_what_joins_a_visit(fleet: Fleet, vehicle: Vehicle) -> None:
-    if len(vehicle.service_states) > 0:
+    if vehicle.type.has_services:
         services.order_services(fleet, vehicle)
     for part in vehicle.deferred:
         if not part.on_order and part.claim != AWAITED:
             _add_job(fleet, vehicle, part, part.job)
     for element in vehicle.type.preventive:
-        if element.preventive_at_any_visit or len(vehicle.services) > 0:
+        if element.preventive_at_any_visit or (vehicle.type.has_services and len(vehicle.services) > 0):
             _add_preventive_jobs(fleet, vehicle, element)
     for part in vehicle.jobs:
-        if part.job.kind == REPAIR:
+        if part.element.repairable and part.job.kind == REPAIR:
             _consider_replacing(fleet, vehicle, part)
 
 
@@ -98,7 +98,7 @@ def _add_job(fleet: Fleet, vehicle: Vehicle, part: Part, option: Option) -> bool
     if not decided and part.claim == NO_CLAIM:
         shelves.claim(fleet, part, option)
     part.is_due = False
-    if part.element.job_line >= 0:
+    if part.element.plannable:
         unschedule(vehicle.diary, job_line(part))
     if part.claim != AWAITED:
         part.on_order = True

@@ -3,11 +3,11 @@
 from fleetrel.kernel.rules import rule
 from fleetrel.model.accounts import downtime, events
 from fleetrel.model.accounts.categories import IN_TRANSIT
-from fleetrel.model.accounts.coverage import accrue_coverage
+from fleetrel.model.accounts.coverage import accrue_coverage, hours_run
 from fleetrel.model.accounts.downtime import accrue_waiting, site_of
 from fleetrel.model.basics import draws, queues
-from fleetrel.model.basics.agenda import any_due, schedule
-from fleetrel.model.basics.clock import hours_until, instant
+from fleetrel.model.basics.agenda import any_due, diary_is_due, schedule
+from fleetrel.model.basics.clock import instant
 from fleetrel.model.plan.depot import WorkshopPlan
 from fleetrel.model.plan.values import NEVER
 from fleetrel.model.plan.work import REPAIR
@@ -33,7 +33,7 @@ def stop(fleet: Fleet, vehicle: Vehicle) -> None:
     leave_service(fleet, vehicle)
     vehicle.account.visits += 1
     events.note_vehicle(fleet, events.STOP, vehicle, 0.0)
-    if not vehicle.stopped:
+    if vehicle.type.has_diary and not vehicle.stopped:
         vehicle.blame = vehicle.services[0].account if len(vehicle.services) > 0 else vehicle.jobs[0].account
         vehicle.group.in_on_booking += 1
         take_bay(fleet, vehicle)
@@ -42,7 +42,7 @@ def stop(fleet: Fleet, vehicle: Vehicle) -> None:
 @rule
 def ready_at(fleet: Fleet, vehicle: Vehicle) -> float:
     """When a stopped vehicle has been recovered and has the parts that stopped it, as far as is known."""
-    if vehicle.missing > 0:
+    if fleet.plan.has_stock and vehicle.missing > 0:
         return NEVER
     return max(instant(fleet.plan, vehicle.recovered_at), fleet.now) if vehicle.recovering else fleet.now
 
@@ -70,7 +70,7 @@ def must_queue(fleet: Fleet, vehicle: Vehicle) -> bool:
     accrue_waiting(fleet, vehicle)
     vehicle.stage = QUEUED
     vehicle.waiting_since = fleet.now
-    if workshop.plan.always_has_room and duties.peak == duties.size and not duties.varies:
+    if not (workshop.plan.has_queue or duties.varies or (duties.spaced and duties.peak < duties.size)):
         take_bay(fleet, vehicle)
         return False
     queues.join(fleet, workshop.queue, vehicle.for_bay)
@@ -87,7 +87,7 @@ def take_bay(fleet: Fleet, vehicle: Vehicle) -> None:
     workshop.counters.visits += 1
     if workshop.plan.paced:
         workshop.inbound += 1
-    if vehicle.long_visit and vehicle.site == vehicle.type.home:
+    if vehicle.type.has_diary and vehicle.long_visit and vehicle.site == vehicle.type.home:
         workshop.long_visits += 1
     if vehicle.stopped:
         count_wait(fleet, vehicle)
@@ -110,7 +110,7 @@ def leave_bay(fleet: Fleet, vehicle: Vehicle) -> None:
     vehicle.has_bay = False
     vehicle.stage = HELD
     workshop.free_bays += 1
-    if vehicle.long_visit and vehicle.site == vehicle.type.home:
+    if vehicle.type.has_diary and vehicle.long_visit and vehicle.site == vehicle.type.home:
         workshop.long_visits -= 1
     if fleet.plan.several_workshops and workshop.wanting > 0:
         call_foreman(fleet)
@@ -130,13 +130,13 @@ def return_to_service(fleet: Fleet, vehicle: Vehicle) -> None:
     if fleet.wanting_bays > 0:
         call_foreman(fleet)
     events.note_vehicle(fleet, events.BACK_UP, vehicle, vehicle.visit_downtime)
-    if vehicle.wanted > 0:  # for work that this visit didn't do
+    if vehicle.type.has_diary and vehicle.wanted > 0:  # for work that this visit didn't do
         schedule(vehicle.diary, vehicle.type.booking_line, NEVER, fleet.now)
-    due = any_due(fleet, vehicle, vehicle.failures) or any_due(fleet, vehicle, vehicle.diary)
+    due = any_due(fleet, vehicle, vehicle.failures) or diary_is_due(fleet, vehicle)
     if due or not duties.has_free_duty(group) or duties.first_standing_by(group) >= 0:
         duties.stand_by(fleet, vehicle)
     else:  # nothing else at this instant could change who gets the duty
-        duties.take_duty(fleet, vehicle, hours_until(vehicle.type.runs, fleet.now))
+        duties.take_duty(fleet, vehicle, hours_run(fleet, vehicle.group))
 
 
 @rule(inline=False)
