@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from fleetrel.experiments.studies.sweep import sweep
     from fleetrel.experiments.studies.trace import trace
     from fleetrel.fitting import fit, fit_history
+    from fleetrel.forecasting.backtest import backtest
+    from fleetrel.forecasting.planning import plan
     from fleetrel.model.parts.views import PartView, VehicleView
     from fleetrel.report import charts
     from fleetrel.report.saved import open_result
@@ -37,6 +39,8 @@ _HOMES = {
     "experiments.studies.sweep": "sweep",
     "experiments.studies.trace": "trace",
     "fitting": "fit fit_history",
+    "forecasting.backtest": "backtest",
+    "forecasting.planning": "plan",
     "model.parts.views": "PartView VehicleView",
     "report.saved": "open_result",
     "scenario": "Scenario ScenarioError load",
@@ -54,6 +58,7 @@ __all__ = [
     "SimulationError",
     "VehicleView",
     "__version__",
+    "backtest",
     "charts",
     "compare",
     "fit",
@@ -61,6 +66,7 @@ __all__ = [
     "load",
     "open_result",
     "optimize",
+    "plan",
     "run",
     "sensitivity",
     "sensor",

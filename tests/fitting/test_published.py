@@ -4,6 +4,8 @@ import math
 
 import pytest
 
+import fleetrel
+from fleetrel.cli import main
 from fleetrel.fitting import fit, fit_history
 
 
@@ -74,4 +76,13 @@ def test_valve_seats(public):
     )
     curve = fitted.mean_cumulative.set_index("age")["mean"]
     assert curve[[98, 298, 404, 586, 653]].tolist() == pytest.approx([0.146, 0.463, 0.684, 1.014, 1.543], abs=5e-4)
-    assert "can't be told apart" in fitted.refused["part"]
+    assert "can't be told apart" in fitted.notes[0]
+    assert fitted.only.failures == 48
+
+
+def test_one_command_takes_the_excavators_to_a_scenario_that_reproduces_them(public, tmp_path):
+    columns = "--vehicle Asset --date BscStartDate --action PMType --cost Cost --code PM01=repair --code *=ignore"
+    assert main(["fit", str(public("excavators")), *columns.split(), "--write", str(tmp_path / "fitted.yaml")]) == 0
+    scenario = fleetrel.load(tmp_path / "fitted.yaml", {"elements.part.uncertainty": None})
+    means = fleetrel.run(scenario, 200).summary["mean"]
+    assert (means["failures"], means["cost"]) == pytest.approx((4870, 12_912_957), rel=0.03)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
-from fleetrel.cli import BAD_INPUT, INTERRUPTED, fitting, scenarios, studies
+from fleetrel.cli import BAD_INPUT, INTERRUPTED, fitting, forecasts, scenarios, studies
 from fleetrel.cli.output import complain, prepare_streams, require_room
 from fleetrel.errors import FleetrelError
 from fleetrel.version import __version__
@@ -28,6 +28,8 @@ _COMMANDS: tuple[Callable[..., object], ...] = (
     studies.sensitivity,
     scenarios.trace,
     fitting.fit,
+    forecasts.backtest,
+    forecasts.plan,
     studies.report,
     studies.size,
     scenarios.schema,

@@ -22,6 +22,16 @@ _ADVICE: dict[str, Any] = {
     "parameter_sets": 0,
     "trade_offs": _empty("alternative", "gives_up", "lost", "share_lost", "saving", "price", "key"),
 }
+_ELEMENT: dict[str, Any] = {
+    "other_modes": [],
+    "calibration": 1.0,
+    "replace_at": None,
+    "replace_with": "new",
+    "road_calls": 0.0,
+    "prices": {},
+    "failure_cost": 0.0,
+    "hours_down": {},
+}
 _ADDED: dict[int, dict[str, dict[str, Any]]] = {
     2: {
         "Result": {
@@ -31,7 +41,7 @@ _ADDED: dict[int, dict[str, dict[str, Any]]] = {
             "pull_outs": _empty("weekday", "days", *_ESTIMATES[1:]),
             "change_outs": _empty("start_day", "end_day", "element", *_ESTIMATES),
         },
-        "Fit": {},
+        "Fit": {"fleet": None, "backtested": None} | {f"by_element.*.{key}": value for key, value in _ELEMENT.items()},
         "Comparison": _ADVICE
         | {
             "best_over_horizon": None,
@@ -51,6 +61,7 @@ _ADDED: dict[int, dict[str, dict[str, Any]]] = {
 """By the format that added it and the kind of result: each new field's value in older results, as it would be saved.
 
 None stands for NaN too. A dotted name is a field of a record, such as `about.title`, or a column of a frame.
+A `*` in it stands for every entry.
 """
 
 
@@ -65,7 +76,8 @@ def migrated(saved: dict[str, Any]) -> dict[str, Any]:
 def _add(node: dict[str, Any], path: str, value: Any) -> None:
     name, _, rest = path.partition(".")
     if rest:
-        _add(node[name], rest, value)
+        for child in node.values() if name == "*" else [node[name]]:
+            _add(child, rest, value)
     elif node.keys() == {"index", "columns"}:
         rows = len(next(iter(node["columns"].values()))["values"])
         kind = {bool: "bool", int: "int64", str: "text"}.get(type(value), "float64")

@@ -31,6 +31,8 @@ _HOMES = {
     "Optimum": "experiments.studies.search",
     "Sensitivity": "experiments.studies.sensitivity",
     "Fit": "fitting",
+    "Backtest": "forecasting.backtest",
+    "WorkPlan": "forecasting.planning",
 }
 
 

@@ -1,13 +1,18 @@
 """What life tables and histories share: labels for groups, and the list of rows set aside."""
 
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from fleetrel.errors import InputError
-from fleetrel.fitting.inference.lives import Indices
-from fleetrel.tables import Table, loosely
+from fleetrel.fitting.inference.lives import Indices, Mask
+from fleetrel.tables import Reasons, Table, as_text, loosely
 
 MOST_GROUPS = 2000
+_MOST_REASONS = 20
+_LONGEST_NAME = 150
 
 
 class SetAside:
@@ -20,7 +25,10 @@ class SetAside:
         self._rows += [(file, line, reason) for line in lines.tolist()]
 
     def add_skipped(self, table: Table) -> None:
-        self._rows += [(table.name, line, reason) for line, reason in table.skipped]
+        self.add_each(table.name, [*table.skipped, *table.set_aside])
+
+    def add_each(self, file: str, reasons: Iterable[tuple[int, str]]) -> None:
+        self._rows += [(file, line, reason) for line, reason in reasons]
 
     def frame(self) -> pd.DataFrame:
         return pd.DataFrame(sorted(self._rows), columns=["file", "line", "reason"])
@@ -32,9 +40,9 @@ def require_rows(table: Table) -> None:
         raise InputError(f"{table.name} has no rows of data to fit{why}")
 
 
-def labels(table: Table, column: str) -> tuple[Indices, list[str]]:
+def labels(table: Table, column: str, unreadable: Reasons | None = None) -> tuple[Indices, list[str]]:
     """Each row's place among the sorted names, or -1 for a blank. Case and spacing don't count."""
-    codes, spellings = pd.factorize(table.text(column), sort=True)
+    codes, spellings = pd.factorize(table.text(column, unreadable), sort=True)
     if len(spellings) > MOST_GROUPS:
         raise InputError(
             f"{table.name}: column '{column}' has {len(spellings):,} different values, and the limit is "
@@ -47,3 +55,34 @@ def labels(table: Table, column: str) -> tuple[Indices, list[str]]:
     names = sorted(name for key, name in commonest.items() if key)
     places = {keys[name]: place for place, name in enumerate(names)}
     return np.array([places.get(keys[spelling], -1) for spelling in spellings], dtype=np.int64)[codes], names
+
+
+def listed(names: str | Iterable[object] | None) -> list[str]:
+    """One name or several, as a list."""
+    if names is None:
+        return []
+    return (
+        [as_text(name) for name in names]
+        if isinstance(names, Iterable) and not isinstance(names, str)
+        else [as_text(names)]
+    )
+
+
+def scenario_name(name: str) -> str:
+    """A name that a scenario accepts: short, printable, and with no dot, since dots part its paths."""
+    printable = "".join(char if char.isprintable() else " " for char in name.replace(".", "_"))
+    return " ".join(printable.split())[:_LONGEST_NAME].strip() or "_"
+
+
+def by_reason(set_aside: pd.DataFrame) -> Iterator[tuple[str, int, str, str]]:
+    """The rows set aside, in groups from the largest: each group's file, size, reason and first lines."""
+    reasons = set_aside["reason"].astype(str).str.replace(r"(^|(?<=': ))'.*?' (?=\w)", "a value ", n=1, regex=True)
+    groups = set_aside["line"].groupby([set_aside["file"], reasons], sort=False)
+    for file, reason in groups.size().sort_values(ascending=False, kind="stable").index[:_MOST_REASONS]:
+        lines = groups.get_group((file, reason))
+        yield file, len(lines), reason, ", ".join(map(str, lines.iloc[:4])) + "…" * (len(lines) > 4)
+
+
+def only(table: Table, rows: Mask) -> Table:
+    """Some of a table's rows. Nothing is wrong with the rest, so they aren't set aside."""
+    return replace(table, lines=table.lines[rows], cells=table.cells[rows])

@@ -4,8 +4,10 @@ import re
 
 from fleetrel.errors import InputError, suggest
 
-DISTANCES = ("km", "mi")
-HOURS_IN = {"min": 1 / 60, "h": 1.0}
+DISTANCES = {"km": 1.0, "mi": 1.609344}
+"""Each in km."""
+HOUR_METER = ("min", "h")
+HOURS_IN = {"min": 1 / 60, "h": 1.0, "days": 24.0, "weeks": 168.0, "months": 730.0, "years": 8760.0}
 
 _SPELLINGS = {
     "km": "km kms kilometre kilometres kilometer kilometers км",

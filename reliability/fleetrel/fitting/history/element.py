@@ -1,133 +1,167 @@
-"""All that one element's jobs tell: its life, its options' effects and their times."""
+"""One element's model: the law of its lives if one reproduces the records, and otherwise a rate."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from fleetrel.errors import InputError
-from fleetrel.fitting.columns.rows import SetAside
+from fleetrel.fitting.history import amounts, rates
+from fleetrel.fitting.history.calibration import Target
+from fleetrel.fitting.history.counts import RecordedVehicles
+from fleetrel.fitting.history.laws import ElementLaws
 from fleetrel.fitting.history.renewals import derive_lives
 from fleetrel.fitting.inference import curves
-from fleetrel.fitting.inference.choice import TooFewFailuresError, fit_group
-from fleetrel.fitting.inference.estimates import ElementFit, GroupFit
+from fleetrel.fitting.inference.choice import TooFewFailuresError
+from fleetrel.fitting.inference.estimates import GroupFit
 from fleetrel.fitting.inference.families import Method
-from fleetrel.fitting.inference.lives import Lives
-from fleetrel.fitting.orders.actions import FAILURES, OPTIONS, Action
-from fleetrel.fitting.orders.windows import Spells
+from fleetrel.fitting.orders.actions import FAILURES, JOBS, OPTIONS, PLANNED, REPAIRS, Action
+from fleetrel.fitting.orders.orders import OTHER
+from fleetrel.fitting.orders.reading import JobHistory
+from fleetrel.fitting.results.parts import ElementFit
 
 MOST_PARTS = 10_000_000
-_CLEARLY = 4.0  # The AIC by which two laws must beat one law and a life factor.
 
 
-@dataclass
 class ElementFitter:
-    """Fits a history's elements one by one, and gathers the results."""
+    """Fits one element of one type of vehicle."""
 
-    file: str
-    spells: Spells
-    method: Method
-    unit: str | None
-    time_unit: str | None
-    set_aside: SetAside
-    groups: dict[str, GroupFit] = field(default_factory=dict)
-    refused: dict[str, str] = field(default_factory=dict)
-    elements: dict[str, ElementFit] = field(default_factory=dict)
-    mean_cumulative: list[pd.DataFrame] = field(default_factory=list)
-    remarks: list[str] = field(default_factory=list)
+    def __init__(self, history: JobHistory, name: str, vehicle_type: str, rows: pd.DataFrame, method: Method) -> None:
+        self.history, self.name, self.rows, self.method = history, name, rows, method
+        self.laws = ElementLaws(name, method, history.unit)
+        self.jobs = rows[rows["action"].isin(JOBS)]
+        self.done = np.bincount(rows["action"], minlength=len(Action))
+        self.vehicles = history.vehicles_of(vehicle_type)
+        self.spells = np.flatnonzero((history.vehicles["type"] == vehicle_type).to_numpy()[history.spells.vehicle])
+        self.count = self._count(history.counts[rows["element"].iloc[0]])
+        self.renewals = derive_lives(rows, history.spells, self.spells, self.count)
+        pause = 0.0 if history.read_as.meter else np.nan_to_num(self.jobs["hours"].mean()) / 24
+        use = self.vehicles["use"].to_numpy()
+        recorded = RecordedVehicles(
+            self.vehicles["age"].to_numpy(), use, len(self.jobs) / self.count / use.sum(), pause
+        )
+        self.target = Target(recorded, self._done(*FAILURES), self._done(*PLANNED), self.renewals.planned_ages)
 
-    def add(self, name: str, jobs: pd.DataFrame, count: int | None) -> None:
-        count = self._count(name, jobs, count)
-        self._add_curve(name, jobs[jobs["action"].isin(FAILURES)])
-        lives = self._lives(name, jobs, count)
-        life = None if lives is None else self._fit(name, "life", lives, self.method, self.unit)
-        own_lives = self._apart(name, lives, life) if lives is not None and life and life.life_factor else None
-        times = self._times(name, jobs) if self.time_unit else {}
-        if life:
-            done = np.bincount(jobs["action"], minlength=len(Action))
-            used = {option: int(done[actions[0]]) for option, actions in OPTIONS.items() if done[list(actions)].any()}
-            self.elements[name] = ElementFit(life, count, own_lives, times, self.time_unit, used)
+    def fit(self) -> ElementFit:
+        history, read_as = self.history, self.history.read_as
+        try:
+            element = self._by_lives()
+            self._set_aside_unused()
+        except TooFewFailuresError as reason:
+            element = self._by_rate(str(reason))
+        if history.time_unit:
+            times = self.laws.times(self.jobs, history.time_unit, history.source, history.set_aside)
+            element = replace(element, times=times, time_unit=history.time_unit)
+        element = amounts.with_hours_down(element, self.jobs, own_dates=bool(read_as.back_in_service))
+        return amounts.with_prices(element, self.jobs) if read_as.costs else element
 
-    def _count(self, name: str, jobs: pd.DataFrame, given: int | None) -> int:
-        seen = jobs.loc[jobs["position"] >= 0, "position"].nunique()
+    def mean_cumulative(self) -> pd.DataFrame:
+        (ages, vehicles), (starts, ends) = self._aged_failures(), self._first_spells()
+        curve = curves.mean_cumulative(ages, vehicles, starts, ends, self.method.confidence)
+        curve.insert(0, "group", self.name)
+        return curve
+
+    def _by_lives(self) -> ElementFit:
+        """Under the best law that gives the recorded count of failures. A law that was asked for always stands."""
+        if self.history.elements[self.rows["element"].iloc[0]] == OTHER:
+            raise TooFewFailuresError("its jobs are on many different parts")
+        if self.count > 1 and (self.rows["position"] < 0).all():
+            raise TooFewFailuresError(f"with no `position`, the lives of its {self.count} parts can't be told apart")
+        best = self._as_maintained(self.laws.best(self.renewals.lives, self.count))
+        if self.method.law or self.target.met_by(best):
+            if best.own_lives:
+                self.laws.remarks.append(
+                    "Refurbished parts fail in a pattern of their own, so each kind keeps its law."
+                )
+            return best
+        miss = f"the {best.life.law} law fits the lives best, but misses the count of failures"
+        if other := next(filter(self.target.met_by, map(self.target.with_policy, self.laws.rivals(best))), None):
+            self.laws.remarks.append(f"The {other.life.law} law is chosen, since {miss}.")
+            return self.laws.with_intervals(other)
+        if best.life.wears_out and (calibrated := self.target.calibrated(best)):
+            self.laws.remarks.append(f"A scenario multiplies its lives by {calibrated.calibration:.2f}, since {miss}.")
+            return calibrated
+        raise TooFewFailuresError("no law of its lives gives the count of failures")
+
+    def _by_rate(self, reason: str) -> ElementFit:
+        failures, use = self.target.failures, self.vehicles["use"]
+        group = self._trend() or rates.constant_rate(
+            self.name, failures, self.count * use.sum(), self.history.unit, self.method.confidence
+        )
+        if not failures:
+            notes = ["No part has failed, so the rate is that of half a failure in all the records."]
+        elif group.law == "weibull":
+            notes = [f"It is fitted as a trend with the vehicle's age, since {reason}."]
+        else:
+            notes = [f"It is fitted as a constant rate, which can't show wear-out, since {reason}."]
+        each = np.bincount(self.jobs["vehicle"], self.jobs["action"].isin(FAILURES), len(self.history.vehicles))
+        if (
+            failures
+            and group.law != "weibull"
+            and rates.differ_beyond_chance(each[use.index].astype(float), use.to_numpy())
+        ):
+            notes.append("Vehicles fail at clearly different rates. The rate and its interval are of their mean.")
+        return self._as_maintained(ElementFit(replace(group, notes=tuple(notes)), self.count))
+
+    def _trend(self) -> GroupFit | None:
+        """Only where ages are known, and no job ever renews a part."""
+        ages, use = self.vehicles["age"].to_numpy(), self.vehicles["use"].to_numpy()
+        if self.method.law not in (None, "weibull") or np.isnan(ages).any() or self._done(*REPAIRS) < len(self.jobs):
+            return None
+        failed_at, vehicles = self._aged_failures()
+        watched = self._first_spells()
+        if self.history.read_as.meter and self.history.read_as.roster is None:  # the rows that close a spell
+            failed_at = failed_at[failed_at < watched[1][vehicles]]
+        lived = np.tile([ages, ages + use], self.count)
+        return rates.trend(
+            self.name, failed_at, watched, self.target.failures, lived, self.history.unit, self.method.confidence
+        )
+
+    def _as_maintained(self, element: ElementFit) -> ElementFit:
+        """With the options that were used, and today's planned replacement."""
+        on_failure = {
+            option: self._done(*set(actions) - set(PLANNED))
+            for option, actions in OPTIONS.items()
+            if self._done(*actions)
+        }
+        refurbishes = self._done(Action.PLANNED_REFURBISHED) > self._done(Action.PLANNED_NEW)
+        road_calls = self._done(Action.ROAD_CALL) / max(self.target.failures, 1)
+        replace_with = "refurbished" if refurbishes else "new"
+        element = replace(element, on_failure=on_failure, replace_with=replace_with, road_calls=road_calls)
+        return self.target.with_policy(element)
+
+    def _done(self, *actions: Action) -> int:
+        return int(self.done[list(actions)].sum())
+
+    def _count(self, given: int | None) -> int:
+        positions = self.rows["position"]
+        seen = positions[positions >= 0].nunique()
         count = given or max(seen, 1)
         if count < seen:
-            raise InputError(f"{self.file}: '{name}' has jobs at {seen} positions, but `counts` gives it {count}")
-        if count * max(len(self.spells.start), int((jobs["position"] < 0).sum())) > MOST_PARTS:
-            raise InputError(f"'{name}' has over {MOST_PARTS:,} parts in all; check `position` and `counts`")
+            raise InputError(
+                f"{self.history.source}: '{self.name}' has jobs at {seen} positions, but `counts` gives it {count}"
+            )
+        if count * max(len(self.spells), int((positions < 0).sum())) > MOST_PARTS:
+            raise InputError(f"'{self.name}' has over {MOST_PARTS:,} parts in all; check `position` and `counts`")
         if seen and not given:
-            self.remarks.append(f"{name}: Jobs name {seen} of its positions; if it has more, set `counts`.")
+            self.laws.remarks.append(f"Jobs name {seen} of its positions; if it has more, set `counts`.")
         return count
 
-    def _add_curve(self, name: str, failures: pd.DataFrame) -> None:
-        """After a reset a vehicle's age is not known, so only its first spell counts."""
-        spells = self.spells
-        first = failures[failures["spell"] < spells.vehicles]
-        first = first[first["meter"] > spells.start[first["spell"]]]
-        starts, ends = spells.start[: spells.vehicles], spells.end[: spells.vehicles]
-        curve = curves.mean_cumulative(
-            first["meter"].to_numpy(), first["spell"].to_numpy(), starts, ends, self.method.confidence
-        )
-        curve.insert(0, "group", name)
-        self.mean_cumulative.append(curve)
+    def _first_spells(self) -> np.ndarray:
+        """Two rows: the start and end of each vehicle's first spell. After a reset, its age is not known."""
+        spells = self.history.spells
+        first = self.spells[self.spells < spells.vehicles]
+        return np.array([spells.start[first], spells.end[first]])
 
-    def _lives(self, name: str, jobs: pd.DataFrame, count: int) -> Lives | None:
-        if count > 1:
-            vague = jobs["position"] < 0
-            if vague.all():
-                self.refused[name] = f"it has {count} parts, and with no `position` their lives can't be told apart"
-                return None
-            reason = "the position is blank; the lives that it may have ended or begun are left out"
-            self.set_aside.add(self.file, jobs.loc[vague, "line"], reason)
-        lives, unused = derive_lives(jobs, self.spells, count)
-        for reason, lines in unused.items():
-            self.set_aside.add(self.file, lines, reason)
-        if lives.failures and not lives[~lives.refurbished].failures:
-            alone = replace(lives[lives.refurbished], refurbished=np.zeros(lives.refurbished.sum(), dtype=bool))
-            self._fit(name, "refurbished parts", alone, self.method, self.unit)
-            self.refused[name] = "no new part of known age has failed"
-            return None
-        if lives.refurbished.any() and not lives[lives.refurbished].failures:
-            self.remarks.append(f"{name}: No refurbished part has failed, so their lives are left out.")
-            return lives[~lives.refurbished]
-        return lives
+    def _aged_failures(self) -> tuple[np.ndarray, np.ndarray]:
+        """The failures within the first spells: each one's age, and its vehicle's place among those spells."""
+        spells, jobs = self.history.spells, self.jobs
+        failures = jobs[jobs["action"].isin(FAILURES) & (jobs["spell"] < spells.vehicles)]
+        failures = failures[failures["meter"] > spells.start[failures["spell"]]]
+        return failures["meter"].to_numpy(), np.searchsorted(self.spells, failures["spell"])
 
-    def _apart(self, name: str, lives: Lives, joint: GroupFit) -> tuple[GroupFit, GroupFit] | None:
-        """Fit new and refurbished parts apart. Return their laws if a life factor can't stand for them."""
-        restoration, kijima = joint.chosen.values.get("restoration", 0.0), joint.chosen.kijima
-        new, refurbished = (
-            self._fit(name, role, lives[kind].as_new(restoration, kijima or 1), self.method, self.unit)
-            for role, kind in (("new parts", ~lives.refurbished), ("refurbished parts", lives.refurbished))
-        )
-        if not (new and refurbished):
-            return None
-        if new.chosen.aic + refurbished.chosen.aic + 2 * bool(kijima) > joint.chosen.aic - _CLEARLY:
-            return None
-        self.remarks.append(f"{name}: Refurbished parts fail in a pattern of their own, so each kind keeps its law.")
-        return new, refurbished
-
-    def _times(self, name: str, jobs: pd.DataFrame) -> dict[str, GroupFit | float]:
-        times: dict[str, GroupFit | float] = {}
-        for option, actions in OPTIONS.items():
-            done = jobs[jobs["action"].isin(actions)]
-            timed = done["duration"] > 0
-            self.set_aside.add(
-                self.file, done.loc[~timed, "line"], "it has no duration, so it is left out of the times"
-            )
-            durations = done.loc[timed, "duration"].to_numpy()
-            method = replace(self.method, law=None)
-            if len(durations) and np.ptp(durations) == 0:
-                times[option] = float(durations[0])
-            elif len(durations) and (
-                time := self._fit(name, f"{option} time", Lives.of(durations), method, self.time_unit)
-            ):
-                times[option] = time
-        return times
-
-    def _fit(self, element: str, role: str, lives: Lives, method: Method, unit: str | None) -> GroupFit | None:
-        name = element if role == "life" else f"{element} ({role})"
-        try:
-            self.groups[name] = fit_group(name, lives, method, unit, role)
-        except TooFewFailuresError as refusal:
-            self.refused[name] = str(refusal)
-        return self.groups.get(name)
+    def _set_aside_unused(self) -> None:
+        vague = self.jobs.loc[(self.jobs["position"] < 0) & (self.count > 1), "line"].to_numpy()
+        reason = "the position is blank; the job counts, but the lives that it may have ended or begun are left out"
+        for why, lines in {reason: vague, **self.renewals.unused}.items():
+            self.history.set_aside.add(self.history.source, lines, why)

@@ -1,24 +1,29 @@
-"""Fit laws to a fleet's work orders."""
+"""Fit a model to a fleet's work orders."""
 
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import fields
 from typing import Any
 
 import pandas as pd
 
-from fleetrel.errors import InputError, suggest
-from fleetrel.fitting.columns.rows import SetAside
-from fleetrel.fitting.columns.units import DISTANCES, require_same_unit, unit_of
 from fleetrel.fitting.history.element import ElementFitter
+from fleetrel.fitting.history.services import fit_service
+from fleetrel.fitting.history.vehicles import fit_vehicle_type
 from fleetrel.fitting.inference.choice import TooFewFailuresError
+from fleetrel.fitting.inference.estimates import GroupFit
 from fleetrel.fitting.inference.families import Method
-from fleetrel.fitting.orders.actions import FAILURES, Action
-from fleetrel.fitting.orders.cleaning import clean, usable_rows
-from fleetrel.fitting.orders.meters import use_per_day
-from fleetrel.fitting.orders.orders import Columns, Orders
-from fleetrel.fitting.orders.windows import Spells, Windows
-from fleetrel.fitting.result import Fit
-from fleetrel.tables import Source, loosely, read_table
+from fleetrel.fitting.orders.actions import FAILURES, ON_PARTS, PLANNED, Action
+from fleetrel.fitting.orders.options import ReadAs, whole_path
+from fleetrel.fitting.orders.reading import JobHistory, read_history
+from fleetrel.fitting.orders.totals import add_up
+from fleetrel.fitting.results.fit import Fit
+from fleetrel.fitting.results.parts import ElementFit, FleetFit
+from fleetrel.tables import Source
+
+_SERVICES_UNTESTED = (
+    "The records show what services cost, but not what they prevent. Until the scenario says what each inspects, "
+    "replaces or rejuvenates, it can't judge doing fewer of them."
+)
 
 
 def fit_history(
@@ -32,7 +37,15 @@ def fit_history(
     element: str | None = None,
     position: str | None = None,
     duration: str | None = None,
+    cost: str | Sequence[str] | Mapping[str, str] | None = None,
+    back_in_service: str | None = None,
+    order: str | None = None,
+    text: str | None = None,
+    keywords: Mapping[str, str | Sequence[str]] | None = None,
+    where: Mapping[str, object] | None = None,
+    by: str | None = None,
     counts: Mapping[str, int] | int | None = None,
+    unused: Sequence[str] | None = None,
     roster: Source | None = None,
     roster_vehicle: str | None = None,
     start: str | None = "start",
@@ -47,13 +60,15 @@ def fit_history(
     roster_sheet: str | int | None = None,
     decimal: str | None = None,
     day_first: bool | None = None,
+    encoding: str | None = None,
 ) -> Fit:
-    """Derive each element's lives from work orders, and fit them.
+    """Fit a model of a fleet to its work orders: lives or rates, prices, times, and today's planned work.
 
     Args:
         data: The work orders: a CSV file, a workbook or a data frame.
-        actions: Each code's meaning. After a failure: `new`, `refurbished` or `repair`. For a working
-            part: `planned new` or `planned refurbished`. For a row that changes no part: `reading`.
+        actions: Each code's meaning, with "*" for all that aren't named. After a failure: `new`, `refurbished`,
+            `repair` or `road call`. For a working part: `planned new` or `planned refurbished`. Otherwise
+            `service`, `reading` or `ignore`.
         vehicle: The column of vehicle ids.
         action: The column of codes.
         meter: The column of odometer or hour-meter readings. Without it, lives are calendar days.
@@ -61,11 +76,19 @@ def fit_history(
         element: The column that names the element. Without it there is one, `part`.
         position: The column that tells an element's parts apart.
         duration: The column of the jobs' times.
+        cost: The column of the jobs' costs, or several that add up to them.
+        back_in_service: The column of the dates on which vehicles came back, which gives the time out of service.
+        order: The column of order numbers. An order's lines about one part are one job.
+        text: The column of free text, in which `keywords` are looked for.
+        keywords: Each element's words, such as {"hydraulics": ["hyd", "hose"]}. The first element that matches wins.
+        where: The rows to keep: by column, a value or a list of them.
+        by: The column of vehicle types. Each is fitted apart, into one scenario.
         counts: Parts per vehicle, by element. The default is the positions that the orders name, or 1.
+        unused: Columns that look like positions, and are not.
         roster: A table of every vehicle, and when it was observed.
         roster_vehicle: The roster's column of ids, if it isn't named as `vehicle` is.
-        start: The roster's column of first readings; of dates, with no `meter`. At 0 every part is new.
-        end: The roster's column of last readings; of dates, with no `meter`.
+        start: The roster's column of first dates or readings. At a reading of 0, every part is new.
+        end: The roster's column of last dates or readings.
         from_new: Whether each vehicle still had its original parts when its records began.
         law: The life law to fit. Without it, all five are ranked.
         kijima: The model of repair, 1 or 2. Without it, both are tried.
@@ -76,78 +99,70 @@ def fit_history(
         roster_sheet: The roster's sheet in a workbook.
         decimal: The decimal mark, where the numbers leave it in doubt.
         day_first: Whether 01/02/2024 is in February, where the dates leave it in doubt.
+        encoding: The files' encoding, where their text is guessed wrongly.
     """
-    method, set_aside = Method(law, confidence, kijima), SetAside()
-    columns = Columns(vehicle, action, meter, date, element, position, duration)
-    read = partial(read_table, decimal=decimal, day_first=day_first)
-    table = usable_rows(read(data, columns=columns.named, sheet=sheet), columns, set_aside)
-    unit = unit_of(table.require(meter), unit) if meter else "days"
-    time_unit = _time_unit(table.require(duration), duration_unit) if duration else None
-    if roster is None:
-        fleet = Windows.implied(table.text(vehicle))
-    else:
-        ids = roster_vehicle or vehicle
-        listed = read(roster, columns=[ids, start or end, end], sheet=roster_sheet).without_totals()
-        start = None if from_new and start == "start" and not listed.find(start) else start
-        require_same_unit(table.require(meter) if meter else "", listed.require(end))
-        fleet = Windows.read(listed, ids, start, end, not meter, set_aside)
-
-    orders = Orders(table, columns, actions, fleet.vehicles, set_aside)
-    parts = _counts(counts, orders.elements)
-    spells = clean(orders, fleet, parts, from_new, metered=bool(meter))
-    findings = ElementFitter(table.name, spells, method, unit, time_unit, set_aside)
-    jobs = orders.frame[orders.frame["action"] != Action.READING]
-    _require_failures(table.name, jobs, set_aside)
-    for _, its_jobs in jobs.groupby("element"):
-        place = its_jobs["element"].iloc[0]
-        findings.add(orders.elements[place], its_jobs, parts[place])
+    given, method = locals(), Method(law, confidence, kijima)
+    history = read_history(data, ReadAs(**{each.name: given[each.name] for each in fields(ReadAs)}))
+    _require_jobs(history)
+    groups: dict[str, GroupFit] = {}
+    refused: dict[str, str] = {}
+    elements, remarks, curves, types = {}, [], [], {}
+    for name, vehicle_type, rows in history.subjects(*ON_PARTS):
+        fitter = ElementFitter(history, name, vehicle_type, rows, method)
+        elements[name], types[name] = fitter.fit(), vehicle_type
+        groups |= {name: elements[name].life, **fitter.laws.groups}
+        refused |= fitter.laws.refused
+        remarks += [f"{name}: {remark}" for remark in fitter.laws.remarks]
+        curves.append(fitter.mean_cumulative())
+    fleet = _fit_fleet(history, elements, types, whole_path(data))
+    use, days = fleet.recorded.vehicles[["use", "days"]].sum()
     return Fit(
-        source=table.name,
-        unit=unit,
+        source=history.source,
+        unit=history.unit,
         confidence=confidence,
-        groups=findings.groups,
-        refused=findings.refused,
-        set_aside=set_aside.frame(),
-        by_element=findings.elements,
-        remarks=(*findings.remarks, *_remarks(spells, columns, roster is not None)),
-        mean_cumulative=pd.concat(findings.mean_cumulative, ignore_index=True),
-        vehicles=spells.vehicles,
-        use_per_day=use_per_day(orders.frame) if meter else None,
+        groups=groups,
+        refused=refused,
+        set_aside=history.set_aside.frame(),
+        by_element=elements,
+        remarks=(*history.remarks, *_first_parts(history), *remarks, *[_SERVICES_UNTESTED] * bool(fleet.services)),
+        mean_cumulative=pd.concat(curves, ignore_index=True),
+        vehicles=sum(each.vehicles for each in fleet.types.values()),
+        use_per_day=float(use / days) if meter and days else None,
+        fleet=fleet,
     )
 
 
-def _time_unit(header: str, given: str | None) -> str:
-    unit = unit_of(header, given)
-    if unit is None or unit in DISTANCES:
-        raise InputError(f"column '{header}' needs a unit of time; set `duration_unit`, or name it in the header")
-    return unit
-
-
-def _counts(counts: Mapping[str, int] | int | None, elements: list[str]) -> list[int | None]:
-    given = counts if isinstance(counts, Mapping) else {} if counts is None else dict.fromkeys(elements, counts)
-    for name, count in given.items():
-        if loosely(name) not in map(loosely, elements):
-            raise InputError(f"`counts` names '{name}', which has no orders; {suggest(name, elements)}")
-        if not isinstance(count, int) or not 1 <= count <= 10_000:
-            raise InputError(f"`counts` must be whole numbers from 1 to 10,000, not {count!r}")
-    by_name = {loosely(name): count for name, count in given.items()}
-    return [by_name.get(loosely(name)) for name in elements]
-
-
-def _require_failures(name: str, jobs: pd.DataFrame, set_aside: SetAside) -> None:
-    if not jobs["action"].isin(FAILURES).any():
-        reasons = set_aside.frame()["reason"].value_counts()
-        why = f"; rows set aside: {reasons.sum()}, mostly as {reasons.index[0]}" if len(reasons) else ""
-        raise TooFewFailuresError(f"{name}: there are no failures among the usable orders{why}")
-
-
-def _remarks(spells: Spells, columns: Columns, rostered: bool) -> list[str]:
-    unknown = int((~spells.from_new[: spells.vehicles]).sum())
-    remarks = {
-        "With no roster, each vehicle is observed only up to its last row, and one with no rows is missed. "
-        "Unless the rows close every history, lives come out too short.": not rostered,
-        f"The first parts are of unknown age on {unknown:,} of {spells.vehicles:,} vehicles, so left out. "
-        "If they were the original parts, set `from_new`.": unknown,
-        "With no dates, the readings can't be checked for slips and resets.": not columns.date,
+def _fit_fleet(
+    history: JobHistory, elements: dict[str, ElementFit], types: dict[str, str], file: str | None
+) -> FleetFit:
+    """`types` gives each element's type of vehicle."""
+    recorded, services, types = add_up(history), {}, dict(types)
+    for name, vehicle_type, jobs in history.subjects(Action.SERVICE):
+        services[name], types[name] = fit_service(history, jobs, history.vehicles_of(vehicle_type)), vehicle_type
+    fitted = {
+        vehicle_type: fit_vehicle_type(
+            vehicle_type,
+            history,
+            recorded,
+            {name: element for name, element in elements.items() if types[name] == vehicle_type},
+            {name: service for name, service in services.items() if types[name] == vehicle_type},
+        )
+        for vehicle_type in sorted(recorded.vehicles["type"].unique())
     }
-    return [remark for remark, applies in remarks.items() if applies]
+    return FleetFit(fitted, services, recorded, file, history.read_as.as_data())
+
+
+def _require_jobs(history: JobHistory) -> None:
+    if not history.frame["action"].isin([*FAILURES, *PLANNED]).any():
+        reasons = history.set_aside.frame()["reason"].value_counts()
+        why = f"; rows set aside: {reasons.sum()}, mostly as {reasons.index[0]}" if len(reasons) else ""
+        raise TooFewFailuresError(f"{history.source}: no usable order is a repair or a replacement{why}")
+
+
+def _first_parts(history: JobHistory) -> Iterator[str]:
+    spells = history.spells
+    if unknown := int((~spells.from_new[: spells.vehicles]).sum()):
+        yield (
+            f"The first parts are of unknown age on {unknown:,} of {spells.vehicles:,} vehicles, so their failures "
+            "count but give no life. If they were the original parts, set `from_new`."
+        )

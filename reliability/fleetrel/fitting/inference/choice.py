@@ -1,6 +1,6 @@
 """Fit every law to one group of lives, and choose among them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from fleetrel.fitting.inference.likelihood import Evidence, Likelihood
 from fleetrel.fitting.inference.lives import Lives
 
 _CLOSE = 2.0  # Laws within this much AIC of the best fit the data about as well.
+_VERY_MANY = 2000  # failures
 
 
 class TooFewFailuresError(InputError):
@@ -27,7 +28,10 @@ class _Trial:
 
 
 def fit_group(name: str, lives: Lives, method: Method, unit: str | None, role: str = "life") -> GroupFit:
-    _require_failures(lives)
+    """Fit every law that `method` allows, and choose one."""
+    if method.shape and not lives.failures:
+        return _lower_bound(name, lives, method.shape, method.confidence, unit)
+    _require_failures(lives, method)
     with np.errstate(all="ignore"):
         trials = _trials(Evidence(lives), method)
         weibull = next(trial for trial in trials if trial.fit.law == "weibull")
@@ -48,7 +52,7 @@ def fit_group(name: str, lives: Lives, method: Method, unit: str | None, role: s
         role=role,
         unit=unit,
         failures=lives.failures,
-        censored=int(lives.observed.sum()) - lives.failures,
+        censored=lives.censored,
         chosen=fit,
         candidates=tuple(trial.fit for trial in trials),
         estimates=estimates,
@@ -61,30 +65,61 @@ def fit_group(name: str, lives: Lives, method: Method, unit: str | None, role: s
     return notes.annotated(group, aged, _CLOSE)
 
 
-def _require_failures(lives: Lives) -> None:
+def _lower_bound(name: str, lives: Lives, shape: float, confidence: float, unit: str | None) -> GroupFit:
+    """Weibayes: the scale at which so many survivors, and no failure, have the chance 1 − confidence."""
+    oldest = lives.length.max()
+    wear = lives.count @ ((lives.length / oldest) ** shape - (lives.entry / oldest) ** shape)
+    scale = float(oldest * (wear / -np.log1p(-confidence)) ** (1 / shape))
+    estimates = {
+        "shape": ParameterEstimate(shape, shape, shape, 0.0),
+        "scale": ParameterEstimate(scale, scale, np.inf, 0.0),
+    }
+    note = (
+        f"No part has failed. If the shape is {shape:g}, the scale is at least {scale:,.6g}, with "
+        f"{100 * confidence:g}% confidence. That bound stands in for the scale, so lives are likely to be longer."
+    )
+    group = GroupFit.without_curves(name, unit, "weibull", estimates, float(np.log1p(-confidence)))
+    return replace(group, censored=lives.censored, weibull_shape=estimates["shape"], notes=(note,))
+
+
+def _require_failures(lives: Lives, method: Method) -> None:
     if not lives.failures:
-        raise TooFewFailuresError("there are no failures, and survivors alone set no upper bound on a life")
-    if lives.observed.sum() == 1:
+        raise TooFewFailuresError(
+            "there are no failures, and survivors alone set no upper bound on a life; a known `shape` gives a lower one"
+        )
+    if lives.failures + lives.censored == 1 and not method.shape:
         raise TooFewFailuresError("there is one failure and nothing else, which says nothing of how lives vary")
 
 
 def _trials(evidence: Evidence, method: Method) -> list[_Trial]:
-    """Best first. The Weibull law is always tried, since it judges wear-out."""
-    models = ((method.kijima,) if method.kijima else (1, 2)) if evidence.has_repairs else (None,)
-    trials = [
-        _trial(evidence, law, kijima, method.confidence)
-        for law in LAWS.values()
-        if method.law in (None, law.name) or law.name == "weibull"
+    """Best first. With very many failures, the Weibull law finds the model of repair for the others."""
+    models: tuple[int | None, ...] = (
+        ((method.kijima,) if method.kijima else (1, 2)) if evidence.has_repairs else (None,)
+    )
+    weibull = next(law for law in method.families if law.name == "weibull")
+    trials = sorted((_trial(evidence, weibull, kijima, method.confidence) for kijima in models), key=_rank)
+    restoration = trials[0].fit.values.get("restoration") if evidence.lives.failures > _VERY_MANY else None
+    models = models if restoration is None else (trials[0].fit.kijima,)
+    trials += [
+        _trial(evidence, law, kijima, method.confidence, restoration)
+        for law in method.families
+        if law.name != "weibull"
         for kijima in ((None,) if law.name == "exponential" else models)  # With no ageing, nothing is restored.
     ]
-    return sorted(trials, key=lambda trial: round(trial.fit.aic, 4) if trial.profile else np.inf)
+    return sorted(trials, key=lambda trial: (_rank(trial), list(LAWS).index(trial.fit.law)))
 
 
-def _trial(evidence: Evidence, law: LawFamily, kijima: int | None, confidence: float) -> _Trial:
+def _rank(trial: _Trial) -> float:
+    return round(trial.fit.aic, 4) if trial.profile else np.inf
+
+
+def _trial(
+    evidence: Evidence, law: LawFamily, kijima: int | None, confidence: float, restoration: float | None = None
+) -> _Trial:
     likelihood = Likelihood(evidence, law, kijima)
     if evidence.lives.failures < (needed := len(likelihood.names)):
         return _Trial(LawFit(law.name, kijima=kijima, problem=f"it needs at least {needed} failures"))
-    peak = likelihood.maximum()
+    peak = likelihood.maximum(restoration)
     if peak.covariance is None:
         return _Trial(LawFit(law.name, kijima=kijima, problem="its likelihood has no peak for these data"))
     values = likelihood.values(peak.point)

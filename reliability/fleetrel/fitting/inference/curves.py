@@ -13,8 +13,9 @@ POINTS = 500
 
 def kaplan_meier(lives: Lives, confidence: float) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The survival curve with Greenwood's log-log band, and the probability plot's points."""
-    ages, failures = np.unique(lives.length[lives.failed], return_counts=True)
-    at_risk = _at_risk(ages, lives.entry, lives.length)
+    ages, steps = np.unique(lives.length[lives.failed], return_inverse=True)
+    failures = np.bincount(steps, lives.count[lives.failed]).astype(np.int64)
+    at_risk = _at_risk(ages, lives.entry, lives.length, lives.count)
     survival = np.cumprod(1 - failures / at_risk)
     before = np.r_[1.0, survival[:-1]]
     with np.errstate(all="ignore"):
@@ -37,7 +38,7 @@ def mean_cumulative(ages: Floats, vehicles: Indices, starts: Floats, ends: Float
     """
     order = np.argsort(ages, kind="stable")
     steps, failures = np.unique(ages, return_counts=True)
-    at_risk = _at_risk(steps, starts, ends)
+    at_risk = _at_risk(steps, starts, ends, np.ones(len(starts)))
     curve = pd.DataFrame({"age": steps, "at_risk": at_risk, "mean": np.cumsum(failures / at_risk)})
 
     # The variance sums, over vehicles, the square of each one's failures less those expected of it.
@@ -55,8 +56,12 @@ def mean_cumulative(ages: Floats, vehicles: Indices, starts: Floats, ends: Float
     return curve.assign(low=curve["mean"] / factor, high=curve["mean"] * factor)
 
 
-def _at_risk(ages: Floats, entries: Floats, exits: Floats) -> Indices:
-    return np.searchsorted(np.sort(entries), ages) - np.searchsorted(np.sort(exits), ages)
+def _at_risk(ages: Floats, entries: Floats, exits: Floats, counts: Floats) -> Indices:
+    """How many had entered before each of some sorted ages, and not yet left."""
+    entered, left = (
+        np.bincount(np.searchsorted(ages, edges, side="right"), counts, len(ages) + 1) for edges in (entries, exits)
+    )
+    return np.cumsum(entered - left)[:-1].astype(np.int64)
 
 
 def _spread(count: int) -> Indices:

@@ -66,7 +66,20 @@ class GroupFit:
     probability_plot: pd.DataFrame = field(repr=False)
     notes: tuple[str, ...] = ()
     role: str = "life"
-    """`life`, `new parts`, `refurbished parts`, or an option's time, such as `repair time`."""
+    """`life`, `rate`, `new parts`, `refurbished parts`, or an option's time, such as `repair time`.
+
+    A `rate` is of failures per vehicle, whatever its parts' ages: constant, or a power of the vehicle's age.
+    """
+
+    @classmethod
+    def without_curves(
+        cls, name: str, unit: str | None, law: str, estimates: dict[str, ParameterEstimate], log_likelihood: float
+    ) -> "GroupFit":
+        """A law that has no rivals, and no observed lives to draw."""
+        fit = LawFit(law, {key: estimate.value for key, estimate in estimates.items()}, log_likelihood)
+        survival = pd.DataFrame(columns=["age", "at_risk", "failures", "survival", "low", "high"], dtype=float)
+        points = pd.DataFrame(columns=["age", "probability"], dtype=float)
+        return cls(name, unit, 0, 0, fit, (fit,), estimates, (), None, {}, survival, points)
 
     @property
     def law(self) -> str:
@@ -94,21 +107,11 @@ class GroupFit:
         return self.weibull_shape is not None and self.weibull_shape.low > 1
 
     @property
+    def failed_at_one_age(self) -> bool:
+        """Whether several parts failed, all at the age of the oldest, so that no law of wear has a best fit."""
+        return self.failures > 1 and len(self.kaplan_meier) == 1 and self.weibull_shape is None
+
+    @property
     def sensor(self) -> Sensor | InUnit:
         sensor = LAWS[self.law].sensor(*self.parameters.values())
         return InUnit(sensor, self.unit) if self.unit else sensor
-
-
-@dataclass(frozen=True, eq=False)
-class ElementFit:
-    """All that a scenario needs of one element."""
-
-    life: GroupFit
-    count: int = 1
-    own_lives: tuple[GroupFit, GroupFit] | None = None
-    """New and refurbished parts' laws, where no single life factor fits."""
-    times: dict[str, GroupFit | float] = field(default_factory=dict)
-    """By option. A float is a time that never varied."""
-    time_unit: str | None = None
-    on_failure: dict[str, int] = field(default_factory=dict)
-    """How many failures each option dealt with."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy import special
@@ -24,6 +24,12 @@ class LawFamily:
     log_density: Callable[..., Floats]
     like_weibull: Callable[[float, float], tuple[float, ...]]
     """Parameters that roughly match a Weibull law's shape and scale, from which a search starts."""
+    known: dict[str, float] = field(default_factory=dict)
+    """The parameters that are given, and so not fitted."""
+
+    @property
+    def free(self) -> tuple[str, ...]:
+        return tuple(name for name in self.parameters if name not in self.known)
 
 
 def _exponential(x: Floats, mean: float) -> Floats:
@@ -76,11 +82,24 @@ class Method:
     law: str | None = None
     confidence: float = 0.95
     kijima: int | None = None
+    shape: float | None = None
+    """A known Weibull shape."""
+
+    @property
+    def families(self) -> list[LawFamily]:
+        """The laws to try. Weibull's is always one, since it judges wear-out."""
+        if self.shape is not None:
+            return [replace(LAWS["weibull"], known={"shape": float(self.shape)})]
+        return [law for law in LAWS.values() if self.law in (None, law.name) or law.name == "weibull"]
 
     def __post_init__(self) -> None:
         if self.law is not None and self.law not in LAWS:
             raise InputError(f"there is no law '{self.law}' to fit; {suggest(self.law, LAWS)}")
         if not (isinstance(self.confidence, float) and 0.5 <= self.confidence < 1):
             raise InputError(f"`confidence` must be from 0.5 to below 1, such as 0.95, not {self.confidence!r}")
+        if self.shape is not None and not (isinstance(self.shape, int | float) and 0.1 <= self.shape <= 50):
+            raise InputError(f"`shape` must be a Weibull shape from 0.1 to 50, not {self.shape!r}")
+        if self.shape is not None and self.law not in (None, "weibull"):
+            raise InputError(f"`shape` is the Weibull law's, and `law` is {self.law}; leave out one of them")
         if self.kijima not in (None, 1, 2):
             raise InputError(f"`kijima` must be 1 or 2, not {self.kijima!r}")

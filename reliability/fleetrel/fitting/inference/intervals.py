@@ -27,6 +27,8 @@ class Profile:
         self.limit = deviance_limit(self.failures, len(likelihood.names), confidence)
 
     def estimate(self, name: str) -> ParameterEstimate:
+        if known := self.likelihood.law.known.get(name):
+            return ParameterEstimate(known, known, known, 0.0)
         index = self.likelihood.names.index(name)
         if name == "restoration":
             return self._restoration()

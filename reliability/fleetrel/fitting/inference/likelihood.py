@@ -33,10 +33,7 @@ class Evidence:
         """The new parts' sample, and then any refurbished parts'."""
         ages = self.lives.virtual_ages(restoration, kijima)
         starts = (ages[runs] for runs in self._kinds)
-        return [
-            PooledAges.of(start + runs.length, start + runs.entry, runs.failed)
-            for start, runs in zip(starts, self._runs, strict=True)
-        ]
+        return [PooledAges.of(runs, start) for start, runs in zip(starts, self._runs, strict=True)]
 
     @cached_property
     def rough_weibull(self) -> tuple[float, float]:
@@ -57,7 +54,7 @@ class Likelihood:
     @cached_property
     def names(self) -> tuple[str, ...]:
         factor = ("life_factor",) if self.evidence.has_refurbished else ()
-        return self.law.parameters + factor + (("restoration",) if self.kijima else ())
+        return self.law.free + factor + (("restoration",) if self.kijima else ())
 
     def __call__(self, point: Floats) -> float:
         if not np.all(np.abs(point) < 300):
@@ -73,16 +70,21 @@ class Likelihood:
         return total if math.isfinite(total) else -math.inf
 
     def values(self, point: Floats) -> dict[str, float]:
-        return {
+        return self.law.known | {
             name: math.sin(place) ** 2 if name == "restoration" else math.exp(place)
             for name, place in zip(self.names, point.tolist(), strict=True)
         }
 
-    def maximum(self) -> Peak:
+    def maximum(self, restoration: float | None = None) -> Peak:
+        """`restoration` is where to look for that, if another law has shown it."""
         start = np.zeros(len(self.names))
-        start[: len(self.law.parameters)] = np.log(self.law.like_weibull(*self.evidence.rough_weibull))
+        shape = self.law.known.get("shape", self.evidence.rough_weibull[0])
+        scale = self.evidence.samples(0.5, 1)[0].weibull_at(shape)[0]
+        rough = dict(zip(self.law.parameters, self.law.like_weibull(shape, scale), strict=True))
+        start[: len(self.law.free)] = np.log([rough[name] for name in self.law.free])
         if self.kijima:  # There may be more than one peak in restoration.
-            tried = {angle: self.held(-1, angle, start) for angle in np.linspace(0.1, 1.47, 7).tolist()}
+            angles = np.linspace(0.1, 1.47, 7) if restoration is None else np.clip([angle_of(restoration)], 0.1, 1.47)
+            tried = {angle: self.held(-1, angle, start) for angle in angles.tolist()}
             angle = max(tried, key=lambda each: tried[each].log_likelihood)
             start = np.r_[tried[angle].point, angle]
         peak = maximize(self, start, self._increments, self._tolerance)
@@ -114,7 +116,7 @@ class Likelihood:
     @cached_property
     def _increments(self) -> Floats:
         """For finite differences. The tighter the lives, the smaller."""
-        step = 1e-4 * min(1.0, 10 / self.evidence.rough_weibull[0])
+        step = 1e-4 * min(1.0, 10 / self.law.known.get("shape", self.evidence.rough_weibull[0]))
         return np.array([2e-3 if name == "restoration" else step for name in self.names])
 
     @property

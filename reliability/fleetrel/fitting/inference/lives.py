@@ -1,6 +1,6 @@
 """Lives, whether read from a table or derived from work orders."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -25,12 +25,18 @@ class Lives:
     failed: Mask
     repaired: Mask
     refurbished: Mask
+    count: Floats
+    """How many like runs each stands for."""
+    unseen: Floats
+    """For a failure found at an inspection: the use since the part was last seen working. Otherwise 0."""
 
     @classmethod
     def of(cls, length: Floats, entry: Floats | None = None, failed: Mask | None = None) -> "Lives":
         """Lives of new parts that were never repaired. By default each was seen from new until it failed."""
         no = np.zeros(len(length), dtype=bool)
-        return cls(length, no * 0.0 if entry is None else entry, ~no if failed is None else failed, no, no)
+        zeros = np.zeros(len(length))
+        entry, failed = zeros if entry is None else entry, ~no if failed is None else failed
+        return cls(length, entry, failed, repaired=no, refurbished=no, count=zeros + 1, unseen=zeros)
 
     def __getitem__(self, runs: Mask | Indices) -> "Lives":
         return Lives(*(getattr(self, each.name)[runs] for each in fields(self)))
@@ -44,7 +50,11 @@ class Lives:
 
     @cached_property
     def failures(self) -> int:
-        return int(self.failed.sum())
+        return int(self.count[self.failed].sum())
+
+    @cached_property
+    def censored(self) -> int:
+        return int(self.count[self.observed].sum()) - self.failures
 
     def virtual_ages(self, restoration: float, kijima: int) -> Floats:
         """The virtual age at which each run begins."""
@@ -58,7 +68,7 @@ class Lives:
         ages = self.virtual_ages(restoration, kijima)
         stretch = np.where(self.refurbished, 1 / life_factor, 1.0)
         lives = Lives.of((ages + self.length) * stretch, (ages + self.entry) * stretch, self.failed)
-        return lives[lives.observed]
+        return replace(lives, count=self.count, unseen=self.unseen * stretch)[lives.observed]
 
     @cached_property
     def _after_repair(self) -> Indices:

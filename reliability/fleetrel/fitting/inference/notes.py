@@ -11,6 +11,7 @@ _NUMERALS = {1: "I", 2: "II"}
 
 
 def annotated(group: GroupFit, lives: Lives, close: float) -> GroupFit:
+    """A group with its notes. The first of a life's says whether it wears out."""
     sentences = [*_choice(group, close), *_cautions(group, lives), *_options(group, close)]
     if group.role == "life":
         sentences.insert(0, _wear_out(group))
@@ -19,8 +20,15 @@ def annotated(group: GroupFit, lives: Lives, close: float) -> GroupFit:
 
 def _wear_out(group: GroupFit) -> str:
     shape = group.weibull_shape
+    if group.failed_at_one_age:
+        return (
+            "Every failure came at the same age. That is the sharpest wear-out, or else these are planned "
+            f"replacements or inspections. The {group.law} law shows neither, so don't plan by it."
+        )
     if shape is None:
         return "These data can't say whether parts wear out."
+    if not shape.error:
+        return f"The Weibull shape is taken as {shape.value:g}, as given; the intervals leave out any doubt of it."
     if group.wears_out:
         return f"Wear-out is shown: the Weibull shape is {shape}, so planned replacement may pay."
     if shape.high < 1:
@@ -43,7 +51,9 @@ def _choice(group: GroupFit, close: float) -> Iterator[str]:
 def _cautions(group: GroupFit, lives: Lives) -> Iterator[str]:
     if group.failures < _FEW_FAILURES:
         yield f"Few lives ran to their end ({group.failures}), so go by the intervals, not the best values."
-    if group.failures > 1 and len(group.kaplan_meier) == 1:
+    if lives.unseen.any():
+        yield "The records' own curves show each failure where it was found, which is later than it happened."
+    elif group.failures > 1 and len(group.kaplan_meier) == 1 and not group.failed_at_one_age:
         yield "Every failure came at the same age; check that these are not planned replacements."
     if (group.kaplan_meier["survival"].iloc[:-1] == 0).any():
         yield "So few parts were watched at early ages that the Kaplan-Meier curve falls to 0 too soon."

@@ -8,43 +8,83 @@ import numpy as np
 import pandas as pd
 
 from fleetrel.errors import InputError, suggest
-from fleetrel.fitting.inference.lives import Indices
+from fleetrel.fitting.inference.lives import Indices, Mask
 from fleetrel.tables import Table, as_text, loosely
+
+EVERY_OTHER = "*"
+_RARE = 0.01  # of the rows
 
 
 class Action(IntEnum):
     """In the order taken for jobs at one reading."""
 
-    REPAIR = 0
-    NEW = 1
-    REFURBISHED = 2
-    PLANNED_NEW = 3
-    PLANNED_REFURBISHED = 4
-    READING = 5
-    UNKNOWN = 6
+    ROAD_CALL = 0
+    REPAIR = 1
+    NEW = 2
+    REFURBISHED = 3
+    PLANNED_NEW = 4
+    PLANNED_REFURBISHED = 5
+    SERVICE = 6
+    READING = 7
+    IGNORE = 8
+    UNKNOWN = 9
     """A job whose record is unusable. It hides the end of one life and the start of the next."""
 
 
 ACTIONS = {action.name.lower().replace("_", " "): action for action in Action if action != Action.UNKNOWN}
-FAILURES = (Action.REPAIR, Action.NEW, Action.REFURBISHED)
+REPAIRS = (Action.ROAD_CALL, Action.REPAIR)
+FAILURES = (*REPAIRS, Action.NEW, Action.REFURBISHED)
+PLANNED = (Action.PLANNED_NEW, Action.PLANNED_REFURBISHED)
+ON_PARTS = (*FAILURES, *PLANNED, Action.UNKNOWN)
+JOBS = (*FAILURES, *PLANNED, Action.SERVICE)
 OPTIONS = {
     "new": (Action.NEW, Action.PLANNED_NEW),
     "refurbished": (Action.REFURBISHED, Action.PLANNED_REFURBISHED),
-    "repair": (Action.REPAIR,),
+    "repair": REPAIRS,
 }
-"""A scenario's options, each with its action on failure and then any planned one."""
+"""A scenario's options, each with the actions that use it."""
 
 
-def read_actions(table: Table, column: str, meanings: Mapping[Any, str]) -> Indices:
-    exact = {as_text(code).strip(): _action(code, meaning) for code, meaning in meanings.items()}
-    rows, codes = pd.factorize(table.text(column))
-    actions = [_meaning(code, exact) for code in codes]
-    if unmapped := [place for place, action in enumerate(actions) if action is None]:
-        others = ", ".join(f"'{codes[place][:40]}'" for place in unmapped[1:20])
-        problem = f"is not in `actions`{f' (nor are {others})' if others else ''}"
-        remedy = f"map each code to one of: {', '.join(ACTIONS)}"
-        raise table.error(int((rows == unmapped[0]).argmax()), column, f"{problem}; {remedy}")
-    return np.array(actions, dtype=np.int64)[rows]
+class Codes:
+    """The meanings of a user's codes. Case and spacing are let pass where that leaves no doubt."""
+
+    def __init__(self, meanings: Mapping[Any, str]) -> None:
+        self._exact = {as_text(code).strip(): _action(code, meaning) for code, meaning in meanings.items()}
+        self._others = self._exact.pop(EVERY_OTHER, None)
+        self._loose: dict[str, set[Action]] = {}
+        for code, action in self._exact.items():
+            self._loose.setdefault(loosely(code), set()).add(action)
+
+    def named(self, code: str) -> Action | None:
+        alike = self._loose.get(loosely(code), set())
+        return self._exact.get(code, next(iter(alike)) if len(alike) == 1 else None)
+
+    def meaning(self, code: str) -> Action | None:
+        choices = (self.named(code), self._others, None if code else Action.UNKNOWN)
+        return next((action for action in choices if action is not None), None)
+
+    def read(self, table: Table, column: str) -> Indices:
+        rows, codes = pd.factorize(table.text(column, []))
+        actions = [self.meaning(code) for code in codes]
+        if unmapped := [place for place, action in enumerate(actions) if action is None]:
+            others = ", ".join(f"'{codes[place][:40]}'" for place in unmapped[1:20])
+            problem = f"is not in `actions`{f' (nor are {others})' if others else ''}"
+            remedy = f"map each code, or '{EVERY_OTHER}' for all the rest, to one of: {', '.join(ACTIONS)}"
+            raise table.error(int((rows == unmapped[0]).argmax()), column, f"{problem}; {remedy}")
+        return np.array(actions, dtype=np.int64)[rows]
+
+    def shifted(self, table: Table, column: str) -> Mask:
+        """The rows that have a stray value for a code, and a true code in a column that has none elsewhere."""
+        rows, codes = pd.factorize(table.text(column, []))
+        few = max(_RARE * len(table), 2)
+        known = (np.bincount(rows) > few) | np.array([self.named(code) is not None for code in codes])
+        true_codes = [code for code in codes[known] if code]
+        stray, shifted = ~known[rows], np.zeros(len(table), dtype=bool)
+        for cells in table.cells.T if stray.any() else ():
+            if pd.Series(cells[stray], dtype=object).isin(true_codes).any():
+                holds_code = pd.Series(cells, dtype=object).isin(true_codes).to_numpy()
+                shifted |= holds_code & (not holds_code[~stray].any())
+        return shifted
 
 
 def _action(code: object, meaning: str) -> Action:
@@ -52,11 +92,3 @@ def _action(code: object, meaning: str) -> Action:
         if loosely(name) == loosely(meaning):
             return action
     raise InputError(f"`actions` maps '{code}' to '{meaning}', which is not an action; {suggest(meaning, ACTIONS)}")
-
-
-def _meaning(code: str, exact: dict[str, Action]) -> Action | None:
-    """A code's action. Case and spacing are let pass where that leaves no doubt."""
-    if code in exact or not code:
-        return exact.get(code, Action.UNKNOWN)
-    alike = {action for known, action in exact.items() if loosely(known) == loosely(code)}
-    return alike.pop() if len(alike) == 1 else None

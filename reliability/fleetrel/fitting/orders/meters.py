@@ -91,10 +91,3 @@ def _stray_stretches(readings: _Readings) -> Mask:
 
 def _shifted(values: np.ndarray, places: int) -> Floats:
     return pd.Series(values, dtype=float).shift(places).to_numpy()
-
-
-def use_per_day(frame: pd.DataFrame) -> float | None:
-    """The fleet's use between readings, over the days between them."""
-    spells = frame.dropna(subset=["day", "meter"]).groupby("spell")[["day", "meter"]]
-    days, use = (spells.max() - spells.min()).sum()
-    return float(use / days) if days > 0 and use > 0 else None

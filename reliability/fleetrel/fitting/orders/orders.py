@@ -1,77 +1,94 @@
 """Work orders, read into one frame and put in the order in which they happened."""
 
-from collections.abc import Mapping
-from dataclasses import astuple, dataclass
-from typing import Any
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from fleetrel.errors import InputError
 from fleetrel.fitting.columns.rows import SetAside, labels
 from fleetrel.fitting.inference.lives import Indices
-from fleetrel.fitting.orders.actions import Action, read_actions
+from fleetrel.fitting.orders.actions import JOBS, ON_PARTS, Action, Codes
+from fleetrel.fitting.orders.keywords import match_keywords
+from fleetrel.fitting.orders.options import ReadAs
 from fleetrel.sensors.sources import Floats
-from fleetrel.tables import Table, loosely
+from fleetrel.tables import Reasons, Table, loosely
 
-
-@dataclass(frozen=True)
-class Columns:
-    vehicle: str
-    action: str
-    meter: str | None
-    date: str | None
-    element: str | None
-    position: str | None
-    duration: str | None
-
-    @property
-    def named(self) -> list[str]:
-        return [column for column in astuple(self) if column is not None]
+OTHER = "other"
+"""The element of the jobs that name none."""
+EPOCH = np.datetime64("2000-01-01")
 
 
 class Orders:
-    """The orders still in use. Vehicles, elements and positions are held as numbers; -1 is a blank."""
+    """The orders still in use. Vehicles, elements and positions are held as numbers; -1 is a blank.
 
-    def __init__(
-        self, table: Table, columns: Columns, actions: Mapping[Any, str], vehicles: pd.Index, set_aside: SetAside
-    ) -> None:
-        self.file, self._set_aside = table.name, set_aside
-        elements, self.elements = labels(table, columns.element) if columns.element else (0, ["part"])
+    A service's `element` is its code. A job that isn't `trusted` counts, but its place among the lives is unknown.
+    """
+
+    def __init__(self, table: Table, read_as: ReadAs, vehicles: pd.Index, set_aside: SetAside) -> None:
+        self.table, self._set_aside = table, set_aside
+        actions = Codes(read_as.actions).read(table, read_as.action)
+        elements, self.elements = _elements(table, read_as, actions)
+        vital: Reasons = []  # An order with an unreadable date or cost is set aside. Any other cell is read as a blank.
+        others: Reasons = []
+
+        def read(column: str | None, reader: Callable[[str, Reasons], Floats], unreadable: Reasons) -> Floats:
+            return _mostly_readable(table, column, reader, unreadable) if column else np.full(len(table), np.nan)
+
+        costs = np.transpose([read(column, table.numbers, vital) for column in read_as.costs or [""]])
         self.frame = pd.DataFrame(
             {
-                "line": table.lines,
-                "vehicle": _places(table, columns.vehicle, vehicles),
-                "action": read_actions(table, columns.action, actions),
-                "meter": table.numbers(columns.meter) if columns.meter else np.nan,
-                "day": days(table, columns.date) if columns.date else np.nan,
+                "row": np.arange(len(table)),
+                "vehicle": _places(table, read_as.vehicle, vehicles),
+                "action": actions,
+                "trusted": True,
+                "meter": read(read_as.meter, partial(table.numbers, unit=read_as.unit), others),
+                "day": read(read_as.date, partial(days, table), vital),
+                "back": read(read_as.back_in_service, partial(days, table), others),
                 "element": elements,
-                "position": labels(table, columns.position)[0] if columns.position else -1,
-                "duration": table.numbers(columns.duration) if columns.duration else np.nan,
+                "position": labels(table, read_as.position, [])[0] if read_as.position else -1,
+                "duration": read(read_as.duration, partial(table.numbers, unit=read_as.duration_unit), others),
+                "cost": pd.DataFrame(costs).sum(axis=1, min_count=1),
+                "line": table.lines,
             }
         )
         self.drop(self.frame["vehicle"] < 0, "the vehicle is not in the roster")
-        self.note(
-            self.frame["action"] == Action.UNKNOWN, "the action is blank; the lives before and after it are left out"
-        )
-        nameless = (self.frame["element"] < 0) & (self.frame["action"] < Action.READING)
-        self.note(nameless, "the element is blank; only the reading is used")
-        self.frame.loc[self.frame["element"] < 0, "action"] = Action.READING
+        self.note(self.doing(Action.UNKNOWN), "the action is blank; the lives before and after it are left out")
+        set_aside.add_each(table.name, [*vital, *others])
+        self.discount(self.frame["line"].isin([line for line, _ in vital]), None)
+
+    def doing(self, *actions: Action) -> "pd.Series[bool]":
+        return self.frame["action"].isin(actions)
+
+    def text(self, column: str) -> np.ndarray:
+        """A column of the file, for the orders still in use."""
+        return np.asarray(self.table.text(column, [])[self.frame["row"].to_numpy()])
 
     def note(self, rows: ArrayLike, reason: str) -> None:
-        self._set_aside.add(self.file, self.frame["line"].to_numpy()[np.asarray(rows)], reason)
+        self._set_aside.add(self.table.name, self.frame["line"].to_numpy()[np.asarray(rows)], reason)
 
     def drop(self, rows: ArrayLike, reason: str) -> None:
-        self.note(rows, reason)
-        self.frame = self.frame[~np.asarray(rows)].reset_index(drop=True)
+        if np.any(rows):
+            self.note(rows, reason)
+            self.frame = self.frame[~np.asarray(rows)].reset_index(drop=True)
 
     def distrust(self, rows: ArrayLike, reason: str) -> None:
-        """Set rows aside, but keep the fact that something was done, lest two lives be taken for one."""
-        jobs = np.asarray(rows) & (self.frame["action"] != Action.READING).to_numpy()
-        self.note(jobs, f"{reason}; the lives before and after it are left out")
-        self.note(np.asarray(rows) & ~jobs, reason)
-        self.frame.loc[jobs, "action"] = Action.UNKNOWN
-        self.frame.loc[np.asarray(rows), "meter"] = np.nan
+        """Forget some readings. Their jobs still count, and lest two lives be taken for one, they part them."""
+        jobs = np.asarray(rows) & self.doing(*JOBS).to_numpy()
+        self.note(jobs, f"{reason}; the job counts, but the lives before and after it are left out")
+        self.note(np.asarray(rows) & self.doing(Action.READING).to_numpy(), reason)
+        self.frame.loc[np.asarray(rows), ["meter", "trusted"]] = np.nan, False
+
+    def discount(self, rows: ArrayLike, reason: str | None) -> None:
+        """Leave rows out of every count. Jobs on parts stay as marks, lest two lives be taken for one."""
+        marked = np.asarray(rows)
+        if reason:
+            self.note(marked & ~self.doing(Action.UNKNOWN).to_numpy(), reason)
+        kept = ~marked | self.doing(*ON_PARTS)
+        self.frame.loc[marked, ["action", "meter", "trusted"]] = Action.UNKNOWN.value, np.nan, False
+        self.frame = self.frame[kept].reset_index(drop=True)
 
     def sort(self) -> None:
         """By vehicle, date and reading. A row with no date takes that of the reading before it."""
@@ -83,13 +100,30 @@ class Orders:
         order = np.lexsort([frame[key].to_numpy() for key in ("action", "meter", "day", "vehicle")])
         self.frame = frame.iloc[order].reset_index(drop=True)
 
-    def drop_duplicates(self, counts: list[int | None]) -> None:
-        """With no positions, an element of several parts may have that many like jobs at once."""
-        keys = ["vehicle", "day", "meter", "element", "position", "action"]
-        alike = self.frame[self.frame.duplicated(keys, keep=False) & (self.frame["action"] < Action.READING)]
-        allowed = np.where(alike["position"] < 0, np.array([count or 1 for count in counts])[alike["element"]], 1)
-        extra = alike.index[alike.groupby(keys, dropna=False).cumcount() >= allowed]
-        self.drop(self.frame.index.isin(extra), "a duplicate; if it is another part, set `position` or `counts`")
+
+def _elements(table: Table, read_as: ReadAs, actions: Indices) -> tuple[Indices, list[str]]:
+    """Each row's element or service, as a place in a list of names: by its column, or else by its text."""
+    places, names = np.full(len(table), -1), list[str]()
+    if read_as.element:
+        places, names = labels(table, read_as.element, [])
+
+    def place_of(name: str) -> int:
+        keys = [loosely(each) for each in names]
+        if loosely(name) not in keys:
+            names.append(name)
+        return [*keys, loosely(name)].index(loosely(name))
+
+    rest = place_of(OTHER if read_as.element or read_as.text else "part")
+    if read_as.text and read_as.keywords:
+        choices = np.array([*(place_of(str(name)) for name in read_as.keywords), rest])
+        places = np.where(places < 0, choices[match_keywords(table.text(read_as.text, []), read_as.keywords)], places)
+    places = np.where(places < 0, rest, places)
+    if (serviced := actions == Action.SERVICE).any():
+        codes, services = labels(table, read_as.action, [])
+        places[serviced] = len(names) + codes[serviced] % (len(services) + 1)
+        taken = {loosely(name) for name in names}
+        names += [f"{name} service" if loosely(name) in taken else name for name in (*services, "service")]
+    return places, names
 
 
 def _places(table: Table, column: str, vehicles: pd.Index) -> Indices:
@@ -102,8 +136,23 @@ def _places(table: Table, column: str, vehicles: pd.Index) -> Indices:
             if twin := idle.get(loosely(name).lstrip("0")):
                 problem = f"is not in the roster, whose '{twin}' has no orders; spell them alike, or list both"
                 raise table.error(int((ids == name).argmax()), column, problem)
+    if (places < 0).all():
+        raise InputError(f"{table.name}: none of its vehicles, such as '{ids[0][:60]}', is in the roster")
     return np.asarray(places)
 
 
-def days(table: Table, column: str) -> Floats:
-    return np.asarray((table.dates(column) - np.datetime64("2000-01-01")) / np.timedelta64(1, "D"))
+def _mostly_readable(
+    table: Table, column: str, reader: Callable[[str, Reasons], Floats], unreadable: Reasons
+) -> Floats:
+    """A column's values. Where most can't be read, the fault is the column's, and not its rows'."""
+    faults: Reasons = []
+    values = reader(column, faults)
+    if len(faults) > np.isfinite(values).sum():
+        raise InputError(f"{table.name}, line {faults[0][0]}, {faults[0][1]}")
+    unreadable += faults
+    return values
+
+
+def days(table: Table, column: str, unreadable: Reasons | None = None) -> Floats:
+    """Dates, as days from `EPOCH`."""
+    return np.asarray((table.dates(column, unreadable) - EPOCH) / np.timedelta64(1, "D"))

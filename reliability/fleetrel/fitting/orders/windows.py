@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fleetrel.fitting.columns.rows import SetAside, require_rows
-from fleetrel.fitting.inference.lives import Mask
+from fleetrel.fitting.inference.lives import Indices, Mask
 from fleetrel.fitting.orders.orders import Orders, days
 from fleetrel.sensors.sources import Floats
 from fleetrel.tables import Table
@@ -19,10 +19,11 @@ class Windows:
     vehicles: pd.Index
     start: Floats
     end: Floats
+    dated: bool = False
+    """Whether they are days, and not readings."""
 
     @classmethod
-    def implied(cls, ids: np.ndarray) -> "Windows":
-        vehicles = pd.Index(pd.unique(ids), dtype=object)
+    def open(cls, vehicles: pd.Index) -> "Windows":
         return cls(vehicles, np.full(len(vehicles), np.nan), np.full(len(vehicles), np.nan))
 
     @classmethod
@@ -46,16 +47,12 @@ class Windows:
             if faulty.any():
                 raise table.error(int(faulty.argmax()), column, problem)
         set_aside.add_skipped(table.without(repeated, "a duplicate"))
-        set_aside.add(table.name, table.lines[np.isnan(ends)], f"'{end}' is blank; the last order ends the window")
-        return cls(pd.Index(rows["vehicle"][~repeated], dtype=object), starts[~repeated], ends[~repeated])
-
-    def on_calendar(self, orders: Orders) -> "Windows":
-        """With no meter, count each vehicle's days from its start, or else from its first order."""
-        frame = orders.frame
-        first = frame.groupby("vehicle")["day"].min().reindex(range(len(self.vehicles))).to_numpy()
-        origin = np.where(np.isnan(self.start), first, self.start)
-        frame["meter"] = frame["day"] - origin[frame["vehicle"]]
-        return Windows(self.vehicles, self.start - origin, self.end - origin)
+        set_aside.add(
+            table.name,
+            table.lines[np.isnan(ends)],
+            f"'{end}' is blank; the vehicle's orders show where its window ends",
+        )
+        return cls(pd.Index(rows["vehicle"][~repeated], dtype=object), starts[~repeated], ends[~repeated], dated)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,25 +63,27 @@ class Spells:
     end: Floats
     from_new: Mask
     """Whether the parts fitted at the start date from a reading of 0."""
+    vehicle: Indices
     vehicles: int
 
 
-def split_into_spells(orders: Orders, roster: Windows, from_new: Mask) -> Spells:
+def split_into_spells(orders: Orders, windows: Windows, from_new: Mask) -> Spells:
     """Give each order its `spell`, and set aside those outside their vehicle's window."""
-    frame, vehicles = orders.frame, len(roster.vehicles)
+    frame, vehicles = orders.frame, len(windows.vehicles)
     resets = frame["reset"].cumsum()
     later = frame["reset"].groupby(frame["vehicle"]).cumsum() > 0
     frame["spell"] = np.where(later, vehicles + resets - 1, frame["vehicle"])
     blanks = np.full(int(frame["reset"].sum()), np.nan)
     last = np.arange(vehicles)
     np.maximum.at(last, frame["vehicle"], frame["spell"])
-    start = np.r_[np.where(from_new, np.nan_to_num(roster.start), roster.start), blanks]
+    start = np.r_[np.where(from_new, np.nan_to_num(windows.start), windows.start), blanks]
     end = np.full(len(start), np.nan)
-    end[last] = roster.end
+    end[last] = windows.end
+    owners = np.r_[np.arange(vehicles), frame.loc[frame["reset"], "vehicle"]]
 
-    orders.distrust(frame["meter"] < start[frame["spell"]], "it is before the roster's start")
+    orders.discount(frame["meter"] < start[frame["spell"]], "it is before the roster's start")
     orders.drop(orders.frame["meter"] > end[orders.frame["spell"]], "it is past the roster's end")
     seen = orders.frame.groupby("spell")["meter"].agg(["min", "max"]).reindex(range(len(start)))
     end = np.nan_to_num(np.where(np.isnan(end), np.fmax(seen["max"], start), end))
     start = np.fmin(np.where(np.isnan(start), seen["min"], start), end)
-    return Spells(start, end, np.r_[from_new, np.zeros(len(blanks), dtype=bool)], vehicles)
+    return Spells(start, end, np.r_[from_new, np.zeros(len(blanks), dtype=bool)], owners, vehicles)

@@ -1,43 +1,109 @@
-"""Fitted laws in the scenario format."""
+"""A whole scenario, from a fit."""
 
 from __future__ import annotations
 
-from statistics import NormalDist
+import os
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from fleetrel.errors import InputError
-from fleetrel.fitting.columns.units import DISTANCES, HOURS_IN
-from fleetrel.fitting.inference.estimates import ElementFit, GroupFit, ParameterEstimate
-from fleetrel.fitting.inference.families import RATIOS
+from fleetrel.fitting.columns.rows import scenario_name
+from fleetrel.fitting.columns.units import DISTANCES, HOUR_METER, HOURS_IN
+from fleetrel.fitting.orders.selection import ONE_TYPE
+from fleetrel.fitting.results.parts import FleetFit, ServiceFit, VehicleTypeFit
+from fleetrel.fitting.writing import figures
 from fleetrel.fitting.writing.commented import Noted, Tree
+from fleetrel.fitting.writing.elements import ElementWriter, by_scenario_name
+from fleetrel.fitting.writing.figures import quantity
 
 if TYPE_CHECKING:
-    from fleetrel.fitting.result import Fit
+    from fleetrel.fitting.results.fit import Fit
+
+_PLACEHOLDER_KM = 200
+_HARDLY_DOWN = 0.995
+_MOSTLY = 0.8  # Vehicles that stay for less than this share of the records come and go.
 
 
-_WIDEST_ERROR = 2.0
-_PATHS = {"life_factor": "refurbished.life_factor", "restoration": "repair.restoration"}
-
-
-def scenario(fit: Fit, horizon: str, vehicles: int | None, distance_per_day: str | None) -> Tree:
-    count = vehicles or fit.vehicles
-    vehicle = {"vehicles": Noted(count or 1, "" if count else "fill in")}
-    if distance_per_day:
-        vehicle["distance_per_day"] = Noted(distance_per_day)
-    elif fit.unit in DISTANCES and fit.use_per_day:
-        vehicle["distance_per_day"] = Noted(_quantity(fit.use_per_day, fit.unit, 4), "measured")
-    elif fit.unit in DISTANCES:
-        vehicle["distance_per_day"] = Noted("200 km", "fill in: this is a placeholder, not a measurement")
-    if fit.unit in HOURS_IN:
-        vehicle["runs"] = _runs((fit.use_per_day or 0) * HOURS_IN[fit.unit])
-    return {
-        "name": f"Fitted from {fit.source}",
-        "horizon": horizon,
-        "fleet": {"vehicle": vehicle},
-        "elements": elements(fit),
+def scenario(
+    fit: Fit, horizon: str | None, vehicles: int | None, distance_per_day: str | None, folder: Path | None = None
+) -> Tree:
+    """Paths are relative to `folder`, or else whole."""
+    entries = elements(fit)
+    alone = VehicleTypeFit(fit.vehicles or 0, (), (), fit.use_per_day, 1.0, (), 0.0)
+    types = fit.fleet.types if fit.fleet else {ONE_TYPE: alone}
+    if len(types) > 1 and vehicles:
+        raise InputError("there are several types of vehicle; change each one's `vehicles` in the scenario instead")
+    fleet = {name: _vehicle_type(fit, each, vehicles, distance_per_day, len(types) > 1) for name, each in types.items()}
+    tree = {
+        "name": f"Fitted from {fit.source}"[:200],
+        "horizon": Noted(horizon) if horizon else _horizon(fit),
+        "fleet": fleet,
+        "elements": entries,
     }
+    if fit.fleet and fit.fleet.services:
+        tree["services"] = by_scenario_name({name: _service(each) for name, each in fit.fleet.services.items()})
+    return tree | ({"records": _records(fit.fleet, folder)} if fit.fleet else {})
+
+
+def elements(fit: Fit) -> Tree:
+    if not fit.by_element:
+        raise InputError(f"no life was fitted, so there is nothing to write. {' '.join(fit.notes)}")
+    types = fit.fleet.types.values() if fit.fleet else ()
+    hourly = {name: each.availability for each in types if _rates_in_hours(fit, each) for name in each.elements}
+    return by_scenario_name(
+        {name: ElementWriter(each, fit.confidence, hourly.get(name)).tree() for name, each in fit.by_element.items()}
+    )
+
+
+def _rates_in_hours(fit: Fit, fitted: VehicleTypeFit) -> bool:
+    """The calendar runs on while a vehicle is down, so with much downtime a rate by days would come out short."""
+    return fit.unit == "days" and fitted.use_per_day is None and fitted.availability < _HARDLY_DOWN
+
+
+def _horizon(fit: Fit) -> Noted:
+    """As long as the records, unless the vehicles would then grow older than any that were seen."""
+    if fit.fleet is None:
+        return Noted("5 years")
+    recorded = fit.fleet.recorded
+    stay = recorded.lengths.mean()
+    if recorded.first_day is None:
+        return Noted(_period(stay / _daily_use(fit.unit)), "long enough for the recorded use")
+    trending = any(element.life.law != "exponential" for element in fit.by_element.values())
+    if trending and recorded.vehicles["age"].notna().all() and stay < _MOSTLY * recorded.days:
+        return Noted(_period(stay), "a vehicle's mean stay in the records; over longer, these would outgrow them")
+    return Noted(_period(recorded.lengths.sum() / (fit.vehicles or 1)), "as many vehicle-years as the records")
+
+
+def _period(days: float) -> str:
+    return quantity(days / 365, "years", 3 + (days > 3650)) if days >= 730 else quantity(max(days, 1.0), "days", 3)
+
+
+def _daily_use(unit: str | None) -> float:
+    """Of a vehicle whose pace the records don't show."""
+    return _PLACEHOLDER_KM / DISTANCES[unit] if unit in DISTANCES else 24 / HOURS_IN.get(unit or "", 24)
+
+
+def _vehicle_type(
+    fit: Fit, fitted: VehicleTypeFit, vehicles: int | None, distance_per_day: str | None, one_of_several: bool
+) -> Tree:
+    measured = "the mean number in service at once" if fitted.vehicles else "fill in"
+    entry: Tree = {"vehicles": Noted(vehicles) if vehicles else Noted(fitted.vehicles or 1, measured)}
+    if distance_per_day:
+        entry["distance_per_day"] = Noted(distance_per_day)
+    elif fit.unit in DISTANCES and fitted.use_per_day:
+        entry["distance_per_day"] = Noted(quantity(fitted.use_per_day, fit.unit, 4), "measured")
+    elif fit.unit in DISTANCES:
+        entry["distance_per_day"] = Noted(f"{_PLACEHOLDER_KM} km", "fill in: this is a placeholder, not a measurement")
+    if fit.unit in HOUR_METER:
+        entry["runs"] = _runs((fitted.use_per_day or 0) * HOURS_IN[fit.unit])
+    elif _rates_in_hours(fit, fitted):
+        entry["runs"] = Noted("always", "rates are by running hours, so they change with this")
+    if fitted.services or any(fit.by_element[name].ages for name in fitted.elements):
+        entry |= _starting_age(fitted, fit.unit or "")
+    if one_of_several:
+        entry["elements"] = Noted([scenario_name(name) for name in fitted.elements])
+        entry["services"] = Noted([scenario_name(name) for name in fitted.services])
+    return entry
 
 
 def _runs(hours_per_day: float) -> Noted:
@@ -47,114 +113,40 @@ def _runs(hours_per_day: float) -> Noted:
     return Noted({"days": "mon-sun", "hours": hours}, "the length is measured; fill in the real days and hours")
 
 
-def elements(fit: Fit) -> Tree:
-    if not fit.by_element:
-        raise InputError(f"no life was fitted, so there is nothing to write. {' '.join(fit.notes)}")
-    z = NormalDist().inv_cdf((1 + fit.confidence) / 2)
-    written = {name.replace(".", "_"): _element(element, z) for name, element in fit.by_element.items()}
-    if len(written) < len(fit.by_element):
-        raise InputError("two elements' names differ only by '.' and '_'; rename one")
-    return written
+def _starting_age(fitted: VehicleTypeFit, unit: str) -> Tree:
+    if days := fitted.settling_days:
+        ages = {"uniform": {"min": _period(days), "max": _period(2 * days)}}
+        return {"starting_age": Noted(ages, "fill in: the records have no ages; these give parts of mixed ages")}
+    if not any(fitted.starting_ages):
+        return {}
+    values = [quantity(age, unit, 3) for age in fitted.starting_ages]
+    law = {"empirical": {"values": values}} if len(set(values)) > 1 else values[0]
+    return {"starting_age": Noted(law, "as at the start of the records")}
 
 
-def _element(element: ElementFit, z: float) -> Tree:
-    life, refurbished = element.own_lives or (element.life, None)
-    laws = {"life": life} | ({"refurbished.life": refurbished} if refurbished else {})
-    entry: Tree = {"count": element.count} if element.count > 1 else {}
-    entry |= {"life": _law(life), "failure_cost": Noted(0, "fill in: what a failure costs beyond its job")}
-    for option in dict.fromkeys(["new", *element.on_failure, *element.times]):
-        entry[option] = {"price": Noted(0, "fill in"), "time": _time(element, option)}
-        if isinstance(time := element.times.get(option), GroupFit):
-            laws[f"{option}.time"] = time
-    if "refurbished" in entry:
-        entry["refurbished"] |= {"life": _law(refurbished)} if refurbished else _life_factor(life)
-    if "repair" in entry:
-        entry["repair"] |= _restoration(element.life)
-    if shares := _shares(element.on_failure):
-        entry["on_failure"] = Noted(shares, "as in the records")
-    entry["uncertainty"] = _uncertainty(laws, z)
-    if refurbished and element.life.restoration:
-        entry["uncertainty"]["errors"][_PATHS["restoration"]] = _number(element.life.restoration.error, 3)
-    return entry
-
-
-def _law(group: GroupFit) -> Noted:
-    if group.unit is None:
-        raise InputError(f"the unit of '{group.name}' is not known; set `unit`, or name it in the column's header")
-    if group.chosen.problem:
-        raise InputError(f"can't write the {group.law} law of '{group.name}': {group.chosen.problem}; leave out `law`")
-    parameters = {
-        name: _number(value) if name in RATIOS else _quantity(value, group.unit)
-        for name, value in group.parameters.items()
+def _service(service: ServiceFit) -> Tree:
+    return {
+        "every": Noted(
+            quantity(service.every, service.unit or "", 4),
+            f"measured: {service.done} services; fill in what they prevent",
+        ),
+        "price": figures.price(service.price),
+        "time": figures.hours(service.hours_down),
     }
-    counts = (
-        f"{group.failures} jobs"
-        if group.role.endswith("time")
-        else f"{group.failures} failed, {group.censored} censored"
-    )
-    return Noted({group.law: parameters}, f"measured: {counts}")
 
 
-def _time(element: ElementFit, option: str) -> Noted:
-    time = element.times.get(option)
-    if isinstance(time, GroupFit):
-        return _law(time)
-    if time and element.time_unit:
-        return Noted(_quantity(time, element.time_unit), "the only time in the records")
-    return Noted("0 h", "fill in")
-
-
-def _life_factor(life: GroupFit) -> Tree:
-    if life.life_factor is None:
-        return {"life_factor": Noted(1, "fill in: the records don't measure it")}
-    return {"life_factor": Noted(_number(life.life_factor.value, 4), f"measured: {life.life_factor}")}
-
-
-def _restoration(life: GroupFit) -> Tree:
-    if life.restoration is None:
-        return {"restoration": Noted(0, "not measured; 0 is as bad as old")}
-    restoration = Noted(_number(round(life.restoration.value, 4)), f"measured: {life.restoration}")
-    return {"restoration": restoration, "kijima": life.chosen.kijima}
-
-
-def _shares(counts: dict[str, int]) -> object:
-    """Percentages that add to 100, or one option's name. None where every failure got a new part."""
-    used = {option: count for option, count in counts.items() if count}
-    if len(used) < 2:
-        return next((option for option in used if option != "new"), None)
-    edges = np.round(10_000 * np.cumsum([0, *used.values()]) / sum(used.values()))
-    return {option: f"{share / 100:g}%" for option, share in zip(used, np.diff(edges), strict=True) if share}
-
-
-def _error(name: str, estimate: ParameterEstimate, z: float) -> float:
-    """With few failures the interval is wider than the standard error implies, and the doubt must be too."""
-    with np.errstate(all="ignore"):
-        width = (
-            estimate.high - estimate.low if name == "restoration" else np.log(np.divide(estimate.high, estimate.low))
+def _records(fleet: FleetFit, folder: Path | None) -> Tree:
+    def spelt(path: str) -> str:
+        same_drive = folder is not None and Path(path).drive == folder.absolute().drive
+        return (
+            Path(os.path.relpath(os.path.realpath(path), os.path.realpath(folder or ""))).as_posix()
+            if same_drive
+            else path
         )
-    return float(np.fmax(estimate.error, min(width / (2 * z), _WIDEST_ERROR)))
 
-
-def _uncertainty(laws: dict[str, GroupFit], z: float) -> Tree:
-    errors: dict[str, float] = {}
-    correlations = []
-    for key, group in laws.items():
-        paths = {name: _PATHS.get(name, f"{key}.{group.law}.{name}") for name in group.estimates}
-        errors |= {paths[name]: _number(_error(name, each, z), 4) for name, each in group.estimates.items()}
-        correlations += [
-            [paths[one], paths[other], round(value, 6)] for one, other, value in group.correlations if abs(value) > 1e-3
-        ]
-    return {"errors": errors} | ({"correlations": correlations} if correlations else {})
-
-
-def _figures(value: float, digits: int) -> str:
-    return np.format_float_positional(value, precision=digits, fractional=False, trim="-")
-
-
-def _number(value: float, digits: int = 5) -> float:
-    rounded = float(_figures(value, digits))
-    return int(rounded) if rounded.is_integer() else rounded
-
-
-def _quantity(value: float, unit: str, digits: int = 5) -> str:
-    return f"{_figures(value, digits)} {unit}"
+    read_as = dict(fleet.read_as)
+    files = {"file": fleet.file, "roster": read_as.pop("roster", None)}
+    entry: Tree = {key: spelt(path) for key, path in files.items() if path}
+    if fleet.recorded.first_day:
+        entry["began"] = fleet.recorded.first_day
+    return entry | {"read_as": {name: Noted(value) for name, value in read_as.items()}}

@@ -2,6 +2,7 @@
 
 from fleetrel.report.charts.decisions import contributions, curve, differences, frontier, swept, tornado
 from fleetrel.report.charts.fits import kaplan_meier, mean_cumulative, probability_plot
+from fleetrel.report.charts.forecasts import due_by_week, recorded, riskiest
 from fleetrel.report.charts.over_time import availability, bays, budget, convergence, failure_flow, histories, survival
 from fleetrel.report.charts.shares import costs, downtime, pareto, stock, vehicles_up
 
@@ -15,6 +16,7 @@ __all__ = [
     "curve",
     "differences",
     "downtime",
+    "due_by_week",
     "failure_flow",
     "frontier",
     "histories",
@@ -22,6 +24,8 @@ __all__ = [
     "mean_cumulative",
     "pareto",
     "probability_plot",
+    "recorded",
+    "riskiest",
     "stock",
     "survival",
     "swept",

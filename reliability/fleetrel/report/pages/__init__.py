@@ -5,7 +5,7 @@ from importlib import import_module
 from fleetrel.errors import InputError
 from fleetrel.report.page import Page
 
-KINDS = ("result", "comparison", "optimum", "sweep", "sensitivity", "fit")
+KINDS = ("result", "comparison", "optimum", "sweep", "sensitivity", "fit", "backtest", "workplan")
 
 
 def page_of(result: object) -> Page:

@@ -1,61 +1,110 @@
 """The page for laws fitted to records."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
 
 from fleetrel.fitting import Fit, GroupFit
 from fleetrel.report.digits import Scale, counted, listing, number
 from fleetrel.report.page import Chart, Page, Section, Table
+from fleetrel.report.pages import backtest
 from fleetrel.report.pages.common import records
+from fleetrel.report.pages.set_aside import set_aside_by_line, set_aside_by_reason
 from fleetrel.version import __version__
 
 _MOST_CHARTED = 12  # elements
+_MOST_CAUTIONS = 40
 _METHOD = (
     "Laws are fitted by maximum likelihood, allowing for parts still working and for late entry.",
     "Where the data can't tell laws apart, the simpler is chosen. Intervals take the chosen law as right.",
+    "Where parts' ages aren't known, or no law of their lives gives the count of failures, a rate is fitted instead.",
     "Wear-out is shown when the whole interval of the Weibull shape lies above 1. Without it, no planned "
     "replacement pays.",
 )
 
 
 def page(fit: Fit) -> Page:
-    level = f"{100 * fit.confidence:g}% interval"
-    lives = [group for group in fit.groups.values() if group.role == "life"]
-    return Page(
+    level, tested = f"{100 * fit.confidence:g}% interval", fit.backtested
+    lives = [group for group in fit.groups.values() if group.role in ("life", "rate")]
+    fitted = Page(
         title=f"Laws fitted to {fit.source}",
-        subtitle=f"{counted(sum(g.failures for g in lives), 'failure')}, and "
-        f"{sum(g.censored for g in lives):,} lives that didn't end in one",
-        answer=[_wear_out(lives), *map(_finding, lives[:_MOST_CHARTED])],
-        cautions=[note for note in fit.notes if not _is_finding(fit, note)][:30],
+        subtitle=_subtitle(fit, lives),
+        answer=[_wear_out(lives), *map(_finding, sorted(lives, key=lambda group: -group.failures)[:_MOST_CHARTED])],
+        cautions=_cautions(fit, lives),
         tiles=[],
-        tables=[_parameters(fit, level), *_set_aside(fit)],
+        tables=[_parameters(fit, level), set_aside_by_reason(fit.set_aside)],
         evidence=_evidence(fit),
-        trust=[Section("How the laws rank", tables=[_ranking(fit)]), Section("Method", points=_METHOD)],
+        trust=[
+            Section("How the laws rank", tables=[_ranking(fit)]),
+            Section("Method", points=[*_METHOD, *(() if tested is None else backtest.METHOD)]),
+            *set_aside_by_line(fit.set_aside),
+        ],
         footer=f"Brackets hold {level}s. fleetrel {__version__}.",
+    )
+    if tested is None:
+        return fitted
+    return replace(
+        fitted,
+        answer=[*backtest.verdict(tested), *fitted.answer],
+        tiles=list(backtest.tiles(tested)),
+        tables=[*fitted.tables, backtest.comparison(tested)],
+        evidence=chain([backtest.evidence(tested)], fitted.evidence),
     )
 
 
-def _is_finding(fit: Fit, note: str) -> bool:
-    return any(note == f"{name}: {each}" for name, group in fit.groups.items() for each in group.notes)
+def _subtitle(fit: Fit, lives: list[GroupFit]) -> str:
+    if fit.fleet is None:
+        failures = sum(group.failures for group in lives)
+        seen = sum(element.life.failures + element.life.censored for element in fit.by_element.values())
+        return f"{counted(failures, 'failure')}, and {seen - failures:,} lives that didn't end in one"
+    recorded = fit.fleet.recorded
+    at_once = f", {fit.vehicles:,} at a time" if fit.vehicles != len(recorded.vehicles) else ""
+    return f"{counted(recorded.jobs, 'job')} on {counted(len(recorded.vehicles), 'vehicle')}{at_once}"
+
+
+def _cautions(fit: Fit, lives: list[GroupFit]) -> list[str]:
+    """Each caveat once, with all the elements that it is true of."""
+    elements: dict[str, list[str]] = {}
+    for group in lives:
+        # A life's first note is about wear-out, which the answer has told.
+        for note in group.notes[group.role == "life" and group.failures > 0 and not group.failed_at_one_age :]:
+            elements.setdefault(note, []).append(group.name)
+    cautions = [*fit.remarks, *(f"{name}: Not fitted: {reason}." for name, reason in fit.refused.items())]
+    cautions += [f"{_names(names)}: {note}" for note, names in elements.items()]
+    more = len(cautions) - _MOST_CAUTIONS
+    return cautions[:_MOST_CAUTIONS] + [f"And {more:,} more notes, which --json lists."] * (more > 0)
+
+
+def _names(names: list[str]) -> str:
+    return listing(names) if len(names) < 6 else f"{', '.join(names[:4])} and {len(names) - 4:,} others"
 
 
 def _wear_out(lives: list[GroupFit]) -> str:
-    worn = [group.name for group in lives if group.wears_out]
-    if worn:
-        names = listing(worn) if len(worn) < 6 else f"{len(worn)} of {len(lives)} elements"
-        return f"Wear-out is shown for {names}, so planned replacement may pay."
-    return (
-        "The records don't show wear-out, so they make no case for planned replacement."
-        if lives
-        else "No life could be fitted."
-    )
+    if worn := [group.name for group in lives if group.wears_out and group.weibull_shape and group.weibull_shape.error]:
+        return f"Wear-out is shown for {_names(worn)}, so planned replacement may pay."
+    if alike := [group.name for group in lives if group.failed_at_one_age]:
+        return f"Every failure of {_names(alike)} came at one age: either sharp wear-out, or not failures at all."
+    if any(group.weibull_shape and group.weibull_shape.error for group in lives):
+        return "The records don't show wear-out, so they make no case for planned replacement."
+    if any(group.weibull_shape for group in lives):
+        return "The Weibull shape was given, so wear-out is assumed and not tested."
+    return "These records can't say whether parts wear out." if lives else "No life could be fitted."
 
 
 def _finding(group: GroupFit) -> str:
-    sensor, scale = group.chosen.sensor, Scale(group.unit or "")
+    sensor, scale, failures = group.chosen.sensor, Scale(group.unit or ""), counted(group.failures, "failure")
     assert sensor is not None
+    if group.role == "rate" and group.law == "weibull":
+        shape = group.estimates["shape"]
+        way = "more" if shape.value > 1 else "less"
+        return f"{group.name}: {failures}, {way} often as vehicles age. The trend's Weibull shape is {shape}."
+    if group.role == "rate":
+        return f"{group.name}: {failures}" + (f", one in every {scale.rough(sensor.mean)}." if group.failures else ".")
+    if not group.failures:
+        return f"{group.name}: no failures, so a Weibull scale of at least {scale.rough(group.parameters['scale'])}."
     life = f"a mean life of about {scale.rough(sensor.mean)} and a B10 of {scale.rough(float(sensor.quantile(0.1)))}"
-    shape = f" Its Weibull shape is {group.weibull_shape}." if group.weibull_shape else ""
-    return f"{group.name}: {group.law}, from {counted(group.failures, 'failure')}, with {life}.{shape}"
+    shape_note = f" Its Weibull shape is {group.weibull_shape}." if group.weibull_shape else ""
+    return f"{group.name}: {group.law}, from {failures}, with {life}.{shape_note}"
 
 
 def _parameters(fit: Fit, level: str) -> Table:
@@ -69,11 +118,6 @@ def _parameters(fit: Fit, level: str) -> Table:
 def _estimate(scale: Scale, row: dict[str, float]) -> tuple[str, str]:
     ends = f"{number(row['low'])} to {number(row['high'])}" if row["high"] < float("inf") else scale.interval(row)
     return scale.rough(row["mean"]), ends
-
-
-def _set_aside(fit: Fit) -> Iterator[Table]:
-    if rows := [(row["file"], str(row["line"]), row["reason"]) for row in records(fit.set_aside)]:
-        yield Table.of("Rows set aside", ("File", "Line", "Reason"), rows, "lrl")
 
 
 def _ranking(fit: Fit) -> Table:
@@ -91,7 +135,8 @@ def _ranking(fit: Fit) -> Table:
 
 def _evidence(fit: Fit) -> Iterator[Section]:
     cumulative = list(fit.mean_cumulative["group"].unique())
-    for name in list(dict.fromkeys([*fit.by_element, *cumulative]))[:_MOST_CHARTED]:
+    names = [name for name, group in fit.groups.items() if group.role in ("life", "rate")]
+    for name in list(dict.fromkeys([*names, *cumulative]))[:_MOST_CHARTED]:
         groups = [g for g in fit.groups if g == name or g in (f"{name} (new parts)", f"{name} (refurbished parts)")]
         groups = groups[1:] if len(groups) > 2 else groups[:1]
         charts = [

@@ -12,6 +12,7 @@ from pydantic import Field, ValidatorFunctionWrapHandler, field_validator
 from fleetrel.scenario import limits
 from fleetrel.scenario.keys.elements import Element
 from fleetrel.scenario.keys.options import Job
+from fleetrel.scenario.keys.records import Records
 from fleetrel.scenario.keys.services import Service
 from fleetrel.scenario.keys.vehicles import VehicleType
 from fleetrel.scenario.keys.workshops import Shop, Workshop
@@ -124,6 +125,8 @@ class Description(Section):
     """A promised availability, and the penalty for missing it."""
     costs: Costs = Costs()
     """Rates that apply to the whole fleet."""
+    records: Records | None = None
+    """The work orders that it was fitted to, for `fleetrel backtest`."""
     strategies: dict[Name, dict[str, Any] | None] = Field(default_factory=dict)
     """Named changes to the above, by dotted path. null removes a key."""
 

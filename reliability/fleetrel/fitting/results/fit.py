@@ -3,17 +3,24 @@
 import json
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from fleetrel.errors import InputError, suggest
-from fleetrel.fitting.inference.estimates import ElementFit, GroupFit
+from fleetrel.files import PathLike, require_new, write_files
+from fleetrel.fitting.columns.rows import by_reason
+from fleetrel.fitting.inference.estimates import GroupFit
 from fleetrel.fitting.inference.families import RATIOS
+from fleetrel.fitting.results.parts import ElementFit, FleetFit
 from fleetrel.fitting.writing import scenario as writing
 from fleetrel.fitting.writing.commented import plain, yaml_text
 from fleetrel.reportable import Reportable
 from fleetrel.sensors import InUnit, Sensor
+
+if TYPE_CHECKING:
+    from fleetrel.scenario import Scenario
 
 _MEAN_CUMULATIVE = ["group", "age", "at_risk", "mean", "se", "low", "high"]
 
@@ -33,8 +40,13 @@ class Fit(Reportable):
     remarks: tuple[str, ...] = ()
     mean_cumulative: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=_MEAN_CUMULATIVE))
     vehicles: int | None = None
+    """The mean number in service at once."""
     use_per_day: float | None = None
     """A vehicle's mean use in a calendar day, in `unit`, where the records have dates."""
+    fleet: FleetFit | None = None
+    """What work orders tell of the vehicles and their services."""
+    backtested: pd.DataFrame | None = None
+    """The back-test of the scenario that was written with it, if one was."""
 
     def __getitem__(self, name: str) -> GroupFit:
         if name in self.refused:
@@ -50,7 +62,7 @@ class Fit(Reportable):
     @property
     def only(self) -> GroupFit:
         """The life of the one element."""
-        names = list(self.by_element or self.refused)
+        names = [name for name, group in self.groups.items() if group.role in ("life", "rate")] or list(self.refused)
         if len(names) > 1:
             raise InputError(f"there are {len(names)} groups; pick one, as in fitted[{names[0]!r}]")
         return self[names[0]]
@@ -127,8 +139,10 @@ class Fit(Reportable):
         """Findings and cautions, in plain sentences."""
         notes = [f"{name}: {note}" for name, group in self.groups.items() for note in group.notes]
         notes += [f"{name}: Not fitted: {reason}." for name, reason in self.refused.items()]
-        if len(self.set_aside):
-            notes.append(f"Rows set aside: {len(self.set_aside):,}. Each is listed with its line and reason.")
+        notes += [
+            f"Rows set aside in {file}: {count:,}, as {reason} (lines {lines})."
+            for file, count, reason, lines in by_reason(self.set_aside)
+        ]
         return (*notes, *self.remarks)
 
     def elements(self) -> dict[str, Any]:
@@ -140,16 +154,56 @@ class Fit(Reportable):
         return yaml_text({"elements": writing.elements(self)})
 
     def scenario(
-        self, horizon: str = "5 years", vehicles: int | None = None, distance_per_day: str | None = None
+        self, horizon: str | None = None, vehicles: int | None = None, distance_per_day: str | None = None
     ) -> dict[str, Any]:
-        """A scenario that runs. Unless given or measured, 1 vehicle and 200 km a day are placeholders."""
+        """A scenario that runs, as the arguments of `fleetrel.Scenario`.
+
+        Args:
+            horizon: By default as long as the work orders, or 5 years.
+            vehicles: By default as many as were in service at once, or 1.
+            distance_per_day: By default as measured, or 200 km.
+        """
         return plain(writing.scenario(self, horizon, vehicles, distance_per_day))
 
     def scenario_yaml(
-        self, horizon: str = "5 years", vehicles: int | None = None, distance_per_day: str | None = None
+        self, horizon: str | None = None, vehicles: int | None = None, distance_per_day: str | None = None
     ) -> str:
-        """The same as a file's text, with comments on what is measured and what is left to fill in."""
+        """The same as a file's text, with comments on what is measured and what is left to fill in.
+
+        `horizon`, `vehicles` and `distance_per_day` are as for `scenario`.
+        """
         return yaml_text(writing.scenario(self, horizon, vehicles, distance_per_day))
+
+    def write(
+        self,
+        file: PathLike,
+        horizon: str | None = None,
+        vehicles: int | None = None,
+        distance_per_day: str | None = None,
+    ) -> Path:
+        """Write the scenario to `file`, which must be new. It names the records by their path from there.
+
+        `horizon`, `vehicles` and `distance_per_day` are as for `scenario`.
+        """
+        require_new(path := Path(file))
+        write_files(
+            {path: yaml_text(writing.scenario(self, horizon, vehicles, distance_per_day, path.parent)).encode()}
+        )
+        return path
+
+    def backtest(
+        self, scenario: "Scenario | None" = None, replications: int | None = None, seed: int | None = None
+    ) -> pd.DataFrame:
+        """What the work orders record, beside the range in which 90% of simulated histories of their size fall.
+
+        Args:
+            scenario: The one to simulate. By default, the one that this fit writes.
+            replications: How many histories to simulate. By default 1,000, or fewer of a large fleet.
+            seed: Of the random numbers.
+        """
+        from fleetrel.forecasting.backtest import backtest_fit
+
+        return backtest_fit(self, scenario, replications, seed).summary
 
     def to_dict(self) -> dict[str, Any]:
         """The findings as JSON data, without the curves. An undefined or infinite number is None."""
@@ -159,6 +213,7 @@ class Fit(Reportable):
         }
         data = {key: getattr(self, key) for key in ("source", "unit", "confidence", "refused", "notes")}
         frames = {key: getattr(self, key).to_dict("records") for key in ("summary", "ranking", "set_aside")}
+        frames |= {} if self.backtested is None else {"backtest": self.backtested.to_dict("records")}
         return dict(json.loads(json.dumps({**data, "groups": groups, **frames}), parse_constant=lambda _: None))
 
     def _stacked(self, frame_of: Callable[[GroupFit], pd.DataFrame]) -> pd.DataFrame:

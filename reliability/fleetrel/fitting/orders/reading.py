@@ -1,0 +1,168 @@
+"""The steps from a file of work orders to jobs that can be trusted."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from fleetrel.errors import InputError, suggest
+from fleetrel.fitting.columns.lookalikes import refuse_unnamed_positions
+from fleetrel.fitting.columns.rows import SetAside, listed, scenario_name
+from fleetrel.fitting.columns.units import DISTANCES, HOURS_IN, unit_of
+from fleetrel.fitting.orders import exposure
+from fleetrel.fitting.orders.actions import JOBS, OPTIONS, Action
+from fleetrel.fitting.orders.downtime import hours_out_of_service
+from fleetrel.fitting.orders.duplicates import drop_identical_rows, merge_order_lines
+from fleetrel.fitting.orders.meters import check_meters
+from fleetrel.fitting.orders.options import ReadAs
+from fleetrel.fitting.orders.orders import Orders
+from fleetrel.fitting.orders.remarks import remarks_on
+from fleetrel.fitting.orders.selection import vehicle_types
+from fleetrel.fitting.orders.sources import read_sources
+from fleetrel.fitting.orders.windows import Spells, Windows, split_into_spells
+from fleetrel.tables import Source, Table, loosely
+
+_STRAY_DAYS = 730  # the least distance from the other dates at which one is taken for a slip
+
+
+@dataclass(frozen=True, eq=False)
+class JobHistory:
+    """A fleet's jobs, and the vehicles on which they were done."""
+
+    source: str
+    read_as: ReadAs
+    frame: pd.DataFrame
+    """As in `Orders`, with each row's `spell`, its vehicle's `type`, and its `hours` out of service."""
+    elements: list[str]
+    counts: list[int | None]
+    spells: Spells
+    vehicles: pd.DataFrame
+    """Each one's `type`, `days`, `use` and `age`."""
+    period: tuple[float, float]
+    """The first and last day of the records. NaN with no dates."""
+    unit: str | None
+    time_unit: str | None
+    set_aside: SetAside
+    remarks: list[str]
+
+    def vehicles_of(self, vehicle_type: str) -> pd.DataFrame:
+        """Those of a type that were in use."""
+        return self.vehicles[(self.vehicles["type"] == vehicle_type) & (self.vehicles["use"] > 0)]
+
+    def subjects(self, *actions: Action) -> Iterator[tuple[str, str, pd.DataFrame]]:
+        """The name, vehicle type and rows of each element or service that has any jobs of some kinds."""
+        rows = self.frame[self.frame["action"].isin(actions)]
+        for _, its_rows in rows.groupby(["type", "element"], observed=True):
+            vehicle_type, name = its_rows["type"].iloc[0], self.elements[its_rows["element"].iloc[0]]
+            if its_rows["action"].isin(JOBS).any():
+                yield f"{vehicle_type} {name}" if self.read_as.by else name, vehicle_type, its_rows
+
+
+def read_history(data: Source, read_as: ReadAs) -> JobHistory:
+    set_aside = SetAside()
+    table, roster, windows, remarks = read_sources(data, read_as, set_aside)
+    unit = unit_of(table.require(read_as.meter), read_as.unit) if read_as.meter else "days"
+    time_unit = _time_unit(table.require(read_as.duration), read_as.duration_unit) if read_as.duration else None
+    orders = Orders(table, read_as, windows.vehicles, set_aside)
+    if not read_as.position and orders.doing(*OPTIONS["new"], *OPTIONS["refurbished"]).any():
+        others = [name for name in (read_as.by, *(read_as.where or ())) if name and table.find(name)]
+        refuse_unnamed_positions(table, [*read_as.columns, *others, *listed(read_as.unused)])
+    counts = _counts(read_as.counts, orders.elements)
+    drop_identical_rows(orders, counts)
+    if read_as.order:
+        remarks += merge_order_lines(orders, read_as, read_as.order)
+    spells, vehicles, period = _place_in_time(orders, windows, read_as)
+
+    types = vehicle_types(table, roster, read_as, windows.vehicles)
+    if untyped := int(types.isna().sum()):
+        remarks.append(f"Vehicles of no known type are taken to be of the commonest, {types.mode()[0]}: {untyped:,}.")
+    vehicles.insert(0, "type", types.fillna(types.mode()[0]).map(scenario_name))
+    _require_use(table, vehicles, orders)
+    frame = orders.frame
+    frame["type"] = pd.Categorical(vehicles["type"]).take(frame["vehicle"].to_numpy())
+    timed = frame["duration"].where(frame["duration"] > 0) * HOURS_IN.get(time_unit or "", np.nan)
+    frame["hours"] = hours_out_of_service(orders) if read_as.back_in_service else timed
+    remarks += remarks_on(orders, read_as)
+    return JobHistory(
+        table.name,
+        read_as,
+        frame,
+        orders.elements,
+        counts,
+        spells,
+        vehicles,
+        period,
+        unit,
+        time_unit,
+        set_aside,
+        remarks,
+    )
+
+
+def _place_in_time(
+    orders: Orders, windows: Windows, read_as: ReadAs
+) -> tuple[Spells, pd.DataFrame, tuple[float, float]]:
+    """Sort the orders and check their dates and readings. Returns the spells, the vehicles and the period."""
+    _check_dates(orders, windows)
+    unplaced = orders.frame["day"].isna() & ~orders.frame["meter"].between(0, 1e15)
+    blank = "the reading is blank or impossible" if read_as.meter else "the date is blank"
+    orders.discount(unplaced & orders.frame["trusted"], f"{blank}; the lives before and after it are left out")
+    calendar = exposure.days_in_service(orders, windows, read_as.from_new and not read_as.meter)
+    period = pd.Series(calendar.start).min(), pd.Series(calendar.end).max()
+    from_new = np.full(len(windows.vehicles), read_as.from_new)
+    if not read_as.meter:
+        orders.frame["meter"] = orders.frame["day"] - calendar.start[orders.frame["vehicle"]]
+        orders.frame["reset"] = False
+        orders.sort()
+        since_start = Windows(windows.vehicles, calendar.start * 0, calendar.end - calendar.start)
+        return (
+            split_into_spells(orders, since_start, from_new),
+            exposure.on_calendar(calendar, read_as.from_new),
+            period,
+        )
+    orders.distrust(orders.frame["trusted"] & ~orders.frame["meter"].between(0, 1e15), blank)
+    orders.sort()
+    check_meters(orders)
+    readings = Windows.open(windows.vehicles) if windows.dated else windows
+    spells = split_into_spells(orders, readings, from_new | (readings.start == 0))
+    return spells, exposure.on_meter(orders, spells, calendar if np.isnan(readings.end).all() else None), period
+
+
+def _check_dates(orders: Orders, windows: Windows) -> None:
+    """Leave out the orders that are dated outside their vehicle's window, or years away from all the rest."""
+    if windows.dated:
+        orders.drop(orders.frame["day"] < windows.start[orders.frame["vehicle"]], "it is before the roster's start")
+        orders.drop(np.floor(orders.frame["day"]) > windows.end[orders.frame["vehicle"]], "it is past the roster's end")
+        orders.frame["day"] = orders.frame["day"].clip(upper=pd.Series(windows.end[orders.frame["vehicle"]]))
+    elif orders.frame["day"].count() >= 20:
+        early, late = orders.frame["day"].quantile([0.05, 0.95])
+        reach = max(2 * (late - early), _STRAY_DAYS)
+        stray = (orders.frame["day"] < early - reach) | (orders.frame["day"] > late + reach)
+        orders.drop(stray, "the date is years away from all the others")
+
+
+def _require_use(table: Table, vehicles: pd.DataFrame, orders: Orders) -> None:
+    use = vehicles.groupby("type")["use"].transform("sum")
+    idle = (use <= 0).to_numpy()[orders.frame["vehicle"]]
+    if not (use > 0).any():
+        raise InputError(f"{table.name}: the usable orders span no time and no use; give more of them, or a `roster`")
+    orders.drop(idle, "the records of its type of vehicle span no time and no use")
+
+
+def _time_unit(header: str, given: str | None) -> str:
+    unit = unit_of(header, given)
+    if unit is None or unit in DISTANCES:
+        raise InputError(f"column '{header}' needs a unit of time; set `duration_unit`, or name it in the header")
+    return unit
+
+
+def _counts(counts: Mapping[str, int] | int | None, elements: list[str]) -> list[int | None]:
+    given = counts if isinstance(counts, Mapping) else {} if counts is None else dict.fromkeys(elements, counts)
+    for name, count in given.items():
+        if loosely(name) not in map(loosely, elements):
+            raise InputError(f"`counts` names '{name}', which has no orders; {suggest(name, elements)}")
+        if not isinstance(count, int) or not 1 <= count <= 10_000:
+            raise InputError(f"`counts` must be whole numbers from 1 to 10,000, not {count!r}")
+    by_name = {loosely(name): count for name, count in given.items()}
+    return [by_name.get(loosely(name)) for name in elements]

@@ -1,0 +1,128 @@
+"""What a fit knows of elements, services and vehicles: all that a scenario is written from."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fleetrel.fitting.inference.estimates import GroupFit
+from fleetrel.sensors.sources import Floats
+
+
+@dataclass(frozen=True)
+class JobAmounts:
+    """The costs or the times of some jobs."""
+
+    mean: float
+    sd: float
+    jobs: int
+
+    @classmethod
+    def of(cls, values: "Floats | pd.Series[float]") -> "JobAmounts | None":
+        """None where no value is known."""
+        known = np.asarray(values)[~np.isnan(values)]
+        return cls(float(known.mean()), float(known.std()), len(known)) if len(known) else None
+
+
+@dataclass(frozen=True, eq=False)
+class ElementFit:
+    life: GroupFit
+    count: int = 1
+    own_lives: tuple[GroupFit, GroupFit] | None = None
+    """New and refurbished parts' laws, where no single life factor fits."""
+    times: dict[str, GroupFit | float] = field(default_factory=dict)
+    """By option. A float is a time that never varied."""
+    time_unit: str | None = None
+    on_failure: dict[str, int] = field(default_factory=dict)
+    """How many failures each option dealt with."""
+    other_modes: tuple[GroupFit, ...] = ()
+    """The laws of the failure modes that compete with `life`."""
+    calibration: float = 1.0
+    """What a scenario multiplies the lives by, to reproduce the recorded count of failures."""
+    replace_at: float | None = None
+    """The age at which parts are replaced today, in the unit of `life`."""
+    replace_with: str = "new"
+    road_calls: float = 0.0
+    """The share of failures that were road calls."""
+    prices: dict[str, JobAmounts] = field(default_factory=dict)
+    """By option, less `failure_cost`."""
+    failure_cost: float = 0.0
+    """What a replacement costs after a failure, beyond a planned one."""
+    hours_down: dict[str, JobAmounts] = field(default_factory=dict)
+    """By option, where `times` has no law with the records' mean."""
+
+    @property
+    def ages(self) -> bool:
+        """Whether its parts' ages matter to what happens."""
+        return self.life.law != "exponential" or self.replace_at is not None
+
+
+@dataclass(frozen=True)
+class ServiceFit:
+    every: float
+    unit: str | None
+    done: int
+    price: JobAmounts | None
+    hours_down: JobAmounts | None
+
+
+@dataclass(frozen=True)
+class VehicleTypeFit:
+    vehicles: int
+    """The mean number in service at once."""
+    elements: tuple[str, ...]
+    services: tuple[str, ...]
+    use_per_day: float | None
+    """The meter's advance in a day on which a vehicle isn't down. None without both a meter and dates."""
+    availability: float
+    starting_ages: tuple[float, ...]
+    """Equally likely ages at the start of the records, in the fit's unit. Empty where they aren't known."""
+    settling_days: float
+    """Where ages aren't known: how long a new vehicle's parts and services take to fall out of step."""
+
+
+@dataclass(frozen=True, eq=False)
+class Recorded:
+    """What a file of work orders adds up to, and on how many vehicles for how long. No law is assumed."""
+
+    source: str
+    unit: str | None
+    """Of `use` and `age`."""
+    totals: pd.DataFrame
+    """A row for each `element` and `metric`, with what was `recorded`."""
+    vehicles: pd.DataFrame
+    """Each one's `type`, `days` in service, `use`, and `age` at the start. What isn't known is NaN."""
+    stops: pd.DataFrame
+    """The spread of times out of service: for each `element`, so many `jobs`, `planned` or not, of so many `hours`."""
+    first_day: str | None
+    days: float
+    """From the first day of the records to the last. NaN with no dates."""
+    rostered: bool
+
+    @property
+    def jobs(self) -> int:
+        return int(self.totals.query("metric not in ('cost', 'downtime_hours')")["recorded"].sum())
+
+    @property
+    def lengths(self) -> "pd.Series[float]":
+        """How long each vehicle was watched: in days or, with no dates, in use."""
+        return self.vehicles["days" if self.first_day else "use"]
+
+    def in_service(self, vehicle_type: str) -> int:
+        """The mean number of a type's vehicles that were in service at once."""
+        lengths = self.lengths[self.vehicles["type"] == vehicle_type]
+        return int(np.clip(round(lengths.sum() / self.days), 1, len(lengths))) if self.first_day else len(lengths)
+
+
+@dataclass(frozen=True, eq=False)
+class FleetFit:
+    """What work orders tell beyond the elements."""
+
+    types: dict[str, VehicleTypeFit]
+    services: dict[str, ServiceFit]
+    recorded: Recorded
+    file: str | None
+    """The orders' whole path. None for a data frame."""
+    read_as: dict[str, Any]
+    """The arguments with which they were read."""

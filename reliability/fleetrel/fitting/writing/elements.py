@@ -1,0 +1,159 @@
+"""Fitted elements, as a scenario's `elements`."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from fleetrel.errors import InputError
+from fleetrel.fitting.columns.rows import scenario_name
+from fleetrel.fitting.columns.units import HOURS_IN
+from fleetrel.fitting.inference.estimates import GroupFit
+from fleetrel.fitting.inference.families import RATIOS
+from fleetrel.fitting.results.parts import ElementFit
+from fleetrel.fitting.writing import figures
+from fleetrel.fitting.writing.commented import Noted, Tree
+from fleetrel.fitting.writing.figures import number, quantity
+from fleetrel.fitting.writing.uncertainty import error_of_mean, uncertainty
+
+_EXTREME = 1e12  # No real life is longer than this in any unit, or shorter than its inverse.
+
+
+def by_scenario_name(entries: Mapping[str, Tree]) -> Tree:
+    named = {scenario_name(name): entry for name, entry in entries.items()}
+    if len(named) < len(entries):
+        raise InputError("two names differ only by '.' and '_', or past their first 150 letters; rename one")
+    return named
+
+
+@dataclass(frozen=True)
+class ElementWriter:
+    element: ElementFit
+    confidence: float
+    availability: float | None = None
+    """Given where a rate by days is to run on the hour meter, which stops while a vehicle is down."""
+
+    def tree(self) -> Tree:
+        element = self.element
+        entry: Tree = {"count": element.count} if element.count > 1 else {}
+        entry |= {"life": self._life(), **self._road_calls(), "failure_cost": self._failure_cost()}
+        # An option that the records never used has no price, and mustn't be there for a strategy to use for nothing.
+        for option in element.on_failure or ["new"]:
+            entry[option] = {"price": figures.price(element.prices.get(option)), "time": self._time(option)}
+        if "refurbished" in entry:
+            entry["refurbished"] |= self._refurbished_life()
+        if "repair" in entry:
+            entry["repair"] |= self._restoration()
+        entry |= self._policy()
+        if doubt := uncertainty(dict(self._laws()), dict(self._other_errors()), self.confidence):
+            entry["uncertainty"] = doubt
+        return entry
+
+    def _laws(self) -> Iterator[tuple[str, GroupFit]]:
+        """The fitted laws that are written, by their keys."""
+        element = self.element
+        if element.other_modes:
+            modes = (element.life, *element.other_modes)
+            yield from ((f"life.first_of.{place}", mode) for place, mode in enumerate(modes))
+        else:
+            yield from zip(("life", "refurbished.life"), element.own_lives or (element.life,), strict=False)
+        for option, time in element.times.items():
+            if isinstance(time, GroupFit) and option not in element.hours_down:
+                yield f"{option}.time", time
+
+    def _other_errors(self) -> Iterator[tuple[str, float]]:
+        element = self.element
+        if element.own_lives and element.life.restoration:
+            yield "repair.restoration", element.life.restoration.error
+        for key, by_option in (("price", element.prices), ("time", element.hours_down)):
+            for option, amounts in by_option.items():
+                if figures.varies(amounts):
+                    yield f"{option}.{key}.lognormal.mean", error_of_mean(amounts)
+
+    def _life(self) -> Noted:
+        element = self.element
+        if modes := element.other_modes and (element.life, *element.other_modes):
+            counts = ", ".join(f"{mode.failures} {scenario_name(mode.name)}" for mode in modes)
+            return Noted({"first_of": [_law(mode).value for mode in modes]}, f"measured: {counts}")
+        if self.availability and element.life.role == "rate":
+            return _law(element.life, 24 * self.availability, "h")
+        return _law(element.own_lives[0] if element.own_lives else element.life, element.calibration)
+
+    def _road_calls(self) -> Tree:
+        on_the_road, others = figures.percentages([share := self.element.road_calls, 1 - share])
+        if "0%" in (on_the_road, others):
+            return {"effect": "road_call"} if share > 0.5 else {}
+        modes = {"road call": {"share": on_the_road, "effect": "road_call"}, "other": {"share": others}}
+        return {"modes": Noted(modes, "as in the records")}
+
+    def _failure_cost(self) -> Noted:
+        if self.element.failure_cost:
+            return Noted(figures.money(self.element.failure_cost), "measured: beyond a planned replacement's cost")
+        return Noted(0, "fill in: what a failure costs beyond its job")
+
+    def _time(self, option: str) -> Noted:
+        element, time = self.element, self.element.times.get(option)
+        if option in element.hours_down or not time:
+            return figures.hours(element.hours_down.get(option))
+        hours = HOURS_IN[element.time_unit or "h"]  # In a scenario, a job's days would be working days.
+        if isinstance(time, GroupFit):
+            return _law(time, hours, "h")
+        return Noted(quantity(time * hours, "h"), "the only time in the records")
+
+    def _refurbished_life(self) -> Tree:
+        element, factor = self.element, self.element.life.life_factor
+        if element.own_lives:
+            return {"life": _law(element.own_lives[1], element.calibration)}
+        if factor is None:
+            return {"life_factor": Noted(1, "fill in: the records don't measure it")}
+        return {"life_factor": Noted(number(factor.value, 3), f"measured: {factor}")}
+
+    def _restoration(self) -> Tree:
+        life = self.element.life
+        if life.restoration is None:
+            return {"restoration": Noted(0, "not measured; 0 is as bad as old")}
+        restoration = Noted(number(round(life.restoration.value, 4)), f"measured: {life.restoration}")
+        return {"restoration": restoration, "kijima": life.chosen.kijima}
+
+    def _policy(self) -> Tree:
+        element, policy = self.element, {}
+        used = {option: count for option, count in element.on_failure.items() if count}
+        if len(used) > 1:
+            shares = dict(zip(used, figures.percentages(list(used.values())), strict=True))
+            policy["on_failure"] = Noted({k: v for k, v in shares.items() if v != "0%"}, "as in the records")
+        elif (only := next(iter(used), element.replace_with)) != "new":
+            policy["on_failure"] = Noted(only, "as in the records")
+        if element.replace_at:
+            policy["replace_at"] = Noted(quantity(element.replace_at, element.life.unit or "", 4), "as in the records")
+        if element.replace_with != "new":
+            policy["replace_with"] = Noted(element.replace_with)
+        return policy
+
+
+def _law(group: GroupFit, factor: float = 1.0, unit: str | None = None) -> Noted:
+    """A group's law, with its values multiplied by a factor, and perhaps in another unit."""
+    if group.unit is None:
+        raise InputError(f"the unit of '{group.name}' is not known; set `unit`, or name it in the column's header")
+    if group.chosen.problem:
+        raise InputError(f"can't write the {group.law} law of '{group.name}': {group.chosen.problem}; leave out `law`")
+    sensor = group.chosen.sensor
+    assert sensor is not None
+    if not all(1 / _EXTREME < value < _EXTREME for value in (*group.parameters.values(), float(sensor.quantile(0.9)))):
+        raise InputError(
+            f"can't write the {group.law} law of '{group.name}': its lives run past any real one, as they do when a "
+            "few parts fail very early and the rest not at all; leave out the faulty batch, or set `law` to exponential"
+        )
+    parameters = {
+        name: number(value, 5) if name in RATIOS else quantity(factor * value, unit or group.unit)
+        for name, value in group.parameters.items()
+    }
+    calibrated = f"; times {factor:.2f}, to give the recorded count" if factor != 1 and not unit else ""
+    return Noted({group.law: parameters}, _evidence(group) + calibrated)
+
+
+def _evidence(group: GroupFit) -> str:
+    if group.role.endswith("time"):
+        return f"measured: {group.failures} jobs"
+    if not group.failures:
+        return "none failed, so lives may be much longer"
+    if group.role == "rate":
+        return f"measured: the rate of {group.failures} failures"
+    return f"measured: {group.failures} failed, {group.censored} censored"

@@ -1,0 +1,92 @@
+"""Simulated histories of the records' size: each element's and service's figures in each."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from fleetrel.engines import choose_engine, get_engine
+from fleetrel.experiments.estimation.samples import Sample
+from fleetrel.experiments.estimation.totals import subject_totals, totals_of
+from fleetrel.forecasting.backtest.cohorts import Cohort
+from fleetrel.forecasting.backtest.result import METRICS, Figure
+from fleetrel.scenario import Scenario, ScenarioError
+from fleetrel.scenario.uncertainty import plausible_changes
+from fleetrel.scenario.values.units import WEEK
+from fleetrel.sensors.sources import Floats
+
+_EVENTS = 2e7  # a few seconds' work
+_LEAST_HISTORIES, _MOST_HISTORIES = 100, 1000
+_BATCH = 100
+_FITS = 40
+_RUNAWAY = 20  # times the work of the fitted laws themselves
+
+
+def affordable_histories(cohorts: Sequence[Cohort]) -> int:
+    effort = sum(Sample(cohort.scenario).effort for cohort in cohorts)
+    return int(np.clip(_EVENTS / effort, _LEAST_HISTORIES, _MOST_HISTORIES))
+
+
+def simulate(cohorts: Sequence[Cohort], count: int, seed: int, by_use: bool, over_fits: bool) -> dict[Figure, Floats]:
+    """Each figure in each of `count` histories.
+
+    Args:
+        cohorts: Those that make up one history.
+        count: How many histories.
+        seed: Of the random numbers.
+        by_use: Whether the records' size is their use, which a simulated vehicle doesn't add to while it is down.
+        over_fits: Whether to draw the fitted parameters too, as for records that they weren't fitted to.
+    """
+    totals: dict[Figure, Floats] = defaultdict(lambda: np.zeros(count))
+    for place, cohort in enumerate(cohorts):
+        samples = _under_fits(cohort.scenario, seed) if over_fits else [Sample(cohort.scenario)]
+        figures, running = _replicate(samples, range(place * count, (place + 1) * count), seed)
+        lengthened = _scheduled_hours(cohort.scenario) / running if by_use and running else 1.0
+        for figure, values in figures.items():
+            totals[figure] += _resized(values, cohort.weights[figure[0]] * lengthened)
+    return dict(totals)
+
+
+def _under_fits(scenario: Scenario, seed: int) -> list[Sample]:
+    """The scenario under parameters that its records would allow as well."""
+    fitted, samples = Sample(scenario), []
+    for draw in range(_FITS):
+        with suppress(ScenarioError):  # such as a normal law that now reaches below zero
+            changes = plausible_changes(scenario, scenario.document, seed, draw)
+            samples.append(Sample(scenario.edit(changes)) if changes else fitted)
+    return [sample for sample in samples if sample.effort < _RUNAWAY * fitted.effort] or [fitted]
+
+
+def _replicate(samples: list[Sample], replications: range, seed: int) -> tuple[dict[Figure, Floats], float]:
+    """The figures of some replications, which the samples share out, and their mean running hours."""
+    engine = get_engine(choose_engine("auto", samples[0].model, samples[0].effort * len(replications)))
+    batches: dict[Figure, list[Floats]] = defaultdict(list)
+    running = 0.0
+    for sample, batch in _batches(samples, replications):
+        rows = engine.replicate(sample.model, seed, batch, lambda: False)
+        running += float(totals_of(sample.model, rows)["running_hours"].sum())
+        for metric in METRICS:
+            for (section, name), values in subject_totals(sample.model, rows, metric).items():
+                if metric in ("cost", "downtime_hours") or (section == "services") == (metric == "services"):
+                    batches[name, metric].append(values)
+    return {figure: np.concatenate(values) for figure, values in batches.items()}, running / len(replications)
+
+
+def _batches(samples: list[Sample], replications: range) -> Iterator[tuple[Sample, range]]:
+    size = min(_BATCH, math.ceil(len(replications) / len(samples)))
+    for place, start in enumerate(range(0, len(replications), size)):
+        yield samples[place % len(samples)], replications[start : start + size]
+
+
+def _scheduled_hours(scenario: Scenario) -> float:
+    shares = (size * scenario.fleet[name].schedule.weekly_hours / WEEK for name, size in scenario.sizes.items())
+    return scenario.horizon.value * sum(shares)
+
+
+def _resized(values: Floats, weight: float) -> Floats:
+    """As for `weight` times the vehicles: the mean grows in step, and the spread as the root."""
+    if 0.8 < weight < 1.25:  # near enough, and a history with no failure keeps none
+        return values * weight
+    return np.asarray(np.maximum(weight * values.mean() + math.sqrt(weight) * (values - values.mean()), 0.0))

@@ -1,0 +1,79 @@
+"""A back-test's result: each recorded figure, its simulated range, and a verdict."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fleetrel.reportable import Reportable
+from fleetrel.sensors.sources import Floats
+
+WHOLE_FLEET = "(whole fleet)"
+COUNTS = ("failures", "planned_replacements", "services")
+METRICS = (*COUNTS, "cost", "downtime_hours")
+METRIC_LABELS = dict(zip(METRICS, ("Failures", "Planned replacements", "Services", "Cost", "Hours down"), strict=True))
+WITHIN, CLOSE, MISSED = "within", "close", "missed"
+TOLERANCE = 0.05
+"""The share by which a figure may be off and still be close. Long records show up the least simplification."""
+_TAIL = 0.05
+_FALSE_ALARMS = 0.05  # the share of true models that may be said to miss
+
+Figure = tuple[str, str]
+"""An element or a service, and a metric."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Backtest(Reportable):
+    title: str
+    source: str
+    summary: pd.DataFrame
+    """For each `element` and `metric`: `recorded`, the simulated `mean`, `low` and `high`, and the `verdict`."""
+    vehicles: int
+    vehicle_years: float
+    replications: int
+    seed: int
+    notes: tuple[str, ...]
+    set_aside: pd.DataFrame
+
+    @property
+    def passed(self) -> bool:
+        """Whether the model reproduces the records: no figure is further off than chance explains."""
+        return bool((self.summary["verdict"] != MISSED).all())
+
+    def to_dict(self) -> dict[str, Any]:
+        """The findings as JSON data."""
+        keys = ("title", "source", "passed", "vehicles", "replications", "seed", "notes")
+        frames = {key: getattr(self, key).to_dict("records") for key in ("summary", "set_aside")}
+        return dict(json.loads(json.dumps({key: getattr(self, key) for key in keys} | frames)))
+
+
+def judge(recorded: Mapping[Figure, float], simulated: Mapping[Figure, Floats], vehicles: int) -> pd.DataFrame:
+    """One figure in ten is outside its range by chance, so a miss must be outside one that holds for all at once."""
+    tail = _FALSE_ALARMS / 2 / max(sum(np.ptp(values) > 0 for values in simulated.values()), 1)
+    rows = []
+    for (name, metric), values in simulated.items():
+        found, mean = recorded.get((name, metric), 0.0), float(values.mean())
+        ends = np.quantile(values, [_TAIL, 1 - _TAIL], method="inverted_cdf")
+        low, high = ends.round() if metric in COUNTS else ends
+        # Where in their intervals the real vehicles stood is not known: that is half a service for each.
+        services = recorded.get((name, "services"), 0.0) if name != WHOLE_FLEET or metric == "services" else 0.0
+        tolerance = max(TOLERANCE, min(vehicles / 2 / services, 0.5) if services else 0.0)
+        least, most = _outer_range(values, tail)
+        close = least <= found <= most or abs(mean - found) <= tolerance * abs(found)
+        within = low - 1e-4 * low <= found <= high + 1e-4 * high
+        rows.append((name, metric, found, mean, low, high, WITHIN if within else CLOSE if close else MISSED))
+    return pd.DataFrame(rows, columns=["element", "metric", "recorded", "mean", "low", "high", "verdict"])
+
+
+def _outer_range(values: Floats, tail: float) -> tuple[float, float]:
+    """So far out there are few histories, so the 90% range is also stretched, as a count's would be."""
+    low, middle, high = np.sqrt(np.quantile(values, [_TAIL, 0.5, 1 - _TAIL]))
+    stretch = NormalDist().inv_cdf(tail) / NormalDist().inv_cdf(_TAIL)
+    least, most = np.quantile(values, [tail, 1 - tail])
+    return min(least, max(middle + stretch * (low - middle), 0.0) ** 2), max(
+        most, (middle + stretch * (high - middle)) ** 2
+    )

@@ -1,0 +1,72 @@
+"""Many simulated futures of today's fleet, event by event."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from fleetrel.engines import choose_engine
+from fleetrel.errors import InputError
+from fleetrel.experiments.estimation.samples import Sample
+from fleetrel.experiments.studies.trace import trace
+from fleetrel.forecasting.running_hours import running_hours
+from fleetrel.scenario import Scenario
+from fleetrel.scenario.values.units import DAY
+
+FAILURES = ("failure", "deferred failure", "hidden failure")
+JOBS_ON_PARTS = ("corrective job", "planned replacement")
+END = "end"
+PART = ["vehicle", "element", "position"]
+_ON_DUTY = {"duty": 1.0, "off duty": 0.0, "stop": 0.0}
+
+
+@dataclass(frozen=True, eq=False)
+class Futures:
+    scenario: Scenario
+    count: int
+    types: dict[str, str]
+    """Each vehicle's type, by its name."""
+    events: pd.DataFrame
+    """The traces' failures and jobs, and an `END` for each vehicle, with their `future` and the hours `run` so far."""
+
+    @classmethod
+    def of(cls, scenario: Scenario, count: int, seed: int) -> "Futures":
+        types = _vehicle_types(scenario)
+        ends = pd.DataFrame({"time": scenario.horizon.value, "event": END, "vehicle": list(types)})
+        frames, sample = [], Sample(scenario)
+        engine = choose_engine("auto", sample.model, count * sample.effort)
+        for future in range(count):
+            events = trace(scenario, future, seed, engine)
+            shown = events["event"].isin([*FAILURES, *JOBS_ON_PARTS, "service", "retirement", *_ON_DUTY])
+            frames += [
+                each.assign(future=future) for each in (events.loc[shown, ["time", "event", "detail", *PART]], ends)
+            ]
+        events = pd.concat(frames, ignore_index=True)
+        return cls(scenario, count, types, events.assign(run=_hours_run(scenario, types, events)))
+
+    def of_kind(self, *events: str) -> pd.DataFrame:
+        return self.events[self.events["event"].isin(events)]
+
+
+def _vehicle_types(scenario: Scenario) -> dict[str, str]:
+    """By the names that a trace gives: a roster's, and then the type's with a number."""
+    types: dict[str, str] = {}
+    for key, size in scenario.sizes.items():
+        listed = [each.name for each in scenario.rosters[key].vehicles] if key in scenario.rosters else []
+        for name in [*listed, *(f"{key} {number + 1}" for number in range(len(listed), size))]:
+            if types.setdefault(name, key) != key:
+                raise InputError(f"'{name}' is both a {types[name]} and a {key}; a plan needs a name for each vehicle")
+    return types
+
+
+def _hours_run(scenario: Scenario, types: dict[str, str], events: pd.DataFrame) -> "pd.Series[float]":
+    """How long each event's vehicle has run since the start: in its running hours, from each duty to the next stop."""
+    vehicle = events.groupby(["future", "vehicle"], sort=False).ngroup()
+    on_duty = events["event"].map(_ON_DUTY).groupby(vehicle).ffill().groupby(vehicle).shift().fillna(0.0)
+    since = events["time"].groupby(vehicle).shift(fill_value=0.0)
+    first_hour = DAY * scenario.start.weekday() if scenario.start else 0.0
+    hours, type_of = np.zeros(len(events)), events["vehicle"].map(types)
+    for name, each in scenario.fleet.items():
+        own = (type_of == name).to_numpy()
+        hours[own] = running_hours(each.schedule, first_hour + since[own], (events["time"] - since)[own])
+    return (on_duty * hours).groupby(vehicle).cumsum()

@@ -1,0 +1,185 @@
+"""From a roster to a list for the workshop."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from datetime import date
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fleetrel.errors import InputError
+from fleetrel.experiments.estimation.samples import Sample
+from fleetrel.experiments.execution.runner import Runner, require_whole
+from fleetrel.experiments.studies.run import require_scenario
+from fleetrel.forecasting.planning.futures import JOBS_ON_PARTS, PART, Futures
+from fleetrel.forecasting.planning.risks import risks
+from fleetrel.reportable import Reportable
+from fleetrel.scenario import Scenario
+from fleetrel.scenario.values.units import DAY
+
+_MOST_DAYS, _MOST_REPLICATIONS = 3650, 10_000
+_FUTURES = 100, 400  # by default, for the largest fleets and the smallest
+_WORK = 300_000  # parts and events in all the futures: some seconds
+_MOST_WORK = 2e7
+_LIKELY = 0.5
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class WorkPlan(Reportable):
+    title: str
+    start: str
+    days: int
+    cover: float
+    vehicles: int
+    replications: int
+    seed: int
+    due: pd.DataFrame
+    """The services and planned replacements that are more likely than not to be done, by their likely `date`."""
+    risks: pd.DataFrame
+    """For each part now fitted, the `chance` that it fails."""
+    orders: pd.DataFrame
+    """For each element and option, the demand for parts, and the `quantity` that covers it."""
+    notes: tuple[str, ...]
+
+    def part_name(self, element: str, position: int) -> str:
+        """An `element`'s name, with the `position` if it has several."""
+        return f"{element} {position}" if element in self._with_positions else element
+
+    @cached_property
+    def _with_positions(self) -> set[str]:
+        return set(self.risks["element"][self.risks["position"] > 1])
+
+    def to_dict(self) -> dict[str, Any]:
+        """The plan as JSON data."""
+        frames = {key: json.loads(getattr(self, key).to_json(orient="records")) for key in ("due", "risks", "orders")}
+        return {each.name: getattr(self, each.name) for each in fields(self)} | frames | {"notes": list(self.notes)}
+
+
+def plan(
+    scenario: Scenario,
+    days: int = 90,
+    *,
+    cover: float = 0.95,
+    start: date | str | None = None,
+    replications: int | None = None,
+    seed: int | None = None,
+) -> WorkPlan:
+    """What falls due on which vehicle, which parts are likely to fail, and what to order.
+
+    Args:
+        scenario: One whose roster gives the vehicles as they are now. Its horizon and warm-up aren't used.
+        days: How far to look ahead.
+        cover: The chance with which each order is to cover its demand.
+        start: The roster's date, such as "2027-03-01". By default the scenario's `start`, or today.
+        replications: How many futures to simulate. By default 400, or as few as 100 of a large fleet.
+        seed: Of the random numbers.
+    """
+    days, seed = require_whole("days", days, 1, _MOST_DAYS), Runner(seed).seed
+    first_day = _first_day(start or require_scenario(scenario).start)
+    if not (isinstance(cover, float) and 0.5 <= cover < 1):
+        raise InputError(f"cover must be from 0.5 up to 1, such as 0.95, not {cover!r}")
+    period = {"horizon": f"{days} days", "warm_up": None, "timeline_step": None, "strategies": None}
+    ahead = require_scenario(scenario).edit(period | {"start": first_day.isoformat()} | _parts_at_hand(scenario))
+    futures = Futures.of(ahead, _count(ahead, replications), seed)
+    return WorkPlan(
+        title=scenario.title,
+        start=first_day.isoformat(),
+        days=days,
+        cover=cover,
+        vehicles=len(futures.types),
+        replications=futures.count,
+        seed=seed,
+        due=_due(futures, first_day),
+        risks=risks(futures),
+        orders=_orders(futures, scenario, cover),
+        notes=tuple(_notes(scenario)),
+    )
+
+
+def _first_day(start: date | str | None) -> date:
+    try:
+        return date.today() if start is None else date.fromisoformat(str(start)[:10])
+    except ValueError:
+        raise InputError(f"start must be a date such as 2027-03-01, not {start!r}") from None
+
+
+def _count(scenario: Scenario, replications: int | None) -> int:
+    sizes = scenario.sizes
+    parts = sum(
+        sizes[key] * e.count for key, each in scenario.fleet.items() for e in scenario.elements_of(each).values()
+    )
+    work = 2 * parts + Sample(scenario).effort / 10
+    count = int(np.clip(_WORK / work, *_FUTURES)) if replications is None else replications
+    if require_whole("replications", count, 20, _MOST_REPLICATIONS) * work > _MOST_WORK:
+        raise InputError(f"{count:,} futures of {parts:,} parts are too many to list; plan one depot at a time")
+    return int(count)
+
+
+def _parts_at_hand(scenario: Scenario) -> dict[str, object]:
+    """The changes that let no job wait for a bought part, since a vehicle that waits hides the demand to come."""
+    changes: dict[str, object] = {}
+    for name, element in scenario.elements.items():
+        asked_first = {option for rule in element.rules if rule.if_in_stock for option in rule.do}
+        for option in {"new", "refurbished"} - asked_first:
+            if (supply := getattr(element, option)) and supply.shelved and not getattr(supply, "turnaround", None):
+                changes |= {f"elements.{name}.{option}.{key}": None for key in ("stock", "lead_time", "reorder_at")}
+    return changes
+
+
+def _due(futures: Futures, first_day: date) -> pd.DataFrame:
+    """Each job's date is its median. `earliest` and `latest` hold 80% of the futures in which it is done."""
+    jobs = futures.of_kind("service", "planned replacement").fillna({"position": 0})
+    keys = [*PART, "event"]
+    days = (jobs["time"] / DAY).groupby([*(jobs[key] for key in keys), jobs.groupby(["future", *keys]).cumcount()])
+    due = days.agg(chance="size", day="median").assign(earliest=days.quantile(0.1), latest=days.quantile(0.9))
+    due = (
+        due[due["chance"] >= _LIKELY * futures.count]
+        .reset_index(keys)
+        .sort_values("day", kind="stable", ignore_index=True)
+    )
+
+    def dates(column: str) -> list[str]:
+        return [str(day) for day in np.datetime64(first_day) + due[column].to_numpy().astype("timedelta64[D]")]
+
+    columns = {
+        "vehicle": due["vehicle"],
+        "job": due["element"],
+        "kind": due["event"].replace("planned replacement", "replacement"),
+        "position": due["position"].where(due["position"] > 0).astype("Int64"),
+        **{name: dates(column) for name, column in (("date", "day"), ("earliest", "earliest"), ("latest", "latest"))},
+        "day": due["day"],
+        "chance": due["chance"] / futures.count,
+    }
+    return pd.DataFrame(columns)
+
+
+def _orders(futures: Futures, scenario: Scenario, cover: float) -> pd.DataFrame:
+    """A pool refills itself, so nothing is ordered for it."""
+    jobs = futures.of_kind(*JOBS_ON_PARTS)
+    fitted = jobs.groupby(["element", "detail"])["future"].agg(list)
+    rows = []
+    for name, element in scenario.elements.items():
+        used = {option for rule in element.rules for option in rule.do}
+        for option in (each for each in ("new", "refurbished") if each in used or (name, each) in fitted.index):
+            supply = getattr(element, option)
+            demand = np.bincount(np.array(fitted.get((name, option), []), dtype=int), minlength=futures.count)
+            on_hand, quantity = supply.stock or 0, int(np.quantile(demand, cover, method="inverted_cdf"))
+            pooled, se = bool(getattr(supply, "turnaround", None)), demand.std(ddof=1) / np.sqrt(futures.count)
+            rows.append(
+                (name, option, on_hand, demand.mean(), se, quantity, max(quantity - on_hand, 0) * (not pooled), pooled)
+            )
+    return pd.DataFrame(
+        rows, columns=["element", "option", "on_hand", "mean_demand", "se", "quantity", "to_order", "pooled"]
+    )
+
+
+def _notes(scenario: Scenario) -> Iterator[str]:
+    if unlisted := [name for name in scenario.fleet if name not in scenario.rosters]:
+        yield f"With no roster, these types' vehicles are typical ones and not your own: {', '.join(unlisted)}."
+    if scenario.rosters:
+        yield "What the roster leaves blank comes from a simulated past, so those dates are less sure."
+    if any(element.uncertainty for element in scenario.elements.values()):
+        yield "Chances and quantities take the fitted laws as right."

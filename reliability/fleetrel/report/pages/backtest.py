@@ -1,0 +1,113 @@
+"""The page that says whether a scenario reproduces its records."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from fleetrel.forecasting.backtest import WHOLE_FLEET, Backtest
+from fleetrel.forecasting.backtest.result import CLOSE, METRIC_LABELS, MISSED, TOLERANCE, WITHIN
+from fleetrel.report.digits import counted, listing, number
+from fleetrel.report.page import Chart, Page, Section, Table, Tile
+from fleetrel.report.pages.common import records
+from fleetrel.report.pages.set_aside import set_aside_by_line, set_aside_by_reason
+from fleetrel.version import __version__
+
+_MOST_NAMED, _MOST_ROWS = 5, 40
+_VERDICTS = {WITHIN: "", CLOSE: "close", MISSED: "MISSED"}
+METHOD = (
+    "The scenario is simulated for as many vehicles as the records have, each for as long, and from the same age "
+    "where that is known. A range holds 90% of those histories.",
+    "So one figure in ten is outside its range by chance. A figure is missed only if it is also outside a range that "
+    f"holds for all the figures at once, and off by over {TOLERANCE:.0%}. Otherwise it is close.",
+    "A model that reproduces the records it was fitted to has passed the easier test. On a later year's file, the "
+    "ranges also allow for the uncertainty of the fit.",
+)
+
+
+def page(result: Backtest) -> Page:
+    summary = result.summary
+    size = f", {number(result.vehicle_years)} vehicle-years" if result.vehicle_years > 0 else ""
+    return Page(
+        title=f"Back-test: {result.title}",
+        subtitle=f"Against {result.source}: {counted(result.vehicles, 'vehicle')}{size}",
+        answer=list(verdict(summary)),
+        cautions=result.notes,
+        tiles=list(tiles(summary)),
+        tables=[comparison(summary), set_aside_by_reason(result.set_aside)],
+        evidence=[evidence(summary)],
+        trust=[Section("Method", points=METHOD), *set_aside_by_line(result.set_aside)],
+        footer=f"Ranges hold 90% of {result.replications:,} simulated histories. "
+        f"Seed {result.seed}, fleetrel {__version__}.",
+    )
+
+
+def verdict(summary: pd.DataFrame) -> Iterator[str]:
+    """The first sentence says whether the model reproduces the records, and where not."""
+    missed = summary[summary["verdict"] == MISSED]
+    if missed.empty:
+        totals = [f"{_figure(row['mean'])} against {_figure(row['recorded'])} {_in(row)}" for row in _totals(summary)]
+        yield f"The model reproduces the records: {listing(totals or ['neither has any job'])}."
+    else:
+        own = missed[missed["element"] != WHOLE_FLEET]
+        rows = (own if len(own) else missed).drop_duplicates("element")
+        rows = rows.iloc[(-(rows["mean"] ** 0.5 - rows["recorded"].clip(lower=0) ** 0.5).abs()).argsort()]
+        named = [_miss(row) for row in records(rows.head(_MOST_NAMED))]
+        more = f"; and {len(rows) - _MOST_NAMED:,} more" if len(rows) > _MOST_NAMED else ""
+        yield f"The model doesn't reproduce the records: {'; '.join(named)}{more}."
+    if close := int((summary["verdict"] == CLOSE).sum()):
+        yield f"Outside their range, but by little or as chance allows: {close:,} of {counted(len(summary), 'figure')}."
+
+
+def tiles(summary: pd.DataFrame) -> Iterator[Tile]:
+    for row in _totals(summary):
+        simulated = f"simulated: {_figure(row['low'])} to {_figure(row['high'])}"
+        yield Tile(f"{METRIC_LABELS[row['metric']]}, as recorded", _figure(row["recorded"]), simulated)
+
+
+def comparison(summary: pd.DataFrame) -> Table:
+    """The totals, then what was missed, then the rest."""
+    shown = _telling(summary)
+    order = (shown["element"] != WHOLE_FLEET) * (
+        2 - shown["element"].isin(shown["element"][shown["verdict"] == MISSED])
+    )
+    rows = [
+        (
+            row["element"],
+            METRIC_LABELS[row["metric"]],
+            *(_figure(row[key]) for key in ("recorded", "mean")),
+            f"{_figure(row['low'])} to {_figure(row['high'])}",
+            _VERDICTS[row["verdict"]],
+        )
+        for row in records(shown.iloc[order.argsort(kind="stable")])
+    ]
+    return Table.of(
+        "Back-test", ("Element", "Figure", "Recorded", "Simulated", "90% range", ""), rows, "llrrrl", _MOST_ROWS
+    )
+
+
+def evidence(summary: pd.DataFrame) -> Section:
+    caption = "Bars hold 90% of simulated histories, and dots are the records."
+    metrics = [row["metric"] for row in _totals(summary)]
+    return Section("Recorded against simulated", [Chart("recorded", METRIC_LABELS[m], caption, (m,)) for m in metrics])
+
+
+def _telling(summary: pd.DataFrame) -> pd.DataFrame:
+    return summary[(summary["recorded"] != 0) | (summary["mean"] != 0)]
+
+
+def _totals(summary: pd.DataFrame) -> list[dict[Any, Any]]:
+    return records(_telling(summary[summary["element"] == WHOLE_FLEET]))
+
+
+def _miss(row: dict[Any, Any]) -> str:
+    name = "the whole fleet" if row["element"] == WHOLE_FLEET else row["element"]
+    return f"for {name} it gives {_figure(row['mean'])} against {_figure(row['recorded'])} {_in(row)}"
+
+
+def _in(row: dict[Any, Any]) -> str:
+    return {"cost": "in cost", "downtime_hours": "hours down"}.get(row["metric"], METRIC_LABELS[row["metric"]].lower())
+
+
+def _figure(value: float) -> str:
+    return number(value, 4 if abs(value) >= 1000 else 3)
