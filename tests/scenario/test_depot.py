@@ -167,7 +167,7 @@ def test_a_depot_is_said_back():
     assert "from Thursday 2027-07-01" in said["horizon"]
     assert "needs 94 on Mon-Fri 06:00-09:00 and 15:00-19:00" in said["standard"]
     assert "38,000 mi a year" in said["standard"]
-    assert "a shift of 6 on Sun-Thu 21:00-05:00 at 68 an hour" in said["north"]
+    assert "a shift of 6 mechanics on Sun-Thu 21:00-05:00 at 68 an hour" in said["north"]
     assert "480 h a week, which is 12 people" in said["north"]
     assert "takes 9.333\u00a0h with a crew of 3 (28 h of labour)" in said["C"]
     assert said["winter"].startswith("Dec-Feb; starter ages 1.8 times")

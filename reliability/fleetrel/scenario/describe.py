@@ -7,6 +7,7 @@ from fleetrel.scenario.checks.depot import depot_doubts
 from fleetrel.scenario.checks.lifetime import lifetime_doubts
 from fleetrel.scenario.checks.options import free_parts, idle_options
 from fleetrel.scenario.checks.references import jobs_of
+from fleetrel.scenario.keys.options import New
 from fleetrel.scenario.keys.sections import Guarantee
 from fleetrel.scenario.roster import plain
 from fleetrel.scenario.roster_status import is_status
@@ -18,7 +19,17 @@ from fleetrel.scenario.values.settings import may_be_never
 from fleetrel.scenario.wording.elements import element_phrases
 from fleetrel.scenario.wording.fleet import condition_phrases, season_phrases, vehicle_phrases
 from fleetrel.scenario.wording.jobs import service_phrases
-from fleetrel.scenario.wording.values import amount, figure, in_words, mean, money, other_keys, percent, written
+from fleetrel.scenario.wording.values import (
+    amount,
+    figure,
+    in_words,
+    mean,
+    money,
+    other_keys,
+    percent,
+    quantity,
+    written,
+)
 from fleetrel.scenario.wording.workshops import workshop_phrases
 
 __all__ = ["InputRow", "LawRow", "doubts", "inputs", "laws", "measures", "setting_in_words", "written"]
@@ -27,6 +38,15 @@ _SAID = (
     "format name start horizon warm_up currency fleet conditions seasons elements services workshop workshops "
     "guarantee costs strategies"
 )
+
+_RATES = {
+    "labour_per_hour": "labour {} an hour",
+    "downtime_per_hour": "a vehicle down {} a running hour",
+    "shortfall_per_hour": "an unfilled duty {} an hour",
+    "bay_per_year": "a bay {} a year",
+    "holding_per_year": "holding stock {} of its price a year",
+    "inflation": "inflation {} a year",
+}
 
 
 class LawRow(NamedTuple):
@@ -65,8 +85,6 @@ def measures(scenario: Scenario) -> Iterator[tuple[str, Measure]]:
 
 
 def inputs(scenario: Scenario) -> list[InputRow]:
-    rates = keys_of(type(scenario.costs))
-    costs = (f"{key.replace('_', ' ')} {in_words(rates[key].nature, rate)}" for key, rate in scenario.costs if rate)
     rows = [
         ("Period", "horizon", _period(scenario)),
         *(("Vehicles", name, vehicle_phrases(scenario, name, each)) for name, each in scenario.fleet.items()),
@@ -79,9 +97,9 @@ def inputs(scenario: Scenario) -> list[InputRow]:
             for name, shop in scenario.all_workshops.items()
         ),
         *([("Guarantee", "", _guarantee(scenario.guarantee))] if scenario.guarantee else []),
-        ("Costs", scenario.currency, list(costs) or ["none but prices"]),
+        ("Costs", scenario.currency, list(_costs(scenario)) or ["none but prices"]),
         *(
-            ("Strategies", name, [f"{path} = {written(value)}" for path, value in (changes or {}).items()])
+            ("Strategies", name, [_change(path, value) for path, value in (changes or {}).items()])
             for name, changes in scenario.strategies.items()
         ),
     ]
@@ -90,17 +108,29 @@ def inputs(scenario: Scenario) -> list[InputRow]:
 
 def _period(scenario: Scenario) -> Iterator[str]:
     start = f" from {scenario.start:%A} {scenario.start}" if scenario.start else ""
-    warm_up = f", after a warm-up of {scenario.warm_up}" if scenario.warm_up.value else ""
-    yield f"{scenario.horizon}{start}{warm_up}"
+    warm_up = f", after a warm-up of {quantity(scenario.warm_up)}" if scenario.warm_up.value else ""
+    yield f"{quantity(scenario.horizon)}{start}{warm_up}"
     if any(job.work.in_days is not None for _, job in jobs_of(scenario)):
         week = scenario.working_hours.weekly_hours
         yield f"in a job's time, a day is {figure(scenario.working_day)} h and a week {figure(week)} h"
     yield from other_keys(scenario, _SAID)
 
 
+def _costs(scenario: Scenario) -> Iterator[str]:
+    options = [option for element in scenario.elements.values() for option in element.options.values()]
+    stocked, keys = any(isinstance(option, New) and option.stock for option in options), keys_of(type(scenario.costs))
+    for key, rate in scenario.costs:
+        if rate and (stocked or key != "holding_per_year"):
+            yield _RATES.get(key, f"{key.replace('_', ' ')} {{}}").format(in_words(keys[key].nature, rate))
+
+
+def _change(path: str, value: object) -> str:
+    return f"{path} = {written(value)}" if value is not None else f"without {path}"
+
+
 def _guarantee(guarantee: Guarantee) -> Iterator[str]:
     yield f"availability of {percent(guarantee.availability)} in each {guarantee.per}"
-    yield f"each point short costs {money(guarantee.penalty_per_point)}"
+    yield f"each percentage point short costs {money(guarantee.penalty_per_point)}"
     yield from other_keys(guarantee, "availability per penalty_per_point")
 
 
@@ -109,7 +139,8 @@ def _idle(scenario: Scenario) -> list[str]:
 
 
 def doubts(scenario: Scenario) -> Iterator[str]:
-    """What is allowed, but probably not meant."""
+    """What was taken for granted, and what is allowed but probably not meant."""
+    yield from scenario.assumptions
     for name in scenario.elements:
         if not scenario.owners_of(name):
             yield f"No vehicle has the element {name}."

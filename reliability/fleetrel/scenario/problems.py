@@ -70,6 +70,8 @@ class Source:
     lines: Mapping[KeyPath, int] = field(default_factory=dict)
     encoding: str | None = None
     """Where the user named one. It holds for rosters too."""
+    assumptions: tuple[str, ...] = ()
+    """What was taken for granted in reading it."""
     changed: frozenset[KeyPath] = frozenset()
     """Keys whose values are no longer those on the file's lines."""
 

@@ -4,7 +4,9 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 from unicodedata import normalize
@@ -19,6 +21,7 @@ from fleetrel.scenario.values.units import UNITS, Clock, Quantity, Unit, parse_q
 if TYPE_CHECKING:
     from fleetrel.tables import Table
 
+_MOST_COMPARED = 200
 _NAME_COLUMNS = ("vehicle", "id", "name", "fleet number")
 _AGE_COLUMNS = ("odometer", "mileage", "hour meter", "age", "")
 # A column's header, and whether it holds the meter's reading at the event instead of the use since.
@@ -56,16 +59,17 @@ class Roster:
 
     @remembered
     def with_conditions(self, known: tuple[str, ...]) -> "Roster":
-        """With each condition as the scenario spells it. In a scenario that has none, the column is unused."""
-        if not any(listed.condition for listed in self.vehicles):
+        """With each condition as the scenario spells it. A column that is like none of them is about something else."""
+        given = {plain(listed.condition): listed for listed in self.vehicles if listed.condition}
+        if not given:
             return self
         names = {plain(name): name for name in known}
-        for listed in self.vehicles:
-            if known and listed.condition and plain(listed.condition) not in names:
-                remedy = suggest(listed.condition, known)
-                raise InputError(f"{self.file} gives {listed.name} the condition '{listed.condition}'; {remedy}")
+        meant = any(get_close_matches(text[:100], names, cutoff=0.75) for text in islice(given, _MOST_COMPARED))
+        for listed in (listed for text, listed in given.items() if meant and text not in names):
+            remedy = suggest(listed.condition, known)
+            raise InputError(f"{self.file} gives {listed.name} the condition '{listed.condition}'; {remedy}")
         vehicles = tuple(replace(each, condition=names.get(plain(each.condition or ""))) for each in self.vehicles)
-        return replace(self, vehicles=vehicles, unused=self.unused if known else (*self.unused, "condition"))
+        return replace(self, vehicles=vehicles, unused=self.unused if meant else (*self.unused, "condition"))
 
     def size_mistakes(self, vehicle: VehicleType) -> Iterator[str]:
         if vehicle.vehicles and vehicle.vehicles < len(self.vehicles):

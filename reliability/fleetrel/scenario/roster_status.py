@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 
-_STATUS = re.compile(r".*\b(status|state|condition|статус|состояние)\b.*")
+_OF_A_VEHICLE = r"(vehicle|bus|truck|van|unit|asset|fleet|current|operati\w+|service|тех\w*\.?|текущ\w+|тс|автомобиля)"
+_STATUS = re.compile(rf"({_OF_A_VEHICLE} )*(status|state|condition|статус|состояние)( {_OF_A_VEHICLE}| code| today)?")
 _ASKS_IF_UP = re.compile(r"(is )?(in service|active|available|operational|roadworthy|исправен|на линии|в работе)\??")
 _ASKS_IF_DOWN = re.compile(r"(is )?(down|out of service|oos|vor|off road|in (the )?(work)?shop|in repair|в ремонте)\??")
 _DOWN = re.compile(
-    r"\b(down|out of|oos|vor|off.road|(work)?shop|repair|broken|inactive|unavailable|not |a?wait|hold|ground|retired"
-    r"|sold|scrap|dispos|withdrawn|accident|maintenance|ремонт|неисправ|не |списан|простой|ожида|дтп)"
+    r"\b(down|oos|vor|broken|inactive|unavailable|grounded|retired|sold|scrapped|disposed|withdrawn)\b"
+    r"|\b(out of|not|non|off)[ -](in |the )?(service|use|order|road|running|working|available|active|oper|roadworthy)"
+    r"|(^|\b(in|at|under|on|for) (the )?)((work|body ?)?shop|repairs?|maintenance|hold|accident|scrap)\b(?! due| free)"
+    r"|^a?waiting|^ремонт\b|\b(в|на) (\w+ )?ремонте|\bне ?исправ|\bне (на|в|работ)|\b(списан|простой|ожида|дтп)"
 )
 _NO = ("no", "n", "false", "0", "нет")
 

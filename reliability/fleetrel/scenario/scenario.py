@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
-from pydantic import PrivateAttr, ValidationError
+from pydantic import ConfigDict, PrivateAttr, ValidationError
 
 from fleetrel.errors import InputError, suggest
 from fleetrel.files import PathLike, write_files
 from fleetrel.scenario import marks, paths
+from fleetrel.scenario.bare_rates import units_for_rates
 from fleetrel.scenario.checks import workload
 from fleetrel.scenario.checks.consistency import inconsistencies, missing_clocks, mixed_currencies, salvage
 from fleetrel.scenario.checks.depot import working_time_problems
@@ -25,10 +26,12 @@ from fleetrel.scenario.uncertainty import uncertainty_problems
 from fleetrel.scenario.values.section import problems_in
 from fleetrel.scenario.yaml_text import read_file, to_yaml
 
+if TYPE_CHECKING:
+    from fleetrel.scenario.typed_keys import ScenarioKeys
+
 BASELINE = "baseline"
 """The name of a scenario as written, among its strategies."""
 _AGES = ("starting_age", "roster")
-_SOURCES_OF_JOBS = ("fleet", "elements", "services")
 
 
 @dataclass
@@ -48,9 +51,10 @@ class _Origin:
 class Scenario(Description):
     """A fleet, how it wears, and how it is maintained. It takes the keys of a scenario file as arguments."""
 
+    model_config = ConfigDict(defer_build=False)  # which gives it the signature that notebooks complete
     _made_from: _Origin = PrivateAttr()
 
-    def __init__(self, /, **document: Any) -> None:
+    def __init__(self, /, **document: "Unpack[ScenarioKeys]") -> None:
         self._fill(_Origin(paths.copied(document), Source()))
 
     @classmethod
@@ -72,6 +76,11 @@ class Scenario(Description):
     def title(self) -> str:
         file = self._origin.source.file
         return self.name or (file.stem if file else "Scenario")
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        """What its file left unsaid, and how that was settled."""
+        return self._origin.source.assumptions
 
     @property
     def rosters(self) -> Mapping[str, Roster]:
@@ -158,8 +167,7 @@ class Scenario(Description):
             if known is None or self.fleet is not known.fleet:
                 assign_duties(self.fleet, self.sizes, history.fleet if history else {})
             problems = list(workload.size_problems(self, self.rosters))
-        if known is None or any(document.get(k) is not known.document.get(k) for k in _SOURCES_OF_JOBS):
-            problems = problems or list(unpriced_options(checked, self.rosters))
+        problems = problems or list(unpriced_options(checked, self.rosters))
         if known is None:  # as written, and not varied
             problems += mixed_currencies(document)
             problems = problems or list(self._strategy_problems())
@@ -197,6 +205,11 @@ class Scenario(Description):
         return f"<Scenario '{self.title}': {sum(self.sizes.values())} vehicles, {self.horizon}>"
 
     __str__ = __repr__
+
+    def _repr_html_(self) -> str:
+        from fleetrel.scenario.notebook import as_html  # which needs this class
+
+        return as_html(self)
 
 
 def _ages(scenario: Scenario, name: str) -> list[object]:
@@ -237,7 +250,10 @@ def load(file: PathLike, set: Mapping[str, object] | None = None, encoding: str 
         raise ScenarioError(source.locate([problem]))
     try:
         document = paths.changed(document, set or {})
-        scenario = _make(_Origin(document, _without(source, document, set or {})))
+        rates = units_for_rates(document)
+        notes = (f"{path} is taken as {rate}, the unit of every other life." for path, rate in rates.items())
+        source = replace(source, assumptions=tuple(notes))
+        scenario = _make(_Origin(paths.changed(document, rates), _without(source, document, set or {})))
     except ScenarioError as error:
         raise ScenarioError(sorted([*source.locate(problems), *error.problems], key=_by_line)) from None
     if problems:

@@ -1,6 +1,9 @@
 """The JSON Schema of scenario files, for editors. `fleetrel check` is stricter."""
 
-from collections.abc import Sequence
+import ast
+import inspect
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any, get_args, get_origin
 
 from pydantic.json_schema import GenerateJsonSchema
@@ -11,6 +14,7 @@ from fleetrel.scenario.keys.services import Inspection
 from fleetrel.scenario.keys.vehicles import Requirement, Resale
 from fleetrel.scenario.keys.workshops import Shift
 from fleetrel.scenario.values.measures import parameters_of
+from fleetrel.scenario.values.section import Section
 from fleetrel.sensors import Amount, Rate, Sensor, Share
 from fleetrel.sensors.registry import BUILT_IN
 
@@ -24,6 +28,22 @@ class _Generator(GenerateJsonSchema):
     def default_schema(self, schema: Any) -> Schema:
         """Defaults are in the descriptions, since most are objects that JSON can't hold."""
         return self.generate_inner(schema["schema"])
+
+    def model_schema(self, schema: Any) -> Schema:
+        """Keys are described here and not by pydantic, which would parse the source at every import."""
+        found = super().model_schema(schema)
+        for key, text in _docstrings(schema["cls"]):
+            found["properties"][key]["description"] = text
+        return found
+
+
+def _docstrings(section: type) -> Iterator[tuple[str, str]]:
+    for owner in (each for each in reversed(section.__mro__) if issubclass(each, Section)):
+        for definition in ast.parse(inspect.getsource(owner)).body:
+            for pair in pairwise(ast.iter_child_nodes(definition)):
+                match pair:
+                    case ast.AnnAssign(target=ast.Name(key)), ast.Expr(ast.Constant(str(text))):
+                        yield key, inspect.cleandoc(text)
 
 
 def _use(name: str) -> Schema:

@@ -44,6 +44,8 @@ def depot_doubts(scenario: Description) -> Iterator[str]:
     shops = scenario.all_workshops
     homes = {scenario.home_of(vehicle) for vehicle in scenario.fleet.values()}
     away = {job.workshop for _, job in jobs_of(scenario)} | {shop.overflow_to for shop in shops.values()}
+    if scenario.working_hours.always and any(job.work.in_days is not None for _, job in jobs_of(scenario)):
+        yield "The workshop never closes, so a day of a job's time is 24 h of work; give its open hours if it does."
     for name, shop in shops.items():
         which = f"The workshop {name}" if scenario.workshops else "The workshop"
         if name not in homes | away:

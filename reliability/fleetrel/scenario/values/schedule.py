@@ -165,10 +165,3 @@ def _merge(spans: Iterable[tuple[int, int]]) -> tuple[Window, ...]:
         else:
             merged.append([start, end])
     return tuple((start / 60, end / 60) for start, end in merged)
-
-
-def describe(schedule: Schedule) -> str:
-    if schedule.always:
-        return "always"
-    days = schedule.days
-    return f"{schedule.weekly_hours:g} h a week ({schedule.weekly_hours / days:.4g} h on each of {days} days)"

@@ -22,7 +22,7 @@ from fleetrel.scenario.values.units import (
 class Section(BaseModel):
     """A mapping with known keys. It gathers every mistake in and below it."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     def mistakes(self) -> Iterator[Problem]:
         """What is wrong between keys that are each right on their own."""

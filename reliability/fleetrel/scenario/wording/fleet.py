@@ -1,10 +1,10 @@
 """Vehicle types, and the conditions and seasons that they work in, in words."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from fleetrel.scenario.keys.sections import Condition, Season, VehicleType
 from fleetrel.scenario.scenario import Scenario
-from fleetrel.scenario.values import schedule
 from fleetrel.scenario.values.dates import month_name
 from fleetrel.scenario.values.units import YEAR, Clock
 from fleetrel.scenario.wording.values import (
@@ -14,14 +14,17 @@ from fleetrel.scenario.wording.values import (
     money,
     other_keys,
     percent,
+    quantity,
     ranges,
+    schedule_in_words,
     span_of,
     weekly_hours,
 )
 
 _SAID = (
-    "vehicles required duties_of runs distance_per_day distance_per_year roster starting_age condition workshop "
-    "road_call cost_per_year price resale retire_at delivery warranty wear_per_year elements services"
+    "vehicles required reserve postpone_at_most duties_of runs distance_per_day distance_per_year roster starting_age "
+    "condition workshop road_call cost_per_year price resale retire_at delivery warranty wear_per_year elements "
+    "services"
 )
 
 
@@ -30,6 +33,8 @@ def vehicle_phrases(scenario: Scenario, name: str, vehicle: VehicleType) -> Iter
     if roster := scenario.rosters.get(name):
         down = sum(listed.back_in > 0 for listed in roster.vehicles)
         yield f"{len(roster.vehicles)} listed in {roster.file}" + (f", {down} down at the start" if down else "")
+        named = Counter(listed.condition for listed in roster.vehicles if listed.condition)
+        yield from (f"{count} listed in the condition {condition}" for condition, count in named.items())
     if vehicle.starting_age:
         yield f"aged {about(vehicle.starting_age)} at the start"
     if vehicle.condition:
@@ -52,13 +57,19 @@ def _duties(size: int, vehicle: VehicleType) -> Iterator[str]:
         return
     others = ", ".join(name for name in duties.members if name != duties.leader)
     pool = f" ({duties.size} with {others})" if others else ""
-    yield f"{size} in all{pool}, {span_of([each.vehicles for each in duties.demand])} on duty"
+    counts, spare = [each.vehicles for each in duties.demand], duties.size - duties.peak
+    standing_by = f", {spare} spare" + " at the peak" * (min(counts) < duties.peak) if duties.spaced else ""
+    yield f"{size} in all{pool}, {span_of(counts)} on duty{standing_by}"
+    if "reserve" in vehicle.model_fields_set:
+        yield f"a second vehicle is called in for planned work only if that leaves {duties.reserve} spare"
+    if duties.postpone_is_set:
+        yield f"planned work waits up to {quantity(vehicle.postpone_at_most)} for a vehicle to be spared"
     yield from (f"needs {window.vehicles} on {weekly_hours(window)}" for window in vehicle.windows)
-    yield f"runs {schedule.describe(vehicle.schedule)}"
+    yield f"runs {schedule_in_words(vehicle.schedule)}"
     if distance := vehicle.distance_per_day or vehicle.distance_per_year:
         unit = distance.unit
         yearly = f"{figure(vehicle.mean_pace(Clock.ODOMETER) * YEAR / unit.size)} {unit.name} a year for a mean vehicle"
-        daily = f"{distance} a day, " if vehicle.distance_per_day else ""
+        daily = f"{quantity(distance)} a day on duty, " if vehicle.distance_per_day else ""
         yield f"{daily}{yearly}, or {figure(vehicle.speed / unit.size)} {unit.name} a running hour"
 
 
@@ -68,11 +79,11 @@ def _ownership(vehicle: VehicleType) -> Iterator[str]:
     if vehicle.priced:
         lost = 1 - vehicle.resale_kept_per_year
         resale = f"loses {percent(lost)} of its value a year" if lost else f"sells for {money(vehicle.resale_at_new)}"
-        yield f"a new one costs {money(vehicle.price)}, and {resale}"
+        yield f"a new one costs {money(vehicle.price)}, and {resale if vehicle.resale else 'has no resale value'}"
     if vehicle.retire_at:
         yield f"retires at {limit_in_words(vehicle.retire_at)}"
     if vehicle.delivery.mean:
-        yield f"an unplanned successor comes in {about(vehicle.delivery)}"
+        yield f"one that is written off is replaced in {about(vehicle.delivery)}"
     if vehicle.warranty:
         yield f"under warranty for {limit_in_words(vehicle.warranty)}"
     if vehicle.wear_per_year:

@@ -17,12 +17,13 @@ _OF_SERVICES = "every fixed dates at not_within early ground_after includes repl
 
 def job_in_words(scenario: Description, job: Job) -> str:
     time = scenario.time_of(job)
-    text = f"costs {money(job.price)} and takes {about(time)}"
+    text = f"costs {money(job.price)}" if job.price else "has no price"
+    text += f" and takes {about(time) if time.mean else 'no time'}"
     if job.work.in_days is not None and time is not job.work:
         text += " of working time"
-    if job.crew > 1:
-        text += f" with a crew of {job.crew} ({figure(time.mean * job.crew)} h of labour)"
-    return f"{text} at {job.workshop}" if job.workshop else text
+    if job.workshop:
+        text += f" at {job.workshop}"
+    return text + (f" with a crew of {job.crew}, or {figure(time.mean * job.crew)} person-h" if job.crew > 1 else "")
 
 
 def option_in_words(scenario: Description, name: str, option: Option) -> str:
@@ -32,7 +33,9 @@ def option_in_words(scenario: Description, name: str, option: Option) -> str:
 
 def _details(option: Option) -> Iterator[str]:
     if isinstance(option, Repair):
-        yield f"restores {percent(option.restoration)}, Kijima {'I' * option.kijima}"
+        wear = "all wear" if option.kijima == 2 else "the wear since the last repair"
+        partly = f"removes {percent(option.restoration)} of {wear}, Kijima {'I' * option.kijima}"
+        yield {0.0: "leaves it as bad as old", 1.0: "leaves it as good as new"}.get(option.restoration, partly)
     if isinstance(option, Refurbished):
         factors = " then ".join(f"{factor:g}" for factor in option.life_factors)
         yield f"lasts {about(option.life)}" if option.life else f"life × {factors}"
@@ -42,7 +45,7 @@ def _details(option: Option) -> Iterator[str]:
         yield from [f"{percent(option.scrap)} scrapped"] if option.scrap else []
         yield from [f"scrapped after rebuild {option.max_rebuilds}"] if option.max_rebuilds else []
     elif isinstance(option, New) and option.shelved:
-        yield f"stock of {option.stock or 0}"
+        yield f"stock of {option.stock}" if option.stock else "none stocked"
         yield from [f"reordered at {option.reorder_at}"] if option.reorder_at is not None else []
         yield from [f"delivered in {about(option.lead_time)}"] if option.lead_time else []
     if isinstance(option, New) and option.warranty:
@@ -53,17 +56,17 @@ def _details(option: Option) -> Iterator[str]:
 def service_phrases(scenario: Description, service: Service) -> Iterator[str]:
     yield _when(service) + (f", up to {percent(service.early)} early" if service.early else "")
     if service.not_within:
-        yield f"skipped within {limit_in_words(service.not_within)} of retirement"
+        yield f"skipped if retirement is within {limit_in_words(service.not_within)}"
     if service.ground_share is not None:
-        yield f"grounds the vehicle {percent(service.ground_share)} of its interval past due"
+        yield f"grounds the vehicle once overdue by {percent(service.ground_share)} of its interval"
     if service.ground_limit:
-        yield f"grounds the vehicle {limit_in_words(service.ground_limit)} past due"
+        yield f"grounds the vehicle once overdue by {limit_in_words(service.ground_limit)}"
     yield job_in_words(scenario, service)
     tasks = {
         "includes": service.includes,
         "replaces": service.replaces,
         "inspects": [f"{name} ({_inspection(each)})" for name, each in service.inspections.items()],
-        "rejuvenates": [f"{name} ({percent(share)})" for name, share in service.rejuvenates.items()],
+        "rejuvenates": [f"{name} (removes {percent(share)} of wear)" for name, share in service.rejuvenates.items()],
     }
     yield from (f"{verb} {', '.join(names)}" for verb, names in tasks.items() if names)
     yield from other_keys(service, f"{_OF_JOBS} {_OF_SERVICES}")
@@ -74,12 +77,13 @@ def _when(service: Service) -> str:
         return "each year on " + ", ".join(f"{day} {month_name(month)}" for month, day in service.dates)
     if service.at:
         return f"once, at an age of {limit_in_words(service.at)}"
-    counted = ", from each due point" if service.fixed else ""
+    counted = ", counted from when it was due" if service.fixed else ""
     return f"every {limit_in_words(service.every)}{counted}" if service.every else "never due by itself"
 
 
 def _inspection(inspection: Inspection) -> str:
-    words = [percent(inspection.chance)] if inspection.above is None or inspection.chance < 1 else []
+    words = [f"finds {percent(inspection.chance)}"] if inspection.above is None else []
+    words += [f"measured at {percent(inspection.chance)} of visits"] if not words and inspection.chance < 1 else []
     words += [f"replaced above {percent(inspection.above)} worn"] if inspection.above is not None else []
     words += [f"read with an error of {percent(inspection.error)}"] if inspection.error else []
     return ", ".join([*words, *other_keys(inspection, "chance above error")])

@@ -1,7 +1,7 @@
 """Single values in words, and a phrase for any key that has none of its own."""
 
 import math
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import Any
 
 from fleetrel.scenario.values import schedule
@@ -10,9 +10,9 @@ from fleetrel.scenario.values.measures import Measure
 from fleetrel.scenario.values.natures import UP_TO_ONE, Nature, keys_of, walk
 from fleetrel.scenario.values.prices import Price
 from fleetrel.scenario.values.section import Section
-from fleetrel.scenario.values.units import Clock, Quantity
+from fleetrel.scenario.values.units import DAY, WEEK, Clock, Quantity, Unit
 
-_CLOCKS = {Clock.ODOMETER: "", Clock.HOUR_METER: " on the hour meter", Clock.CALENDAR: " on the calendar"}
+_DAY_NAMES = [day[:3].title() for day in schedule.DAYS]
 
 
 def other_keys(section: Section, said: str = "") -> Iterator[str]:
@@ -27,7 +27,7 @@ def in_words(nature: Nature, value: Any) -> str:
     if isinstance(value, Measure):
         return about(value)
     if isinstance(value, schedule.Schedule):
-        return schedule.describe(value)
+        return schedule_in_words(value)
     if value and isinstance(value, tuple):
         return (" or " if isinstance(value[0], Quantity) else ", ").join(in_words(nature, each) for each in value)
     if isinstance(value, bool):
@@ -62,7 +62,8 @@ def percent(share: float) -> str:
 
 
 def amount(measure: Measure, value: float) -> str:
-    return f"{figure(value / measure.unit.size)}\u00a0{measure.unit.name}"
+    number = figure(value / measure.unit.size)
+    return f"{number}\u00a0{measure.unit.name.removesuffix('s') if number == '1' else measure.unit.name}"
 
 
 def mean(measure: Measure) -> str:
@@ -73,9 +74,21 @@ def about(measure: Measure) -> str:
     return mean(measure) if measure.sensor.fixed else f"{mean(measure)} on average"
 
 
+def quantity(value: Quantity) -> str:
+    return f"{value.number:,.12g} {str(value).partition(' ')[2]}"
+
+
+def clock_of(unit: Unit) -> str:
+    """Said only where it could be mistaken, as 48 h and 2 days differ."""
+    return f" on the {unit.clock.value}" if unit.clock is not Clock.ODOMETER and unit.size <= WEEK else ""
+
+
 def limit_in_words(limit: tuple[Quantity, ...]) -> str:
-    """With each one's clock, since 48 h and 2 days differ."""
-    return " or ".join(f"{each}{_CLOCKS[each.clock]}" for each in limit) or "never"
+    return " or ".join(quantity(each) + clock_of(each.unit) for each in limit) or "never"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def span_of(counts: Sequence[int]) -> str:
@@ -91,9 +104,25 @@ def ranges(places: Set[int], names: Sequence[str]) -> str:
     return ", ".join(found) or f"{names[0]}-{names[-1]}"
 
 
-def weekly_hours(section: WeeklyHours) -> str:
+def _days_and_hours(days: Set[int], minutes: Iterable[tuple[int, int]]) -> str:
     def clock(minute: int) -> str:
         return "{:02}:{:02}".format(*divmod(minute - 24 * 60 * (minute > 24 * 60), 60))
 
-    hours = " and ".join(f"{clock(start)}-{clock(end)}" for start, end in section.hours)
-    return f"{ranges(section.days, [day[:3].title() for day in schedule.DAYS])} {hours}"
+    return f"{ranges(days, _DAY_NAMES)} " + " and ".join(f"{clock(start)}-{clock(end)}" for start, end in minutes)
+
+
+def weekly_hours(section: WeeklyHours) -> str:
+    return _days_and_hours(section.days, section.hours)
+
+
+def schedule_in_words(hours: schedule.Schedule) -> str:
+    """By days and hours where all its days are alike, and else by its mean day."""
+    if hours.always:
+        return "always"
+    week = f"{hours.weekly_hours:g} h a week"
+    for day in sorted(hours.weekdays):
+        own = [(start - day * DAY, end - day * DAY) for start, end in hours.windows if start // DAY == day]
+        minutes = [(round(60 * start), round(60 * end)) for start, end in own if end - start <= DAY]
+        if schedule.on_days(hours.weekdays, minutes) == hours:
+            return f"{_days_and_hours(hours.weekdays, minutes)} ({week})"
+    return f"{week} ({ranges(hours.weekdays, _DAY_NAMES)}, {hours.weekly_hours / hours.days:.4g} h on a mean day)"
