@@ -11,9 +11,8 @@ ROOT = Path(__file__).parents[2]
 SCHEMA = ROOT / "scenarios/schema.json"
 TYPED_KEYS = ROOT / "reliability/fleetrel/scenario/typed_keys.py"
 
-HEADER = '''"""A scenario's keys, for editors and type checkers. Written by tests/scenario/derived_files.py; don't edit it."""
+HEADER = '''"""A scenario's keys, for editors and type checkers. tests/scenario/derived_files.py writes this."""
 
-# ruff: noqa: E501
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence

@@ -128,6 +128,13 @@ def test_a_rate_has_a_unit_and_a_longer_life_lowers_it():
         ({"fleet.standard.condition": "hills"}, "add it under conditions"),
         ({"fleet.standard.workshop": "nort"}, "did you mean 'north'"),
         ({"elements.engine.new.workshop": "centrl"}, r"engine\.new\.workshop: .*did you mean 'central'"),
+        ({"seasons.winter.wear.starter": "+80%"}, "write 80% more as 1.8"),
+        ({"fleet.standard.resale": "10%"}, "loses_per_year"),
+        ({"fleet.standard.reserve": "20%"}, "a whole number"),
+        ({"fleet.standard.retire_at": "12 years or 500000 mi"}, "write a list"),
+        ({"workshops.north.productive": 75}, "write 75%"),
+        ({"workshops.north.shifts.0.hours": "7-3pm"}, "not a range of hours"),
+        ({"workshops.north.shifts.0.hours": "7am-15pm"}, "no 15 pm"),
         ({"workshop.bays": 3}, "workshops.NAME.bays"),
         ({"workshops.nort.bays": 3}, "did you mean 'north'"),
         ({"workshops.north.mechanics": 3}, "shifts.0.mechanics"),
@@ -169,10 +176,39 @@ def test_a_depot_is_said_back():
     assert "38,000 mi a year" in said["standard"]
     assert "a shift of 6 mechanics on Sun-Thu 21:00-05:00 at 68 an hour" in said["north"]
     assert "480 h a week, which is 12 people" in said["north"]
-    assert "takes 9.333\u00a0h with a crew of 3 (28 h of labour)" in said["C"]
+    assert "takes 9.333\u00a0h with a crew of 3, or 28 person-h" in said["C"]
     assert said["winter"].startswith("Dec-Feb; starter ages 1.8 times")
     [note] = describe.doubts(AGENCY)
     assert note.startswith("The new stock of transmission is never used")
+
+
+@pytest.mark.parametrize(
+    ("changes", "told"),
+    [
+        ({"fleet.standard.distance_per_year": "3800000 mi"}, "check its distance"),
+        ({"fleet.standard.retire_at": "8 years"}, "replaced at the very start"),
+        ({"services.mid-life.at": "600000 mi"}, "retires before its service"),
+        ({"services.mid-life.at": ["250000 mi", "400000 mi"]}, "only the shorter counts"),
+        ({"elements.engine.new.crew": 9}, "more than any shift"),
+        ({"elements.engine.refurbished.life_factor": 85}, "needs its % sign"),
+    ],
+)
+def test_a_likely_slip_is_noted(changes, told):
+    assert told in " ".join(describe.doubts(AGENCY.vary(changes)))
+
+
+@pytest.mark.parametrize(
+    ("days", "hours", "said"),
+    [
+        ("weekdays", "7am-3:30pm", "Mon-Fri 07:00-15:30 (42.5 h a week)"),
+        ("weekends", "0600-1400", "Sat-Sun 06:00-14:00 (16 h a week)"),
+        ("daily", "12 pm - 12 am", "Mon-Sun 12:00-24:00 (84 h a week)"),
+        ("mon-thu", "10 p.m. to 6 a.m.", "Mon-Thu 22:00-06:00 (32 h a week)"),
+    ],
+)
+def test_hours_are_read_as_depots_write_them(days, hours, said):
+    scenario = one_part(PART, workshop={"open": {"days": days, "hours": hours}})
+    assert any(f"open {said}" in row.understood for row in describe.inputs(scenario))
 
 
 def with_roster(folder, text, **rest):

@@ -76,7 +76,7 @@ def test_a_longer_horizon_cannot_reach_an_unwritten_new_part():
     for changes in ({"horizon": "16 years"}, {"warm_up": "6 years"}):
         with pytest.raises(fleetrel.ScenarioError, match="no price or time"):
             scenario.edit(changes)
-    # The long run is out of reach, and the horizon can still be run and compared.
+    assert "looks past the horizon" in next(describe.doubts(scenario))
     both = scenario.edit({"strategies": {"dearer": {"elements.part.repair.price": 2}}})
-    assert fleetrel.run(both, replications=20, engine="simpy", jobs=1).scenario.horizon == scenario.horizon
-    assert "baseline" in repr(fleetrel.compare(both, replications=20, engine="simpy", jobs=1))
+    with pytest.raises(fleetrel.ScenarioError, match="study looks past the horizon"):
+        fleetrel.compare(both, replications=20, engine="simpy", jobs=1)

@@ -7,6 +7,7 @@ from fleetrel.scenario.checks.depot import depot_doubts
 from fleetrel.scenario.checks.lifetime import lifetime_doubts
 from fleetrel.scenario.checks.options import free_parts, idle_options
 from fleetrel.scenario.checks.references import jobs_of
+from fleetrel.scenario.checks.slips import slips
 from fleetrel.scenario.keys.options import New
 from fleetrel.scenario.keys.sections import Guarantee
 from fleetrel.scenario.roster import plain
@@ -135,7 +136,12 @@ def _guarantee(guarantee: Guarantee) -> Iterator[str]:
 
 
 def _idle(scenario: Scenario) -> list[str]:
-    return [*idle_options(scenario), *lifetime_doubts(scenario), *depot_doubts(scenario)]
+    return [
+        *idle_options(scenario),
+        *lifetime_doubts(scenario),
+        *depot_doubts(scenario),
+        *slips(scenario, scenario.rosters),
+    ]
 
 
 def doubts(scenario: Scenario) -> Iterator[str]:

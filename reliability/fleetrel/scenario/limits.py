@@ -17,6 +17,7 @@ ENTRIES = {
     "strategies": 200,
 }
 WINDOWS = 200  # of one type's demand, or shifts of one workshop
+DATES = 366  # of one service
 CREW = 1_000  # and jobs at once
 REBUILDS = 1_000
 LAWS = 100  # within one mixture or first_of

@@ -1,4 +1,4 @@
-"""A scenario's keys, for editors and type checkers. Written by tests/scenario/derived_files.py; don't edit it."""
+"""A scenario's keys, for editors and type checkers. tests/scenario/derived_files.py writes this."""
 
 from __future__ import annotations
 
@@ -42,6 +42,8 @@ class ScenarioKeys(TypedDict, total=False):
     """A promised availability, and the penalty for missing it."""
     costs: CostsKeys
     """Rates that apply to the whole fleet."""
+    records: RecordsKeys | None
+    """The work orders that it was fitted to, for `fleetrel backtest`."""
     strategies: Mapping[str, Mapping[str, Any] | None]
     """Named changes to the above, by dotted path. null removes a key."""
 
@@ -565,3 +567,14 @@ class CostsKeys(TypedDict, total=False):
     """Of all prices, from the horizon's start. Effective, a year."""
     labor_per_hour: float | str
     """For each hour of work."""
+
+
+class RecordsKeys(TypedDict, total=False):
+    file: str | None
+    """The work orders, relative to the scenario file."""
+    roster: str | None
+    """The table of when each of their vehicles was observed, relative to the scenario file."""
+    began: str | None
+    """Their first day, from which the fleet is aged to meet a later file."""
+    read_as: Mapping[str, Any]
+    """Their columns and codes, as the arguments of `fit_history`."""

@@ -22,6 +22,8 @@ def unpriced_options(scenario: Description, rosters: Mapping[str, Roster]) -> It
         if any("new" in rule.do for mode in unpriced for rule in _reached(scenario, rosters, name, mode.rules)):
             choose = f"choose {' or '.join(element.options)}, or " if element.options else ""
             cause = "a failure would get a new part, which has no price or time"
+            if any(rule.conditions == ["max_age"] for rule in element.rules):
+                cause = f"past its max_age, {cause} (a study looks past the horizon)"
             yield Problem(("elements", name, "on_failure"), f"{cause}; {choose}{_PRICE_IT}")
         elif pool and (pool.scrap or pool.max_rebuilds):
             cause = "a scrapped part's successor is a new one, which has no price"
@@ -49,6 +51,8 @@ def _reached(
 def free_parts(scenario: Description) -> Iterator[str]:
     """Notes on parts that are fitted with no price, beside others that have one."""
     for name, element in scenario.elements.items():
+        if any(mode.uses("new") and "new" not in mode.options for mode in element.failure_modes.values()):
+            yield f"{name} has no price for new, so a study that looks past the horizon and its max_age is refused."
         if any(option.price for option in element.options.values()):
             for key in sorted(_used(scenario, name, element) & element.options.keys() - {"repair"}):
                 jobs = [element.options[key], *(mode.options[key] for mode in element.failure_modes.values())]

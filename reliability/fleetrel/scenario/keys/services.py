@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import Field
 
 from fleetrel.errors import InputError
+from fleetrel.scenario import limits
 from fleetrel.scenario.keys.options import Job
 from fleetrel.scenario.problems import Problem
 from fleetrel.scenario.values.dates import parse_day_of_year
@@ -48,6 +49,8 @@ def _inspection(value: object) -> float | Inspection:
 
 def _dates(value: object) -> tuple[tuple[int, int], ...]:
     days = value.split(",") if isinstance(value, str) and "," in value else value
+    if isinstance(days, list | tuple) and len(days) > limits.DATES:
+        raise InputError(f"the limit is {limits.DATES} dates")
     return () if is_never(value) else tuple(sorted(set(one_or_more(parse_day_of_year, days))))
 
 

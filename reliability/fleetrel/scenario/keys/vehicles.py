@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Annotated
 
+from fleetrel.errors import InputError
 from fleetrel.scenario import limits
 from fleetrel.scenario.keys.duties import Demand, Duties
 from fleetrel.scenario.problems import Problem
@@ -31,7 +32,7 @@ from fleetrel.scenario.values.natures import MAY_BE_NEVER, Nature
 from fleetrel.scenario.values.prices import Price, parse_amount
 from fleetrel.scenario.values.schedule import ALWAYS, Schedule, pieces, union
 from fleetrel.scenario.values.section import Section
-from fleetrel.scenario.values.units import WEEK, YEAR, Clock, parse_quantity
+from fleetrel.scenario.values.units import WEEK, YEAR, Clock, parse_quantity, percentage
 
 _OF_DUTIES = {"required", "runs", "distance_per_day", "distance_per_year", "reserve", "postpone_at_most"}
 
@@ -59,6 +60,8 @@ def _required(value: object) -> int | tuple[Requirement, ...]:
 
 
 def _resale(value: object) -> float | Resale:
+    if percentage(value) is not None:
+        raise InputError("give the amount that it fetches, or what it loses each year, as in {loses_per_year: 18%}")
     return Resale.read(value) if isinstance(value, Mapping) else parse_amount(value)
 
 

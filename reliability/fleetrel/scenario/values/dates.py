@@ -33,7 +33,7 @@ def parse_day_of_year(value: object) -> tuple[int, int]:
     """Its month and day, each from 1."""
     if day := _day_in(value, _DAYS_OF_A_YEAR):
         return day.month, day.day
-    raise InputError(f"{shown(value)} is not a day that every year has; write it like 1 Apr")
+    raise InputError(f"expected a day that every year has, with its month's name, such as 1 Apr; not {shown(value)}")
 
 
 def parse_months(value: object) -> frozenset[int]:

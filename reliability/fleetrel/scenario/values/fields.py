@@ -1,5 +1,6 @@
 """The kinds of value that a scenario's keys take: how each is read, and how an editor may check it."""
 
+import math
 from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
@@ -24,6 +25,7 @@ from fleetrel.scenario.values.units import (
     parse_quantity,
     parse_ratio,
     parse_share,
+    percentage,
     shown,
 )
 
@@ -62,7 +64,7 @@ def listed(section: type[Section]) -> tuple[object, ...]:
 
 
 def parse_count(value: object, least: int, most: int) -> int:
-    number = parse_number(value)
+    number = math.nan if percentage(value) is not None else parse_number(value)
     if not (number.is_integer() and least <= number <= most):
         raise InputError(f"expected a whole number from {least} to {most}, not {shown(value)}")
     return int(number)
@@ -92,6 +94,8 @@ def _text(value: object) -> str:
 
 
 def _factor(value: object) -> float:
+    if isinstance(value, str) and value.lstrip().startswith("+"):
+        raise InputError("this is a factor and not a rise, so write 80% more as 1.8")
     if (factor := parse_ratio(value)) <= 0:
         raise InputError(f"a factor must be above 0, and {shown(value)} isn't")
     return factor

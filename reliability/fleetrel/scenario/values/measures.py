@@ -23,6 +23,7 @@ from fleetrel.scenario.values.units import (
     parse_number,
     parse_quantity,
     parse_rate,
+    parse_ratio,
     parse_share,
     parse_unit,
     parse_work,
@@ -196,7 +197,7 @@ class _LawReader:
                 problems.append(Problem((str(key),), f"unknown key; {suggest(key, wanted)}"))
             elif value is not None:
                 with problems.at(key):
-                    arguments[key] = self._value(wanted[key][0], value)
+                    arguments[key] = parse_ratio(value) if key == "cv" else self._value(wanted[key][0], value)
         missing = [key for key, (_, required) in wanted.items() if required and given.get(key) is None]
         problems += [Problem((key,), "this key is required") for key in missing]
         problems.raise_any()

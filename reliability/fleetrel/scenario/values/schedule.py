@@ -15,7 +15,8 @@ DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sun
 _RUSSIAN_DAYS = ("пн", "вт", "ср", "чт", "пт", "сб", "вс")
 _MINUTES_A_DAY = 24 * 60
 _DASH = r"\s*(?:[-–—]|\bto\b)\s*"
-_TIME = r"([0-9]{1,2})(?:[:.]([0-5][0-9]))?"
+_TIME = r"([0-9]{1,2})(?:(?:[:.]|(?<=[0-9]{2}))([0-5][0-9]))? ?(?:([ap])\.?m\.?)?"
+_SETS_OF_DAYS = {"weekdays": "mon-fri", "weekends": "sat-sun", "daily": "mon-sun", "every day": "mon-sun"}
 
 Window = tuple[float, float]
 T = TypeVar("T")
@@ -55,7 +56,7 @@ ALWAYS = Schedule(((0.0, WEEK),), frozenset(range(7)))
 
 
 def parse_schedule(value: object) -> Schedule:
-    if isinstance(value, str) and value.strip().casefold() == "always":
+    if isinstance(value, str) and value.strip().casefold() in ("always", "24/7"):
         return ALWAYS
     entries: Sequence[Any] = value if isinstance(value, list | tuple) else [value]
     if not entries or not all(isinstance(entry, Mapping) and entry for entry in entries):
@@ -128,7 +129,8 @@ def cyclic_ranges(value: object, place_of: Callable[[str], int], length: int, ex
 
 
 def parse_days(value: object) -> frozenset[int]:
-    return cyclic_ranges(value, _parse_day, 7, "mon-fri")
+    items = [_SETS_OF_DAYS.get(item, item) for item in _items(value, "mon-fri")]
+    return cyclic_ranges(items, _parse_day, 7, "mon-fri")
 
 
 def _parse_day(name: str) -> int:
@@ -145,14 +147,21 @@ def parse_hours(value: object) -> tuple[tuple[int, int], ...]:
 
 def _parse_window(text: str) -> tuple[int, int]:
     match = re.fullmatch(_TIME + _DASH + _TIME, text)
-    if not match:
+    if not match or bool(match[3]) != bool(match[6]):
         raise InputError(f'{shown(text)} is not a range of hours; write it like "06:00-22:00"')
-    start, end = (60 * int(match[i]) + int(match[i + 1] or 0) for i in (1, 3))
+    start, end = _minute(*match.group(1, 2, 3)), _minute(*match.group(4, 5, 6))
     if start >= _MINUTES_A_DAY or end > _MINUTES_A_DAY:
         raise InputError(f"{shown(text)} goes past 24:00; for a night shift write 22:00-06:00")
     if start == end:
         raise InputError(f"{shown(text)} could mean no hours or all 24; for the whole day write 00:00-24:00")
     return start, end if end > start else end + _MINUTES_A_DAY
+
+
+def _minute(hour: str, minute: str | None, half: str | None) -> int:
+    """Of the day. `half` is the a of am or the p of pm."""
+    if half and not 1 <= int(hour) <= 12:
+        raise InputError(f'there is no {hour} {half}m; write the hours like "06:00-22:00"')
+    return 60 * (int(hour) % 12 + 12 * (half == "p") if half else int(hour)) + int(minute or 0)
 
 
 def _merge(spans: Iterable[tuple[int, int]]) -> tuple[Window, ...]:

@@ -66,7 +66,10 @@ def _in_british(given: Mapping[Any, object]) -> dict[Any, object]:
     return {british(key): value for key, value in given.items()}
 
 
-_MESSAGES = {"missing": "this key is required", "dict_type": "expected names, each with its own keys below it"}
+_MESSAGES = {
+    "missing": "this key is required",
+    "dict_type": "expected names, each with its value or its keys, as in {NAME: …}",
+}
 
 
 def problems_in(error: ValidationError) -> Iterator[Problem]:

@@ -183,7 +183,8 @@ def parse_ratio(value: object) -> float:
 
 def parse_share(value: object) -> float:
     if not 0 <= (share := parse_ratio(value)) <= 1:
-        raise InputError(f"a share is from 0 to 1, or from 0% to 100%, and {shown(value)} isn't")
+        remedy = f"; for {spell(share)} per cent write {spell(share)}%" if 2 <= share <= 100 else ""
+        raise InputError(f"a share is from 0 to 1, or from 0% to 100%, and {shown(value)} isn't{remedy}")
     return share
 
 
@@ -204,7 +205,7 @@ def parse_rate(value: object) -> Quantity:
     """Read `0.00002 per km` or `2 per 100k km`, as so many to one of the unit."""
     match = _RATE.fullmatch(value.strip()) if isinstance(value, str) and len(value) <= _LONGEST else None
     if not match:
-        raise InputError(f"a rate needs a unit, as in '0.00002 per km' or '3 per year', and {shown(value)} has none")
+        raise InputError(f"a rate needs a unit after 'per', as in '0.00002 per km' or '3 per year', not {shown(value)}")
     per = parse_quantity(match[2] if match[2][0].isdigit() else f"1 {match[2]}")
     if not per.number:
         raise InputError("a rate can't be per 0")
@@ -221,6 +222,8 @@ def parse_quantity(value: object) -> Quantity:
         if match or re.fullmatch(r"[-+0-9.,\s]+", str(value)):
             raise InputError(f"{shown(value)} needs a unit, as in '{value} km', '{value} h' or '{value} days'")
         raise InputError(f"expected a number and a unit, such as '10000 km' or '3 h', not {shown(value)}")
+    if re.search(r"\s(or|или)\s", match[1]):
+        raise InputError("for whichever comes first, write a list, such as [12 years, 500000 mi]")
     quantity = Quantity(parse_number(_without_thousands(match[1], match[0])), parse_unit(match[2]))
     if quantity.number < 0:
         raise InputError(f"{shown(value)} is negative; it must be 0 or more")
