@@ -10,16 +10,19 @@ from fleetrel.version import __version__
 
 if TYPE_CHECKING:
     from fleetrel import sensors
-    from fleetrel.engines.depot import start
+    from fleetrel.engines.depot import Depot, FleetEvent, start
+    from fleetrel.engines.vehicles import DepotVehicle
     from fleetrel.errors import FleetrelError, InputError, SensorError, SimulationError
     from fleetrel.experiments.estimation.sizing import size_study
-    from fleetrel.experiments.studies.compare import compare
-    from fleetrel.experiments.studies.run import run
-    from fleetrel.experiments.studies.search import optimize
-    from fleetrel.experiments.studies.sensitivity import sensitivity
-    from fleetrel.experiments.studies.sweep import sweep
+    from fleetrel.experiments.studies.about import About
+    from fleetrel.experiments.studies.compare import Comparison, compare
+    from fleetrel.experiments.studies.run import Result, run
+    from fleetrel.experiments.studies.search import Optimum, optimize
+    from fleetrel.experiments.studies.sensitivity import Sensitivity, sensitivity
+    from fleetrel.experiments.studies.sweep import Sweep, sweep
     from fleetrel.experiments.studies.trace import trace
     from fleetrel.fitting import fit, fit_history
+    from fleetrel.fitting.results.fit import Fit
     from fleetrel.forecasting.backtest import backtest
     from fleetrel.forecasting.planning import plan
     from fleetrel.model.parts.views import PartView, VehicleView
@@ -29,18 +32,21 @@ if TYPE_CHECKING:
     from fleetrel.sensors import sensor
 
 _HOMES = {
-    "engines.depot": "start",
+    "engines.depot": "Depot FleetEvent start",
+    "engines.vehicles": "DepotVehicle",
     "errors": "FleetrelError InputError SensorError SimulationError",
-    "experiments.studies.compare": "compare",
-    "experiments.studies.run": "run",
-    "experiments.studies.search": "optimize",
-    "experiments.studies.sensitivity": "sensitivity",
     "experiments.estimation.sizing": "size_study",
-    "experiments.studies.sweep": "sweep",
+    "experiments.studies.about": "About",
+    "experiments.studies.compare": "Comparison compare",
+    "experiments.studies.run": "Result run",
+    "experiments.studies.search": "Optimum optimize",
+    "experiments.studies.sensitivity": "Sensitivity sensitivity",
+    "experiments.studies.sweep": "Sweep sweep",
     "experiments.studies.trace": "trace",
     "fitting": "fit fit_history",
     "forecasting.backtest": "backtest",
     "forecasting.planning": "plan",
+    "fitting.results.fit": "Fit",
     "model.parts.views": "PartView VehicleView",
     "report.saved": "open_result",
     "scenario": "Scenario ScenarioError load",
@@ -49,13 +55,23 @@ _HOMES = {
 _MODULES = {"charts": "report.charts", "sensors": "sensors"}
 
 __all__ = [
+    "About",
+    "Comparison",
+    "Depot",
+    "DepotVehicle",
+    "Fit",
+    "FleetEvent",
     "FleetrelError",
     "InputError",
+    "Optimum",
     "PartView",
+    "Result",
     "Scenario",
     "ScenarioError",
+    "Sensitivity",
     "SensorError",
     "SimulationError",
+    "Sweep",
     "VehicleView",
     "__version__",
     "backtest",

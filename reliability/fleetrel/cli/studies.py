@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 import fleetrel
-from fleetrel.cli.options import Changes, Output, Simulation, Texts, share, varied
+from fleetrel.cli.options import Changes, Output, Simulation, Texts, Whole, share, varied
 from fleetrel.cli.output import deliver, print_json, progress_bar, require_destinations
 
 Varied = Annotated[list[str], Parameter(json_list=False)]
@@ -25,7 +25,7 @@ def run(
     /,
     *,
     metric: Texts = None,
-    max_replications: int | None = None,
+    max_replications: Whole = None,
     changes: Changes = _CHANGES,
     simulation: Simulation = _SIMULATION,
     output: Output = _OUTPUT,
@@ -48,7 +48,7 @@ def compare(
     *others: Path,
     metric: str | None = None,
     subject_to: Texts = None,
-    max_replications: int | None = None,
+    max_replications: Whole = None,
     changes: Changes = _CHANGES,
     simulation: Simulation = _SIMULATION,
     output: Output = _OUTPUT,
@@ -76,7 +76,7 @@ def sweep(
     /,
     *,
     vary: Varied,
-    points: int = 7,
+    points: Whole = 7,
     against: Texts = None,
     metric: str | None = None,
     subject_to: Texts = None,
@@ -97,7 +97,7 @@ def sweep(
     from fleetrel.scenario.values.settings import spaced
 
     scenario = changes.chosen(file)
-    grid = {p: spaced(p, *v, points) if isinstance(v, tuple) else v for p, v in varied(vary).items()}
+    grid = {p: spaced(p, *v, points or 0) if isinstance(v, tuple) else v for p, v in varied(vary).items()}
     settings = {"against": against or (), "metric": metric, "subject_to": subject_to or ()}
     return deliver(_study(fleetrel.sweep, simulation, output, scenario, grid, **settings), output)
 
@@ -179,7 +179,7 @@ def size(
     probability: str | None = None,
     precision: float | None = None,
     confidence: str | None = None,
-    replications: int | None = None,
+    replications: Whole = None,
     json: bool = False,
 ) -> None:
     """Size a study: give two of precision, confidence and replications, and get the third.

@@ -15,12 +15,15 @@ def _empty(*columns: str) -> dict[str, Any]:
 
 _ESTIMATES = ("metric", "mean", "se", "low", "high")
 _CHECKS = ("metric", "at_least", "limit", "mean", "se", "low", "high", "verdict")
-_ADVICE: dict[str, Any] = {
+_STUDY: dict[str, Any] = {"about.distance_unit": "km", "about.processes": []}
+_ADVICE: dict[str, Any] = _STUDY | {
     "long_run_years": None,
     "unsettled": [],
     "ageing": [],
+    "never_retired": [],
+    "ageless": [],
     "parameter_sets": 0,
-    "trade_offs": _empty("alternative", "gives_up", "lost", "share_lost", "saving", "price", "key"),
+    "trade_offs": _empty("alternative", "kind", "subject", "gives_up", "lost", "share_lost", "saving", "price", "key"),
 }
 _ELEMENT: dict[str, Any] = {
     "other_modes": [],
@@ -34,7 +37,8 @@ _ELEMENT: dict[str, Any] = {
 }
 _ADDED: dict[int, dict[str, dict[str, Any]]] = {
     2: {
-        "Result": {
+        "Result": _STUDY
+        | {
             "periods": _empty("period", "percentile", "availability", "low", "high"),
             "types": _empty("type", *_ESTIMATES),
             "workshops": _empty("workshop", *_ESTIMATES),
@@ -52,9 +56,20 @@ _ADDED: dict[int, dict[str, dict[str, Any]]] = {
             "ranking.allowed": True,
         },
         "Sweep": _ADVICE
-        | {"tied": 0, "constraints_as_written": _empty(*_CHECKS), "frame.allowed": True, "break_evens.trade_off": ""},
+        | {
+            "tied": 0,
+            "constraints_as_written": _empty(*_CHECKS),
+            "frame.allowed": True,
+            "break_evens.trade_off": "",
+            "differences": _empty("strategy", *_ESTIMATES),
+        },
         "Optimum": _ADVICE
-        | {"depends_on_keeping": False, "payback_years": None, "constraints_as_written": _empty(*_CHECKS)},
+        | {
+            "depends_on_keeping": False,
+            "payback_years": None,
+            "frontier_metric": "availability",
+            "constraints_as_written": _empty(*_CHECKS),
+        },
         "Sensitivity": _ADVICE | {"constraints_as_written": _empty(*_CHECKS)},
     },
 }

@@ -1,20 +1,16 @@
 """What a study is after: a metric to make least or most, within limits."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fleetrel.errors import InputError
 from fleetrel.experiments.advice.constraints import Constraint, Constraints, parse_constraints
 from fleetrel.experiments.estimation.metrics import LONG_RUN_COST, METRICS, Metric
-from fleetrel.experiments.estimation.own_metrics import Catalogue, Formulas
+from fleetrel.experiments.estimation.own_metrics import Catalogue
 from fleetrel.experiments.estimation.samples import Sample
-from fleetrel.scenario import Scenario, paths
-from fleetrel.scenario.describe import measures
-from fleetrel.scenario.values.settings import numeric_settings
-
-_PRICE = re.compile(r"\.(price|cost|failure_cost|(cost|bay)_per_year|\w+_per_hour)\b")
+from fleetrel.scenario.values.measures import Measure
+from fleetrel.scenario.values.natures import Nature, walk
 
 
 @dataclass(frozen=True)
@@ -27,15 +23,13 @@ class Aim:
     @classmethod
     def of(
         cls,
-        scenarios: Sequence[Scenario],
+        catalogue: Catalogue,
         metric: str | None,
         subject_to: Constraints,
-        formulas: Formulas | None,
         maximize: bool | None = None,
     ) -> "Aim":
         """From a study's arguments. With no `maximize`, the metric itself says which way is better."""
-        catalogue = Catalogue(scenarios, formulas)
-        chosen = catalogue.find(metric) if metric else _default_metric(scenarios)
+        chosen = catalogue.find(metric) if metric else _default_metric(catalogue)
         most = chosen.more_is_better if maximize is None else maximize
         return cls(chosen, most, parse_constraints(subject_to, catalogue), catalogue)
 
@@ -49,18 +43,13 @@ class Aim:
         return [self.metric, *(each.metric for each in self.constraints)]
 
 
-def _default_metric(scenarios: Sequence[Scenario]) -> Metric:
+def _default_metric(catalogue: Catalogue) -> Metric:
     """Long-run cost. Where nothing has a price, availability, and where nothing takes time either, failures."""
-    if any(map(_has_prices, scenarios)):
+    scenarios = catalogue.scenarios
+    if catalogue.processes or any(n is Nature.PRICE and value for each in scenarios for _, n, value in walk(each)):
         return LONG_RUN_COST
-    timed = any(path.endswith(("time", "turnaround")) and law.mean for s in scenarios for path, law in measures(s))
-    return METRICS["availability" if timed else "failures"]
-
-
-def _has_prices(scenario: Scenario) -> bool:
-    written = paths.settings({**scenario.document, "strategies": None})
-    prices = (value for path, value in written.items() if _PRICE.search(path))
-    return any(setting.number for value in prices for setting in numeric_settings([value]))
+    durations = (value for each in scenarios for _, nature, value in walk(each) if nature is Nature.DURATION)
+    return METRICS["availability" if any(isinstance(law, Measure) and law.mean for law in durations) else "failures"]
 
 
 def require_defined(metric: Metric, samples: Sequence[Sample], where: str = "here") -> None:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -22,6 +22,10 @@ class Margins(NamedTuple):
     least: float = math.inf
     likeliest: float = math.inf
     most: float = math.inf
+
+
+def tightest(margins: Iterable[Margins]) -> Margins:
+    return Margins(*(min(ends) for ends in zip(Margins(), *margins, strict=True)))
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """What the result of every study that gives advice holds."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,7 @@ from fleetrel.experiments.advice.candidates import Candidate
 from fleetrel.experiments.advice.constraints import CHECK_COLUMNS
 from fleetrel.experiments.advice.guards import TradeOff
 from fleetrel.experiments.advice.judge import Judge
+from fleetrel.experiments.estimation.cycles import ageing_in, calendar_hours
 from fleetrel.experiments.estimation.estimates import difference, estimate
 from fleetrel.experiments.estimation.intervals import Estimate
 from fleetrel.experiments.estimation.metrics import LONG_RUN_COST
@@ -29,6 +30,10 @@ class Advice(Study):
     """Alternatives whose cost never settles, so that they were weighed over the horizon and three times that."""
     ageing: tuple[str, ...]
     """Elements that age for good in every alternative, so that `long_run_cost` holds only for the years simulated."""
+    never_retired: tuple[str, ...]
+    """Alternatives that keep ageing vehicles which others retire. Their `long_run_cost` is a lower bound."""
+    ageless: tuple[str, ...]
+    """Vehicle types that have no economic life, as their upkeep doesn't rise with age, and so are best kept."""
     parameter_sets: int
     """Where laws were fitted, how many sets of parameters the estimates average over. Otherwise 0."""
     trade_offs: pd.DataFrame
@@ -45,9 +50,21 @@ def advice_fields(judge: Judge, candidates: Mapping[str, Candidate]) -> dict[str
         "long_run_years": long_run.span.hours / YEAR if long_run else math.nan,
         "unsettled": tuple(name for name, each in candidates.items() if long_run and not each.settles),
         "ageing": tuple(long_run.ageing) if long_run else (),
+        "never_retired": tuple(name for name, each in candidates.items() if long_run and each.own_span),
+        "ageless": tuple(_ageless(judge, list(candidates.values()))) if long_run else (),
         "parameter_sets": judge.sets.size if judge.sets.size > 1 else 0,
         "trade_offs": frame.sort_values("saving", ascending=False, ignore_index=True),
     }
+
+
+def _ageless(judge: Judge, candidates: Sequence[Candidate]) -> Iterator[str]:
+    losses = judge.losses(candidates)
+    cheapest = min(losses, key=losses.__getitem__).scenario
+    for name, vehicle in cheapest.fleet.items():
+        rivals = (each.scenario.fleet[name] for each in candidates if name in each.scenario.fleet)
+        ages = {calendar_hours(each.retire_at, vehicle) for each in rivals}
+        if len(ages) > 1 and calendar_hours(vehicle.retire_at, vehicle) == max(ages) and not ageing_in(cheapest, name):
+            yield name
 
 
 def summary(judge: Judge, candidate: Candidate) -> pd.DataFrame:

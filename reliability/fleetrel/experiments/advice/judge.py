@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from fleetrel.experiments.advice.aims import Aim, require_defined
 from fleetrel.experiments.advice.candidates import Candidate
-from fleetrel.experiments.advice.constraints import Margins
-from fleetrel.experiments.advice.guards import Case, TradeOff, Verdict, guards_for
+from fleetrel.experiments.advice.constraints import Margins, tightest
+from fleetrel.experiments.advice.guards import Case, Guards, TradeOff, Verdict
 from fleetrel.experiments.advice.settling import LongRun
 from fleetrel.experiments.estimation.batches import Keep, Recipe
 from fleetrel.experiments.estimation.estimates import difference, estimate
@@ -35,6 +35,9 @@ class Judge:
     sets: ParameterSets
     long_run: LongRun | None
     """None in a study that has nothing to do with cost."""
+    guards: Guards
+    field: list[Candidate]
+    """The alternatives that are on offer."""
     most: int
     """The most replications of any one sample."""
 
@@ -54,10 +57,11 @@ class Judge:
         """
         most = int(most or stopping.MOST_UNASKED)
         drawn = ParameterSets(min(sets, max(most // 2, 2)) if any(map(is_fitted, scenarios)) else 1, runner.seed)
-        recipe = Recipe(keep, figures=aim.catalogue.figures)
+        guards, processes = Guards.of(aim, scenarios), aim.catalogue.processes
+        recipe = Recipe(keep, figures=(*aim.catalogue.figures, *guards.figures), processes=processes)
         candidates = [Candidate(each, recipe, drawn) for each in scenarios]
-        long_run = LongRun(candidates) if any(each.is_cost for each in aim.metrics) else None
-        return cls(runner, aim, candidates[0], recipe, drawn, long_run, most), candidates
+        long_run = LongRun(candidates, bool(processes)) if any(each.is_cost for each in aim.metrics) else None
+        return cls(runner, aim, candidates[0], recipe, drawn, long_run, guards, list(candidates), most), candidates
 
     def by(self, metric: Metric) -> "Judge":
         """The same, but deciding by another cost."""
@@ -65,21 +69,21 @@ class Judge:
 
     def afresh(self, first: int) -> "Judge":
         """The same, on the replications from number `first`."""
-        judge = replace(self, recipe=replace(self.recipe, first=first))
+        judge = replace(self, recipe=replace(self.recipe, first=first), field=[])
         return replace(judge, written=judge.candidate(self.written.scenario, like=self.written))
 
     def candidate(self, scenario: Scenario, like: Candidate | None = None) -> Candidate:
         """A new one, which settles in the long run if `like` does."""
         candidate = Candidate(scenario, self.recipe, self.sets)
-        candidate.settles = like.settles if like else None
+        if like:
+            candidate.settles, candidate.own_span = like.settles, like.own_span
         return candidate
 
     # Simulating
 
     def samples(self, candidates: Iterable[Candidate]) -> list[Sample]:
         """Those that decide among some candidates."""
-        guarded = [self.written] if any(guards_for(self.aim.metric, self.aim.maximize, self.aim.constraints)) else []
-        return self._samples([*candidates, *guarded], self.aim.metric)
+        return self._samples([*candidates, *([self.written] if self.guards else [])], self.aim.metric)
 
     def count(self, candidates: Iterable[Candidate]) -> int:
         """The replications that all of them have."""
@@ -99,7 +103,15 @@ class Judge:
             times = _HORIZON_PER_LONG_RUN if self.aim.metric.long_run and not metric.long_run else 1
             self.runner.extend(self._samples(candidates, metric), min(times * count, self.most), stage)
         self.runner.extend(self.samples(candidates), count, stage)
+        if self.recipe.processes and not self.runner.interrupted:
+            samples = [sample for each in (*self.field, *candidates) for sample in each.samples]
+            self.aim.catalogue.learn({name for sample in samples for name in sample.records})
         return not self.runner.interrupted
+
+    def examine(self, candidates: Sequence[Candidate], count: int, stage: str) -> None:
+        """Simulate their horizon too, where a workshop might keep up in the long run and not until then."""
+        if self.guards.punctuality.metrics:
+            self.runner.extend([each.horizon for each in candidates], min(count, self.most), stage)
 
     def settle(self, candidates: Sequence[Candidate], count: int | None, stage: str) -> None:
         """Extend them, by default to the floor, and on past the horizon until their gaps settle."""
@@ -198,26 +210,52 @@ class Judge:
 
     def margins(self, candidate: Candidate, confidence: float) -> Margins:
         """By how much it meets the tightest of the constraints and guards."""
-        found = [Margins(), *(verdict.margins for verdict in self._verdicts(candidate, self.written, confidence))]
-        for each in self.aim.constraints:
-            sample = self.sample(candidate, each.metric)
-            found.append(each.margins(estimate(sample, each.metric, confidence, noise_only=True)))
-        return Margins(*map(min, zip(*found, strict=True)))
+        late = self._lateness(candidate, self.field, confidence)
+        return tightest([self._own_margins(candidate, confidence), *(each.margins for each in late)])
 
     def allows(self, candidate: Candidate) -> bool:
         return self.margins(candidate, 0.5).likeliest >= 0
 
     def trade_offs(self, candidate: Candidate, against: Candidate | None = None) -> list[TradeOff]:
-        """What it gives up for a saving, against the scenario as written or another, that a guard won't have."""
-        verdicts = self._verdicts(candidate, against or self.written, self.runner.confidence)
-        return [each.trade_off for each in verdicts if each.margins.likeliest < 0 < each.trade_off.saving]
+        """What it gives up for a gain, against the scenario as written or another, that a guard won't have."""
+        verdicts = self._lateness(candidate, [against] if against else self.field, self.runner.confidence)
+        verdicts += self._verdicts(candidate, against or self.written, self.runner.confidence)
+        barred = (each for each in verdicts if each.margins.likeliest < 0)
+        return [each.trade_off for each in barred if self.aim.sign * each.case.change(self.aim.metric).mean < 0]
+
+    def _own_margins(self, candidate: Candidate, confidence: float) -> Margins:
+        """Those that don't depend on the rest of the field."""
+        found = [verdict.margins for verdict in self._verdicts(candidate, self.written, confidence)]
+        for each in self.aim.constraints:
+            sample = self.sample(candidate, each.metric)
+            found.append(each.margins(estimate(sample, each.metric, confidence, noise_only=True)))
+        return tightest(found)
 
     def _verdicts(self, candidate: Candidate, against: Candidate, confidence: float) -> list[Verdict]:
-        case = Case(candidate, against, self.aim.metric, self.spans(candidate, against)[-1], confidence)
-        guards = (
-            guards_for(self.aim.metric, self.aim.maximize, self.aim.constraints) if candidate is not against else ()
-        )
-        return [verdict for guard in guards if (verdict := guard.weigh(case))]
+        guards = self.guards.against_written if candidate is not against else ()
+        return [verdict for guard in guards if (verdict := guard.weigh(self._case(candidate, against, confidence)))]
+
+    def _lateness(self, candidate: Candidate, field: Sequence[Candidate], confidence: float) -> list[Verdict]:
+        """If it may not keep up, its standing beside the most punctual of the others that could be chosen."""
+        punctuality = self.guards.punctuality
+        if not punctuality.metrics or punctuality.margins(self._views(candidate), confidence).least >= 0:
+            return []
+        others = [each for each in field if each is not candidate and self.count([each])]
+        lateness = {each: punctuality.lateness(self._views(each)) for each in others}
+        others.sort(key=lambda c: (lateness[c], c is not self.written, self.aim.sign * self.paired_mean(c, [c])))
+        rival = next((each for each in others if self._own_margins(each, 0.5).likeliest >= 0), None)
+        if rival is None:
+            return []
+        case = self._case(candidate, rival, confidence)
+        return [punctuality.verdict(case, self._views(candidate), self._views(rival))]
+
+    def _views(self, candidate: Candidate) -> list[Sample]:
+        """Its sample that decides, and its horizon if that is another and has been simulated."""
+        samples = dict.fromkeys([self.sample(candidate), candidate.horizon])
+        return [each for each in samples if each.count]
+
+    def _case(self, candidate: Candidate, against: Candidate, confidence: float) -> Case:
+        return Case(candidate, against, self.aim.metric, self.aim.sign, self.spans(candidate, against)[-1], confidence)
 
     def _samples(self, candidates: Sequence[Candidate], metric: Metric) -> list[Sample]:
         if not (self.long_run and metric.long_run):

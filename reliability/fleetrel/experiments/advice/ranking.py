@@ -156,6 +156,8 @@ def rank(
     judge.settle(members, fixed and int(fixed), "Comparing")
     for look in count_from(1):
         stopping.require_some(judge.samples(members))
+        for each in members:
+            judge.examine([each], judge.count([each]), "Comparing")
         ranking = Ranking(judge, candidates, look)
         for name, each in candidates.items():
             require_defined(judge.aim.metric, [judge.sample(each)], f"for '{name}'")

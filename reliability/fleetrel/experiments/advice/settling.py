@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from fleetrel.errors import SimulationError
 from fleetrel.experiments.advice.candidates import Candidate
-from fleetrel.experiments.estimation.cycles import longest_cycle, never_renewed
+from fleetrel.experiments.estimation.cycles import BEYOND_PLANNING, longest_cycle, never_renewed, vehicle_life
 from fleetrel.experiments.estimation.estimates import drift
 from fleetrel.experiments.estimation.long_run import Span, lengthened, real_rate
 from fleetrel.experiments.estimation.metrics import LONG_RUN_COST
@@ -20,6 +20,7 @@ _CYCLES, _CYCLES_DISCOUNTED = 6, 4
 _LEAST_EVENTS, _LONGEST_FOR_EVENTS = 1500, 100 * YEAR
 _LEAST_STEPS, _MOST_STEPS = 96, 1920
 _MOST_DOUBLINGS = 3
+_OUTLIVES = 2.5  # times the longest that another alternative keeps its vehicles
 _RUNAWAY = 100  # times the events a year that the horizon has
 _DRIFT_OF_COST, _DRIFT_OF_GAP = 0.0025, 0.1
 
@@ -27,13 +28,18 @@ _DRIFT_OF_COST, _DRIFT_OF_GAP = 0.0025, 0.1
 class LongRun:
     """The spans over which a study's candidates are weighed."""
 
-    def __init__(self, candidates: Sequence[Candidate]) -> None:
+    def __init__(self, candidates: Sequence[Candidate], has_processes: bool = False) -> None:
+        """A user's process may act only once, which a cost for good would leave out, so with those none settles."""
         scenarios = [each.scenario for each in candidates]
         ageing = [never_renewed(each) for each in scenarios]
-        self.ageing = ageing[0] if all(each == ageing[0] for each in ageing) else {}
-        """Elements that age for good in all alike. They keep the cost rising, but needn't move the gaps."""
+        self._retired_at, self._has_processes = _longest_varied_life(scenarios), has_processes
+        shared = {name: how for name, how in ageing[0].items() if all(each.get(name) == how for each in ageing)}
+        self.ageing = shared if self._retired_at or all(each == shared for each in ageing) else {}
+        """What ages for good in all alike. That keeps the cost rising, but needn't move the gaps."""
         settling = [each for each, own in zip(scenarios, ageing, strict=True) if own == self.ageing]
         self.span = _first_span(settling or scenarios, may_stretch=not self.ageing)
+        if self.ageing and self._retired_at:  # all must run equally long
+            self.span = replace(self.span, steps=max(self.span.steps, 4 * _LEAST_STEPS), aligned=False)
         horizon = scenarios[0].horizon.value
         self.kept = [Span(times * horizon, 24, for_good=False) for times in (1, KEPT_LONGER)]
         """For a pair whose gap doesn't settle: the vehicles kept for the horizon, and for longer."""
@@ -44,8 +50,25 @@ class LongRun:
     def admit(self, candidates: Sequence[Candidate]) -> None:
         for each in candidates:
             if each.settles is None:
-                each.settles = never_renewed(each.scenario) == self.ageing and _can_run(each, self.span)
+                each.settles = not self._has_processes and self._can_settle(each)
                 self.all_settle &= each.settles
+
+    def _can_settle(self, candidate: Candidate) -> bool:
+        ageing = never_renewed(candidate.scenario)
+        if ageing == self.ageing:  # a vehicle's own wear speeds up every element, and so moves the gaps too
+            wears = not self._retired_at and ageing.keys() & candidate.scenario.fleet.keys()
+            return not wears and _can_run(candidate, self.span)
+        return bool(self._retired_at) and self._outlives(candidate)
+
+    def _outlives(self, candidate: Candidate) -> bool:
+        """Where the question is when to retire, never must be judged by what very old vehicles cost."""
+        hours = self.span.hours if self.ageing else max(_OUTLIVES * self._retired_at, BEYOND_PLANNING)
+        for halvings in range(_MOST_DOUBLINGS + 1):
+            candidate.own_span = replace(self.span, hours=hours / 2**halvings, rising=True)
+            if _can_run(candidate, self.span):
+                return True
+        candidate.own_span = None
+        return False
 
     def spans_of(self, candidate: Candidate) -> list[Span]:
         """All that it must be simulated over."""
@@ -89,7 +112,8 @@ class LongRun:
             each.settles = self.all_settle = False
 
     def _drifts(self, candidates: Sequence[Candidate]) -> dict[Candidate, float]:
-        return {each: moved for each in candidates[1:] if (moved := self._drift(each, candidates[0]))}
+        steady = [each for each in candidates if not each.own_span]
+        return {each: moved for each in steady[1:] if (moved := self._drift(each, steady[0]))}
 
     def _drift(self, candidate: Candidate, other: Candidate | None) -> float:
         """How far its gap to another, or else its own cost, is still moving. 0 if too little to matter."""
@@ -98,6 +122,13 @@ class LongRun:
         costs = [sign * sample.mean(LONG_RUN_COST, count) for sample, sign in signs.items()]
         moved = drift(signs, count)
         return moved if moved > max(_DRIFT_OF_COST * costs[0], _DRIFT_OF_GAP * abs(sum(costs)) * bool(other)) else 0.0
+
+
+def _longest_varied_life(scenarios: Sequence[Scenario]) -> float:
+    """The longest that any keeps a type of vehicle whose life they differ on, short of for good. Or else 0."""
+    kinds = {name for each in scenarios for name in each.fleet}
+    lives = [{vehicle_life(each, each.fleet[name]) for each in scenarios if name in each.fleet} for name in kinds]
+    return max((life for each in lives if len(each) > 1 for life in each if life < math.inf), default=0.0)
 
 
 def _first_span(scenarios: Sequence[Scenario], may_stretch: bool) -> Span:

@@ -1,15 +1,18 @@
 """Some consecutive replications, boiled down by the worker that ran them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fleetrel.engines.on_simpy import UserProcess
 from fleetrel.experiments.estimation.details import Details
 from fleetrel.experiments.estimation.intervals import FEW_EVENTS
 from fleetrel.experiments.estimation.long_run import Weights
+from fleetrel.experiments.estimation.metrics import split_figure
+from fleetrel.experiments.estimation.own_metrics import RECORDED
 from fleetrel.experiments.estimation.totals import (
     constants_of,
     costs_by_name,
@@ -23,6 +26,12 @@ from fleetrel.sensors.sources import Floats
 
 Key = str | tuple[str, ...]
 """A total's name, or a key of `costs_by_name`."""
+Records = Sequence[Mapping[str, float]]
+"""For each replication, what the user's processes recorded. Empty where there are none."""
+RETIRED = "retired"
+"""A replication's retirements, counted and not yearly."""
+_PLAIN_MEANS = ("met_days", "shortfall_hours")  # which steps don't have, so the long run gives their mean a year
+_YEARLY_CONSTANTS = ("vehicle_hours", "rise_days")
 _SET_SPACING = 2**32  # between the replication numbers of one parameter set and the next
 
 
@@ -37,6 +46,8 @@ class Batch:
     totals: dict[Key, Floats]
     first_failures: dict[tuple[str, str], NDArray[np.intp]]
     """By element and mode, the replication in which each of the first few failures fell."""
+    failures: dict[tuple[str, str], float]
+    """Likewise, their number."""
     events: float
     """The failures, replacements and services in all of them."""
     step_costs: Floats | float
@@ -55,48 +66,59 @@ class Recipe:
     """Further totals, named like `elements.engine.failures`."""
     weights: Weights | None = None
     """With these, the totals are yearly figures."""
+    processes: tuple[UserProcess, ...] = ()
 
     def run(
-        self, replicate: Callable[[Model, range], Floats], models: Sequence[Model], sets: int, span: range
+        self,
+        replicate: Callable[[Model, range], tuple[Floats, Records]],
+        models: Sequence[Model],
+        sets: int,
+        span: range,
     ) -> Batch:
         """Run the replications at the places in `span`. `models` are those of the first places, one for each set."""
         blocks = []
         for place, model in zip(span, models, strict=False):
             start = self.first + place % sets * _SET_SPACING + place // sets
             blocks.append(replicate(model, range(start, start + len(range(place, span.stop, sets)))))
-        rows = blocks[0] if sets == 1 else np.empty((len(span), models[0].layout.size))
-        for offset, block in enumerate(blocks if sets > 1 else ()):
+        rows = blocks[0][0] if sets == 1 else np.empty((len(span), models[0].layout.size))
+        for offset, (block, _) in enumerate(blocks if sets > 1 else ()):
             rows[offset::sets] = block
-        return self._boil_down(models[0], rows, span.start)
+        records = [blocks[i % sets][1][i // sets] for i in range(len(span))] if self.processes else []
+        return self._boil_down(models[0], rows, records, span.start)
 
-    def _boil_down(self, model: Model, rows: Floats, start: int) -> Batch:
-        totals = totals_of(model, rows)
-        events = sum(float(totals[name].sum()) for name in ("failures", "planned_replacements", "services"))
-        failures = {mode: start + _places(counts) for mode, counts in failures_by_mode(model, rows).items()}
-        kept: dict[Key, Floats] = {}
-        if self.weights:
-            kept |= self.weights.yearly_totals(model, rows, totals["present_cost"]).items()
+    def _boil_down(self, model: Model, rows: Floats, records: Records, start: int) -> Batch:
+        totals, modes = totals_of(model, rows), failures_by_mode(model, rows)
+        own = self._own_totals(model, rows, records)
+        kept: dict[Key, Floats] = {RETIRED: totals["retirements"]}
+        if weights := self.weights:
+            means = own | {name: totals[name] for name in _PLAIN_MEANS}
+            kept |= ((name, values / weights.years) for name, values in means.items())
+            kept |= weights.yearly_totals(model, rows, totals["present_cost"]).items()
             kept["up_hours"] = self.constants(model)["vehicle_hours"] - kept["downtime_hours"]
-            return Batch(kept, failures, events, step_totals(model, rows)["cost"].sum(axis=0), None)
-        kept |= totals.items()
-        if self.keep is Keep.COSTS:
-            kept |= costs_by_name(model, rows).items()
-        for name in self.figures:
-            section, subject, figure = split_figure(name)
-            kept[name] = subject_totals(model, rows, figure).get((section, subject), np.zeros(len(rows)))
-        return Batch(kept, failures, events, 0.0, Details.of(model, rows, start) if self.keep is Keep.DETAILS else None)
+        else:
+            kept |= (totals | own).items()
+            kept |= costs_by_name(model, rows).items() if self.keep is Keep.COSTS else ()
+        return Batch(
+            totals=kept,
+            first_failures={mode: start + _places(counts) for mode, counts in modes.items()},
+            failures={mode: float(counts.sum()) for mode, counts in modes.items()},
+            events=sum(float(totals[name].sum()) for name in ("failures", "planned_replacements", "services")),
+            step_costs=step_totals(model, rows)["cost"].sum(axis=0) if weights else 0.0,
+            details=Details.of(model, rows, start) if self.keep is Keep.DETAILS else None,
+        )
+
+    def _own_totals(self, model: Model, rows: Floats, records: Records) -> dict[str, Floats]:
+        """Those of `figures`, and those that processes recorded."""
+        wanted = {name: split_figure(name) for name in self.figures}
+        by_figure = {figure: subject_totals(model, rows, figure) for figure in {each[2] for each in wanted.values()}}
+        found = {name: by_figure[each[2]].get(each[:2], np.zeros(len(rows))) for name, each in wanted.items()}
+        names = {name for each in records for name in each}
+        return found | {RECORDED + name: np.array([each.get(name, 0.0) for each in records]) for name in names}
 
     def constants(self, model: Model) -> dict[str, float]:
         """The totals that are the same in every replication."""
-        constants = constants_of(model)
-        return {"vehicle_hours": constants["vehicle_hours"] / constants["years"]} if self.weights else constants
-
-
-def split_figure(name: str) -> tuple[str, str, str]:
-    """The section, name and metric in `elements.engine.failures`. The name may itself hold dots."""
-    section, _, rest = name.partition(".")
-    subject, _, figure = rest.rpartition(".")
-    return section, subject, figure
+        totals = constants_of(model)
+        return {name: totals[name] / totals["years"] for name in _YEARLY_CONSTANTS} if self.weights else totals
 
 
 def _places(counts: Floats) -> NDArray[np.intp]:

@@ -27,13 +27,14 @@ Window = tuple[float, float]
 
 
 def real_rate(scenario: Scenario) -> float:
-    """The effective yearly rate at which costs in today's money are discounted."""
-    return scenario.costs.discount_rate
+    """The effective yearly rate at which costs in today's money are discounted. 0 where prices rise faster."""
+    return max((1 + scenario.costs.discount_rate) / (1 + scenario.costs.inflation) - 1, 0.0)
 
 
 def lengthened(scenario: Scenario, hours: float, step: float) -> Scenario:
-    """The scenario over another horizon. Its costs must be in today's money, and discounted at `real_rate`."""
-    return scenario.edit({"horizon": f"{hours:.8f} h", "timeline_step": f"{step:.8f} h"})
+    """The scenario over another horizon, with its costs in today's money and discounted at `real_rate`."""
+    money = {"costs.inflation": 0, "costs.discount_rate": real_rate(scenario)} if scenario.costs.inflation else {}
+    return scenario.edit({"horizon": f"{hours:.8f} h", "timeline_step": f"{step:.8f} h", **money})
 
 
 @dataclass(frozen=True)
@@ -44,10 +45,15 @@ class Span:
     steps: int
     for_good: bool = True
     """False where the vehicles are kept only this long."""
+    aligned: bool = True
+    """Whether each scenario's run is rounded to whole cycles of its own."""
+    rising: bool = False
+    """Whether the cost is known to go on rising, so that its drift tells nothing."""
 
     def lengthen(self, scenario: Scenario) -> tuple[Scenario, "Weights"]:
         """The scenario to simulate, and the weights for its steps."""
-        step, windows = self._windows(fixed_cycle(scenario)) if self.for_good else (self.hours / self.steps, [])
+        cycle = fixed_cycle(scenario) if self.aligned else 0.0
+        step, windows = self._windows(cycle) if self.for_good else (self.hours / self.steps, [])
         count = round(windows[0][1] / step) if windows else self.steps
         edges, force = step * np.arange(count + 1) / YEAR, math.log1p(real_rate(scenario))
         discounts = -np.diff(np.exp(-force * edges)) / (force * np.diff(edges)) if force else np.ones(count)
@@ -68,7 +74,7 @@ class Span:
         step = max(self.hours, 3 * cycle) / self.steps
         step = cycle / math.ceil(cycle / step) if clockwork else step
         unit, windows = cycle if clockwork else step, []
-        for hours in (self.hours, self.hours / 2):
+        for hours in (self.hours, self.hours if self.rising else self.hours / 2):
             start = step * round(_BURN_IN * hours / step)
             windows.append((start, start + unit * max(round((hours - start) / unit), 2)))
         return step, windows

@@ -31,6 +31,8 @@ class Metric:
     """Whether it is a yearly figure from a run that goes on past the horizon."""
     formula: Callable[[Any], float] | None = None
     """For a user's own metric: a function of the others."""
+    may_use_records: bool = False
+    """Whether those include what the user's processes record."""
 
     @property
     def is_cost(self) -> bool:
@@ -40,6 +42,11 @@ class Metric:
     @property
     def numerator(self) -> str:
         return self.top or self.name
+
+    @property
+    def totals(self) -> tuple[str, ...]:
+        """Those that it is made of."""
+        return (self.numerator, self.bottom) if self.bottom else (self.numerator,)
 
     @property
     def most(self) -> float:
@@ -117,6 +124,11 @@ METRICS = {metric.name: metric for metric in (
 )} | _COUNTED
 # fmt: on
 LONG_RUN_COST = METRICS["long_run_cost"]
+SECTIONS = ("elements", "services")
+_OF_SUBJECTS = {
+    "failed_hours": Metric("failed_hours", "Time failed", "h", "calendar hours dead, or with a deferred failure open"),
+    **{name: Metric(name, each.label, each.unit, each.meaning) for name, each in declared_in(SubjectAccount).items()},
+}
 HORIZON_METRICS = {name: metric for name, metric in METRICS.items() if not metric.long_run}
 
 
@@ -128,8 +140,16 @@ def find_metric(name: str, known: Mapping[str, Metric] = METRICS) -> Metric:
 
 def metric_named(name: str) -> Metric:
     """A built-in metric, or what its name tells of another: `elements.engine.failures`, or a user's own."""
-    subject, _, figure = name.partition(".")[2].rpartition(".")
-    if subject and figure in METRICS:
-        whole = METRICS[figure]
-        return replace(whole, name=name, label=f"{whole.label} of {subject}", meaning=f"that of {subject} alone")
-    return METRICS.get(name) or Metric(name, name, "", "a function of the other metrics' estimates", signed=True)
+    section, subject, figure = split_figure(name)
+    if section in SECTIONS and subject and (whole := METRICS.get(figure) or _OF_SUBJECTS.get(figure)):
+        top, *bottom = (f"{section}.{subject}.{total}" for total in whole.totals)
+        label, meaning = f"{whole.label} of {subject}", f"that of {subject} alone"
+        return replace(whole, name=name, label=label, meaning=meaning, top=top, bottom=next(iter(bottom), None))
+    return METRICS.get(name) or Metric(name, name, "", "one of your own", signed=True)
+
+
+def split_figure(name: str) -> tuple[str, str, str]:
+    """The section, name and metric in `elements.engine.failures`. The name may itself hold dots."""
+    section, _, rest = name.partition(".")
+    subject, _, figure = rest.rpartition(".")
+    return section, subject, figure

@@ -5,15 +5,15 @@ which reaches further. That excess, at the size of one such failure, is added in
 """
 
 import math
-import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from scipy import special
 
+from fleetrel.experiments.estimation.event_sizes import services_tending
 from fleetrel.scenario import Scenario, paths
-
-_MONEY = re.compile("price|cost")
+from fleetrel.scenario.values.natures import Nature
+from fleetrel.scenario.values.settings import key_at
 
 
 class RareEvent(NamedTuple):
@@ -49,13 +49,32 @@ def net_events(
 
 def cause_of(scenario: Scenario, element: str) -> str:
     """All that bears on when an element fails, but for how much the vehicles run."""
-    written = paths.settings(paths.lookup(scenario.document, f"elements.{element}"))
-    own = {path: value for path, value in written.items() if not _MONEY.search(path) and "stock" not in path}
-    tending = [
-        (service.every, task.inspects.get(element), task.rejuvenates.get(element), element in task.replaces)
-        for name, service in scenario.services.items()
-        for task in (scenario.services[done] for done in scenario.done_by(name))
-        if element in (*task.replaces, *task.inspects, *task.rejuvenates)
+    causes = [element]
+    causes += [k for k, e in scenario.elements.items() if any(element in m.damages for m in e.failure_modes.values())]
+    keys = [(_unpriced_keys(scenario, name), care_of(scenario, name), scenario.monthly_wear(name)) for name in causes]
+    types = [
+        (v.speed, v.starting_age, v.roster, v.condition, v.retire_at, v.wear_per_year)
+        for v in scenario.owners_of(element)
     ]
-    types = [(v.speed, v.starting_age, v.roster) for v in scenario.fleet.values() if element in scenario.elements_of(v)]
-    return repr((own, tending, types, scenario.conditions, scenario.horizon.value))
+    return repr((keys, types, scenario.conditions, scenario.horizon.value))
+
+
+def care_of(scenario: Scenario, element: str) -> list[object]:
+    """What services do to an element, how often, and on which vehicle types."""
+    return [
+        (
+            (service.every, service.at, service.dates, service.fixed),
+            (task.inspections.get(element), task.rejuvenates.get(element), element in task.replaces),
+            [name for name, v in scenario.fleet.items() if any(s is service for s in scenario.services_of(v).values())],
+        )
+        for task, service in services_tending(scenario, element)
+    ]
+
+
+def _unpriced_keys(scenario: Scenario, element: str) -> dict[str, object]:
+    written = paths.settings(paths.lookup(scenario.document, f"elements.{element}"))
+    return {
+        path: value
+        for path, value in written.items()
+        if key_at(f"elements.any.{path}").nature is not Nature.PRICE and not path.endswith(".stock")
+    }

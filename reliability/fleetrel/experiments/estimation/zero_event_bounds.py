@@ -1,39 +1,22 @@
-"""What could happen in a scenario, and how large one such event would be, should a run never see it."""
+"""What could happen in a scenario, should a run never see it."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import reduce
-from operator import or_
 
+from fleetrel.experiments.estimation.event_sizes import Possible, Sizer
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.checks import workload
-from fleetrel.scenario.keys.elements import OPTIONS, Element, FailureMode
-from fleetrel.scenario.keys.sections import VehicleType
+from fleetrel.scenario.keys.elements import RETIRE, Element, FailureMode
 from fleetrel.scenario.values import natures
 from fleetrel.scenario.values.measures import Measure
 from fleetrel.scenario.values.units import WEEK, Clock, Quantity
 
+__all__ = ["WRITE_OFF", "Possible", "effect_on_totals", "has_chance", "possible_events", "possible_failures"]
+
 Subject = tuple[str, str]
 """A section, "elements" or "services", and a name in it."""
-
-
-@dataclass(frozen=True)
-class Possible:
-    """The size of one event. Counts are 1 or 0."""
-
-    failures: float = 0.0
-    road_calls: float = 0.0
-    planned_replacements: float = 0.0
-    services: float = 0.0
-    downtime_hours: float = 0.0
-    cost: float = 0.0
-
-    def __or__(self, other: "Possible") -> "Possible":
-        return Possible(*map(max, vars(self).values(), vars(other).values()))
-
-    @classmethod
-    def largest(cls, events: Iterable["Possible"]) -> "Possible":
-        return reduce(or_, events, cls())
+WRITE_OFF = " write-off"
+"""Stands among an element's modes for any of its failures that retires the vehicle."""
 
 
 def possible_events(scenario: Scenario) -> dict[Subject, Possible]:
@@ -55,9 +38,10 @@ def possible_failures(scenario: Scenario) -> dict[tuple[str, str], Possible]:
 
 def effect_on_totals(scenario: Scenario, event: Possible) -> dict[str, float]:
     """By total, how far one event moves it."""
-    hours, shop, sizes = event.downtime_hours, scenario.workshop, scenario.sizes
+    hours, vehicles = event.downtime_hours, sum(scenario.sizes.values())
     visit = max(event.failures, event.planned_replacements, event.services)
-    queues = 0 < (shop.bays or 0) < sum(sizes.values()) or not shop.open.always
+    shops = scenario.all_workshops.values()
+    queues = any(0 < (shop.bays or 0) < vehicles or shop.counted or not shop.open.always for shop in shops)
     return vars(event) | {
         "visits": visit,
         "unstopped": event.failures,
@@ -91,48 +75,46 @@ class _Reach:
     def outlasts(self, life: Measure, factor: float) -> bool:
         return bool(factor * life.scale * life.sensor.table.starts[0] < self.clocks[life.clock])
 
+    def can_retire(self, mode: FailureMode) -> bool:
+        """Not where an earlier rule holds at every age that can be reached."""
+        for rule in mode.rules:
+            if RETIRE in rule.do:
+                return True
+            by_age = rule.max_repairs is None and not rule.if_in_stock
+            if by_age and not self.meets((*rule.max_age, *rule.max_vehicle_age)):
+                break
+        return False
+
 
 def _events(scenario: Scenario) -> Iterator[tuple[Subject, str | None, Possible]]:
     """Each event's subject, its mode if it is a failure, and its size. With no chance, what didn't happen can't."""
-    conditions = scenario.conditions.values()
-    interval_factor = min((each.interval_factor for each in conditions), default=1.0)
-    life_factor = min((each.life_factor for each in conditions), default=1.0)
+    interval_factor = min((each.interval_factor for each in scenario.conditions.values()), default=1.0)
     for type_name, vehicle in scenario.fleet.items() if has_chance(scenario) else ():
-        reach, services = _Reach.of(scenario, type_name), scenario.services_of(vehicle)
+        reach, sizer = _Reach.of(scenario, type_name), Sizer(scenario, vehicle)
+        services, elements = scenario.services_of(vehicle), scenario.elements_of(vehicle)
         tasks = [scenario.services[done] for name in services for done in scenario.done_by(name)]
-        tended = {name for service in tasks for name in (*service.replaces, *service.inspects)}
-        for name, element in scenario.elements_of(vehicle).items():
-            shortest = life_factor * min([*(element.refurbished.life_factors if element.refurbished else ()), 1.0])
-            if any(reach.outlasts(life, shortest) for life in element.lives):
-                for mode_name, mode in element.failure_modes.items():
-                    if mode.share:
-                        yield ("elements", name), mode_name, _job_size(scenario, vehicle, element, mode)
+        tended = {name for service in tasks for name in (*service.replaces, *service.inspections)}
+        failing = {name for name, element in elements.items() if _can_fail(scenario, name, element, reach)}
+        failing |= {hit for name in failing for mode in elements[name].failure_modes.values() for hit in mode.damages}
+        for name, element in elements.items():
+            for mode_name, mode in element.failure_modes.items():
+                if name in failing and mode.share:
+                    yield ("elements", name), mode_name, sizer.failure(name, mode)
+                    if reach.can_retire(mode):
+                        yield ("elements", name), WRITE_OFF, sizer.write_off()
             if element.at_visit or name in tended or reach.meets((*element.replace_at, *element.opportunity_at)):
-                yield ("elements", name), None, _job_size(scenario, vehicle, element, None)
+                yield ("elements", name), None, sizer.replacement(element)
         for name, service in services.items():
-            if reach.meets(service.every, interval_factor * (1 - service.early)):
-                hours = service.time.mean
-                cost = _cost(scenario, service.price, hours)
-                yield ("services", name), None, Possible(services=1, downtime_hours=hours, cost=cost)
+            if service.dates or reach.meets(service.interval, interval_factor * (1 - service.early)):
+                yield ("services", name), None, sizer.service(service)
 
 
-def _job_size(scenario: Scenario, vehicle: VehicleType, element: Element, mode: FailureMode | None) -> Possible:
-    """One failure in this mode, or with None one planned replacement, by the dearest and slowest option."""
-    options = [option for name in OPTIONS if (option := getattr(element, name))]
-    price, hours = max(option.price for option in options), max(option.time.mean for option in options)
-    if mode is None:
-        return Possible(planned_replacements=1, downtime_hours=hours, cost=_cost(scenario, price, hours))
-    towed = mode.effect == "road_call"
-    supplies = [getattr(option, key, None) for option in options for key in ("lead_time", "turnaround")]
-    hours += max([towed * vehicle.road_call.time.mean, *(wait.mean for wait in supplies if wait)])
-    hours += (WEEK - scenario.workshop.open.weekly_hours) / 7
-    cost = _cost(scenario, price + mode.cost + towed * vehicle.road_call.cost, hours)
-    return Possible(failures=1, road_calls=towed, downtime_hours=min(hours, scenario.horizon.value), cost=cost)
-
-
-def _cost(scenario: Scenario, price: float, hours: float) -> float:
-    rates = scenario.costs
-    return price + hours * (rates.labour_per_hour + rates.downtime_per_hour + rates.shortfall_per_hour)
+def _can_fail(scenario: Scenario, name: str, element: Element, reach: _Reach) -> bool:
+    shortest = min((each.life_factor for each in scenario.conditions.values()), default=1.0)
+    shortest *= min([*(element.refurbished.life_factors if element.refurbished else ()), 1.0])
+    shortest /= max(*scenario.monthly_wear(name), 1.0)
+    wears_faster = any(vehicle.wear_per_year for vehicle in scenario.owners_of(name))
+    return wears_faster or any(reach.outlasts(life, shortest) for life in element.lives)
 
 
 def has_chance(scenario: Scenario) -> bool:

@@ -12,11 +12,14 @@ from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any, TypedDict
+from typing import Any
+
+import numpy as np
 
 from fleetrel.engines import EngineName, choose_engine, get_engine
+from fleetrel.engines.on_simpy import run_depot
 from fleetrel.errors import InputError, SimulationError
-from fleetrel.experiments.estimation.batches import Batch, Recipe
+from fleetrel.experiments.estimation.batches import Batch, Recipe, Records
 from fleetrel.experiments.estimation.samples import Sample
 from fleetrel.experiments.execution.interrupts import Interruption, leave_ctrl_c_to_parent
 from fleetrel.model.setup import Model
@@ -25,7 +28,7 @@ from fleetrel.sensors.sources import Floats
 DEFAULT_SEED = 1
 MOST_REPLICATIONS = 10_000_000
 MOST_EVENTS = 2e10  # in one call, compiled: about an hour
-_SIMPY_SLOWDOWN = 100
+SIMPY_SLOWDOWN = 100
 _BATCH_EVENTS = 400_000
 _BATCH_FIGURES = 300_000
 _WORTH_THREADS = 100_000  # compiled events
@@ -33,20 +36,6 @@ _WORTH_PROCESSES = 150_000  # events on SimPy, to pay for starting them
 
 Progress = Callable[[str, float, float], None]
 """Told the stage of a study, and how many of its replications are done, of how many."""
-
-
-class Options(TypedDict, total=False):
-    """What every study accepts."""
-
-    seed: int | None
-    engine: str
-    """auto, simpy or compiled."""
-    jobs: int | None
-    """How many cores to use. Default: all."""
-    scheduler: str | None
-    """The address of a Dask cluster's scheduler."""
-    confidence: float
-    progress: Progress | None
 
 
 class _Halt(threading.Event):
@@ -93,7 +82,7 @@ class Runner:
 
     def effort(self, sample: Sample) -> float:
         """A replication's work, counted in compiled events."""
-        return sample.effort * (_SIMPY_SLOWDOWN if self.engine == "simpy" or sample.model.needs_python else 1)
+        return sample.effort * (SIMPY_SLOWDOWN if self.engine == "simpy" or sample.model.needs_python else 1)
 
     def affordable(self, events: float, samples: Sequence[Sample]) -> int:
         """How many replications of each of these take as long as so many compiled events."""
@@ -154,13 +143,15 @@ class Runner:
                 raise
 
     def _can_send(self, jobs: list["_Job"]) -> bool:
-        """A policy that holds a lock, a file or a connection can't be pickled, so its replications stay here."""
+        """A function that holds a lock, a file or a connection can't be pickled, so its replications stay here."""
         from joblib import wrap_non_picklable_objects
 
         try:
-            pickle.dumps(wrap_non_picklable_objects({job.models[0] for job in jobs if job.models[0].needs_python}))
+            pickle.dumps(wrap_non_picklable_objects(({job.models[0] for job in jobs}, jobs[0].recipe.processes)))
         except Exception as error:  # pickling runs the user's own code
-            logging.getLogger("fleetrel").warning(f"A policy can't be sent to workers ({error}), so one core runs it.")
+            logging.getLogger("fleetrel").warning(
+                f"A policy or process can't be sent to workers ({error}), so one core runs it."
+            )
             self.jobs, self.scheduler = 1, None
         return self.jobs != 1 or bool(self.scheduler)
 
@@ -185,7 +176,7 @@ def require_whole(name: str, value: object, least: int, most: int) -> int:
 
 
 def _batches(sample: Sample, count: int, engine: EngineName) -> Iterator[range]:
-    events = _BATCH_EVENTS / (_SIMPY_SLOWDOWN if engine == "simpy" else 1)
+    events = _BATCH_EVENTS / (SIMPY_SLOWDOWN if engine == "simpy" else 1)
     size = math.ceil(min(events / sample.effort, _BATCH_FIGURES / sample.model.layout.size))
     return (range(start, min(start + size, count)) for start in range(sample.count, count, size))
 
@@ -205,11 +196,20 @@ class _Job:
     def run(self) -> Batch:
         return self.recipe.run(self._replicate, self.models, self.sets, self.span)
 
-    def _replicate(self, model: Model, replications: range) -> Floats:
-        rows = get_engine(self.engine).replicate(model, self.seed, replications, self.halt.is_set)
-        if len(rows) < len(replications):
+    def _replicate(self, model: Model, replications: range) -> tuple[Floats, Records]:
+        if self.recipe.processes:
+            rows, records = zip(*(self._beside_processes(model, each) for each in replications), strict=True)
+            return np.array(rows), records
+        figures = get_engine(self.engine).replicate(model, self.seed, replications, self.halt.is_set)
+        if len(figures) < len(replications):
             raise InterruptedError
-        return rows
+        return figures, ()
+
+    def _beside_processes(self, model: Model, replication: int) -> tuple[list[float], dict[str, float]]:
+        if self.halt.is_set():
+            raise InterruptedError
+        depot = run_depot(model, self.seed, replication, processes=self.recipe.processes)
+        return depot.fleet.books.figures(), dict(depot.recorded)
 
 
 def _is_from_cluster(error: Exception) -> bool:

@@ -8,7 +8,7 @@ from fleetrel.errors import InputError
 from fleetrel.experiments.estimation.estimates import estimate
 from fleetrel.experiments.estimation.metrics import METRICS, Metric
 from fleetrel.experiments.estimation.samples import Sample
-from fleetrel.experiments.execution.runner import MOST_REPLICATIONS, Runner, require_whole
+from fleetrel.experiments.execution.runner import MOST_REPLICATIONS, SIMPY_SLOWDOWN, Runner, require_whole
 
 DEFAULT_PRECISION = 0.01
 FIXED, REACHED, CAPPED, INTERRUPTED = "fixed count", "precision reached", "cap reached", "interrupted"
@@ -36,7 +36,8 @@ def require_share(name: str, value: object) -> None:
 
 def floor_for(samples: Sequence[Sample]) -> int:
     """The fewest replications whose spread is trusted: 200, or down to 10 where each is very large."""
-    return int(min(max(_FLOOR_EVENTS / max(sample.effort for sample in samples), 10), 200))
+    effort = max(sample.effort * (SIMPY_SLOWDOWN / 10 if sample.recipe.processes else 1) for sample in samples)
+    return int(min(max(_FLOOR_EVENTS / effort, 10), 200))
 
 
 def cap_for(runner: Runner, samples: Sequence[Sample], given: int | None) -> int:

@@ -1,7 +1,7 @@
 """What every result records about how it came to be."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -26,10 +26,15 @@ class About:
     """Why: fixed count, precision reached, cap reached, interrupted or workers lost."""
     confidence: float
     currency: str
+    distance_unit: str
+    """In which the scenario gives its distances: km or mi."""
+    processes: tuple[str, ...]
+    """The names of the user's own, which ran beside the fleet."""
     horizon: str
     years: float
     vehicles: int
     bays: int | None
+    """In all workshops. None where any has no limit."""
     document: dict[str, Any]
     """The scenario as written. Anything from Python stands as its name."""
     history: dict[str, Any] | None
@@ -39,10 +44,13 @@ class About:
     doubts: tuple[str, ...]
 
     @classmethod
-    def of(cls, scenario: Scenario, runner: Runner, replications: int, stopped: str) -> "About":
+    def of(
+        cls, scenario: Scenario, runner: Runner, replications: int, stopped: str, processes: Sequence[object]
+    ) -> "About":
         if runner.interrupted:
             stopped, why = (LOST, f"{runner.lost}, so ") if runner.lost else (INTERRUPTED, "")
             warnings.warn(f"interrupted: {why}this result is partial, from {replications} replications", stacklevel=4)
+        bays = [shop.bays for shop in scenario.all_workshops.values()]
         return cls(
             title=scenario.title,
             version=__version__,
@@ -52,10 +60,12 @@ class About:
             stopped=stopped,
             confidence=runner.confidence,
             currency=scenario.currency,
+            distance_unit=scenario.distance_unit,
+            processes=tuple(getattr(each, "__name__", type(each).__name__) for each in processes),
             horizon=str(scenario.horizon),
             years=scenario.horizon.value / YEAR,
             vehicles=sum(scenario.sizes.values()),
-            bays=scenario.workshop.bays,
+            bays=None if None in bays else sum(filter(None, bays)),
             document=plain(scenario.document),
             history=None if scenario.history is scenario else plain(scenario.history.document),
             inputs=pd.DataFrame(describe.inputs(scenario), columns=describe.InputRow._fields),

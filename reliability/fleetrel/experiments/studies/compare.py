@@ -3,11 +3,12 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
+from fleetrel.engines import EngineName
+from fleetrel.engines.on_simpy import UserProcess
 from fleetrel.errors import InputError
 from fleetrel.experiments.advice import findings
 from fleetrel.experiments.advice.aims import Aim, net_of_value_left
@@ -18,11 +19,11 @@ from fleetrel.experiments.estimation.batches import Keep
 from fleetrel.experiments.estimation.estimates import widened
 from fleetrel.experiments.estimation.intervals import Estimate, student_estimate
 from fleetrel.experiments.estimation.metrics import LONG_RUN_COST, METRICS, Metric
-from fleetrel.experiments.estimation.own_metrics import Formulas
+from fleetrel.experiments.estimation.own_metrics import Catalogue, Formulas
 from fleetrel.experiments.estimation.parameter_sets import LEAST_SETS, MOST_SETS
 from fleetrel.experiments.estimation.samples import Sample
 from fleetrel.experiments.execution import stopping
-from fleetrel.experiments.execution.runner import Options, Runner
+from fleetrel.experiments.execution.runner import Progress, Runner
 from fleetrel.experiments.frames.columns import WHOLE_FLEET
 from fleetrel.experiments.studies.about import About
 from fleetrel.experiments.studies.run import require_scenario
@@ -75,7 +76,13 @@ def compare(
     metrics: Formulas | None = None,
     precision: float | None = None,
     max_replications: int | None = None,
-    **options: Unpack[Options],
+    processes: Sequence[UserProcess] = (),
+    seed: int | None = None,
+    confidence: float = 0.95,
+    engine: EngineName = "auto",
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
 ) -> Comparison:
     """Rank strategies, and name the best where the evidence allows.
 
@@ -88,22 +95,28 @@ def compare(
         metrics: Metrics of your own, such as `{"cost_per_call": lambda r: r.cost / r.road_calls}`.
         precision: A gap below this share of the leader's value is a tie. Default: 0.25%.
         max_replications: Stop here even if the ranking isn't settled. Default: about a minute's work.
-        **options: The seed, engine and so on, as for every study.
+        processes: SimPy processes of your own, each a function of `(env, depot)`. What they record is a metric.
+        seed: Of the random numbers. Default: 1.
+        confidence: Of the intervals.
+        engine: auto, simpy or compiled. All give the same events.
+        jobs: How many cores to use. Default: all.
+        scheduler: The address of a Dask scheduler to run on.
+        progress: A function, told the stage, the replications done and their total.
     """
     stopping.require_plan(replications, precision, max_replications)
     named, tolerance = alternatives(scenario, strategies), precision or DEFAULT_TOLERANCE
     if len(scenarios := list(named.values())) < 2:
         raise InputError("there is nothing to compare; add strategies to the scenario, or give several")
-    aim = Aim.of(scenarios, metric, subject_to, metrics)
+    aim = Aim.of(Catalogue(scenarios, metrics, processes), metric, subject_to)
     small = sum(sum(expected_events(each, each.rosters).values()) for each in scenarios) < _SMALL_STUDY
-    with Runner(**options) as runner:
+    with Runner(seed, engine, jobs, scheduler, confidence, progress) as runner:
         sets = MOST_SETS if small else LEAST_SETS
         judge, members = Judge.of(runner, aim, scenarios, replications or max_replications, Keep.COSTS, sets)
         candidates = dict(zip(named, members, strict=True))
         judge.begin_horizon(members)
         ranking, stopped = rank(judge, candidates, replications, tolerance, max_replications)
         judge.finish_horizon(members, replications)
-        if aim.metric.is_cost and not aim.metric.long_run:
+        if aim.metric.is_cost and not aim.metric.long_run and not processes:
             judge.by(LONG_RUN_COST).settle(members, None, "Looking past the horizon")
     baseline, *others = candidates
     by_horizon, by_long_run = (_by_cost(ranking, each) for each in (METRICS["cost"], LONG_RUN_COST))
@@ -111,7 +124,7 @@ def compare(
     early, late, net_winner = (each.winner if each else None for each in (by_horizon, by_long_run, net))
     differ = early and late and early != late
     return Comparison(
-        about=About.of(scenarios[0], runner, ranking.most, stopped),
+        about=About.of(scenarios[0], runner, ranking.most, stopped, processes),
         scenario=scenarios[0],
         **findings.advice_fields(judge, candidates),
         baseline=baseline,

@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
+from fleetrel.engines import EngineName
+from fleetrel.engines.on_simpy import UserProcess
 from fleetrel.errors import InputError
 from fleetrel.experiments.advice.findings import metric_frame
 from fleetrel.experiments.estimation.batches import Keep, Recipe
@@ -17,7 +18,7 @@ from fleetrel.experiments.estimation.own_metrics import Catalogue, Formulas
 from fleetrel.experiments.estimation.samples import Sample
 from fleetrel.experiments.estimation.zero_event_bounds import has_chance
 from fleetrel.experiments.execution import stopping
-from fleetrel.experiments.execution.runner import Options, Runner
+from fleetrel.experiments.execution.runner import Progress, Runner
 from fleetrel.experiments.frames import breakdowns, distributions, over_time
 from fleetrel.experiments.frames.columns import Estimates
 from fleetrel.experiments.studies import fits
@@ -76,7 +77,13 @@ def run(
     precision: float | None = None,
     metrics: Sequence[str] | Formulas = (),
     max_replications: int | None = None,
-    **options: Unpack[Options],
+    processes: Sequence[UserProcess] = (),
+    seed: int | None = None,
+    confidence: float = 0.95,
+    engine: EngineName = "auto",
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
 ) -> Result:
     """Simulate a scenario so many times, or until its main metrics are known well enough.
 
@@ -87,25 +94,32 @@ def run(
         metrics: The names of the metrics that the precision applies to; by default, cost and unavailability. Or
             metrics of your own to add, such as `{"cost_per_call": lambda r: r.cost / r.road_calls}`.
         max_replications: Stop here even if the precision isn't reached. Default: about a minute's work.
-        **options: The seed, engine and so on, as for every study.
+        processes: SimPy processes of your own, each a function of `(env, depot)`. What they record is a metric.
+        seed: Of the random numbers. Default: 1.
+        confidence: Of the intervals.
+        engine: auto, simpy or compiled. All give the same events.
+        jobs: How many cores to use. Default: all.
+        scheduler: The address of a Dask scheduler to run on.
+        progress: A function, told the stage, the replications done and their total.
     """
     stopping.require_plan(replications, precision, max_replications)
-    catalogue = Catalogue([require_scenario(scenario)], metrics if isinstance(metrics, Mapping) else None)
+    catalogue = Catalogue([require_scenario(scenario)], metrics if isinstance(metrics, Mapping) else None, processes)
     targets = [catalogue.find(name) for name in ([metrics] if isinstance(metrics, str) else metrics)]
     targets = [each for each in targets if not each.formula]
     if any(each.long_run for each in targets):
         raise InputError("a run covers the horizon; long_run_cost comes from compare, sweep, optimize and sensitivity")
-    sample = Sample(scenario, Recipe(Keep.DETAILS, figures=catalogue.figures))
-    with Runner(**options) as runner:
+    sample = Sample(scenario, Recipe(Keep.DETAILS, figures=catalogue.figures, processes=catalogue.processes))
+    with Runner(seed, engine, jobs, scheduler, confidence, progress) as runner:
         stopped = stopping.replicate(runner, [sample], replications, precision, targets, max_replications)
         count = stopping.require_some([sample])
+        catalogue.learn(sample.records)
         uncertainty = fits.spread_over_fits(runner, sample, catalogue.reported)
     assert sample.details is not None
-    confidence, model = runner.confidence, sample.model
+    model = sample.model
     found = Estimates(sample, sample.details, confidence)
     summary = metric_frame({name: estimate(sample, each, confidence) for name, each in catalogue.reported.items()})
     return Result(
-        about=About.of(scenario, runner, count, stopped),
+        about=About.of(scenario, runner, count, stopped, processes),
         scenario=scenario,
         summary=summary,
         replications=pd.DataFrame(

@@ -4,11 +4,13 @@ import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from fleetrel.engines import EngineName
+from fleetrel.engines.on_simpy import UserProcess
 from fleetrel.errors import InputError
 from fleetrel.experiments.advice import findings
 from fleetrel.experiments.advice.aims import Aim
@@ -19,9 +21,9 @@ from fleetrel.experiments.advice.ranking import Ranking, rank
 from fleetrel.experiments.estimation.estimates import difference, widened
 from fleetrel.experiments.estimation.intervals import Estimate, student_estimate
 from fleetrel.experiments.estimation.long_run import Span
-from fleetrel.experiments.estimation.own_metrics import Formulas
+from fleetrel.experiments.estimation.own_metrics import Catalogue, Formulas
 from fleetrel.experiments.execution import stopping
-from fleetrel.experiments.execution.runner import Options, Runner
+from fleetrel.experiments.execution.runner import Progress, Runner
 from fleetrel.experiments.studies.about import About
 from fleetrel.experiments.studies.compare import DEFAULT_TOLERANCE, alternatives
 from fleetrel.scenario import BASELINE, Scenario, ScenarioError
@@ -59,7 +61,13 @@ def sensitivity(
     precision: float | None = None,
     change: float = 0.2,
     inputs: Sequence[str] | None = None,
-    **options: Unpack[Options],
+    processes: Sequence[UserProcess] = (),
+    seed: int | None = None,
+    confidence: float = 0.95,
+    engine: EngineName = "auto",
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
 ) -> Sensitivity:
     """Move each input down and up by a share, one at a time, on common random numbers.
 
@@ -74,13 +82,20 @@ def sensitivity(
         precision: That of the ranking with no input changed.
         change: The share by which to move each input. A law is stretched whole.
         inputs: Dotted paths. Default: all prices, rates, laws, shapes, intervals and chances.
-        **options: The seed, engine and so on, as for every study.
+        processes: SimPy processes of your own, each a function of `(env, depot)`. What they record is a metric.
+        seed: Of the random numbers. Default: 1.
+        confidence: Of the intervals.
+        engine: auto, simpy or compiled. All give the same events.
+        jobs: How many cores to use. Default: all.
+        scheduler: The address of a Dask scheduler to run on.
+        progress: A function, told the stage, the replications done and their total.
     """
     stopping.require_plan(replications, precision)
     stopping.require_share("change", change)
     named = alternatives(scenario, None)
-    aim, moved = Aim.of(list(named.values()), metric, subject_to, metrics), _moved_inputs(scenario, inputs, change)
-    with Runner(**options) as runner:
+    aim = Aim.of(Catalogue(list(named.values()), metrics, processes), metric, subject_to)
+    moved = _moved_inputs(scenario, inputs, change)
+    with Runner(seed, engine, jobs, scheduler, confidence, progress) as runner:
         judge, members = Judge.of(runner, aim, list(named.values()), replications)
         nominal = dict(zip(named, members, strict=True))
         cap = min(max(runner.affordable(_EVENTS, judge.samples(members)), 10), 100_000)
@@ -95,7 +110,9 @@ def sensitivity(
         tested = _worth_testing(scenario, swings, inputs) if len(ranking.allowed) > 1 else []
         overturns = _overturns(ranking, {key: each for key, each in moved.items() if key[0] in tested}, replications)
     return Sensitivity(
-        about=About.of(scenario, runner, count or ranking.count, stopped if replications else stopping.FIXED),
+        about=About.of(
+            scenario, runner, count or ranking.count, stopped if replications else stopping.FIXED, processes
+        ),
         scenario=scenario,
         **findings.advice_fields(judge, nominal),
         change=change,

@@ -4,10 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from typing import Any, Unpack
+from typing import Any
 
 import pandas as pd
 
+from fleetrel.engines import EngineName
+from fleetrel.engines.on_simpy import UserProcess
 from fleetrel.experiments.advice import findings
 from fleetrel.experiments.advice.aims import Aim
 from fleetrel.experiments.advice.candidates import Candidate
@@ -15,9 +17,9 @@ from fleetrel.experiments.advice.constraints import Constraints
 from fleetrel.experiments.advice.judge import Judge, envelope
 from fleetrel.experiments.advice.ranking import Ranking
 from fleetrel.experiments.estimation.intervals import Estimate
-from fleetrel.experiments.estimation.own_metrics import Formulas
+from fleetrel.experiments.estimation.own_metrics import Catalogue, Formulas
 from fleetrel.experiments.execution import stopping
-from fleetrel.experiments.execution.runner import Options, Runner
+from fleetrel.experiments.execution.runner import Progress, Runner
 from fleetrel.experiments.studies.about import About
 from fleetrel.experiments.studies.crossing import crossing
 from fleetrel.experiments.studies.grid import Grid, Point
@@ -38,6 +40,8 @@ class Sweep(findings.Advice):
     """Each strategy and setting for which the strategy keeps its own value, whatever the grid's."""
     frame: pd.DataFrame
     """One row for each strategy, grid point and metric. `allowed` is whether it meets the constraints and guards."""
+    differences: pd.DataFrame
+    """The same rows, less those of the first grid point, paired replication by replication."""
     tied: int
     """How many grid points can't be told from the best that is allowed."""
     break_evens: pd.DataFrame
@@ -56,7 +60,13 @@ def sweep(
     metrics: Formulas | None = None,
     precision: float | None = None,
     max_replications: int | None = None,
-    **options: Unpack[Options],
+    processes: Sequence[UserProcess] = (),
+    seed: int | None = None,
+    confidence: float = 0.95,
+    engine: EngineName = "auto",
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
 ) -> Sweep:
     """Run every combination of some settings' values, and find break-even values along each numeric setting.
 
@@ -70,16 +80,24 @@ def sweep(
         metrics: Metrics of your own, such as `{"cost_per_call": lambda r: r.cost / r.road_calls}`.
         precision: How far the metric's interval may reach at each point, as a share. Default: 1%.
         max_replications: Stop here even if the precision isn't reached. Default: about a minute's work.
-        **options: The seed, engine and so on, as for every study.
+        processes: SimPy processes of your own, each a function of `(env, depot)`. What they record is a metric.
+        seed: Of the random numbers. Default: 1.
+        confidence: Of the intervals.
+        engine: auto, simpy or compiled. All give the same events.
+        jobs: How many cores to use. Default: all.
+        scheduler: The address of a Dask scheduler to run on.
+        progress: A function, told the stage, the replications done and their total.
     """
     stopping.require_plan(replications, precision, max_replications)
     grid = Grid(require_scenario(scenario), vary, [against] if isinstance(against, str) else against)
     scenarios = [scenario, *map(grid.scenario_at, grid.points)]
-    aim, precision = Aim.of(scenarios, metric, subject_to, metrics), precision or stopping.DEFAULT_PRECISION
-    with Runner(**options) as runner:
+    aim = Aim.of(Catalogue(scenarios, metrics, processes), metric, subject_to)
+    precision = precision or stopping.DEFAULT_PRECISION
+    with Runner(seed, engine, jobs, scheduler, confidence, progress) as runner:
         judge, (written, *members) = Judge.of(runner, aim, scenarios, replications or max_replications)
         candidates, stopped = dict(zip(grid.points, members, strict=True)), stopping.FIXED
         judge.begin_horizon(members)
+        judge.examine([written], members[0].horizon.count, "Simulating")
         judge.settle([*members, written], replications and int(replications), "Simulating")
         count = stopping.require_some(judge.samples(members))
         if not replications:
@@ -93,15 +111,21 @@ def sweep(
             for place, (point, each) in enumerate(candidates.items())
             for row in findings.summary(judge, each).itertuples()
         ]
+        gaps = [
+            (*grid.labels(point), *row)
+            for point, each in candidates.items()
+            for row in findings.differences(judge, each, members[0]).itertuples()
+        ]
         tied = sum(not ranking.gap(name, ranking.allowed[0]).low > 0 for name in ranking.allowed[1:])
         break_evens = list(_BreakEvens(judge, grid, candidates, ranking.count, precision).find())
     return Sweep(
-        about=About.of(scenario, runner, ranking.count, stopped),
+        about=About.of(scenario, runner, ranking.count, stopped, processes),
         scenario=scenario,
         **findings.advice_fields(judge, {grid.name(point): each for point, each in candidates.items()}),
         units={path: numbers[0].suffix if numbers else None for path, numbers in grid.numbers.items()},
         held=tuple((name, path) for name in grid.strategies for path in vary if grid.holds(name, path)),
         frame=pd.DataFrame(rows, columns=["strategy", *grid.values, "metric", *Estimate._fields, "allowed"]),
+        differences=pd.DataFrame(gaps, columns=["strategy", *grid.values, "metric", *Estimate._fields]),
         tied=tied,
         break_evens=pd.DataFrame(break_evens, columns=_BREAK_EVEN_COLUMNS),
         constraints_as_written=findings.checks(judge, written),

@@ -39,5 +39,5 @@ def _any_better(track: Racetrack, points: list[Point], winner: Point) -> bool:
         track.margins(point, 0.5).likeliest >= 0 and track.gap(point, winner, 0.99).high < 0 for point in tried
     )
     for point in tried:
-        del track.candidates[point]
+        track.judge.field.remove(track.candidates.pop(point))
     return better

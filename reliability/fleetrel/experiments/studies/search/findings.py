@@ -25,6 +25,11 @@ class Findings:
         self.points = [point for point in track.candidates if track.count(point) > 1 or point == winner]
         self._allowed = {point: self.judge.allows(track.candidates[point]) for point in self.points}
 
+    @property
+    def frontier_metric(self) -> Metric:
+        constrained = (each.metric for each in self.judge.aim.constraints if not each.metric.is_cost)
+        return next(constrained, METRICS["availability"])
+
     def name(self, point: Point) -> str:
         changes = self.track.space.changes(point).items()
         return ", ".join(f"{path} = {setting_in_words(path, value)}" for path, value in changes)
@@ -39,24 +44,26 @@ class Findings:
         )
 
     def candidates(self) -> pd.DataFrame:
-        """`frontier` marks those that no other beats on both cost and availability."""
+        """`frontier` marks those that no other beats on both cost and `frontier_metric`."""
         paths = [axis.path for axis in self.track.space.axes]
         cost = self.track.metric if self.track.metric.unit == "¤" else METRICS["cost"]
+        shown = {each.name: each for each in (METRICS["availability"], self.frontier_metric)}
         rows = [
             (
                 *(setting_in_words(*change) for change in self.track.space.changes(point).items()),
                 self.track.count(point),
                 *self._estimate(point, self.track.metric),
                 *self._estimate(point, cost)[:2],
-                *self._estimate(point, METRICS["availability"])[:2],
+                *(value for each in shown.values() for value in self._estimate(point, each)[:2]),
                 self._allowed[point],
                 point == self.winner,
             )
             for point in self.points
         ]
-        measures = ["cost", "cost_se", "availability", "availability_se", "feasible", "best"]
+        measures = [*(name + end for name in ("cost", *shown) for end in ("", "_se")), "feasible", "best"]
         frame = pd.DataFrame(rows, columns=[*paths, "replications", *Estimate._fields, *measures])
-        rising = frame.sort_values(["cost", "availability"], ascending=[True, False])["availability"]
+        merit = frame[self.frontier_metric.name] * (1 if self._more_is_better else -1)
+        rising = frame.assign(merit=merit).sort_values(["cost", "merit"], ascending=[True, False])["merit"]
         frame["frontier"] = rising > rising.cummax().shift(fill_value=-np.inf)
         return frame.sort_values("mean", ascending=self.judge.aim.sign > 0, ignore_index=True)
 
@@ -103,6 +110,11 @@ class Findings:
         matters = gains.get(rival, 0.0) < -self.track.tolerance * abs(best.mean(net))
         return self.track.space.changes(rival) if matters else None
 
+    @property
+    def _more_is_better(self) -> bool:
+        """Of `frontier_metric`, as its constraint has it."""
+        return next((c.at_least for c in self.judge.aim.constraints if c.metric == self.frontier_metric), True)
+
     def _line(self, index: int) -> list[Point]:
         line = [point for point in self.points if moved(point, index, self.winner[index]) == self.winner]
         return sorted(line, key=lambda point: np.inf if (level := point[index]) is None else level)
@@ -120,9 +132,11 @@ class Findings:
         return ends[0], axis.high if np.isnan(ends[1]) and not np.isnan(ends[0]) else ends[1], never
 
     def _estimate(self, point: Point, metric: Metric) -> Estimate:
-        candidate, span = self.track.candidates[point], self.judge.spans(self.track.candidates[point], self.best)[-1]
+        """Availability that no constraint had simulated over the horizon is that of the span which decides."""
+        candidate, own = self.track.candidates[point], metric if metric in self.judge.aim.metrics else None
+        span = self.judge.spans(candidate, self.best, own)[-1]
         gap = difference(candidate.sample(span), self.best.sample(span), metric, self.track.runner.confidence)
-        base = self.judge.sample(self.best).mean(metric)
+        base = self.judge.sample(self.best, own).mean(metric)
         return Estimate(base + gap.mean, gap.se, base + gap.low, base + gap.high)
 
 

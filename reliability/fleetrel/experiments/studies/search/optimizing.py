@@ -1,13 +1,15 @@
 """The search: spread points over the space, race them, close in on the leader, and confirm it afresh."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from operator import ne
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 import pandas as pd
 
+from fleetrel.engines import EngineName
+from fleetrel.engines.on_simpy import UserProcess
 from fleetrel.errors import InputError
 from fleetrel.experiments.advice import findings
 from fleetrel.experiments.advice.aims import Aim, net_of_value_left
@@ -16,9 +18,9 @@ from fleetrel.experiments.advice.constraints import Constraints
 from fleetrel.experiments.advice.judge import Judge
 from fleetrel.experiments.estimation.estimates import difference
 from fleetrel.experiments.estimation.metrics import LONG_RUN_COST
-from fleetrel.experiments.estimation.own_metrics import Formulas
+from fleetrel.experiments.estimation.own_metrics import Catalogue, Formulas
 from fleetrel.experiments.execution import stopping
-from fleetrel.experiments.execution.runner import Options, Runner
+from fleetrel.experiments.execution.runner import Progress, Runner
 from fleetrel.experiments.studies.about import About
 from fleetrel.experiments.studies.run import require_scenario
 from fleetrel.experiments.studies.search.bounds import on_bounds
@@ -64,6 +66,8 @@ class Optimum(findings.Advice):
     near_best: pd.DataFrame
     curves: pd.DataFrame
     candidates: pd.DataFrame
+    frontier_metric: str
+    """What the frontier weighs against cost: the first metric that is constrained, or else availability."""
 
     @property
     def frontier(self) -> pd.DataFrame:
@@ -87,7 +91,13 @@ def optimize(
     near: float = 0.01,
     precision: float | None = None,
     replications: int | None = None,
-    **options: Unpack[Options],
+    processes: Sequence[UserProcess] = (),
+    seed: int | None = None,
+    confidence: float = 0.95,
+    engine: EngineName = "auto",
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
 ) -> Optimum:
     """Search settings for the least cost, or for another metric's best value, under constraints.
 
@@ -101,18 +111,24 @@ def optimize(
         near: How much worse than the best still counts as nearly as good.
         precision: Gaps below this share aren't pursued. Default: 0.1%.
         replications: The most for each candidate, and the count for confirming the winner.
-        **options: The seed, engine and so on, as for every study.
+        processes: SimPy processes of your own, each a function of `(env, depot)`. What they record is a metric.
+        seed: Of the random numbers. Default: 1.
+        confidence: Of the intervals.
+        engine: auto, simpy or compiled. All give the same events.
+        jobs: How many cores to use. Default: all.
+        scheduler: The address of a Dask scheduler to run on.
+        progress: A function, told the stage, the replications done and their total.
     """
     stopping.require_plan(replications, None)
     stopping.require_plan(None, precision)
     stopping.require_share("near", near)
     if minimize and maximize:
         raise InputError("give minimize or maximize, not both")
-    with Runner(**options) as runner:
+    with Runner(seed, engine, jobs, scheduler, confidence, progress) as runner:
         variants = Variants(require_scenario(scenario), Space(vary, runner.seed))
         opening, tolerance = variants.opening(), precision or DEFAULT_TOLERANCE
         scenarios, named = [scenario, *opening.values()], minimize or maximize
-        aim = Aim.of(scenarios, named, subject_to, metrics, bool(maximize) if named else None)
+        aim = Aim.of(Catalogue(scenarios, metrics, processes), named, subject_to, bool(maximize) if named else None)
         judge, (_, *members) = Judge.of(runner, aim, scenarios, replications)
         track = Racetrack(judge, variants, dict(zip(opening, members, strict=True)), tolerance)
         winner = _search(track)
@@ -122,7 +138,9 @@ def optimize(
     confirmed = fresh is not judge  # a saving is quoted only from fresh replications
     net = net_of_value_left(aim.metric) if confirmed else None
     return Optimum(
-        about=About.of(scenario, runner, fresh.count([best]), stopping.FIXED if replications else stopping.REACHED),
+        about=About.of(
+            scenario, runner, fresh.count([best]), stopping.FIXED if replications else stopping.REACHED, processes
+        ),
         scenario=scenario,
         **findings.advice_fields(judge, {found.name(point): track.candidates[point] for point in found.points}),
         maximize=aim.maximize,
@@ -142,6 +160,7 @@ def optimize(
         near_best=found.near_best(near),
         curves=found.curves(),
         candidates=found.candidates(),
+        frontier_metric=found.frontier_metric.name,
     )
 
 
@@ -185,6 +204,6 @@ def _confirm(judge: Judge, winner: Candidate, replications: int | None) -> tuple
     enough = min(judge.runner.affordable(_RACE_EVENTS / 2, fresh.samples(pair)), 100_000)
     fresh.extend(pair, int(replications or max(enough, fresh.floor(pair))), "Confirming")
     fresh.finish_horizon(pair, replications)
-    if judge.aim.metric.is_cost and not judge.aim.metric.long_run:
+    if judge.aim.metric.is_cost and not judge.aim.metric.long_run and not judge.recipe.processes:
         fresh.by(LONG_RUN_COST).settle(pair, None, "Looking past the horizon")
     return (fresh, pair[0]) if fresh.count(pair) > 1 or not judge.runner.interrupted else (judge, winner)

@@ -60,6 +60,7 @@ class Racetrack:
         for point in wanted:
             if point not in self.candidates and (scenario := self.variants.at(point)):
                 self.candidates[point] = self.judge.candidate(scenario)
+                self.judge.field.append(self.candidates[point])
         return [point for point in wanted if point in self.candidates]
 
     def members(self, points: Iterable[Point]) -> list[Candidate]:
@@ -82,7 +83,7 @@ class Racetrack:
             (self.judge.settle if settle else self.judge.extend)(members, count, stage)
             if self.runner.interrupted:
                 return leader or self._best_so_far(alive)
-            standings = self._standings(alive, count)
+            standings = self._examined_standings(alive, count, stage)
             leader = min(alive, key=standings.__getitem__)
             leads_safely = standings[leader][0] == 0
             alive = [point for point in alive if point == leader or self._contends(point, leader, leads_safely, count)]
@@ -122,6 +123,19 @@ class Racetrack:
         return {
             p: (0, losses[self.candidates[p]]) if margins[p].least >= 0 else (1, -margins[p].likeliest) for p in points
         }
+
+    def _examined_standings(self, points: Sequence[Point], count: int, stage: str) -> dict[Point, tuple[int, float]]:
+        """Only the leader's horizon is simulated, unless it falls behind, when all are to be weighed alike."""
+        standings = self._standings(points, count)
+        leader = min(points, key=standings.__getitem__)
+        if not self.judge.guards.punctuality.metrics:
+            return standings
+        self.judge.examine(self.members([leader]), count, stage)
+        if self.margins(leader, _SAFE).least >= 0:
+            return standings
+        self.judge.examine([each for each in self.judge.field if self.judge.count([each])], self.least, stage)
+        self.judge.examine(self.members(points), count, stage)
+        return self._standings(points, count)
 
     def _contends(self, point: Point, leader: Point, leads_safely: bool, count: int) -> bool:
         if self.margins(point, _DROP).most < 0:
