@@ -152,8 +152,11 @@ def doubts(scenario: Scenario) -> Iterator[str]:
             yield f"No vehicle has the element {name}."
     variants = [scenario.strategy(name) for name in scenario.strategies]
     yield from dict.fromkeys(note for each in (scenario, *variants) for note in free_parts(each))
-    idle_in = [set(_idle(variant)) for variant in variants]
-    yield from (note for note in _idle(scenario) if all(note in notes for notes in idle_in))
+    notes = _idle(scenario)
+    for variant in variants:  # what any strategy puts to use isn't idle
+        still = set(_idle(variant) if notes else ())
+        notes = [note for note in notes if note in still]
+    yield from notes
     for roster in scenario.rosters.values():
         if roster.unused:
             yield f"These columns of {roster.file} are not used: {', '.join(roster.unused)}."

@@ -18,6 +18,8 @@ ENTRIES = {
 }
 WINDOWS = 200  # of one type's demand, or shifts of one workshop
 DATES = 366  # of one service
+MODES = 200  # of one element
+RULES = 100  # of one on_failure
 CREW = 1_000  # and jobs at once
 REBUILDS = 1_000
 LAWS = 100  # within one mixture or first_of

@@ -1,7 +1,6 @@
 """Mistakes and doubts about duties, seasons and workshops."""
 
 from collections.abc import Iterator
-from itertools import combinations
 
 from fleetrel.errors import InputError
 from fleetrel.scenario.checks.references import jobs_of
@@ -24,10 +23,19 @@ def depot_problems(scenario: Description, history: Description | None) -> Iterat
             yield Problem(("workshops", name, "overflow", "to"), "this is the workshop itself; name another")
     if scenario.workshop.overflow:
         yield Problem(("workshop", "overflow"), "this needs another workshop; list both by name under workshops")
-    for (first, one), (second, other) in combinations(scenario.seasons.items(), 2):
-        for element in sorted(one.wear.keys() & other.wear.keys()) if one.months & other.months else ():
-            message = f"{first} sets this too, in some of the same months; keep one factor for each month"
-            yield Problem(("seasons", second, "wear", element), message)
+    yield from _overlapping_seasons(scenario)
+
+
+def _overlapping_seasons(scenario: Description) -> Iterator[Problem]:
+    earlier: dict[str, list[str]] = {}
+    for name, season in scenario.seasons.items():
+        for element in season.wear:
+            others = earlier.setdefault(element, [])
+            if first := next((other for other in others if scenario.seasons[other].months & season.months), None):
+                message = f"{first} sets this too, in some of the same months; keep one factor for each month"
+                yield Problem(("seasons", name, "wear", element), message)
+            else:
+                others.append(name)
 
 
 def working_time_problems(scenario: Description) -> Iterator[Problem]:

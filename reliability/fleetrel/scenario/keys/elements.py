@@ -191,6 +191,9 @@ class Element(Section):
         if self.life is NOTHING:
             yield Problem(("life",), "this key is required")
             return
+        if len(self.modes) > limits.MODES:
+            yield Problem(("modes",), f"the limit is {limits.MODES} modes; gather the rarest into one")
+            return
         yield from self.either("life", "defect_at", why="the life is defect_at and the warning together")
         problems = Problems()
         if self.modes:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Annotated, Any
 
 from fleetrel.errors import InputError, suggest
+from fleetrel.scenario import limits
 from fleetrel.scenario.keys.options import OPTIONS
 from fleetrel.scenario.problems import Problem, Problems
 from fleetrel.scenario.values.fields import Flag, Limit, one_or_more, read_by, shared, whole
@@ -68,6 +69,8 @@ def parse_rule(value: object) -> Rule:
 def _on_failure(value: object) -> tuple[Rule, ...] | Policy:
     if callable(value):
         return value
+    if isinstance(value, list | tuple) and len(value) > limits.RULES:
+        raise InputError(f"the limit is {limits.RULES} rules")
     rules: tuple[Rule, ...] = one_or_more(parse_rule, value)
     if not rules or rules[-1].conditional:
         raise InputError("the last rule must have no condition, so that one always applies; end with '- new'")
