@@ -70,6 +70,12 @@ def test_a_misspelt_condition_is_refused(tmp_path, cells):
         with_a_column(tmp_path, "condition", *cells)
 
 
+def test_any_space_in_a_vehicles_name_is_a_plain_one(tmp_path):
+    (tmp_path / "r.csv").write_text('vehicle,age (years)\nBus\u00a0101,1\n"Bus\n102",2\n', encoding="utf-8")
+    roster = one_part({"life": "1 year"}, truck={"roster": str(tmp_path / "r.csv")}).rosters["truck"]
+    assert [each.name for each in roster.vehicles] == ["Bus 101", "Bus 102"]
+
+
 def test_a_longer_horizon_cannot_reach_an_unwritten_new_part():
     rules = [{"do": "repair", "max_age": "15 years"}, "new"]
     scenario = one_part({"life": {"exponential": "1 year"}, "repair": {"price": 1}, "on_failure": rules}, "10 years")

@@ -36,6 +36,10 @@ CHANGES = {
     "services.A.includes": ["B", "A"],
     "services.B.replaces": ["doors", "engine", "brakes", "mirror"],
     "seasons.winter": [{"months": "dec", "wear": {"doors": 3}}],
+    "workshop.bays": [1, 0],
+    "elements.brakes.new.time": [{"uniform": {"min": "20 h", "max": "1 day"}}],
+    "elements.doors.on_failure": [[{"do": "repair", "max_age": "9 years"}, "new"]],
+    "conditions.hills": [{"share": 1, "life_factor": 0.5}],
     "workshop.open": [{"days": "mon-fri", "hours": "8-16"}],
 }
 
@@ -48,7 +52,7 @@ def outcome(make):
     return scenario, (describe.inputs(scenario), expected_events(scenario, {}))
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(8))
 def test_a_chain_of_edits_is_what_its_document_gives_from_scratch(seed):
     chance, scenario = random.Random(seed), Scenario(**DEPOT)
     for _ in range(40):

@@ -7,7 +7,12 @@ from fleetrel.scenario.keys.sections import Description, Reused
 
 _BY_ENTRY = ("elements", "services", "conditions", "seasons", "workshops")
 """Not the fleet, whose types are given their duties together."""
-_NOTHING_TO_ELEMENTS = {"name", "currency", "start", "timeline_step", "costs", "guarantee", "strategies"}
+_LENGTH = {"horizon", "warm_up"}
+_NOTHING_TO_ELEMENTS = {
+    *("name", "currency", "start", "timeline_step", "strategies"),
+    *("conditions", "seasons", "costs", "guarantee"),
+}
+"""Keys that no check of an element reads. A change to a key that is not named here has all of them checked."""
 
 
 def with_known(
@@ -36,12 +41,17 @@ def with_known(
 def to_check(variant: Description, known: Description) -> Description:
     """The variant, less the elements in which its changes can't have made a mistake."""
     changed = {key for key in Description.model_fields if _differs(getattr(variant, key), getattr(known, key))}
-    if changed - _NOTHING_TO_ELEMENTS - {"elements", "services"} or variant.elements.keys() != known.elements.keys():
+    changed -= _NOTHING_TO_ELEMENTS
+    if variant.workshops.keys() == known.workshops.keys() and variant.working_hours == known.working_hours:
+        changed -= {"workshop", "workshops"}
+    if changed - {"elements", "services", *_LENGTH} or variant.elements.keys() != known.elements.keys():
         return variant
-    services = variant.services.values() if "services" in changed else ()
-    served = {name for service in services for name in (*service.replaces, *service.inspects)}
-    elements = {k: v for k, v in variant.elements.items() if v is not known.elements[k] or k in served}
-    return variant.with_only(elements)
+    touched = {name for name, element in variant.elements.items() if element is not known.elements[name]}
+    if "services" in changed:
+        touched.update(name for each in variant.services.values() for name in (*each.replaces, *each.inspects))
+    if changed & _LENGTH:  # a part may now outlive its rules, and need a new one
+        touched.update(name for name, element in variant.elements.items() if "new" not in element.options)
+    return variant.with_only({name: element for name, element in variant.elements.items() if name in touched})
 
 
 def _differs(value: object, before: object) -> bool:

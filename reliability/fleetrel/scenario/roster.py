@@ -161,8 +161,10 @@ def _first(table: "Table", headers: Mapping[str, str], wanted: tuple[str, ...]) 
 
 def _names(table: "Table", column: str) -> list[str]:
     names: dict[str, None] = {}
-    for line, name in zip(table.lines, table.text(column), strict=True):
-        if not name or name in names or not name.isprintable():
+    for line, cell in zip(table.lines, table.text(column), strict=True):
+        if not (name := " ".join(cell.split())):
+            raise InputError(f"{table.name}, line {line}: '{column}' is empty; name the vehicle, or remove the row")
+        if name in names or not name.replace("\u200d", "").isprintable():  # which joins emoji and Indic letters
             raise InputError(f"{table.name}, line {line}: each vehicle needs a name of its own, not {name!r}")
         names[name] = None
     if not names:

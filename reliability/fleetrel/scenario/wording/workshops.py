@@ -43,7 +43,7 @@ def workshop_phrases(scenario: Description, shop: Shop) -> Iterator[str]:
     if shop.jobs_at_once > 1:
         yield f"{shop.jobs_at_once} jobs at once on a vehicle"
     if shop.overtime_at_most:
-        yield f"overtime of up to {figure(shop.overtime_at_most)} h a day, at {shop.overtime_pay:g} times the rate"
+        yield f"overtime up to {figure(shop.overtime_at_most)} h past closing, at {shop.overtime_pay:g} times the rate"
     if shop.transfer.mean:
         yield f"a transfer takes {about(shop.transfer)} each way"
     if written.overflow:
