@@ -19,7 +19,7 @@ VANS = fleetrel.load(SCENARIOS / "delivery-vans.yaml")
 
 def test_moments_keep_their_digits_and_merge():
     rows, pair = 1e9 + np.array([[1.0, 3], [2, 2], [3, 1]]), np.array([[0], [1]])
-    merged = Moments.of(rows[:1], pair).merge(Moments.of(rows[1:], pair))
+    merged = Moments.of(rows[:1].copy(), pair).merge(Moments.of(rows[1:].copy(), pair))
     assert (list(merged.mean), list(merged.variance), list(merged.covariance)) == ([1e9 + 2] * 2, [1, 1], [-1])
 
 

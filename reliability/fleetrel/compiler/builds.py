@@ -19,6 +19,9 @@ from fleetrel.kernel.processes import Simulation
 
 Entry = Callable[..., int]
 _SECONDS_TO_SPECIALISE = 0.02  # times the square of the number of features
+# With `nonlazybind`, this has the C library called through a table of addresses. The loader reserves memory for that
+# table, but not for the stubs that it would otherwise make, and aborts if there is no room for those.
+_CALLS_BY_TABLE = '\n!llvm.module.flags = !{!0}\n!0 = !{i32 7, !"RtLibUseGOT", i32 1}'
 
 
 class Builds:
@@ -84,11 +87,14 @@ def assemble(bitcode: bytes, features: frozenset[str] | None, check_bounds: bool
     names = (each.name for each in module.global_variables if each.name.startswith(PREFIX))
     switches = {name: features is None or name in features for name in names} | {CHECK_BOUNDS: check_bounds}
     values = "\n".join(f'@"{name}" = constant i1 {int(on)}' for name, on in switches.items())
-    module.link_in(llvm.parse_assembly(values, module._context))
+    module.link_in(llvm.parse_assembly(values + _CALLS_BY_TABLE, module._context))
     module.triple, module.data_layout = target.triple, str(target.target_data)
     for value in (*module.functions, *module.global_variables):
         if not value.is_declaration and value.name != ENTRY:
             value.linkage = "internal"  # so that what is inlined or switched off is dropped
+    for function in module.functions:
+        if function.is_declaration and not function.name.startswith("llvm."):
+            function.add_function_attribute("nonlazybind")
     passes = llvm.create_pass_builder(target, llvm.create_pipeline_tuning_options(speed_level=3))
     passes.getModulePassManager().run(module, passes)
     return bytes(target.emit_object(module))

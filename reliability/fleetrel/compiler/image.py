@@ -1,7 +1,7 @@
 """A graph of the model's objects, copied into one block of memory for the compiled loop."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from operator import attrgetter
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from fleetrel.compiler.shapes import CAPACITY, LENGTH, Items, Object, Shape, features_of, fields_of
 from fleetrel.compiler.switches import feature_switch
+from fleetrel.kernel.memo import once
 
 Words = NDArray[np.int64]
 _CHANGING, _FROZEN = range(2)
@@ -78,8 +79,10 @@ class _Packer:
             if isinstance(shape, Items):
                 self._store_lists(image, starts, members, shape.item)
                 continue
-            for offset, (name, each) in enumerate(fields_of(shape.cls).items()):
-                self._store(image, starts + offset, map(attrgetter(name), members), each)
+            for kind, offsets, values_of in _columns(shape.cls):
+                values = map(values_of, members)
+                spots = np.add.outer(starts, offsets).ravel()
+                self._store(image, spots, chain.from_iterable(values) if len(offsets) > 1 else values, kind)
         return image
 
     def _plan(self, shape: Object | Items) -> tuple[int, int, list[Any], list[tuple[str, Object | Items]]]:
@@ -113,8 +116,16 @@ class _Packer:
 
     def _indices(self, values: Iterable[Any]) -> Words:
         places = np.fromiter(map(self.places.__getitem__, map(id, values)), dtype=np.int64)
-        starts = np.cumsum([0, *self.ends])
-        return np.where(places < 0, -1, starts[places >> _REGION] + (places & (1 << _REGION) - 1))
+        return np.where(places < 1 << _REGION, places, places - (1 << _REGION) + self.ends[_CHANGING])
+
+
+@once
+def _columns(cls: type) -> list[tuple[Shape, list[int], Callable[[Any], Any]]]:
+    """A class's fields in groups that are stored alike, each with their offsets and a function that reads them."""
+    groups: dict[Shape, dict[str, int]] = defaultdict(dict)
+    for offset, (name, shape) in enumerate(fields_of(cls).items()):
+        groups[shape if isinstance(shape, str) else Object(object)][name] = offset
+    return [(shape, list(offsets.values()), attrgetter(*offsets)) for shape, offsets in groups.items()]
 
 
 def _capacity(items: Sequence[Any]) -> int:

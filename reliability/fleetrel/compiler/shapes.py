@@ -4,6 +4,7 @@ Every field is one 64-bit word: a number, or the address of an object or of a li
 length and capacity lie in the two words before that item. Text and `PythonOnly` fields are left out.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from types import NoneType, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
@@ -43,15 +44,15 @@ def shape_of(hint: Any) -> Shape:
     if origin in (Union, UnionType):
         if len(arguments) == 2 and arguments[1] is NoneType and is_dataclass(arguments[0]):
             return Object(arguments[0], optional=True)  # type: ignore[arg-type]
-    elif origin in (list, Buffer, Pool) or (origin is tuple and arguments[1:] == (...,)):
-        return Items(shape_of(arguments[0]), frozen=origin is tuple)
+    elif origin in (list, Buffer, Pool, Sequence) or (origin is tuple and arguments[1:] == (...,)):
+        return Items(shape_of(arguments[0]), frozen=origin in (tuple, Sequence))
     elif isinstance(hint, type) and is_dataclass(hint):
         return Object(hint)
     elif hint in _NUMBERS:
         return _NUMBERS[hint]
     raise CompileError(
         f"{hint} can't be held; use float, int, bool, Bits, a dataclass or one | None, "
-        "list[X], Buffer[X], Pool[X] or tuple[X, ...], or mark it PythonOnly"
+        "list[X], Buffer[X], Pool[X], tuple[X, ...] or Sequence[X], or mark it PythonOnly"
     )
 
 

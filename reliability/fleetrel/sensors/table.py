@@ -4,7 +4,8 @@ The pieces lie along s = √H. They are halved until each is right to about one 
 draws don't even need H: where the law is smooth, even cells of the uniform number have cubics of their own.
 """
 
-from collections.abc import Callable
+from array import array
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,15 +31,15 @@ _FIT = np.linalg.inv(np.vander(_NODES, increasing=True)).T
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Table:
-    knots: tuple[float, ...]
+    knots: Sequence[float]
     """Where each piece starts along s, and where the last one ends."""
-    starts: tuple[float, ...]
+    starts: Sequence[float]
     """The value at the start of each piece."""
-    cubics: tuple[float, ...]
+    cubics: Sequence[float]
     """Four coefficients a piece, for rising powers of s less the piece's knot."""
-    guide: tuple[int, ...]
+    guide: Sequence[int]
     """The piece at the start of each cell."""
-    cells: tuple[float, ...]
+    cells: Sequence[float]
     """Four coefficients for each cell of the chance of survival. The first is -1 where no cubic will do."""
     mean: float
 
@@ -92,11 +93,11 @@ def _fit(values: Floats, floor: float, tolerance: float) -> tuple[Floats, np.nda
 def _assemble(knots: Floats, cubics: Floats, cells: Floats) -> Table:
     guide = np.searchsorted(knots, np.arange(GUIDE_CELLS + 1) / GUIDE_CELLS_PER_UNIT, side="right") - 1
     return Table(
-        knots=tuple(knots.tolist()),
-        starts=tuple(np.maximum.accumulate(cubics[:, 0]).tolist()),
-        cubics=tuple(cubics.ravel().tolist()),
-        guide=tuple(guide.tolist()),
-        cells=tuple(cells.ravel().tolist()),
+        knots=array("d", knots.tolist()),
+        starts=array("d", np.maximum.accumulate(cubics[:, 0]).tolist()),
+        cubics=array("d", cubics.ravel().tolist()),
+        guide=array("q", guide.tolist()),
+        cells=array("d", cells.ravel().tolist()),
         mean=_mean(knots, cubics),
     )
 

@@ -7,6 +7,7 @@ import numpy as np
 from fleetrel.experiments.estimation.metrics import HORIZON_METRICS, Metric
 from fleetrel.experiments.estimation.moments import Indices, Moments
 from fleetrel.experiments.estimation.totals import constants_of, step_downtime, type_totals
+from fleetrel.kernel.memo import once_each
 from fleetrel.model.basics.clock import hours_between, snap
 from fleetrel.model.plan.values import Timetable
 from fleetrel.model.setup import Model
@@ -46,6 +47,7 @@ class Details:
 
     @classmethod
     def of(cls, model: Model, rows: Floats, first: int) -> "Details":
+        """This uses `rows` up. `first` is the place of the first."""
         layout, down = model.layout, step_downtime(model, rows)
         hours = np.array([step_hours(model, duties.runs) for duties in model.plan.duties]).T
         budgets = rows[: max(_KEPT_BUDGETS - first, 0), layout["years"].column("cost")].copy()
@@ -53,10 +55,12 @@ class Details:
         stops = np.stack([kept[:, layout["vehicles"].column(name)][:, :-1] for name in ("first_stop", "stopped")])
         noted = sorted({mark.period for mark in model.plan.marks} - {-1, layout["periods"].count - 1})
         periods = rows[: max(_KEPT_PERIODS // max(len(noted), 1) - first, 0), layout["periods"].column()][:, noted]
+        by_step = Moments.of(np.hstack([_over_groups(down), _over_groups(down / np.maximum(hours, 1e-9))]))
+        by_type = _by_type(model, rows) if len(model.plan.types) > 1 else None
         return cls(
             Moments.of(rows, np.hstack(list(ratio_pairs(model).values()))),
-            Moments.of(np.hstack([_over_groups(down), _over_groups(down / np.maximum(hours, 1e-9))])),
-            _by_type(model, rows) if len(model.plan.types) > 1 else None,
+            by_step,
+            by_type,
             *((each,) if each.size else () for each in (budgets, stops, periods)),
         )
 
@@ -71,6 +75,7 @@ class Details:
         )
 
 
+@once_each
 def ratio_pairs(model: Model) -> dict[str, Indices]:
     """The numerator's and denominator's place for each of `RATIOS`."""
     return {
@@ -79,12 +84,14 @@ def ratio_pairs(model: Model) -> dict[str, Indices]:
     }
 
 
+@once_each
 def type_metrics(model: Model) -> list[Metric]:
     """Those that a vehicle type has, as against a shelf or a workshop."""
     known = {*type_totals(model, np.zeros((1, model.layout.size)), 0), *constants_of(model, 0), None}
     return [metric for metric in HORIZON_METRICS.values() if {metric.numerator, metric.bottom} <= known]
 
 
+@once_each
 def step_hours(model: Model, timetable: Timetable) -> Floats:
     """A timetable's hours in each step of the monitor."""
     edges = [snap(model.plan.warm_up + edge) for edge in model.step_edges]

@@ -24,12 +24,14 @@ class Moments:
 
     @classmethod
     def of(cls, rows: Floats, pairs: Indices = NO_PAIRS) -> "Moments":
-        shifted = rows - rows[0]  # so that a column that never varies has a variance of exactly 0
-        offset = shifted.mean(axis=0)
+        """This overwrites `rows`, as a copy would take as long as all the rest."""
+        first = rows[0].copy()
+        shifted = np.subtract(rows, first, out=rows)  # so that a column that never varies has a variance of exactly 0
+        offset = np.einsum("ij->j", shifted) / len(rows)
         squares = np.einsum("ij,ij->j", shifted, shifted) - len(rows) * offset * offset
         products = np.einsum("ij,ij->j", *(shifted[:, side] for side in pairs))
         products -= len(rows) * offset[pairs[0]] * offset[pairs[1]]
-        return cls(len(rows), rows[0] + offset, np.maximum(squares, 0.0), pairs, products)
+        return cls(len(rows), first + offset, np.maximum(squares, 0.0), pairs, products)
 
     def merge(self, other: "Moments") -> "Moments":
         """Welford's update, for a whole piece at once."""

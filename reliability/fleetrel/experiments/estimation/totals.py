@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fleetrel.experiments.estimation.metrics import METRICS
+from fleetrel.kernel.memo import once_each
 from fleetrel.model.accounts.categories import COST_CATEGORIES
 from fleetrel.model.accounts.counters import SubjectAccount, declared_in
 from fleetrel.model.basics.clock import SLACK, WEEK, hours_between, weight_at
@@ -31,6 +32,7 @@ def per_vehicle(model: Model, values: list[float]) -> Floats:
     return np.repeat(values, [kind.size for kind in model.plan.types])
 
 
+@once_each
 def constants_of(model: Model, only_type: int | None = None) -> dict[str, float]:
     """The totals that are the same in every replication, for the fleet or for one type."""
     plan = model.plan

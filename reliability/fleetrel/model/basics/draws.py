@@ -6,6 +6,7 @@ workers or on order, and a change to one element leaves the others' luck alone.
 """
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from hashlib import blake2b
 from math import cos, log, pi, sqrt
 from typing import Final
@@ -122,7 +123,7 @@ def hazard_at(law: Law, hours: float) -> float:
 
 
 @rule
-def _solve(c: tuple[float, ...], piece: int, width: float, value: float) -> float:
+def _solve(c: Sequence[float], piece: int, width: float, value: float) -> float:
     """Where in a piece its cubic has a value, by Newton's method. Past the piece's last value, its end."""
     i = 4 * piece
     end = _cubic(c, piece, width)
@@ -139,6 +140,6 @@ def _solve(c: tuple[float, ...], piece: int, width: float, value: float) -> floa
 
 
 @rule
-def _cubic(c: tuple[float, ...], piece: int, t: float) -> float:
+def _cubic(c: Sequence[float], piece: int, t: float) -> float:
     i = 4 * piece
     return (c[i] + t * c[i + 1]) + t * t * (c[i + 2] + t * c[i + 3])

@@ -1,5 +1,6 @@
 """Laws, limits, and the week and the year."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf
 from typing import Final
@@ -21,11 +22,11 @@ class Law:
     on_use: bool = False
     """Whether it runs on the use clock, as against the calendar."""
     by_distance: bool = False
-    cells: tuple[float, ...] = ()
-    guide: tuple[int, ...] = ()
-    knots: tuple[float, ...] = ()
-    cubics: tuple[float, ...] = ()
-    starts: tuple[float, ...] = ()
+    cells: Sequence[float] = ()
+    guide: Sequence[int] = ()
+    knots: Sequence[float] = ()
+    cubics: Sequence[float] = ()
+    starts: Sequence[float] = ()
 
 
 @dataclass(frozen=True, slots=True, eq=False)
