@@ -1,18 +1,16 @@
 """What the benchmarks share."""
 
-import argparse
 import statistics
 import time
 from pathlib import Path
 
 import fleetrel
 
+WORKLOADS = Path(__file__).parent / "workloads"
 
-def parser(description):
-    options = argparse.ArgumentParser(description=description)
-    default = Path(__file__).parents[2] / "shared" / "workloads"
-    options.add_argument("--workloads", type=Path, default=default, help="the folder of workloads")
-    return options
+
+def workload(name):
+    return fleetrel.load(WORKLOADS / f"{name}.yaml")
 
 
 def timed(work, clock=time.perf_counter, repeats=3):

@@ -1,11 +1,11 @@
 """How many times more replications the depot's comparison would need if strategies didn't share their luck."""
 
-from measure import parser, table
+from measure import table, workload
 
 import fleetrel
 
 if __name__ == "__main__":
-    comparison = fleetrel.compare(fleetrel.load(parser(__doc__).parse_args().workloads / "depot.yaml"), 1000)
+    comparison = fleetrel.compare(workload("depot"), 1000, metric="cost")
     alone = comparison.summaries.set_index(["strategy", "metric"])["se"] ** 2
     paired = comparison.differences.set_index(["strategy", "metric"])["se"] ** 2
     rows = [

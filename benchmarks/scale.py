@@ -7,14 +7,17 @@ import tempfile
 import time
 from pathlib import Path
 
-from measure import parser, restorations_per_second, table, timed
-
-import fleetrel
+from measure import WORKLOADS, restorations_per_second, table, timed, workload
 
 EXAMPLES = Path(__file__).parents[1] / "scenarios"
 THREE_SETTINGS = [
     *("--vary", "elements.alternator.replace_at=80000 km..300000 km"),
     *("--vary", "workshop.bays=1..4"),
+    *("--vary", "elements.engine.refurbished.stock=1..6"),
+]
+AGENCY_SETTINGS = [
+    *("--vary", "workshops.north.bays=4..9"),
+    *("--vary", "workshops.north.shifts.1.mechanics=4..9"),
     *("--vary", "elements.engine.refurbished.stock=1..6"),
 ]
 
@@ -47,8 +50,8 @@ def command(*arguments, repeats=3, **environment):
     return f"{seconds:.1f} s", f"{kilobytes / 1024:.0f} MB"
 
 
-def commands(folder, scratch):
-    depot, one = folder / "depot.yaml", folder / "one-vehicle.yaml"
+def commands(scratch):
+    depot, agency, one = (WORKLOADS / f"{name}.yaml" for name in ("depot", "agency", "one-vehicle"))
     yield "`--help`", *command("--help")
     yield "`check` the depot", *command("check", depot)
     for name in ("one-pump", "delivery-vans", "haul-trucks"):
@@ -62,19 +65,22 @@ def commands(folder, scratch):
     yield "`sweep` it over 4 points", *command("sweep", depot, "--vary", "workshop.bays=1..4")
     yield "`optimize` three of its settings", *command("optimize", depot, *THREE_SETTINGS, repeats=1)
     yield "`sensitivity` to all its inputs", *command("sensitivity", depot, repeats=1)
+    yield "`run` the agency to 1%", *command("run", agency)
+    yield "`compare` its strategies", *command("compare", agency, repeats=1)
+    yield "`optimize` three of its settings", *command("optimize", agency, *AGENCY_SETTINGS, repeats=1)
     large = as_options(times_depot(10_000 / 60) | {"horizon": "10 years"})
     yield "`run` 10,000 buses over 10 years, 4 times", *command("run", depot, *large, "--replications", 4, repeats=1)
     yield "`run` one vehicle a million times", *command("run", one, "--replications", 1_000_000, repeats=1)
 
 
-def ratios(folder):
+def ratios():
     for name in ("depot", "one-vehicle"):
-        scenario = fleetrel.load(folder / f"{name}.yaml")
+        scenario = workload(name)
         one, two = (restorations_per_second(scenario, "compiled", jobs, 4, time.perf_counter) for jobs in (1, 2))
         yield f"Two cores against one, {name}", f"{two / one:.2f}×"
     fleets = {"depot": times_depot(100), "shared-bays": {"fleet.truck.vehicles": 6000, "workshop.bays": 480}}
     for name, changes in fleets.items():
-        small = fleetrel.load(folder / f"{name}.yaml")
+        small = workload(name)
         rates = [restorations_per_second(each, "compiled", seconds=6) for each in (small, small.edit(changes))]
         yield (
             f"Time per event at 6,000 vehicles against {sum(small.sizes.values())}, {name}",
@@ -83,7 +89,6 @@ def ratios(folder):
 
 
 if __name__ == "__main__":
-    workloads = parser(__doc__).parse_args().workloads
     with tempfile.TemporaryDirectory() as temporary:
-        table(["Command", "Time", "Peak memory"], commands(workloads, temporary))
-    table(["Measure", "Ratio"], ratios(workloads))
+        table(["Command", "Time", "Peak memory"], commands(temporary))
+    table(["Measure", "Ratio"], ratios())

@@ -202,7 +202,9 @@ def test_a_changed_rule_is_compiled_again(toy):
     assert cache.fingerprint(toy().Toy) != cache.fingerprint(toy("toy.tally.total += 1").Toy)
 
 
-@pytest.mark.parametrize("damage", [lambda data: data[:-1], lambda data: b"", lambda data: data[:40] + b"x" + data[41:]])
+@pytest.mark.parametrize(
+    "damage", [lambda data: data[:-1], lambda data: b"", lambda data: data[:40] + b"x" + data[41:]]
+)
 def test_a_damaged_file_is_made_again_and_a_whole_one_is_not(tmp_path, monkeypatch, damage):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
     assert cache.cached("code", lambda: b"first" * 9) == cache.cached("code", lambda: b"second") == b"first" * 9

@@ -6,6 +6,7 @@ import pytest
 from scipy.stats import binom
 
 import fleetrel
+from support import one_part
 
 
 def each_strategy(name, replications=8, **changes):
@@ -60,3 +61,13 @@ def test_fixed_services_do_not_drift():
 def test_an_elements_cost_includes_the_downtime_that_it_causes():
     costs = next(each_strategy("pareto", 40)).elements.query("metric == 'cost'").set_index("element")["mean"]
     assert costs["hose"] / costs["starter"] == pytest.approx(20_100 / 2_000, rel=0.05)
+
+
+def test_a_wait_is_not_put_down_to_bays_where_another_would_not_shorten_it():
+    def waits(workshop):
+        scenario = one_part({"life": "10 h", "new": {"time": "4 h"}}, "19 h", {"vehicles": 2}, workshop=workshop)
+        hours = fleetrel.run(scenario, 2).downtime["mean"]
+        return hours["waiting for a bay"], hours["waiting for a mechanic"]
+
+    assert waits({"bays": 1, "mechanics": 2}) == (4, 0)
+    assert waits({"bays": 1, "mechanics": 1}) == waits({"bays": 2, "mechanics": 1}) == (0, 4)

@@ -22,16 +22,15 @@ def test_a_part_fails_when_told_to_or_else_when_its_vehicle_is_back():
     def vandal(env, depot):
         for wait in (10, 1):
             yield env.timeout(wait)
-            depot.vehicles[0].fail("part")
+            depot.vehicles[0].fail("part")  # the first that is working
 
     def watch(env, depot):
         depot.on("failure", lambda event: seen.append((event.time, event.vehicle.name, event.element, event.position)))
         yield env.timeout(0)
 
     seen = []
-    totals = beside(one_part(LASTING, "100 h"), vandal, watch).totals()
-    assert [time for time, *_ in seen] == [10, 14]
-    assert seen[0][1:] == ("truck 1", "part", 1)
+    totals = beside(one_part(LASTING | {"count": 2}, "100 h"), vandal, watch).totals()
+    assert seen == [(10, "truck 1", "part", 1), (14, "truck 1", "part", 2)]
     assert (totals["failures"], totals["downtime_hours"], totals["cost"]) == (2, 8, 200)
 
 

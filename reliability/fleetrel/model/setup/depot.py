@@ -3,7 +3,7 @@
 from fleetrel.model.basics.clock import WEEK, hours_between, step_value
 from fleetrel.model.plan.depot import Duties, WorkshopPlan
 from fleetrel.model.plan.values import NEVER, Calendar, Profile
-from fleetrel.model.setup.values import to_duration
+from fleetrel.model.setup.values import carried, to_duration
 from fleetrel.model.setup.week import UNTURNED, stretches_of, to_profile, to_timetable
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.keys.workshops import Shop
@@ -46,8 +46,9 @@ def _workshop(shop: Shop, names: list[str], calendar: Calendar) -> WorkshopPlan:
     starts = sorted({*staff.starts, *rates.starts})  # so that a change of rate alone is a change of shift
     varied = len({each.rate for each in shop.staffing}) > 1
     paced = bool(shop.counted or varied or shop.jobs_at_once > 1 or shop.overtime_at_most or shop.productive < 1)
-    return WorkshopPlan(
-        name=shop.name,
+    return carried(
+        WorkshopPlan,
+        shop,
         index=names.index(shop.name),
         bays=shop.bays or 0,
         open=hours,
@@ -58,16 +59,11 @@ def _workshop(shop: Shop, names: list[str], calendar: Calendar) -> WorkshopPlan:
         mechanics=Profile(tuple(starts), tuple(step_value(staff, start) for start in starts)),
         rates=rates,
         most_mechanics=max(staff.values),
-        jobs_at_once=shop.jobs_at_once,
-        productive=shop.productive,
-        overtime_at_most=shop.overtime_at_most,
-        overtime_pay=shop.overtime_pay,
         has_queue=bool(shop.bays or paced or hours.has_gaps),
         long_bays=max(shop.bays // 3, 1) if shop.bays else UNLIMITED,
         transfer=to_duration(shop.transfer),
         overflows=shop.overflow_to is not None,
         overflow_to=names.index(shop.overflow_to) if shop.overflow_to else -1,
-        overflow_after=shop.overflow_after,
     )
 
 

@@ -22,7 +22,7 @@ from fleetrel.model.plan.work import (
     Option,
 )
 from fleetrel.model.setup.context import TypeContext
-from fleetrel.model.setup.values import NO_LIMIT, to_law, to_price
+from fleetrel.model.setup.values import NO_LIMIT, carried, to_law, to_price
 from fleetrel.scenario.keys import elements, modes, options, rules
 from fleetrel.sensors import OneOf
 
@@ -77,13 +77,15 @@ class _Builder:
         plannable = bool(given.replace_at or puts_off or (may_wait and (at_any_visit or inspected or replaced)))
         grounds = plannable and any(mode.ground_after for mode in given.failure_modes.values())
         repair, covered = given.repair or options.Repair(), bool(given.warranty and context.vehicle.warranty)
-        return Element(
+        return carried(
+            Element,
+            given,
+            context.speed,
             name=self.name,
             index=index,
             subject=context.numbers.subjects.get(("elements", self.name), 0),
             key=key_of("element", self.name),
             first=first,
-            count=given.count,
             needed=given.needed or 0,
             options=self.own_options,
             modes=failure_modes,
@@ -92,14 +94,10 @@ class _Builder:
             kijima=repair.kijima,
             job_line=context.add_lines(JOB_DUE, first, given.count) if plannable else -1,
             ground_line=context.add_lines(PART_GROUNDS, first, given.count) if grounds else -1,
-            replace_at=context.limit(given.replace_at),
-            opportunity_at=context.limit(given.opportunity_at),
-            defer_at_most=context.limit(given.defer_at_most),
             replace_with=self.own_options[OPTION_NAMES.index(given.replace_with)],
             preventive_at_any_visit=at_any_visit,
             inspected=inspected,
             asks_at_visit=given.at_visit is not None,
-            at_visit=given.at_visit,
             repairable=any("repair" in mode.options for mode in given.failure_modes.values()),
             plannable=plannable,
             has_modes=len(failure_modes) > 1,
@@ -107,7 +105,6 @@ class _Builder:
             calls_recovery=any(mode.effect == ROAD_CALL for mode in failure_modes),
             warns=inspected or given.warning is not None,
             ages_with_defects=self._ages_with_defects(),
-            hides=given.hides,
             damages=damaged or any(mode.damages for mode in failure_modes),
             can_write_off=given.uses("retire")
             or (context.vehicle.priced and any(mode.policy for mode in failure_modes)),
@@ -116,7 +113,6 @@ class _Builder:
             in_vehicle_warranty=covered,
             paced=bool(context.vehicle.wear_per_year or set(monthly) != {1.0}),
             monthly_pace=monthly,
-            wear_exponent=given.wear_exponent,
             cost_per_hour_failed=0.0 if context.is_prehistory else given.cost_per_hour_failed,
             past_index=self.past.index if self.past else -1,
         )
@@ -173,7 +169,10 @@ class _Builder:
                 own[kind] = self._option(kind, mode.options[option], True)
         names = context.element_names
         damages = [(other, chance) for other, chance in mode.damages.items() if other in names]
-        return Mode(
+        return carried(
+            Mode,
+            mode,
+            context.speed,
             name=name,
             index=index,
             counter=context.numbers.modes.get((self.name, name), 0),
@@ -183,19 +182,10 @@ class _Builder:
             options=tuple(own),
             choices=tuple(choice for each in mode.rules for choice in self._choices(each, own)),
             asks_policy=mode.policy is not None,
-            policy=mode.policy,
             damages=tuple(Damage(names.index(other), chance, key_of("damage", other)) for other, chance in damages),
-            ground_after=context.limit(mode.ground_after),
         )
 
     def _choices(self, given: rules.Rule, own: list[Option]) -> Iterator[Choice]:
         for name, up_to in zip(given.do, OneOf(given.do).thresholds if len(given.do) > 1 else [1.0], strict=True):
-            yield Choice(
-                option=own[OPTION_NAMES.index(name)],
-                conditional=given.conditional or up_to < 1,
-                up_to=up_to,
-                max_repairs=NEVER if given.max_repairs is None else float(given.max_repairs),
-                max_age=self.context.limit(given.max_age),
-                max_vehicle_age=self.context.limit(given.max_vehicle_age),
-                if_in_stock=given.if_in_stock,
-            )
+            option, conditional = own[OPTION_NAMES.index(name)], given.conditional or up_to < 1
+            yield carried(Choice, given, self.context.speed, option=option, conditional=conditional, up_to=up_to)

@@ -5,6 +5,7 @@ from fleetrel.model.plan.depot import SERVICE_DUE, SERVICE_GROUNDS
 from fleetrel.model.plan.values import NEVER
 from fleetrel.model.plan.work import EVERY, FIXED, ON_DATES, ONCE, Element, Service, Task
 from fleetrel.model.setup.context import TypeContext
+from fleetrel.model.setup.values import carried
 from fleetrel.scenario.keys.services import Service as GivenService
 
 NO_TASK = Task()
@@ -21,7 +22,10 @@ def _service(context: TypeContext, elements: tuple[Element, ...], name: str, nam
     replacing = sum(each.count * each.replace_with.work.time.mean for each in elements if tasks[each.index].replaces)
     past_names = [old.name for old in context.past.services] if context.past else []
     grounds = given.ground_share is not None or bool(given.ground_limit)
-    return Service(
+    return carried(
+        Service,
+        given,
+        context.speed,
         name=name,
         index=index,
         subject=context.numbers.subjects.get(("services", name), 0),
@@ -31,11 +35,8 @@ def _service(context: TypeContext, elements: tuple[Element, ...], name: str, nam
         timing=ON_DATES if given.dates else ONCE if given.at else FIXED if given.fixed else EVERY,
         every=context.limit(given.interval),
         dates=tuple(month - 1 + (day - 1) / 32 for month, day in given.dates),
-        early=given.early,
-        not_within=context.limit(given.not_within),
         line=context.add_lines(SERVICE_DUE, index),
         ground_line=context.add_lines(SERVICE_GROUNDS, index) if grounds else -1,
-        ground_share=NEVER if given.ground_share is None else given.ground_share,
         ground_after=context.limit(given.ground_limit),
         includes=tuple(names.index(other) for other in done[1:] if other in names),
         tasks=tasks,

@@ -1,5 +1,7 @@
 """A scenario's laws, prices and limits, in the rules' terms."""
 
+from typing import Any, TypeVar
+
 from fleetrel.model.plan.values import NEVER, Law, Limit
 from fleetrel.scenario.values.measures import Measure
 from fleetrel.scenario.values.units import Clock, Quantity
@@ -7,6 +9,23 @@ from fleetrel.sensors import Sensor
 
 ZERO = Law(True, 0.0)
 NO_LIMIT = Limit()
+_Record = TypeVar("_Record")
+
+
+def carried(record: type[_Record], given: object, speed: float = 0.0, /, **made: Any) -> _Record:
+    """A record of the plan. Each field that isn't `made` is the key of that name in `given`, a section of a scenario.
+
+    Ages and intervals become a `Limit` at a vehicle's `speed`, and a number that is left out becomes `NEVER`.
+    """
+    for name, hint in record.__annotations__.items():
+        if name not in made:
+            key = getattr(given, name)
+            made[name] = to_limit(key, speed) if hint is Limit else _to_number(key) if hint is float else key
+    return record(**made)
+
+
+def _to_number(key: float | None) -> float:
+    return NEVER if key is None else float(key)
 
 
 def to_law(measure: Measure | None, speed: float = 0.0, factor: float = 1.0) -> Law:

@@ -18,7 +18,7 @@ from fleetrel.model.plan.work import Element, Service
 from fleetrel.model.setup.context import TypeContext
 from fleetrel.model.setup.elements import build_elements
 from fleetrel.model.setup.services import NO_TASK, build_services
-from fleetrel.model.setup.values import ZERO, to_duration, to_fixed_law, to_law, to_price
+from fleetrel.model.setup.values import ZERO, carried, to_duration, to_fixed_law, to_law, to_price
 from fleetrel.scenario.roster import Listed, plain, subject_of
 from fleetrel.scenario.values.units import YEAR, Clock
 from fleetrel.sensors import OneOf
@@ -72,16 +72,8 @@ def build_type(context: TypeContext, index: int, size: int, duties: Duties, band
 
 def _ownership(context: TypeContext) -> Ownership:
     vehicle = context.vehicle
-    return Ownership(
-        price=vehicle.price,
-        resale_at_new=vehicle.resale_at_new,
-        resale_kept_per_year=vehicle.resale_kept_per_year,
-        retire_at=context.limit(vehicle.retire_at),
-        delivery=to_duration(vehicle.delivery),
-        warranty=context.limit(vehicle.warranty),
-        wear_per_year=vehicle.wear_per_year,
-        cost_per_hour=vehicle.cost_per_year / YEAR,
-    )
+    delivery, hourly = to_duration(vehicle.delivery), vehicle.cost_per_year / YEAR
+    return carried(Ownership, vehicle, context.speed, delivery=delivery, cost_per_hour=hourly)
 
 
 def _conditions(context: TypeContext) -> tuple[Condition, ...]:
@@ -90,7 +82,7 @@ def _conditions(context: TypeContext) -> tuple[Condition, ...]:
         return (Condition("", 0, 1.0, 1.0, 1.0, 1.0),)
     thresholds = OneOf({name: each.share for name, each in given.items()}).thresholds
     return tuple(
-        Condition(name, index, thresholds[index], each.life_factor, each.work_factor, each.interval_factor)
+        carried(Condition, each, name=name, index=index, up_to=thresholds[index])
         for index, (name, each) in enumerate(given.items())
     )
 

@@ -57,7 +57,7 @@ def finish_round(fleet: Fleet) -> None:
     for workshop in fleet.workshops:
         if workshop.bay_guests.waiting + workshop.mechanic_guests.waiting > 0:
             _lend(fleet, workshop)
-        if workshop.plan.paced and workshop.lacks_mechanic != (workshop.free_bays > 0):
+        if workshop.plan.paced and workshop.lacks_mechanic != (workshop.spare <= workshop.inbound):
             _change_reason_for_waiting(fleet, workshop)
 
 

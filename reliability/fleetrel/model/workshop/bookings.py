@@ -187,5 +187,5 @@ def stop_wanting_bay(fleet: Fleet, workshop: Workshop) -> None:
 
 @rule
 def _tell_foreman(fleet: Fleet, workshop: Workshop) -> None:
-    if workshop.free_bays > 0 or workshop.plan.overflows:
+    if workshop.free_bays > 0 or workshop.plan.overflows or workshop.plan.paced:
         call_foreman(fleet)
