@@ -17,14 +17,11 @@ if TYPE_CHECKING:
 def _whole(_: object, tokens: Sequence[Token]) -> int:
     from fleetrel.scenario.values.units import parse_number
 
-    option, text = tokens[-1].keyword, tokens[-1].value
+    text = tokens[-1].value
     if re.fullmatch("-?[0-9]{1,100}", text):
         return int(text)
-    try:
-        if not (number := parse_number(text)).is_integer():
-            raise InputError(f"expected a whole number, not '{text}'")
-    except InputError as error:
-        raise InputError(f"{option}: {error}") from None
+    if not (number := parse_number(text)).is_integer():
+        raise InputError(f"expected a whole number, not '{text}'")
     return int(number)
 
 
