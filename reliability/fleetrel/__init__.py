@@ -6,6 +6,7 @@ Names are imported when first used, so that the command starts quickly.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from fleetrel.reportable import Presenter, Reportable
 from fleetrel.version import __version__
 
 if TYPE_CHECKING:
@@ -92,6 +93,15 @@ __all__ = [
     "sweep",
     "trace",
 ]
+
+
+def _presenter() -> Presenter:
+    from fleetrel import report
+
+    return report
+
+
+Reportable.presenter = _presenter
 
 
 def __getattr__(name: str) -> Any:

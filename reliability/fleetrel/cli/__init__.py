@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 
-BAD_INPUT, INTERRUPTED = 2, 130
+from fleetrel.cli.statuses import INTERRUPTED
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

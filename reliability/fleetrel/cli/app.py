@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
-from fleetrel.cli import BAD_INPUT, INTERRUPTED, fitting, forecasts, scenarios, studies
+from fleetrel.cli import fitting, forecasts, scenarios, studies
 from fleetrel.cli.output import complain, prepare_streams, require_room
+from fleetrel.cli.statuses import BAD_INPUT, INTERRUPTED
 from fleetrel.errors import FleetrelError
 from fleetrel.version import __version__
 

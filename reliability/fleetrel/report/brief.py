@@ -9,7 +9,7 @@ import pandas as pd
 from fleetrel.experiments.studies.about import Study, plain
 
 _MAIN_FRAMES = (
-    *("costs", "downtime", "budget"),
+    *("costs", "downtime", "budget", "periods", "pull_outs", "types", "workshops"),
     *("ranking", "differences", "contributions", "uncertainty"),
     *("frame", "break_evens", "near_best", "constraints", "swings", "overturns"),
     *("trade_offs", "constraints_as_written"),
@@ -30,6 +30,8 @@ def brief(result: Any) -> dict[str, Any]:
             found[name] = _finite(plain(value))
         elif name in _MAIN_FRAMES:
             found[name] = rows(value)
+        elif name == "elements":
+            found[name] = rows(value.dropna(subset="mean"))
     return found
 
 

@@ -3,11 +3,15 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from datetime import date
+from typing import TYPE_CHECKING, Any
 
-from fleetrel.experiments.estimation.metrics import metric_named
+if TYPE_CHECKING:
+    import pandas as pd
 
 UNDEFINED = "n/a"
+_PLURALS = ("points", "miles", "parts", "days", "weeks", "months", "years")
+_LARGE = ((1e9, "\u00a0billion"), (1e6, "\u00a0million"))
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -43,13 +47,6 @@ class Scale:
     unit: str = ""
     factor: float = 1.0
 
-    @classmethod
-    def of(cls, metric: str, currency: str, *, difference: bool = False) -> "Scale":
-        unit = metric_named(metric).unit
-        if unit == "%":
-            return cls("points" if difference else "%", 100.0)
-        return cls(currency if unit == "¤" else unit)
-
     def value(self, row: Any, *, signed: bool = False) -> str:
         mean, low, high = self._numbers(row)
         exact = not high - low > 1e-9 * abs(mean)
@@ -71,13 +68,24 @@ class Scale:
         interval = self.interval(row)
         return self.value(row, signed=signed) + (f" ({interval})" if interval not in ("", "exact") else "")
 
-    def rough(self, value: float) -> str:
-        return self.with_unit(number(self.factor * value))
+    def rough(self, value: float, digits: int = 3) -> str:
+        """As a person would say it: 16.1 million, 24,600, 96.6%. A share is never rounded to all or none."""
+        value *= self.factor
+        if self.unit == "%" and 0 < value < 100:
+            places = next((n for n in range(0 if 10 <= value <= 90 else 1, 9) if 0 < round(value, n) < 100), 9)
+            return self.with_unit(_fixed(value, places))
+        size, word = next((each for each in _LARGE if 1000 * each[0] > abs(value) >= 0.9995 * each[0]), (1, ""))
+        return self.with_unit(number(value / size, digits) + word)
+
+    def spoken(self, row: Any) -> str:
+        """An estimate for a sentence: to three digits, or two where the third is noise."""
+        return self.rough(row["mean"], 3 if row["high"] - row["low"] < 0.05 * abs(row["mean"]) else 2)
 
     def with_unit(self, text: str) -> str:
         if text == UNDEFINED or not self.unit:
             return text
-        return f"{text}%" if self.unit == "%" else f"{text}\u00a0{self.unit}"
+        unit = self.unit[:-1] if text == "1" and self.unit in _PLURALS else self.unit
+        return f"{text}%" if unit == "%" else f"{text}\u00a0{unit}"
 
     def axis(self, label: str) -> str:
         return f"{label} ({self.unit})" if self.unit else label
@@ -86,8 +94,24 @@ class Scale:
         return self.factor * row["mean"], self.factor * row["low"], self.factor * row["high"]
 
 
-def negated(row: Any) -> dict[str, float]:
-    return {"mean": -row["mean"], "low": -row["high"], "high": -row["low"]}
+SHARE = Scale("%", 100.0)
+
+
+def year_names(budget: "pd.DataFrame") -> dict[Any, str]:
+    """For each year of a budget: its number or, where it has dates, such as 2027 or 2027/28."""
+    years = budget["year"].unique().tolist()
+    if "date" not in budget:
+        return {year: str(year) for year in years}
+    start = date.fromisoformat(budget["date"].iloc[0])
+    straddles = (start.month, start.day) != (1, 1)
+    return {n: f"{start.year + n - 1}" + f"/{(start.year + n) % 100:02}" * straddles for n in years}
+
+
+def magnitude_of(row: Any) -> dict[str, float]:
+    """A difference without its sign."""
+    sign = -1 if row["mean"] < 0 else 1
+    low, high = sorted((sign * row["low"], sign * row["high"]))
+    return {"mean": sign * row["mean"], "low": low, "high": high}
 
 
 def _magnitude(value: float) -> int:

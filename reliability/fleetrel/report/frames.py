@@ -1,25 +1,20 @@
 """A result's frames, made ready for a spreadsheet."""
 
 from dataclasses import fields
+from functools import cache
 from typing import Any
 
 import pandas as pd
 
 from fleetrel.experiments.estimation.metrics import metric_named
+from fleetrel.report.metrics import figure_named
 
 _DERIVED = {"Result": ("histories",), "Fit": ("summary", "ranking", "kaplan_meier", "probability_plot")}
-_UNITS = {
-    "new_parts": "",
-    "refurbished_parts": "",
-    "repairs": "",
-    "time_empty": "share",
-    "vehicles_up": "vehicles",
-    "queue": "vehicles",
-    "bays_busy": "bays",
-    "on_hand": "parts",
-    "failure_flow": "per 1000 running hours",
-}
-_FRAME_UNITS = {"costs": "¤", "budget": "¤", "contributions": "¤", "downtime": "h", "vehicles_up": "share"}
+_FRAME_UNITS = {"costs": "¤", "budget": "¤", "contributions": "¤", "downtime": "h"} | dict.fromkeys(
+    ("vehicles_up", "periods", "pull_outs"), "%"
+)
+_OF_METRICS = ("summary", "summaries", "differences", "frame", "uncertainty", "constraints", "constraints_as_written")
+"""Frames that may hold users' own metrics, whatever their names."""
 
 
 def frames_of(result: Any) -> dict[str, pd.DataFrame]:
@@ -43,11 +38,11 @@ def _with_units(result: Any, name: str, frame: pd.DataFrame) -> pd.DataFrame:
     shown = {"%": "share", "¤": result.about.currency or "money"}
 
     def unit_of(metric: str) -> str:
-        unit = _UNITS.get(metric, metric_named(metric).unit)
-        return shown.get(unit, unit) + " a year" * metric_named(metric).long_run
+        found = metric_named(metric) if name in _OF_METRICS else figure_named(metric)
+        return shown.get(found.unit, found.unit) + " a year" * found.long_run
 
     if "metric" in frame:
-        return frame.assign(unit=frame["metric"].map(unit_of))
+        return frame.assign(unit=frame["metric"].map(cache(unit_of)))
     if name in _FRAME_UNITS:
         return frame.assign(unit=shown.get(_FRAME_UNITS[name], _FRAME_UNITS[name]))
     if "mean" in frame and "unit" not in frame and hasattr(result, "metric"):

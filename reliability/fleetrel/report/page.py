@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 MOST_ROWS = 200
+_NARROW = 32  # letters in a row's figures
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,21 @@ class Table:
         listed = list(rows)
         note = f"And {len(listed) - most:,} more rows, which a workbook or saved result has."
         return cls(title, columns, listed[:most], align, note if len(listed) > most else "")
+
+    @property
+    def is_narrow(self) -> bool:
+        """Whether it fits beside a chart."""
+        widths = [
+            max(len(line) for cell in cells for line in split_interval(cell)) for cells in zip(*self.rows, strict=True)
+        ]
+        return self.align in ("lr", "lrr") and sum(widths[1:]) <= _NARROW
+
+    def upright(self) -> "Table":
+        """A table of figures, turned if it would then have fewer columns."""
+        if not 0 < len(self.rows) < len(self.columns) - 1:
+            return self
+        columns, *rows = zip(self.columns, *self.rows, strict=True)
+        return Table(self.title, ("", *columns[1:]), rows, "l" + "r" * len(self.rows), self.note)
 
 
 @dataclass(frozen=True)
@@ -63,6 +79,8 @@ class Page:
     """Worked out only as it is read."""
     trust: Sequence[Section]
     footer: str
+    briefing: Sequence[Section] = ()
+    """Points under headings, which follow the answer and make it a page to act on."""
 
 
 def input_tables(inputs: Iterable[Sequence[str]], laws: Iterable[Sequence[str]], most: int = MOST_ROWS) -> list[Table]:

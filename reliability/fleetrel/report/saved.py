@@ -78,8 +78,8 @@ def open_result(path: PathLike) -> Any:
         raise InputError(f"{file} isn't a whole saved result; --out or .save() writes one") from None
     if about := getattr(result, "about", None):
         with suppress(ScenarioError):
-            history = Scenario(**about.history) if about.history else None
-            vars(result)["scenario"] = Scenario(**about.document).edit({}, history)
+            history = Scenario.from_saved(about.history) if about.history else None
+            vars(result)["scenario"] = Scenario.from_saved(about.document).edit({}, history)
     return result
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console
+from rich.padding import Padding
 from rich.table import Table as Grid
 from rich.text import Text
 
@@ -28,6 +29,12 @@ def show(console: Console, page: Page) -> None:
     console.print(literal(page.subtitle, "dim"), end="\n\n")
     for sentence in page.answer:
         console.print(literal(sentence))
+    for section in page.briefing:
+        console.print(literal(f"\n{section.title}", "bold"))
+        for point in section.points:
+            console.print(Padding(literal(point), (0, 0, 0, 2), expand=False))
+    if page.briefing and page.cautions:
+        console.print()
     for caution in page.cautions:
         console.print(literal(f"Note: {caution}", "yellow"))
     show_tables(console, page.tables)

@@ -8,13 +8,15 @@ import pandas as pd
 import xlsxwriter
 
 from fleetrel.report.frames import frames_of
+from fleetrel.report.metrics import shown, telling
 from fleetrel.report.page import Page
 
 _MOST_ROWS = 100_000
 
 
 def workbook(result: object, page: Page) -> bytes:
-    stream, frames = io.BytesIO(), {name: frame for name, frame in frames_of(result).items() if len(frame)}
+    stream = io.BytesIO()
+    frames = {name: frame for name, frame in (_figures(result) | frames_of(result)).items() if len(frame)}
     cut = [
         f"The sheet {name} has only its first {_MOST_ROWS:,} rows." for name, f in frames.items() if len(f) > _MOST_ROWS
     ]
@@ -27,11 +29,26 @@ def workbook(result: object, page: Page) -> bytes:
         }
         sheet = book.add_worksheet("answer")
         sheet.set_column(0, 0, 120)
-        for row, line in enumerate([page.title, page.subtitle, *page.answer, *page.cautions, *cut, page.footer]):
-            sheet.write_string(row, 0, line, styles["text" if row else "head"])
+        heads = [page.title, *(section.title for section in page.briefing)]
+        briefing = [line for section in page.briefing for line in (section.title, *section.points)]
+        lines = [page.title, page.subtitle, *page.answer, *briefing, *page.cautions, *cut, page.footer]
+        for row, line in enumerate(lines):
+            sheet.write_string(row, 0, line, styles["head" if line in heads else "text"])
         for name, frame in frames.items():
             _write_frame(book.add_worksheet(name), frame.head(_MOST_ROWS), styles)
     return stream.getvalue()
+
+
+def _figures(result: Any) -> dict[str, pd.DataFrame]:
+    """A study's metrics as its page has them: by their labels, in percent, and in miles if the fleet is."""
+    if not (hasattr(result, "about") and hasattr(result, "summary")):
+        return {}
+    scales = {name: shown(result.about, name) for name in telling(result.about, result.summary)}
+    rows = [
+        (scale.title, *(scale.factor * result.summary.loc[name, ["mean", "low", "high"]]), scale.unit)
+        for name, scale in scales.items()
+    ]
+    return {"figures": pd.DataFrame(rows, columns=["metric", "estimate", "low", "high", "unit"])}
 
 
 def _write_frame(sheet: Any, frame: pd.DataFrame, styles: dict[str, Any]) -> None:

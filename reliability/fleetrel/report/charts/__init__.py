@@ -3,13 +3,34 @@
 from fleetrel.report.charts.decisions import contributions, curve, differences, frontier, swept, tornado
 from fleetrel.report.charts.fits import kaplan_meier, mean_cumulative, probability_plot
 from fleetrel.report.charts.forecasts import due_by_week, recorded, riskiest
-from fleetrel.report.charts.over_time import availability, bays, budget, convergence, failure_flow, histories, survival
-from fleetrel.report.charts.shares import costs, downtime, pareto, stock, vehicles_up
+from fleetrel.report.charts.over_time import (
+    availability,
+    backlog,
+    bays,
+    change_outs,
+    histories,
+    mechanics,
+    point_availability,
+)
+from fleetrel.report.charts.shares import (
+    costs,
+    downtime,
+    pareto,
+    pull_outs,
+    services,
+    stock,
+    types,
+    unavailability,
+    workshops,
+)
+from fleetrel.report.charts.spreads import budget, convergence, failure_flow, periods, purchases, survival, vehicles_up
 
 __all__ = [
     "availability",
+    "backlog",
     "bays",
     "budget",
+    "change_outs",
     "contributions",
     "convergence",
     "costs",
@@ -22,13 +43,22 @@ __all__ = [
     "histories",
     "kaplan_meier",
     "mean_cumulative",
+    "mechanics",
     "pareto",
+    "periods",
+    "point_availability",
     "probability_plot",
+    "pull_outs",
+    "purchases",
     "recorded",
     "riskiest",
+    "services",
     "stock",
     "survival",
     "swept",
     "tornado",
+    "types",
+    "unavailability",
     "vehicles_up",
+    "workshops",
 ]

@@ -13,6 +13,7 @@ from fleetrel.experiments.studies.sweep import Sweep
 from fleetrel.report.charts import style
 from fleetrel.report.charts.style import BLUE, GREEN, GREY, MOST_BARS, ORANGE, band, begin, finish
 from fleetrel.report.digits import Scale, number
+from fleetrel.report.metrics import shown
 from fleetrel.scenario.values.settings import is_whole
 
 
@@ -35,12 +36,12 @@ def _verdict_colors(gaps: pd.DataFrame, more_is_better: bool) -> list[str]:
 def differences(comparison: Comparison, metric: str | None = None, ax: Axes | None = None) -> Axes:
     """Each strategy less the baseline."""
     ax, chosen = begin(ax), _metric_in(comparison.differences, metric or comparison.metric)
-    scale = Scale.of(chosen.name, comparison.about.currency, difference=True)
+    scale = shown(comparison.about, chosen, difference=True)
     rows = comparison.differences[comparison.differences["metric"] == chosen.name].set_index("strategy")
     rows = rows.loc[[name for name in comparison.ranking["strategy"] if name in rows.index][:MOST_BARS]]
     _dots(ax, list(rows.index), rows, scale.factor, _verdict_colors(rows, chosen.more_is_better))
     ax.axvline(0, color=GREY, linewidth=1)
-    return finish(ax, f"{scale.axis(chosen.label)}: {'right' if chosen.more_is_better else 'left'} is better")
+    return finish(ax, f"{scale.axis_title}: {'right' if chosen.more_is_better else 'left'} is better")
 
 
 def contributions(comparison: Comparison, strategy: str, by: str = "category", ax: Axes | None = None) -> Axes:
@@ -57,8 +58,8 @@ def contributions(comparison: Comparison, strategy: str, by: str = "category", a
 def curve(found: Optimum, setting: str | None = None, ax: Axes | None = None) -> Axes:
     """The metric along one setting, with the range that is nearly as good as the best."""
     ax, path = begin(ax), setting or next(iter(found.closest))
-    scale, rows = Scale.of(found.metric, found.about.currency), found.curves[found.curves["setting"] == path]
-    title, line = scale.axis(metric_named(found.metric).label), rows[rows["number"].notna()]
+    scale, rows = shown(found.about, found.metric), found.curves[found.curves["setting"] == path]
+    title, line = scale.axis_title, rows[rows["number"].notna()]
     if line.empty:
         _dots(ax, list(rows["value"]), rows, scale.factor, list(np.where(rows["best"], GREEN, BLUE)))
         return finish(ax, title)
@@ -98,13 +99,13 @@ def frontier(found: Optimum, ax: Axes | None = None) -> Axes:
 def swept(sweep: Sweep, metric: str | None = None, ax: Axes | None = None) -> Axes:
     """A metric along the first numeric setting, with a line for each combination of the rest."""
     ax, chosen = begin(ax), _metric_in(sweep.frame, metric or sweep.metric)
-    scale, rows = (Scale.of(chosen.name, sweep.about.currency), sweep.frame[sweep.frame["metric"] == chosen.name])
+    scale, rows = (shown(sweep.about, chosen), sweep.frame[sweep.frame["metric"] == chosen.name])
     across = next((path for path, unit in sweep.units.items() if unit is not None), None)
     others = [key for key in ("strategy", *sweep.units) if key != across and rows[key].nunique() > 1]
     names = pd.Series([", ".join(_named(key, row[key]) for key in others) for _, row in rows.iterrows()], rows.index)
     if across is None:
         _dots(ax, list(names[:MOST_BARS]), rows.head(MOST_BARS), scale.factor, [BLUE] * min(len(rows), MOST_BARS))
-        return finish(ax, scale.axis(chosen.label))
+        return finish(ax, scale.axis_title)
     lines = zip(rows.sort_values(across).groupby(names, sort=False), style.PALETTE, strict=False)
     legend = [
         (band(ax, line[across], line, scale.factor, color, marker="o", ms=3.5), str(name))
@@ -115,7 +116,7 @@ def swept(sweep: Sweep, metric: str | None = None, ax: Axes | None = None) -> Ax
     ):
         legend.append((ax.axvline(value, color=GREY, linestyle="--", linewidth=1), f"Even at {number(value)}"))
     style.plain_ticks(ax.xaxis, whole=is_whole(across))
-    return finish(ax, Scale(sweep.units[across] or "").axis(across), scale.axis(chosen.label), legend if others else ())
+    return finish(ax, Scale(sweep.units[across] or "").axis(across), scale.axis_title, legend if others else ())
 
 
 def _named(key: str, value: object) -> str:
@@ -123,13 +124,12 @@ def _named(key: str, value: object) -> str:
 
 
 def tornado(study: Sensitivity, ax: Axes | None = None) -> Axes:
-    ax, scale = begin(ax), Scale.of(study.metric, study.about.currency, difference=True)
-    names, legend = list(study.swings["input"].unique()[:12]), []
-    places = style.rows_axis(ax, [name.removeprefix("elements.") for name in names])
-    for side, color, shift in (("lower", BLUE, -0.19), ("higher", ORANGE, 0.19)):
-        rows = study.swings[study.swings["side"] == side].set_index("input").reindex(names)
-        whiskers = {"xerr": style.reaches(rows, scale.factor), "error_kw": {"elinewidth": 0.8}}
-        drawn = ax.barh(places + shift, scale.factor * rows["mean"].fillna(0), 0.38, color=color, **whiskers)
-        legend.append((drawn, f"{100 * study.change:g}% {side}"))
+    ax, scale = begin(ax), shown(study.about, study.metric, difference=True)
+    names = list(study.swings["input"].unique()[:12])
+    sides = {
+        f"{100 * study.change:g}% {side}": study.swings[study.swings["side"] == side].set_index("input").reindex(names)
+        for side in ("lower", "higher")
+    }
+    legend = style.paired_bars(ax, [name.removeprefix("elements.") for name in names], sides, scale.factor)
     ax.axvline(0, color=GREY, linewidth=1)
-    return finish(ax, scale.axis(f"Change in {metric_named(study.metric).label.lower()}"), legend=legend)
+    return finish(ax, scale.axis(f"Change in {scale.label}"), legend=legend)

@@ -1,81 +1,109 @@
-"""A run's charts along time or use."""
+"""A run's charts along time. Where the scenario has a `start`, they show dates."""
+
+from collections.abc import Iterable
+from datetime import UTC
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import dates
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
-from fleetrel.experiments.estimation.metrics import metric_named
+from fleetrel.errors import InputError, suggest
 from fleetrel.experiments.studies.run import Result
 from fleetrel.report.charts import style
-from fleetrel.report.charts.style import BLUE, GREY, ORANGE, RED, band, begin, finish
-from fleetrel.report.digits import Scale
+from fleetrel.report.charts.style import BLUE, GREY, ORANGE, band, begin, finish
+
+_MOST_DATED_DAYS = 36_600
+_DATE_FORMATS = {  # for ticks that are years, months, days, hours, minutes and seconds apart
+    "formats": ["%Y", "%b", "%d %b", "%H:%M", "%H:%M", "%H:%M:%S"],
+    "zero_formats": ["", "%b %Y", "%d %b", "%d %b", "%H:%M", "%H:%M"],
+}
 
 
-def _steps(result: Result, metric: str) -> tuple[pd.Series, pd.DataFrame, str]:
-    rows = result.timeline[result.timeline["metric"] == metric]
-    unit, days = style.time_unit(rows["end_day"].max())
-    return (rows["start_day"] + rows["end_day"]) / 2 / days, rows, unit
+class _TimeAxis:
+    """Puts days from the horizon's start on the x axis: as dates, or else in a unit that suits their span."""
+
+    def __init__(self, ax: Axes, result: Result, days: float) -> None:
+        self.title, self._days = ("Years", 365.0) if days > 800 else ("Days", 1.0) if days > 4 else ("Hours", 1 / 24)
+        self._start = 0.0
+        if "date" in result.timeline and days <= _MOST_DATED_DAYS:
+            self.title, self._days = "", 1.0
+            self._start = dates.date2num(np.datetime64(result.timeline["date"].iloc[0]))  # type: ignore[no-untyped-call]
+            locator = dates.AutoDateLocator(UTC, minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
+            ax.xaxis.set_major_locator(locator)
+            labels = dates.ConciseDateFormatter(locator, UTC, show_offset=False, **_DATE_FORMATS)  # type: ignore[no-untyped-call]
+            ax.xaxis.set_major_formatter(labels)
+        ax.set_xlim(self.at(0.0), self.at(days))
+
+    def at(self, days: Any) -> Any:
+        return self._start + days / self._days
+
+
+def _lines(
+    ax: Axes, result: Result, frame: pd.DataFrame, lines: Iterable[tuple[str, str, str]], factor: float = 1.0
+) -> tuple[str, list[tuple[Any, str]]]:
+    """Draw each line, given as its metric, name and colour. Returns the x axis's title and the legend."""
+    axis, legend = _TimeAxis(ax, result, result.timeline["end_day"].max()), []
+    for metric, name, color in lines:
+        if len(rows := frame[(frame["metric"] == metric) & frame["mean"].notna()]):
+            days = rows["end_day"] if metric == "point_availability" else (rows["start_day"] + rows["end_day"]) / 2
+            legend.append((band(ax, axis.at(days), rows, factor, color), name))
+    return axis.title, legend
 
 
 def availability(result: Result, ax: Axes | None = None) -> Axes:
-    ax, (x, rows, unit) = begin(ax), _steps(result, "availability")
-    known = rows["mean"].notna()
-    band(ax, x[known], rows[known], 100)
-    ax.set_xlim(left=0)
-    return finish(ax, unit, "Availability (%)")
+    """A run's availability in each step."""
+    title, _ = _lines(ax := begin(ax), result, result.timeline, [("availability", "", BLUE)], 100)
+    return finish(ax, title, "Availability (%)")
+
+
+def point_availability(result: Result, ax: Axes | None = None) -> Axes:
+    """A(t): the share of a run's vehicles that are up at each step's end."""
+    title, _ = _lines(ax := begin(ax), result, result.timeline, [("point_availability", "", BLUE)], 100)
+    return finish(ax, title, "Vehicles up (%)")
 
 
 def bays(result: Result, ax: Axes | None = None) -> Axes:
-    ax, legend = begin(ax), []
-    for metric, name, color in (("bays_busy", "Bays busy when open", BLUE), ("queue", "Stopped, in the queue", ORANGE)):
-        x, rows, unit = _steps(result, metric)
-        known = rows["mean"].notna()
-        legend.append((band(ax, x[known], rows[known], color=color), name))
+    """A run's busy bays, and the stopped vehicles that wait for one."""
+    lines = ("bays_busy", "Bays busy when open", BLUE), ("queue", "Stopped, in the queue", ORANGE)
+    title, legend = _lines(ax := begin(ax), result, result.timeline, lines)
     if result.about.bays:
         legend.append((ax.axhline(result.about.bays, color=GREY, linestyle="--", linewidth=1), "Bays"))
-    ax.set_xlim(left=0)
-    ax.set_ylim(bottom=0)
-    return finish(ax, unit, "Vehicles", legend)
+    return finish(style.from_zero(ax), title, "Vehicles", legend)
 
 
-def budget(result: Result, ax: Axes | None = None) -> Axes:
-    """Each year's median cost, and the spread from P10 to P90. A last, shorter year is paler."""
-    ax, years = begin(ax), result.budget.pivot(index="year", columns="percentile", values="cost")
-    whole = result.budget.groupby("year")["length_years"].first() > 0.999
-    columns = ax.bar(years.index, years["P50"], 0.62, color=[BLUE if each else style.SKY for each in whole])
-    spread = ax.vlines(years.index, years["P10"], years["P90"], color=style.BLACK, linewidth=1.5)
-    style.plain_ticks(ax.xaxis, whole=True)
-    ax.set_xlim(0.4, len(years) + 0.6)
-    legend = [(columns[0], "P50"), (spread, "P10 to P90"), *([] if whole.all() else [(columns[-1], "Part of a year")])]
-    return finish(ax, "Year", Scale(result.about.currency).axis("Cost"), legend)
+def mechanics(result: Result, ax: Axes | None = None) -> Axes:
+    """A run's mechanics at work and, where they are counted, those on shift."""
+    lines = ("mechanics_busy", "At work on a job", BLUE), ("mechanics_paid", "On shift", GREY)
+    title, legend = _lines(ax := begin(ax), result, result.timeline, lines)
+    return finish(style.from_zero(ax), title, "Mechanics", legend)
 
 
-def failure_flow(result: Result, ax: Axes | None = None) -> Axes:
-    ax, rows = begin(ax), result.mileage
-    unit = rows["unit"].iloc[0]
-    edges = pd.concat([rows, rows.tail(1).assign(start=rows["end"].iloc[-1])])
-    band(ax, edges["start"], edges, drawstyle="steps-post")
-    ax.set_xlim(left=0)
-    ax.set_ylim(0, 1.3 * rows["mean"].max() or 1)
-    return finish(ax, "Odometer (km)" if unit == "km" else "Hour meter (h)", f"Failures per 1,000 {unit}")
+def backlog(result: Result, ax: Axes | None = None) -> Axes:
+    """A run's services that are due and not begun."""
+    title, _ = _lines(ax := begin(ax), result, result.timeline, [("backlog", "", BLUE)])
+    return finish(style.from_zero(ax), title, "Services due")
 
 
-def survival(result: Result, ax: Axes | None = None) -> Axes:
-    """The chance of running so far with no stopping failure, and the B10 life."""
-    ax, rows, b10 = begin(ax), result.survival, result.b10_life["mean"]
-    unit = rows["unit"].iloc[0]
-    band(ax, rows["use"], rows, 100, drawstyle="steps-post")
-    legend = [(ax.plot(b10, 90, "o", color=RED)[0], f"B10: {Scale(unit).rough(b10)}")] if np.isfinite(b10) else []
-    ax.set_xlim(left=0)
-    ax.set_ylim(0, 103)
-    return finish(ax, "Distance (km)" if unit == "km" else "Running time (h)", "Chance of no stop (%)", legend)
+def change_outs(result: Result, element: str, ax: Axes | None = None) -> Axes:
+    """One element's failures and planned replacements in each step of a run."""
+    rows = result.change_outs[result.change_outs["element"] == element]
+    if rows.empty:
+        raise InputError(f"there are no change-outs of '{element}'; {suggest(element, result.change_outs['element'])}")
+    lines = ("failures", "Failures", ORANGE), ("planned_replacements", "Planned replacements", BLUE)
+    seen = set(rows["metric"][rows["mean"] > 0])
+    title, legend = _lines(ax := begin(ax), result, rows, [line for line in lines if line[0] in seen])
+    step = style.span_in_words(rows["end_day"].iloc[0] - rows["start_day"].iloc[0])
+    return finish(style.from_zero(ax), title, f"Parts in {step}", legend)
 
 
 def histories(result: Result, ax: Axes | None = None) -> Axes:
+    """Some vehicles' visits early in a run's first replication."""
     ax, rows = begin(ax), result.histories
     names, end = list(rows["vehicle"].unique()), rows["end_day"].max()
-    (unit, days), legend = style.time_unit(end), []
+    axis, legend = _TimeAxis(ax, result, end), []
     place = rows["vehicle"].map(dict(zip(names, style.rows_axis(ax, names), strict=True)))
     looks = {
         "up": (style.FAINT, 0.5),
@@ -86,24 +114,9 @@ def histories(result: Result, ax: Axes | None = None) -> Axes:
     for cause, (color, height) in looks.items():
         if len(spells := rows[rows["cause"] == cause]):
             left, right = spells["start_day"], np.maximum(spells["end_day"], spells["start_day"] + end / 250)
-            y = place[spells.index]
-            corners = np.stack(
-                [np.c_[x / days, y + s * height / 2] for x, s in ((left, -1), (left, 1), (right, 1), (right, -1))], 1
-            )
-            legend.append(
-                (ax.add_collection(PolyCollection(list(corners), color=color, linewidth=0)), cause.capitalize())
-            )
-    ax.set_xlim(0, end / days)
+            y, sides = place[spells.index], ((left, -1), (left, 1), (right, 1), (right, -1))
+            corners = np.stack([np.c_[axis.at(x), y + side * height / 2] for x, side in sides], 1)
+            drawn = ax.add_collection(PolyCollection(list(corners), color=color, linewidth=0))
+            legend.append((drawn, cause.capitalize()))
     ax.grid(False)
-    return finish(ax, unit, legend=legend)
-
-
-def convergence(result: Result, ax: Axes | None = None) -> Axes:
-    ax, legend = begin(ax), []
-    for (metric, rows), color in zip(result.convergence.groupby("metric"), style.PALETTE, strict=False):
-        if final := rows["mean"].iloc[-1]:
-            gaps = rows[["mean", "low", "high"]] / final - 1
-            legend.append((band(ax, rows["replications"], gaps, 100, color), metric_named(str(metric)).label))
-    ax.set_xscale("log")
-    style.log_ticks(ax.xaxis)
-    return finish(ax, "Replications", "From the final estimate (%)", legend)
+    return finish(ax, axis.title, legend=legend)

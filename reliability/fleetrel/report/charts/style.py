@@ -1,7 +1,7 @@
 """The look that all charts share. It is set on each axes, so matplotlib's own settings are left alone."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,10 +9,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.colors import to_rgba
-from matplotlib.text import Text
 from matplotlib.ticker import Formatter, LogLocator, MaxNLocator, NullLocator
 
-from fleetrel.report.digits import number
+from fleetrel.report.digits import Scale, number
 
 # Okabe and Ito's colours, which people with any common colour blindness can tell apart
 BLUE, ORANGE, GREEN, RED, SKY, PURPLE, BLACK = (
@@ -94,16 +93,21 @@ def finish(ax: Axes, x: str = "", y: str = "", legend: Sequence[tuple[Any, str]]
             labelcolor=_ink(ax, "black"),
             **style,
         )
-    for text in ax.findobj(Text):
+    for text in (ax.xaxis.label, ax.yaxis.label, *(drawn.get_texts() if (drawn := ax.get_legend()) else ())):
         text.set_parse_math(False)
     return ax
 
 
+def letters(text: str) -> int:
+    """A wide letter, as in Chinese, counts as two."""
+    return sum(1 + (char > "\u2e7f") for char in text)
+
+
 def wrapped(text: str, length: int = _LINE_LENGTH) -> str:
-    """Broken after spaces and dots. A wide letter, as in Chinese, counts as two."""
+    """Broken after spaces and dots."""
     lines = [""]
     for word in re.findall(rf"[^ .]{{1,{length}}}[ .]*|[ .]+", text):
-        if lines[-1] and sum(1 + (char > "\u2e7f") for char in (lines[-1] + word).rstrip()) > length:
+        if lines[-1] and letters((lines[-1] + word).rstrip()) > length:
             lines.append("")
         lines[-1] += word
     return "\n".join(line.rstrip() for line in lines[:3]) + "…" * (len(lines) > 3)
@@ -112,7 +116,7 @@ def wrapped(text: str, length: int = _LINE_LENGTH) -> str:
 def rows_axis(ax: Axes, names: Sequence[str]) -> Any:
     """Make the y axis a list of names, from the top. Returns their places."""
     places = np.arange(len(names))
-    ax.set_yticks(places, [wrapped(str(name)) for name in names])
+    ax.set_yticks(places, [wrapped(str(name)) for name in names], parse_math=False)
     ax.set_ylim(len(names) - 0.4, -0.6)
     ax.grid(axis="y", visible=False)
     ax.grid(axis="x", color=FAINT)
@@ -132,6 +136,39 @@ def bars(ax: Axes, names: Sequence[str], rows: pd.DataFrame, factor: float = 1.0
     )
 
 
+def labelled_bars(ax: Axes, names: Sequence[str], rows: pd.DataFrame, scale: Scale) -> None:
+    """With each one's value, for bars that differ by little."""
+    bars(ax, names, rows, scale.factor)
+    for place, (_, row) in enumerate(rows.iterrows()):
+        mark(ax, scale.value(row), scale.factor * row["mean"] + reaches(rows, scale.factor)[1, place], place, 4, "left")
+    ax.margins(x=0.3)
+    if scale.unit == "%":
+        ax.set_xticks(range(0, 101, 20))
+
+
+def paired_bars(
+    ax: Axes, names: Sequence[str], sides: Mapping[str, pd.DataFrame], factor: float
+) -> list[tuple[Any, str]]:
+    """For each name, a bar from each of two frames. Returns the legend."""
+    places, legend = rows_axis(ax, names), []
+    for (side, rows), color, shift in zip(sides.items(), (BLUE, ORANGE), (-0.19, 0.19), strict=False):
+        whiskers = {"xerr": reaches(rows, factor), "error_kw": {"elinewidth": 0.8}}
+        legend.append((ax.barh(places + shift, factor * rows["mean"].fillna(0), 0.38, color=color, **whiskers), side))
+    return legend
+
+
+def columns(ax: Axes, x: Any, rows: pd.DataFrame, factor: float = 1.0, color: Any = BLUE) -> None:
+    """Upright bars, with whiskers where there is room."""
+    whiskers = {"yerr": reaches(rows, factor), "error_kw": {"ecolor": BLACK, "elinewidth": 1}} if len(rows) < 40 else {}
+    ax.bar(x, factor * rows["mean"], 0.7 if whiskers else 1, color=color, **whiskers)
+
+
+def mark(ax: Axes, text: str, x: float, y: float, shift: float, side: str) -> None:
+    """Write a value so many points beside its place."""
+    look = {"ha": side, "va": "center", "color": GREY, "size": 8.5, "parse_math": False}
+    ax.annotate(text, (x, y), (shift, 0), textcoords="offset points", **look)  # type: ignore[arg-type]
+
+
 def band(ax: Axes, x: Any, rows: pd.DataFrame, factor: float = 1.0, color: str = BLUE, **line: Any) -> Any:
     """A line with its interval. Returns the line."""
     step = "post" if line.get("drawstyle") == "steps-post" else None
@@ -140,9 +177,17 @@ def band(ax: Axes, x: Any, rows: pd.DataFrame, factor: float = 1.0, color: str =
     return ax.plot(x, factor * rows["mean"], color=color, linewidth=1.8, **line)[0]
 
 
-def time_unit(days: float) -> tuple[str, float]:
-    """A unit that suits a span of days, and how many days it is."""
-    return ("Years", 365.0) if days > 800 else ("Days", 1.0) if days > 4 else ("Hours", 1 / 24)
+def from_zero(ax: Axes) -> Axes:
+    ax.set_ylim(0, 1.08 * ax.get_ylim()[1])
+    return ax
+
+
+def span_in_words(days: float) -> str:
+    """Such as `a month` or `2 weeks`."""
+    for name, size in (("year", 365), ("month", 365 / 12), ("week", 7), ("day", 1)):
+        if (count := round(days / size)) and abs(days / size - count) < 1e-6:
+            return f"a {name}" if count == 1 else f"{count} {name}s"
+    return f"{number(days)} days" if days > 1 else f"{number(24 * days)} h"
 
 
 def log_ticks(axis: Axis) -> None:

@@ -1,46 +1,96 @@
 """The sentences that every study which gives advice shares."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pandas as pd
 
 from fleetrel.experiments.advice.findings import Advice
 from fleetrel.experiments.advice.settling import KEPT_LONGER
-from fleetrel.experiments.estimation.metrics import metric_named
+from fleetrel.experiments.estimation.metrics import METRICS, Metric, metric_named
 from fleetrel.experiments.studies.about import About
-from fleetrel.report.digits import Scale, counted, listing, negated, number
+from fleetrel.report.digits import Scale, counted, listing, magnitude_of, number
+from fleetrel.report.metrics import shown
 from fleetrel.report.page import Table
 from fleetrel.report.pages.common import label, over_horizon, records
 
-_SIDE_EFFECTS = ("availability", "coverage", "road_calls")
+_SIDE_METRICS = (
+    *("long_run_cost", "cost", "pull_out", "availability", "road_calls", "on_time"),
+    *("guarantee_met", "coverage", "labour_hours", "failures"),
+)
+_COUNTS = ("failures", "road_calls", "planned_replacements", "services", "visits", "retirements")
+_SLIGHT = 0.01  # a change of less than this share isn't worth a sentence
 _MOST_NAMED = 3
 
 
+def side_metrics(study: Advice, telling: Sequence[str]) -> list[str]:
+    """The study's own metric, and then those of `telling` that a manager would ask about."""
+    at_hand = {*telling, *(["cost"] if "cost_per_year" in telling else [])}
+    own = [name for name in telling if name not in METRICS]
+    return list(dict.fromkeys([study.metric, *(name for name in _SIDE_METRICS if name in at_hand), *own]))
+
+
 def gain_in_words(about: About, metric: str, gap: Any) -> str:
-    """Such as `saves 120 EUR (110 to 130) over 5 years`, for a difference from the baseline."""
-    size = Scale.of(metric, about.currency, difference=True).both(gap if gap["mean"] > 0 else negated(gap))
+    """Such as `saves 120 EUR over 5 years`, for a difference from the baseline."""
+    scale = shown(about, metric, difference=True)
+    size = scale.spoken(magnitude_of(gap))
     if metric in ("cost", "present_cost", "long_run_cost"):
         words = f"costs {size} more" if gap["mean"] > 0 else f"saves {size}"
-        return words + (" a year in the long run" if metric == "long_run_cost" else over_horizon(about, metric))
-    return f"{'raises' if gap['mean'] > 0 else 'lowers'} {label(metric)} by {size}{over_horizon(about, metric)}"
+        period = " a year in the long run" if metric == "long_run_cost" else over_horizon(about, metric)
+        return words + period + ", discounted" * (metric == "present_cost")
+    if metric in _COUNTS:
+        return f"has {size} {'more' if gap['mean'] > 0 else 'fewer'} {scale.label}{over_horizon(about, metric)}"
+    name = "labour hours" if metric == "labour_hours" else scale.label
+    return f"{'raises' if gap['mean'] > 0 else 'lowers'} {name} by {size}{over_horizon(about, metric)}"
 
 
 def is_clear(gap: Any) -> bool:
     return bool(gap["low"] * gap["high"] > 0)
 
 
-def what_else_moves(study: Advice, subject: str, gaps: pd.DataFrame) -> Iterator[str]:
-    """`gaps` are one alternative's differences from the scenario as written, by metric."""
-    other_cost = {"long_run_cost": "cost"}.get(study.metric, "long_run_cost")
-    if other_cost in gaps.index and is_clear(gaps.loc[other_cost]):
-        yield f"{subject} {gain_in_words(study.about, other_cost, gaps.loc[other_cost])}."
-    moved = [name for name in _SIDE_EFFECTS if name != study.metric and name in gaps.index and is_clear(gaps.loc[name])]
-    if {"availability", "coverage"} <= {*moved} and math.isclose(*gaps["mean"][["availability", "coverage"]]):
-        moved.remove("coverage")
-    if moved:
-        yield f"{subject} {listing(gain_in_words(study.about, name, gaps.loc[name]) for name in moved)}."
+def effects(about: About, own: pd.DataFrame, gaps: pd.DataFrame, metrics: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Sentences on what an alternative clearly makes better, and worse.
+
+    Args:
+        about: Of the study.
+        own: The alternative's figures, by metric.
+        gaps: Those less the scenario's as written.
+        metrics: To look at. The first is the study's own, and is mentioned however slight.
+    """
+    better: list[str] = []
+    worse: list[str] = []
+    for name in (name for name in metrics if name in gaps.index and is_clear(gaps.loc[name])):
+        metric, gap, after = metric_named(name), gaps["mean"][name], own["mean"][name]
+        if name != metrics[0] and not metric.is_cost and (name not in METRICS or _is_slight(metric, gap, after)):
+            continue
+        share = f" ({number(100 * abs(gap / (after - gap)), 2)}%)" if after > gap and after > 0 else ""
+        level = f", to {shown(about, name).rough(after)}" if metric.unit == "%" else share
+        sentence = f"It {gain_in_words(about, name, gaps.loc[name])}{level}."
+        (better if (gap > 0) == metric.more_is_better else worse).append(sentence)
+    return better, worse
+
+
+def _is_slight(metric: Metric, gap: float, value: float) -> bool:
+    return abs(gap) < max(_SLIGHT * metric.scale(value), 0.0005 if metric.unit == "%" else 0.0)
+
+
+def effects_table(about: About, title: str, own: pd.DataFrame, gaps: pd.DataFrame, metrics: Sequence[str]) -> Table:
+    """An alternative's figures, with their differences from the scenario's as written where those are known."""
+    rows = [
+        (
+            shown(about, name).title,
+            shown(about, name).both(own.loc[name]),
+            shown(about, name, difference=True).both(gaps.loc[name], signed=True) if name in gaps.index else "",
+        )
+        for name in metrics
+        if name in own.index
+    ]
+    changes = gaps["mean"].abs().max() > 0
+    return (
+        Table(title, ("Metric", "Estimate", "Change"), rows, "lrr")
+        if changes
+        else Table("", ("Metric", "Estimate"), [row[:2] for row in rows], "lr")
+    )
 
 
 def payback(years: float) -> str:
@@ -75,16 +125,20 @@ def trade_off_tables(study: Advice) -> list[Table]:
     return [Table.of("Trade-offs, which aren't recommended", heads, rows, "lrrr", 10)] if len(rows) > 1 else []
 
 
+def limit_in_words(about: About, row: Any) -> str:
+    """Such as `at least 97%`, for a row of a frame of constraints."""
+    scale = shown(about, row["metric"])
+    return f"at {'least' if row['at_least'] else 'most'} {scale.with_unit(number(scale.factor * row['limit'], 6))}"
+
+
 def against_limit(about: About, row: Any) -> str:
-    """Such as `96.1% (96.0 to 96.2%), against at least 97%`, for a row of a frame of constraints."""
-    scale = Scale.of(row["metric"], about.currency)
-    limit = scale.with_unit(number(scale.factor * row["limit"], 8))
-    return f"{scale.both(row)}, against at {'least' if row['at_least'] else 'most'} {limit}"
+    """With the estimate's digits and interval, since a rounded one could seem to be on the other side."""
+    return f"{shown(about, row['metric']).both(row)}, against {limit_in_words(about, row)}"
 
 
 def broken(about: About, subject: str, checks: pd.DataFrame) -> Iterator[str]:
     for row in records(checks[checks["verdict"] == "broken"]):
-        yield f"{subject} breaks a constraint: {label(row['metric'])} is {against_limit(about, row)}."
+        yield f"{subject} breaks a constraint: {label(about, row['metric'])} is {against_limit(about, row)}."
 
 
 def cautions(study: Advice) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """The parts that the pages of all studies share: above all, how far to trust them."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -9,17 +10,18 @@ from fleetrel.experiments.estimation.metrics import metric_named
 from fleetrel.experiments.execution import stopping
 from fleetrel.experiments.studies.about import About
 from fleetrel.report.digits import Scale, counted
+from fleetrel.report.metrics import figure_named, shown, telling
 from fleetrel.report.page import Chart, Page, Section, Table, Tile, input_tables
+from fleetrel.report.pages.assumptions import assumptions
 
-_ASSUMPTIONS = (
-    "Intervals allow for the noise of simulation and for rare failures. They take the inputs as right, but for the "
-    "uncertainty of fitted laws where that is stated.",
-    "Parts fail independently of each other. A failed part does not age, and use stops while a vehicle is down.",
-    "Every vehicle on duty covers its type's mean distance, evenly through its running hours.",
-    "The jobs of a visit are done one after another, in one bay. Labour is limited only by bays and open hours.",
-    "Planned work never takes a vehicle off the road to queue, and stopped vehicles get bays first.",
-    "Parts are paid for when they are fitted. Prices do not change over time.",
-)
+_COSTS = {
+    "vehicles": "buying vehicles",
+    "shortfall": "unfilled duties",
+    "holding": "holding stock",
+    "ownership": "owning vehicles",
+    "failures": "failures' consequences",
+    "warranty": "work that warranties don't refund",
+}
 _STOPS = {
     stopping.FIXED: "a set number",
     stopping.REACHED: "as many as the precision needed",
@@ -37,9 +39,12 @@ def level(about: About) -> str:
     return f"{100 * about.confidence:g}% interval"
 
 
-def label(metric: str) -> str:
-    """For the middle of a sentence."""
-    return metric_named(metric).label[0].lower() + metric_named(metric).label[1:]
+def label(about: About, metric: str) -> str:
+    return shown(about, metric).label
+
+
+def cost_in_words(category: str) -> str:
+    return _COSTS.get(category, category)
 
 
 def over_horizon(about: About, metric: str) -> str:
@@ -47,29 +52,48 @@ def over_horizon(about: About, metric: str) -> str:
     return "" if found.bottom or found.long_run or (found.signed and not found.unit) else f" over {about.horizon}"
 
 
-def applicable(summary: pd.DataFrame) -> list[str]:
-    """The metrics worth a line: those that are defined, could be other than 0, and don't repeat another."""
-    mean = summary["mean"]
-    names = [name for name in summary.index if mean[name] or summary["high"][name] > 0]
-    repeats = {
-        "present_cost": "cost",
-        "net_cost": "cost",
-        "coverage": "availability",
-        "shortfall_hours": "downtime_hours",
-    }
-    repeated = {name for name, other in repeats.items() if name in names and abs(mean[name] - mean[other]) < 1e-9}
-    return [name for name in names if pd.notna(mean[name]) and name not in repeated]
-
-
 def metrics_table(title: str, about: About, summary: pd.DataFrame) -> Table:
-    scales = {name: Scale.of(name, about.currency) for name in applicable(summary)}
-    rows = [(metric_named(n).label, s.value(summary.loc[n]), s.interval(summary.loc[n])) for n, s in scales.items()]
+    scales = {name: shown(about, name) for name in telling(about, summary)}
+    rows = [(s.title, s.value(summary.loc[n]), s.interval(summary.loc[n])) for n, s in scales.items()]
     return Table(title, ("Metric", "Estimate", level(about)), rows, "lrr")
 
 
+def breakdown(about: About, title: str, frame: pd.DataFrame, key: str, metrics: Iterable[str]) -> Table:
+    """From a tidy frame: a row for each value of `key`, and a column for each of the metrics that any has."""
+    present = set(frame["metric"][frame["mean"].fillna(0) != 0])
+    scales = {
+        name: shown(about, name if key == "strategy" else figure_named(name)) for name in metrics if name in present
+    }
+    found = {(row[key], row["metric"]): row for row in records(frame)}
+    rows = [
+        (str(name), *(_cell(scale, found.get((name, metric))) for metric, scale in scales.items()))
+        for name in (frame[key].unique() if scales else ())
+    ]
+    heads = (key.capitalize(), *(scale.title for scale in scales.values()))
+    return Table.of(title, heads, rows, "l" + "r" * len(scales), 60)
+
+
+def shares_table(about: About, title: str, head: str, frame: pd.DataFrame, scale: Scale) -> Table:
+    """The parts of a total, largest first. Shares are of the total before any refund."""
+    total, rows = frame["mean"].clip(lower=0).sum(), frame[frame["mean"] != 0].sort_values("mean", ascending=False)
+    cells = [
+        (str(name), scale.value(row), scale.interval(row), _share(row["mean"] / total if total else math.nan))
+        for name, row in rows.iterrows()
+    ]
+    return Table(f"{title}, over {about.horizon}", (head, "Estimate", level(about), "Share"), cells, "lrrr")
+
+
+def _share(share: float) -> str:
+    return f"{share:.1%}".replace("-", "−") if abs(share) >= 0.0005 else "–"
+
+
+def _cell(scale: Scale, row: dict[str, float] | None) -> str:
+    return scale.both(row) if row and (row["high"] > 0 or abs(row["mean"]) > 0) else "–"
+
+
 def tile(about: About, metric: str, row: Any) -> Tile:
-    scale = Scale.of(metric, about.currency)
-    return Tile(metric_named(metric).label, scale.value(row), scale.interval(row))
+    scale = shown(about, metric)
+    return Tile(scale.title, scale.value(row), scale.interval(row))
 
 
 def study_page(
@@ -77,6 +101,8 @@ def study_page(
     what: str,
     answer: Iterable[str],
     *,
+    since: str = "",
+    briefing: Sequence[Section] = (),
     cautions: Iterable[str] = (),
     tiles: Sequence[Tile] = (),
     tables: Sequence[Table],
@@ -87,23 +113,24 @@ def study_page(
 ) -> Page:
     count = counted(about.replications, "replication")
     run = f"{count} ({_STOPS[about.stopped]}), seed {about.seed}, {about.engine} engine, fleetrel {about.version}."
-    definitions = [(metric_named(name).label, metric_named(name).meaning) for name in dict.fromkeys(metrics)]
+    definitions = [(each.title, each.meaning) for each in (shown(about, name) for name in dict.fromkeys(metrics))]
     trust = [
         Section("Inputs, as understood", tables=input_tables(about.inputs.to_numpy(), about.laws.to_numpy())),
-        Section("What the model assumes", points=_ASSUMPTIONS),
+        Section("What the model assumes", points=list(assumptions(about))),
         Section("What the metrics mean", tables=[Table("", ("Metric", "Definition"), definitions, "ll")]),
         Section("How it was run", charts=convergence, points=[*method, run]),
     ]
     return Page(
         title=about.title,
-        subtitle=f"{what}: {counted(about.vehicles, 'vehicle')} over {about.horizon}",
+        subtitle=f"{what}: {counted(about.vehicles, 'vehicle')} over {about.horizon}{since}",
         answer=list(answer),
         cautions=[*_cautions(about), *cautions, *about.doubts],
         tiles=tiles,
         tables=tables,
         evidence=(section for section in evidence if section.charts or section.tables),
         trust=trust,
-        footer=f"Brackets hold {level(about)}s. {run}",
+        footer=f"Sentences are rounded; ranges are {level(about)}s. {run}",
+        briefing=briefing,
     )
 
 

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from fleetrel.experiments.estimation.metrics import metric_named
 from fleetrel.experiments.studies.search import Optimum
 from fleetrel.report.digits import Scale, listing, number
+from fleetrel.report.metrics import shown, telling
 from fleetrel.report.page import Chart, Page, Section, Table, Tile
 from fleetrel.report.pages import advice
-from fleetrel.report.pages.common import applicable, label, metrics_table, over_horizon, records, study_page, tile
+from fleetrel.report.pages.common import label, metrics_table, over_horizon, records, study_page, tile
 from fleetrel.scenario.describe import setting_in_words
 
 _ADVICE = (
@@ -18,6 +18,9 @@ _ADVICE = (
     (r"elements\.(.+)\.(new|refurbished)\.stock", "keep a stock of {value} for {} ({})", "stock no {} ({})"),
     (r"services\.(.+)\.every", "do service {} every {value}", "never do service {}"),
     (r"fleet\.(.+)\.vehicles", "have a {} fleet of {value}", "have one {}"),
+    (r"fleet\.(.+)\.retire_at", "retire each {} at {value}", "never retire a {}"),
+    (r"workshops\.(.+)\.bays", "set the number of bays at {} to {value}", "have unlimited bays at {}"),
+    (r"workshop\.mechanics", "set the number of mechanics to {value}", "have unlimited mechanics"),
     (r"workshop\.bays", "set the number of bays to {value}", "have unlimited bays, which are priced at nothing"),
 )
 
@@ -28,6 +31,10 @@ def page(found: Optimum) -> Page:
     charts = [Chart("curve", path, caption, (path,)) for path in found.closest]
     if candidates["frontier"].sum() > 1:
         charts.append(Chart("frontier", "Cost against availability", "The line joins those that none beats on both."))
+    metrics = advice.side_metrics(found, telling(about, found.summary))
+    effects = advice.effects_table(
+        about, "The winner, against the scenario as written", found.summary, found.differences, metrics
+    )
     method = [
         f"The search tried {len(candidates)} candidates on the same luck, with {candidates['replications'].sum():,} "
         "replications in all, and dropped each once it was clearly behind. It may miss a best that lies far from "
@@ -37,19 +44,19 @@ def page(found: Optimum) -> Page:
     ]
     return study_page(
         about,
-        f"A search for the {'most' if found.maximize else 'least'} {label(found.metric)}",
-        [*_verdict(found), *_saving(found), *advice.trade_offs(found), *_constraints(found)],
+        f"A search for the {'most' if found.maximize else 'least'} {label(found.about, found.metric)}",
+        [*_verdict(found), *_saving(found, metrics), *advice.trade_offs(found), *_constraints(found)],
         cautions=[*_cautions(found), *advice.cautions(found)],
         tiles=[
             *(Tile(path, setting_in_words(path, value), "") for path, value in list(found.closest.items())[:3]),
             *_tiles(found),
         ],
-        tables=[_settings(found), *advice.trade_off_tables(found)],
+        tables=[_settings(found), effects, *advice.trade_off_tables(found)],
         evidence=[
             Section("Around the best", charts),
             Section("The winner", tables=[metrics_table("On fresh replications", about, found.summary)]),
         ],
-        metrics=applicable(found.summary),
+        metrics=[*metrics, *telling(about, found.summary)],
         method=method,
     )
 
@@ -68,7 +75,7 @@ def _verdict(found: Optimum) -> Iterator[str]:
     elif found.best is None:
         yield f"Nothing in these ranges meets the constraints. The nearest is to {steps}."
     elif found.candidates["mean"].nunique(dropna=False) == 1 < len(found.candidates):
-        yield f"These settings make no difference to {label(found.metric)}, so one may as well {steps}."
+        yield f"These settings make no difference to {label(found.about, found.metric)}, so one may as well {steps}."
     elif any(found.closest[path] is None for path in found.on_bounds):
         yield f"Within these ranges it is best to {steps}, but they are too narrow."
     elif found.depends_on_keeping:
@@ -87,28 +94,27 @@ def _too_few_records(found: Optimum) -> bool:
     return bool(found.differences["low"][found.metric] < 0 < found.differences["high"][found.metric])
 
 
-def _saving(found: Optimum) -> Iterator[str]:
-    about, metric = found.about, found.metric
-    value = Scale.of(metric, about.currency).both(found.summary.loc[metric])
-    yield f"{metric_named(metric).label} would be {value}{over_horizon(about, metric)}."
-    if len(found.differences):
-        gap = found.differences.loc[metric]
-        if gap["low"] * gap["high"] > 0:
-            yield f"Against the scenario as written, that {advice.gain_in_words(about, metric, gap)}."
-        elif not gap[["mean", "se"]].any():
-            yield "That is the same as in the scenario as written."
-        else:
-            change = Scale.of(metric, about.currency, difference=True).both(gap, signed=True)
-            yield f"That can't be told from the scenario as written: the difference is {change}."
-        yield from advice.what_else_moves(found, "It", found.differences)
-        if "cost" in found.differences.index and found.differences["low"]["cost"] > 0 and found.payback_years > 0:
-            yield advice.payback(found.payback_years).strip()
+def _saving(found: Optimum, metrics: list[str]) -> Iterator[str]:
+    about, metric, gaps = found.about, found.metric, found.differences
+    scale = shown(about, metric)
+    yield f"{scale.title} would be {scale.spoken(found.summary.loc[metric])}{over_horizon(about, metric)}."
+    if gaps.empty:
+        return
+    if advice.is_clear(gap := gaps.loc[metric]):
+        yield f"Against the scenario as written, that {advice.gain_in_words(about, metric, gap)}."
+    elif not gap[["mean", "se"]].any():
+        yield "That is the same as in the scenario as written."
+    else:
+        yield "That can't be told from the scenario as written."
+    yield from (" ".join(each) for each in advice.effects(about, found.summary, gaps.drop(metric), metrics) if each)
+    if "cost" in gaps.index and gaps["low"]["cost"] > 0 and found.payback_years > 0:
+        yield advice.payback(found.payback_years).strip()
 
 
 def _constraints(found: Optimum) -> Iterator[str]:
     for row in records(found.constraints):
         standing = advice.against_limit(found.about, row)
-        yield f"{metric_named(row['metric']).label} would be {standing}: {row['verdict']}."
+        yield f"{shown(found.about, row['metric']).title} would be {standing}: {row['verdict']}."
     yield from advice.broken(found.about, "The scenario as written", found.constraints_as_written)
 
 

@@ -4,19 +4,20 @@ from collections.abc import Iterator
 
 from fleetrel.experiments.studies.sensitivity import Sensitivity
 from fleetrel.report.digits import Scale, listing
+from fleetrel.report.metrics import shown
 from fleetrel.report.page import Chart, Page, Section, Table
 from fleetrel.report.pages import advice
 from fleetrel.report.pages.common import label, over_horizon, records, study_page, tile
 
 
 def page(study: Sensitivity) -> Page:
-    scale, change = Scale.of(study.metric, study.about.currency, difference=True), f"{100 * study.change:g}%"
+    scale, change = shown(study.about, study.metric, difference=True), f"{100 * study.change:g}%"
     found = {(row["input"], row["side"]): scale.both(row, signed=True) for row in records(study.swings)}
     rows = [
         (name, found.get((name, "lower"), "n/a"), found.get((name, "higher"), "n/a"))
         for name in study.swings["input"].unique()
     ]
-    title = f"Change in {label(study.metric)}"
+    title = f"Change in {label(study.about, study.metric)}"
     swings = Table.of(title, ("Input", f"{change} lower", f"{change} higher"), rows, "lrr", 15)
     return study_page(
         study.about,
@@ -44,10 +45,10 @@ def _largest(study: Sensitivity) -> Iterator[str]:
     swings = shared if len(shared) else study.swings
     names = swings["input"][swings["swing"] > 0].unique()[:3]
     if not len(names):
-        yield f"No input moves {label(study.metric)}."
+        yield f"No input moves {label(study.about, study.metric)}."
         return
-    swing = Scale.of(study.metric, study.about.currency, difference=True).rough(swings["swing"].iloc[0])
-    yield f"The largest swings in {label(study.metric)} come from {listing(names)}."
+    swing = shown(study.about, study.metric, difference=True).rough(swings["swing"].iloc[0], 2)
+    yield f"The largest swings in {label(study.about, study.metric)} come from {listing(names)}."
     period = over_horizon(study.about, study.metric)
     yield f"Moving the first by {100 * study.change:g}% each way spans about {swing}{period}."
 

@@ -6,20 +6,22 @@ from typing import Any
 from fleetrel.experiments.estimation.metrics import metric_named
 from fleetrel.experiments.studies.sweep import Sweep
 from fleetrel.report.digits import Scale, counted, listing, number
+from fleetrel.report.metrics import shown, telling
 from fleetrel.report.page import Chart, Page, Section, Table
 from fleetrel.report.pages import advice
 from fleetrel.report.pages.common import label, level, records, study_page
 
-_SIDE_METRICS = ("availability", "coverage", "road_calls", "cost")
+_MOST_SHOWN = 4  # metrics
 
 
 def page(sweep: Sweep) -> Page:
-    about, frame = sweep.about, sweep.frame
-    means = {name: frame["mean"][frame["metric"] == name].round(9).tolist() for name in _SIDE_METRICS}
-    varying = [name for name, values in means.items() if len(set(values)) > 1]
-    varying = [name for name in varying if name != "coverage" or means[name] != means["availability"]]
-    shown = list(dict.fromkeys([sweep.metric, *varying]))[:4]
-    charts = [Chart("swept", metric_named(name).label, f"With {level(about)}s.", (name,)) for name in shown]
+    about, by_metric = sweep.about, sweep.frame.groupby("metric", sort=False)
+    varies = by_metric["mean"].agg(lambda means: means.round(9).nunique() > 1)
+    metrics = advice.side_metrics(
+        sweep, [name for name in telling(about, by_metric[["mean", "high"]].max()) if varies[name]]
+    )
+    metrics = [name for name in metrics if name == sweep.metric or name != "cost"][:_MOST_SHOWN]
+    charts = [Chart("swept", shown(about, name).title, f"With {level(about)}s.", (name,)) for name in metrics]
     return study_page(
         about,
         f"A sweep of {listing(sweep.units)}",
@@ -30,11 +32,11 @@ def page(sweep: Sweep) -> Page:
             *advice.broken(about, "The scenario as written", sweep.constraints_as_written),
         ],
         cautions=advice.cautions(sweep),
-        tables=[_grid(sweep, shown), *advice.trade_off_tables(sweep)],
+        tables=[_grid(sweep, metrics), *_break_even_tables(sweep), *advice.trade_off_tables(sweep)],
         evidence=[Section("Across the grid", charts)],
-        metrics=shown,
+        metrics=metrics,
         method=[
-            "All grid points meet the same luck, so their differences are surer than their intervals suggest.",
+            "All grid points meet the same luck, so their differences are surer than their own intervals suggest.",
             *advice.method(sweep),
         ],
     )
@@ -58,19 +60,19 @@ def _best(sweep: Sweep) -> str:
     among += "" if rows["allowed"].all() else " that can be recommended"
     tied = f" The run can't tell it from {counted(sweep.tied, 'other')}." if sweep.tied else ""
     where = listing(f"{key} = {value}" for key, value in _keys(sweep, best).items())
-    value = Scale.of(metric.name, sweep.about.currency).both(best)
-    return f"Of {among}, the best estimate of {label(metric.name)} is {value}, at {where}.{tied}"
+    value = shown(sweep.about, metric).spoken(best)
+    return f"Of {among}, the best estimate of {label(sweep.about, metric.name)} is {value}, at {where}.{tied}"
 
 
 def _break_evens(sweep: Sweep) -> Iterator[str]:
     for row in records(sweep.break_evens)[:10]:
         value, given = (
-            Scale(row["unit"]).both(row | {"mean": row["value"]}),
+            Scale(row["unit"]).spoken(row | {"mean": row["value"]}),
             row["given"] and f", with {row['given']}",
         )
         yield (
-            f"{row['setting']} breaks even at {value}{given}. Below that, “{row['better_below']}” has the better "
-            f"{label(sweep.metric)}; above it, “{row['better_above']}”."
+            f"{row['setting']} breaks even at about {value}{given}. Below that, “{row['better_below']}” has the better "
+            f"{label(sweep.about, sweep.metric)}; above it, “{row['better_above']}”."
         )
         if row["trade_off"]:
             yield f"But “{row['trade_off']}” is cheaper only by giving up something that has no price here."
@@ -80,14 +82,26 @@ def _break_evens(sweep: Sweep) -> Iterator[str]:
         yield "Nowhere on this grid does one alternative clearly overtake another."
 
 
-def _grid(sweep: Sweep, shown: list[str]) -> Table:
-    columns = [records(sweep.frame[sweep.frame["metric"] == name]) for name in shown]
-    scales = [Scale.of(name, sweep.about.currency) for name in shown]
+def _break_even_tables(sweep: Sweep) -> Iterator[Table]:
     rows = [
-        (*_keys(sweep, cells[0]).values(), *(scale.both(cell) for scale, cell in zip(scales, cells, strict=True)))
-        for cells in zip(*columns, strict=True)
+        (
+            row["setting"] + (row["given"] and f", with {row['given']}"),
+            row["better_below"],
+            row["better_above"],
+            Scale(row["unit"]).both(row | {"mean": row["value"]}),
+        )
+        for row in records(sweep.break_evens)
     ]
-    keys = list(_keys(sweep, columns[0][0]))
-    return Table.of(
-        "The grid", [*keys, *(metric_named(n).label for n in shown)], rows, "l" * len(keys) + "r" * len(shown)
-    )
+    if rows:
+        yield Table.of("Break-even values", ("Setting", "Better below", "Better above", "Even at"), rows, "lllr")
+
+
+def _grid(sweep: Sweep, metrics: list[str]) -> Table:
+    points = records(sweep.frame[sweep.frame["metric"] == sweep.metric])
+    keys = [_keys(sweep, point) for point in points]
+    columns = {key: [each[key] for each in keys] for key in keys[0]}
+    for name in metrics:
+        scale = shown(sweep.about, name)
+        columns[scale.title] = [scale.both(row) for row in records(sweep.frame[sweep.frame["metric"] == name])]
+    align = "l" * len(keys[0]) + "r" * (len(columns) - len(keys[0]))
+    return Table.of("The grid", list(columns), zip(*columns.values(), strict=True), align)

@@ -1,0 +1,116 @@
+"""Metrics as a reader meets them: in the scenario's own units, and only where they say something."""
+
+import math
+from dataclasses import dataclass
+
+import pandas as pd
+
+from fleetrel.experiments.estimation.metrics import METRICS, Metric, metric_named
+from fleetrel.experiments.studies.about import About
+from fleetrel.report import written
+from fleetrel.report.digits import Scale
+from fleetrel.scenario.values.units import UNITS
+
+KEEPS_UP = 0.8
+"""The share of each service that a workshop must start on time."""
+JUDGED_ON = (
+    *("pull_out", "km_between_road_calls", "on_time", "labour_per_1000_km", "mean_time_to_repair", "cost_per_km"),
+    *("availability", "guarantee_met", "cost_per_year"),
+)
+"""What a fleet is judged on, which comes first wherever it applies."""
+_FRAME_FIGURES = {
+    name: Metric(name, label, unit, "")
+    for name, label, unit in (
+        ("new_parts", "New parts", ""),
+        ("refurbished_parts", "Refurbished parts", ""),
+        ("repairs", "Repairs", ""),
+        ("unavailability", "Time spent failed", "%"),
+        ("interval_km", "Interval achieved", "km"),
+        ("interval_hours", "Interval achieved", "h"),
+        ("interval_days", "On the calendar", "days"),
+        ("overtime_hours", "Overtime", "h"),
+        ("claims", "Claims", ""),
+        ("bought", "Bought", ""),
+        ("time_empty", "Time empty", "%"),
+        ("on_hand", "On hand", "parts"),
+        ("point_availability", "Point availability", "%"),
+        ("vehicles_up", "Vehicles up", "vehicles"),
+        ("queue", "Queue", "vehicles"),
+        ("backlog", "Backlog", "services"),
+        ("bays_busy", "Bays busy", "bays"),
+        ("mechanics_busy", "Mechanics at work", "mechanics"),
+        ("mechanics_paid", "Mechanics paid", "mechanics"),
+        ("failure_flow", "Failure flow", "per 1000 running hours"),
+    )
+}
+_MILE = UNITS["mi"].size
+_REPEATS = {
+    "present_cost": "cost",
+    "cost": "cost_per_year",
+    "coverage": "availability",
+    "shortfall_hours": "downtime_hours",
+    "km_between_failures": "km_between_road_calls",
+}
+_BOOK_VALUES = ("parts_value", "stock_value", "net_cost")
+_OF_DEMAND = ("pull_out", "coverage", "shortfall_hours")
+
+
+@dataclass(frozen=True)
+class Shown(Scale):
+    """A metric's scale, with its words."""
+
+    title: str = ""
+    meaning: str = ""
+
+    @property
+    def label(self) -> str:
+        """For the middle of a sentence."""
+        return self.title[0].lower() + self.title[1:] if self.title[1:2].islower() else self.title
+
+    @property
+    def axis_title(self) -> str:
+        return self.axis(self.title)
+
+
+def figure_named(name: str) -> Metric:
+    """A metric, or another figure that a run's frames hold."""
+    return _FRAME_FIGURES.get(name) or metric_named(name)
+
+
+def shown(about: About, metric: str | Metric, *, difference: bool = False) -> Shown:
+    """How to show a metric or, with `difference`, a change in it."""
+    found = metric_named(metric) if isinstance(metric, str) else metric
+    words = found.label, found.meaning
+    if found.unit == "%":
+        return Shown("points" if difference else "%", 100.0, *words)
+    if found.unit == "km":
+        scale = distance(about)
+        return Shown(scale.unit, scale.factor, *words)
+    unit = about.currency if found.unit == "¤" else found.unit
+    if found.bottom in ("distance_km", "thousand_km") and written.in_miles(about):
+        title, meaning = (each.replace("per km", "per mile").replace(" km", " miles") for each in words)
+        return Shown(unit, _MILE, title, meaning)
+    return Shown(unit, 1.0, *words)
+
+
+def distance(about: About, unit: str = "km") -> Scale:
+    """For a use that frames give in `unit`, which is km or h."""
+    return Scale("miles", 1 / _MILE) if unit == "km" and written.in_miles(about) else Scale(unit)
+
+
+def telling(about: About, summary: pd.DataFrame) -> list[str]:
+    """The metrics worth a line, with those that a fleet is judged on first. Frames keep them all."""
+    mean, idle = {str(name): value for name, value in summary["mean"].dropna().items()}, set(_BOOK_VALUES)
+    idle |= {
+        name
+        for name in mean
+        if name in METRICS and name != "guarantee_met" and not (mean[name] or summary["high"][name] > 0)
+    }
+    idle |= {name for name, other in _REPEATS.items() if math.isclose(mean.get(name, 0), mean.get(other, math.nan))}
+    if "required" not in written.features(about):  # every vehicle is wanted, so these only restate availability
+        idle |= {*_OF_DEMAND}
+    if "downtime_hours" in idle:  # jobs take no time
+        idle |= {"availability", "on_time", "visits", *_OF_DEMAND}
+    if mean.get("reliability", 0) < 0.005:  # over a long horizon, every vehicle stops
+        idle.add("reliability")
+    return [name for name in dict.fromkeys([*JUDGED_ON, *mean]) if name in mean and name not in idle]

@@ -1,0 +1,124 @@
+"""What a manager asks of a comparison: what the choice saves, what gets worse, and what would change the answer.
+
+Where the baseline stands, the same is said of its nearest rival.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from fleetrel.experiments.estimation.metrics import metric_named
+from fleetrel.experiments.studies.compare import Comparison
+from fleetrel.report.digits import Scale, listing, magnitude_of, number, percent
+from fleetrel.report.page import Section
+from fleetrel.report.pages import advice
+from fleetrel.report.pages.common import cost_in_words, records
+from fleetrel.report.pages.comparison.verdict import gaps_of, rivals
+
+_MOST_CATEGORIES = 3
+_FARTHEST_PRICE = 10  # times the scenario's; a break-even beyond that is no threat
+
+
+def briefing(comparison: Comparison, metrics: list[str]) -> list[Section]:
+    rival = rivals(comparison)[0]
+    own = comparison.summaries[comparison.summaries["strategy"] == rival].set_index("metric")
+    better, worse = advice.effects(comparison.about, own, gaps_of(comparison, rival), metrics)
+    better += _categories(comparison, rival, -1)
+    worse += _categories(comparison, rival, +1)
+    worse += _put_off(comparison, rival)
+    titles = ("What it saves", "What gets worse")
+    if comparison.best != rival:
+        titles = (f"What “{rival}” would save", "What would get worse")
+    threats = [
+        *advice.trade_offs(comparison),
+        *_constraints(comparison),
+        *_other_winner(comparison),
+        *_prices(comparison, rival),
+        *_runner_up(comparison),
+        *_from_records(comparison),
+        "Lives and job times are taken as given. A sensitivity study shows whether an error in one would matter.",
+    ]
+    return [
+        Section(titles[0], points=better or ["Nothing that the run can tell from chance."]),
+        Section(titles[1], points=worse or ["Nothing that the run can tell from chance."]),
+        Section("What would change the answer", points=threats),
+    ]
+
+
+def _moved_costs(comparison: Comparison, strategy: str, sign: int) -> list[dict[str, Any]]:
+    """The categories that clearly rise, or with a sign of -1 fall, by enough to mention. Largest first."""
+    rows = comparison.contributions.query("strategy == @strategy and by == 'category'")
+    rows = rows[(rows["low"] * rows["high"] > 0) & (sign * rows["mean"] > rows["mean"].abs().max() / 50)]
+    return records(rows.sort_values("mean", key=abs, ascending=False).head(_MOST_CATEGORIES))
+
+
+def _categories(comparison: Comparison, strategy: str, sign: int) -> Iterator[str]:
+    money, more = Scale(comparison.about.currency), "more" if sign > 0 else "less"
+    rows = _moved_costs(comparison, strategy, sign)
+    if amounts := [f"{money.spoken(magnitude_of(row))} {more} on {cost_in_words(row['name'])}" for row in rows]:
+        yield f"Over {comparison.about.horizon} it spends {listing(amounts)}."
+
+
+def _buys_later(comparison: Comparison, strategy: str) -> bool:
+    return any(row["name"] == "vehicles" for row in _moved_costs(comparison, strategy, -1))
+
+
+def _put_off(comparison: Comparison, strategy: str) -> Iterator[str]:
+    if _buys_later(comparison, strategy):
+        yield (
+            f"It buys fewer vehicles within {comparison.about.horizon}, but some of those purchases are only put off. "
+            "The long-run cost allows for that, and the horizon's doesn't."
+        )
+
+
+def _prices(comparison: Comparison, rival: str) -> Iterator[str]:
+    """A category's cost is in proportion to its prices, which gives those at which the horizon's gap closes."""
+    gaps = gaps_of(comparison, rival)
+    if not (metric_named(comparison.metric).is_cost and "cost" in gaps.index and advice.is_clear(gaps.loc["cost"])):
+        return
+    total, cases = gaps["mean"]["cost"], []
+    if (
+        total * gaps["mean"][comparison.metric] <= 0
+        or rival in set(comparison.trade_offs["alternative"])
+        or _buys_later(comparison, rival)
+    ):
+        return
+    for row in (row for sign in (-1, 1) for row in _moved_costs(comparison, rival, sign)[:1]):
+        factor, name = 1 - total / row["mean"], cost_in_words(row["name"])
+        if 1 / _FARTHEST_PRICE < factor < _FARTHEST_PRICE and row["name"] != "warranty":
+            change = f"{number(100 * abs(factor - 1), 2)}% {'more' if factor > 1 else 'less'}"
+            cases.append(f"{name} cost {f'{number(factor, 2)} times as much' if factor >= 2 else change}")
+    if cases:
+        outcome = "stop paying" if total < 0 else "pay"
+        yield f"Over {comparison.about.horizon}, “{rival}” would {outcome} if {', or if '.join(cases)}."
+
+
+def _runner_up(comparison: Comparison) -> Iterator[str]:
+    others = records(comparison.ranking.query("allowed"))[1:2]
+    if comparison.best not in (None, comparison.baseline) and others and others[0]["strategy"] != comparison.baseline:
+        behind = abs(others[0]["gap"]) * (-1 if metric_named(comparison.metric).more_is_better else 1)
+        loss = advice.gain_in_words(
+            comparison.about, comparison.metric, {"mean": behind, "low": 0, "high": abs(behind)}
+        )
+        yield f"If it can't be done, the next best is “{others[0]['strategy']}”, which against it {loss}."
+
+
+def _other_winner(comparison: Comparison) -> Iterator[str]:
+    early, late, horizon = comparison.best_over_horizon, comparison.best_long_run, comparison.about.horizon
+    if early and late and early != late:
+        both = f"For a contract that ends after {horizon}, “{early}” is cheaper; for a fleet that goes on, “{late}”."
+        yield both + advice.payback(comparison.payback_years)
+
+
+def _constraints(comparison: Comparison) -> Iterator[str]:
+    for name, checks in comparison.constraints.groupby("strategy", sort=False):
+        yield from advice.broken(comparison.about, f"“{name}”", checks)
+
+
+def _from_records(comparison: Comparison) -> Iterator[str]:
+    if len(comparison.uncertainty):
+        leader = comparison.ranking["strategy"].iloc[0]
+        row = records(comparison.uncertainty.query("strategy == @leader"))[0]
+        yield (
+            f"Some laws were fitted to records: “{leader}” wins in {percent(row['wins'])} of the fits that the "
+            f"data allow (of {row['fits']} tried). More replications won't change that; more records would."
+        )

@@ -1,0 +1,64 @@
+"""A comparison's opening sentences: the choice, and how sure it is."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from fleetrel.experiments.estimation.metrics import metric_named
+from fleetrel.experiments.execution import stopping
+from fleetrel.experiments.studies.compare import Comparison
+from fleetrel.report.digits import listing, percent
+from fleetrel.report.pages.advice import gain_in_words, is_clear
+from fleetrel.report.pages.common import label, records
+
+
+def rivals(comparison: Comparison) -> list[str]:
+    """All but the baseline, best first."""
+    return [name for name in comparison.ranking["strategy"] if name != comparison.baseline]
+
+
+def gaps_of(comparison: Comparison, strategy: str) -> pd.DataFrame:
+    """A strategy less the baseline, by metric."""
+    return comparison.differences[comparison.differences["strategy"] == strategy].set_index("metric")
+
+
+def verdict(comparison: Comparison) -> Iterator[str]:
+    about, metric, allowed = comparison.about, comparison.metric, records(comparison.ranking.query("allowed"))
+    if not allowed:
+        yield "No strategy meets the constraints."
+        return
+    leader, rival = allowed[0]["strategy"], rivals(comparison)[0]
+    gap = gaps_of(comparison, rival).loc[metric]
+    gain = gain_in_words(about, metric, gap)
+    if comparison.best == comparison.baseline:
+        among = " of those that can be recommended" * (len(allowed) < len(comparison.ranking))
+        nearest = f": it has the best {label(about, metric)}{among}. Its nearest rival, “{rival}”, {gain}"
+        yield f"Keep “{leader}”{nearest * (len(allowed) > 1)}."
+    elif comparison.best:
+        yield f"Choose “{leader}”. Against “{comparison.baseline}” it {gain}."
+    else:
+        yield from _no_winner(comparison, [row for row in allowed if not row["gap_low"] > 0])
+        if leader != comparison.baseline and is_clear(gap):
+            yield f"Against “{comparison.baseline}”, “{rival}” {gain}."
+    if comparison.best and len(allowed) > 1:
+        yield f"The chance that “{leader}” is the best of these, as modelled, is {percent(allowed[0]['chance_best'])}."
+
+
+def _no_winner(comparison: Comparison, tied: list[dict[str, Any]]) -> Iterator[str]:
+    names, metric = listing(f"“{row['strategy']}”" for row in tied), label(comparison.about, comparison.metric)
+    leader = tied[0]["mean"]
+    small = comparison.tolerance * metric_named(comparison.metric).scale(leader)
+    if len(tied) == 1:
+        yield f"{names} leads, but the run can't tell whether it, or a rival, is within the limits."
+    elif comparison.depends_on_keeping:
+        yield f"Which of {names} is best depends on how long the vehicles are kept."
+    elif not any(row["gap_high"] for row in tied):
+        yield f"The run can't tell {names} apart on {metric}. They give exactly the same result."
+    elif all(row["gap_high"] <= small for row in tied):
+        yield f"The run can't tell {names} apart on {metric}."
+        yield f"Any gap between them is under {comparison.tolerance:.2%}, so choose on other grounds."
+    elif comparison.parameter_sets and comparison.about.stopped == stopping.REACHED:
+        yield f"The records are too few to tell {names} apart on {metric}."
+    else:
+        yield f"The run can't tell {names} apart on {metric}. More replications may separate them."

@@ -1,0 +1,101 @@
+"""A run's opening sentences. They are rounded, and the tables have the intervals."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from fleetrel.experiments.studies.run import Result
+from fleetrel.report import written
+from fleetrel.report.digits import SHARE, listing
+from fleetrel.report.metrics import KEEPS_UP, shown
+from fleetrel.report.pages.common import cost_in_words, records
+
+_MOST_NAMED = 3
+_CAUSES = {
+    "closed hours": "waiting for the workshop to open",
+    "down at the start": "vehicles that are down at the start",
+}
+
+
+def answer(result: Result, metrics: list[str]) -> Iterator[str]:
+    said = {name: shown(result.about, name).spoken(result.summary.loc[name]) for name in metrics}
+    for sentences in (_late_services(result), _service(said), _guarantee(result, said), _cost(result, said)):
+        yield from sentences
+    yield from _failures(result, said)
+    yield from _hidden(result)
+    largest = {"cause of downtime": result.downtime, "cost": result.costs}
+    parts = [
+        f"the largest {what} is {_largest(rows)}" for what, rows in largest.items() if (rows["mean"] > 0).sum() > 1
+    ]
+    if parts:
+        yield f"T{'; '.join(parts)[1:]}."
+
+
+def _late_services(result: Result) -> Iterator[str]:
+    """Where types have workshops of their own, one may fall behind while each service does well enough overall."""
+    named = [f"{share}% of “{name}” services" for name, share in _late(result.elements, "element")]
+    if result.types["type"].nunique() > 1:
+        named += [f"{share}% of the services of “{name}” vehicles" for name, share in _late(result.types, "type")]
+    if named:
+        yield f"The workshop doesn't keep up: only {listing(named)} start on time."
+        yield "Work that is left undone is missing from the figures below, so don't plan by them."
+
+
+def _late(frame: pd.DataFrame, key: str) -> list[tuple[str, int]]:
+    """The worst, in percent. That is rounded down, so that a share under the limit never reads as the limit."""
+    rows = frame[(frame["metric"] == "on_time") & (frame["mean"] < KEEPS_UP)].sort_values("mean")
+    return [(row[key], int(100 * row["mean"] + 1e-9)) for row in records(rows[:2])]
+
+
+def _service(said: dict[str, str]) -> Iterator[str]:
+    if "availability" in said:
+        up = f"ehicles are available for {said['availability']} of their running hours."
+        if "pull_out" in said:
+            yield f"The fleet makes its full pull-out on {said['pull_out']} of days, and v{up}"
+        elif "coverage" in said:
+            yield f"Every duty is covered {said['coverage']} of the time, and v{up}"
+        else:
+            yield f"V{up}"
+
+
+def _guarantee(result: Result, said: dict[str, str]) -> Iterator[str]:
+    promise = written.promised_availability(result.about)
+    if promise is not None and "guarantee_met" in said:
+        period = result.about.document["guarantee"].get("per", "month")
+        yield f"The guarantee of {100 * promise:g}% is met in {said['guarantee_met']} of {period}s."
+
+
+def _cost(result: Result, said: dict[str, str]) -> Iterator[str]:
+    if "cost_per_year" in said:
+        rates = {
+            "cost_per_km": "a mile" if written.in_miles(result.about) else "a km",
+            "cost_per_hour": "a running hour",
+        }
+        rate = next((f", or {said[name]} {each}" for name, each in rates.items() if name in said), "")
+        yield f"The fleet costs {said['cost_per_year']} a year{rate}."
+
+
+def _failures(result: Result, said: dict[str, str]) -> Iterator[str]:
+    every = {"a road call": said.get("km_between_road_calls"), "a failure": said.get("km_between_failures")}
+    if not any(every.values()):
+        every = {"a failure": said.get("hours_between_failures")}
+    if rates := [f"{event} every {use}" for event, use in every.items() if use]:
+        yield f"A vehicle has {', and '.join(rates)}."
+    elif "failures" in said:
+        most = shown(result.about, "failures").rough(result.summary["high"]["failures"], 2)
+        yield f"No failure was seen, but the run can't rule out a mean of {most} over {result.about.horizon}."
+    else:
+        yield "Nothing fails."
+
+
+def _hidden(result: Result) -> Iterator[str]:
+    rows = result.elements.query("metric == 'unavailability' and mean > 0")
+    rows = rows[rows["element"].isin(written.elements_with(result.about, "hidden"))].nlargest(_MOST_NAMED, "mean")
+    if named := [f"“{row['element']}” is out of action {SHARE.spoken(row)} of the time" for row in records(rows)]:
+        yield f"Some failures are hidden: {listing(named)}."
+
+
+def _largest(frame: pd.DataFrame) -> str:
+    means = frame["mean"].clip(lower=0)  # refunds aside
+    name = str(means.idxmax())
+    return f"{_CAUSES.get(name) or cost_in_words(name)}, at {SHARE.rough(means.max() / means.sum())}"

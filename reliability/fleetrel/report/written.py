@@ -1,0 +1,48 @@
+"""What a report needs from the scenario as written. A reopened result may have no more of it than its document."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from fleetrel.experiments.studies.about import About
+from fleetrel.scenario.marks import unmistakable
+from fleetrel.scenario.values.units import parse_share
+from fleetrel.unit_names import UNIT_NAMES
+
+_NAMED_SECTIONS = ("fleet", "conditions", "seasons", "elements", "services", "workshops")
+
+
+def in_miles(about: About) -> bool:
+    """Whether every type's daily or yearly distance is written in miles."""
+    types = about.document["fleet"].values()
+    given = [str(each.get("distance_per_day") or each.get("distance_per_year") or "") for each in types if each]
+    return {UNIT_NAMES.get(word) for text in given for word in re.findall(r"[^\W\d]+", text.lower())[-1:]} == {"mi"}
+
+
+def promised_availability(about: About) -> float | None:
+    guarantee = about.document.get("guarantee")
+    return parse_share(unmistakable(guarantee)["availability"]) if guarantee else None
+
+
+def features(about: About) -> set[str]:
+    """The keys that the scenario sets, and the effects that its failures have, such as `hidden`."""
+    document = {key: value for key, value in about.document.items() if key != "strategies"}
+    for section in _NAMED_SECTIONS:  # users' names aren't keys
+        document[section] = list((document.get(section) or {}).values())
+    return set(_features(document))
+
+
+def elements_with(about: About, *wanted: str) -> list[str]:
+    """The elements that have any of these keys or effects."""
+    return [name for name, each in about.document["elements"].items() if not set(_features(each)).isdisjoint(wanted)]
+
+
+def _features(node: Any) -> Iterator[str]:
+    if isinstance(node, list):
+        for each in node:
+            yield from _features(each)
+    elif isinstance(node, Mapping):
+        for key, value in node.items():
+            if value:
+                yield str(value) if key == "effect" else key
+                yield from _features(value)

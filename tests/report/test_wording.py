@@ -1,0 +1,164 @@
+"""What reports say, for fleets whose figures can be worked out by hand."""
+
+import json
+import re
+
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+
+import fleetrel
+from fleetrel.report.brief import brief
+from fleetrel.report.digits import SHARE, Scale
+from fleetrel.report.pages import page_of
+from fleetrel.report.pages.assumptions import assumptions
+from support import ROOT, one_part
+
+CASES = ROOT / "tests" / "model" / "cases"
+# 10,500 miles in all, with a road call at each 1,000
+IN_MILES = one_part(
+    {"life": "1000 mi", "effect": "road_call", "new": {"price": 525}}, "105 days", {"distance_per_day": "100 mi"}
+)
+
+
+def run(scenario, **changes):
+    scenario = fleetrel.load(CASES / f"{scenario}.yaml") if isinstance(scenario, str) else scenario
+    return fleetrel.run(scenario.edit(changes), 2, engine="simpy")
+
+
+def plain(text):
+    return " ".join(text.split())
+
+
+def opening(result):
+    return [plain(sentence) for sentence in page_of(result).answer]
+
+
+def words_of(result, folder):
+    """All that the page shows, its charts' labels included."""
+    html = result.report(folder / "r.html").read_text(encoding="utf-8")
+    return plain(re.sub(r"<style.*?</style>|<[^>]*>", " ", html, flags=re.DOTALL))
+
+
+def axes():
+    return Figure().add_subplot()
+
+
+def test_the_first_sentence_says_when_a_workshop_does_not_keep_up():
+    late = opening(run("depot/late-services"))  # of three that fall due together, one gets the bay
+    assert late[0] == "The workshop doesn't keep up: only 33% of “a” services start on time."
+    assert "keep up" not in repr(run("depot/late-services", **{"workshop.bays": 3}))
+
+
+def test_one_types_workshop_can_fall_behind_while_the_fleet_does_well():
+    fleet = {"truck": {"vehicles": 3}, "van": {"vehicles": 17, "workshop": "large"}}  # 18 of 20 are on time
+    result = run("depot/late-services", fleet=fleet, workshop=None, workshops={"small": {"bays": 1}, "large": {}})
+    assert "only 33% of the services of “truck” vehicles start on time" in opening(result)[0]
+
+
+def test_a_run_leads_with_its_pull_out_and_charts_the_day_that_is_missed():
+    result = run("depot/missed-pull-out")  # down at 06:00 only on Wednesday
+    assert opening(result)[0].startswith("The fleet makes its full pull-out on 86% of days")
+    assert page_of(result).tiles[0].label == "Pull-out"
+    assert [bar.get_height() for bar in fleetrel.charts.pull_outs(result, axes()).patches] == [0, 0, 100, 0, 0, 0, 0]
+
+
+def test_a_fleet_given_in_miles_is_shown_in_miles_even_when_reopened(tmp_path):
+    result = fleetrel.open_result(run(IN_MILES).save(tmp_path / "r.json"))
+    assert {"A vehicle has a road call every 1,050 miles."} <= {*opening(result)}
+    assert "or 0.5 a mile" in plain(repr(result))
+    assert not re.search(r"\bkm\b", words_of(result, tmp_path))
+    assert fleetrel.charts.survival(result, axes()).lines[-1].get_xdata() == pytest.approx([1000])
+    book = pd.read_excel(
+        result.report(tmp_path / "r.xlsx"), ["figures", "summary"], index_col="metric", engine="openpyxl"
+    )
+    assert list(book["figures"].loc["Distance", ["estimate", "unit"]]) == [pytest.approx(10_500), "miles"]
+    assert list(book["summary"].loc["distance_km", ["mean", "unit"]]) == [pytest.approx(16_898.112), "km"]
+
+
+def test_what_says_nothing_is_left_out():
+    labels = [row[0] for row in page_of(run(IN_MILES)).tables[0].rows]
+    assert labels[:2] == ["Distance between road calls", "Cost per mile"]
+    assert not {"Reliability", "Availability", "Coverage", "Present cost", "Distance between failures"} & {*labels}
+
+
+def test_a_guarantee_is_set_against_single_periods(tmp_path):
+    result = run("lifetime/guarantee")  # the weeks lose 20, 20 and 40 of 168 h
+    assert "The guarantee of 85% is met in 67% of weeks." in opening(result)
+    assert all(words in words_of(result, tmp_path) for words in ("Guarantee: 85%", "A bad week (P10) 76%"))
+
+
+def test_the_purchase_plan_is_by_financial_year():
+    result = run("lifetime/retirement", start="2027-07-01", **{"fleet.truck.retire_at": "30 months"})
+    ax = fleetrel.charts.purchases(result, axes())
+    plan = {year.get_text(): bar.get_height() for year, bar in zip(ax.get_xticklabels(), ax.patches, strict=True)}
+    assert plan == {"2027/28": 0, "2028/29": 0, "2029/30": 1, "2030/31": 0, "2031/32": 0}
+
+
+def test_a_refund_is_shown_and_the_costs_add_up():
+    part = {"life": "100 h", "new": {"price": 100, "warranty": "150 h"}}  # refunded at 100 h, and not at 200 h
+    bars = fleetrel.charts.costs(run(one_part(part, "250 h")), axes()).patches
+    assert [bar.get_width() for bar in bars] == [200, -100]
+
+
+def test_a_hidden_failure_is_in_the_opening():
+    scenario = one_part({"life": "75 days", "effect": "hidden"}, "200 days")
+    result = run(scenario, services={"test": {"every": "100 days", "inspects": {"part": 1}}})
+    assert "Some failures are hidden: “part” is out of action 25% of the time." in opening(result)
+
+
+@pytest.mark.parametrize(
+    ("changes", "said", "unsaid"),
+    [
+        ({}, "Prices don't change", "inflation"),
+        ({"costs.inflation": "3%"}, "rate of inflation", "Prices don't change"),
+        ({"workshop": {"mechanics": 2, "jobs_at_once": 2}}, "side by side", "never short"),
+        ({"elements.mechanics": {"life": "9 years"}}, "never short", "paid even when idle"),
+    ],
+)
+def test_the_assumptions_are_the_scenarios_own(changes, said, unsaid):
+    text = " ".join(assumptions(run(IN_MILES, **changes).about))
+    assert said in text
+    assert unsaid not in text
+
+
+def test_files_and_json_carry_a_depots_frames_with_units(tmp_path):
+    result = run("depot/missed-pull-out", horizon="2 months", services={"a": {"every": "9 days", "time": "1 h"}})
+    out = result.save(tmp_path / "out")
+    units = pd.concat(pd.read_csv(out / f"{name}.csv") for name in ("elements", "timeline", "workshops"))
+    units = dict(zip(units["metric"], units["unit"], strict=True))
+    expected = {"unavailability": "share", "interval_days": "days", "backlog": "services", "overtime_hours": "h"}
+    assert expected.items() <= units.items()
+    assert {pd.read_csv(out / f"{name}.csv")["unit"][0] for name in ("periods", "pull_outs")} == {"share"}
+    data = json.loads(json.dumps(brief(result), allow_nan=False))
+    assert all(data[name] for name in ("types", "workshops", "pull_outs", "periods", "elements"))
+
+
+def test_a_comparison_says_what_it_saves_what_gets_worse_and_what_would_change_it():
+    # 10 failures at 900 and 10 parts at 100, against 20 parts
+    part = {"life": "1000 h", "failure_cost": 900, "new": {"price": 100}}
+    scenario = one_part(part, "10250 h", strategies={"early": {"elements.part.replace_at": "500 h"}})
+    page = page_of(fleetrel.compare(scenario, 2, metric="cost", engine="simpy"))
+    saves, worse, threats = (plain(" ".join(section.points)) for section in page.briefing)
+    assert plain(page.answer[0]) == "Choose “early”. Against “baseline” it saves 8,000 over 10250 h."
+    assert "(80%)" in saves
+    assert "10 fewer failures" in saves
+    assert worse == "Over 10250 h it spends 1,000 more on new parts."
+    assert "stop paying if failures' consequences cost 89% less, or if new parts cost 9 times as much" in threats
+
+
+@pytest.mark.parametrize(
+    ("scale", "value", "said"),
+    [
+        (Scale("USD"), 16_149_000, "16.1 million USD"),
+        (Scale("USD"), 999_960, "1 million USD"),
+        (Scale("km"), 24_631, "24,600 km"),
+        (SHARE, 0.8571, "86%"),
+        (SHARE, 0.96623, "96.6%"),
+        (SHARE, 0.99984, "99.98%"),
+        (SHARE, 0.00021, "0.02%"),
+        (SHARE, 1.0, "100%"),
+    ],
+)
+def test_sentences_round_as_a_person_would(scale, value, said):
+    assert plain(scale.rough(value)) == said
