@@ -1,4 +1,6 @@
-"""Text from users' files: decoded, and made safe to print."""
+"""Text: decoded from users' files, made safe to print, and made from numbers."""
+
+from decimal import Decimal
 
 from fleetrel.errors import InputError
 
@@ -28,3 +30,8 @@ def decoded(data: bytes, encoding: str | None = None) -> str | None:
 def printable(text: str) -> str:
     """With control codes spelt out, so that a name from a file can't drive the terminal."""
     return text.translate(_CONTROL_CODES)
+
+
+def significant(value: float, digits: int) -> str:
+    """A number to so many significant digits, with commas between thousands and no zeros after the point."""
+    return f"{Decimal(f'{value + 0.0:.{digits}g}'):,f}"

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
+from fleetrel.text import significant
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -20,8 +22,7 @@ def number(value: float, digits: int = 3) -> str:
         return _fixed(value, 0)
     if abs(value) >= 1e15:
         return f"{value:.{digits - 1}e}"
-    text = _fixed(value, digits - 1 - _magnitude(value))
-    return text.rstrip("0").rstrip(".") if "." in text else text
+    return significant(value, digits).replace("-", "−")
 
 
 def percent(share: float) -> str:
@@ -29,6 +30,11 @@ def percent(share: float) -> str:
     if math.isnan(share):
         return UNDEFINED
     return "over 99%" if share > 0.99 else "under 1%" if share < 0.01 else f"{share:.0%}"
+
+
+def share_rounded_down(share: float) -> str:
+    """So that one under a limit never reads as the limit."""
+    return f"{math.floor(100 * share + 1e-9)}%"
 
 
 def listing(words: Iterable[str], last: str = "and") -> str:

@@ -11,8 +11,6 @@ from fleetrel.report import written
 from fleetrel.report.digits import Scale
 from fleetrel.scenario.values.units import UNITS
 
-KEEPS_UP = 0.8
-"""The share of each service that a workshop must start on time."""
 JUDGED_ON = (
     *("pull_out", "km_between_road_calls", "on_time", "labour_per_1000_km", "mean_time_to_repair", "cost_per_km"),
     *("availability", "guarantee_met", "cost_per_year"),
@@ -87,7 +85,7 @@ def shown(about: About, metric: str | Metric, *, difference: bool = False) -> Sh
         scale = distance(about)
         return Shown(scale.unit, scale.factor, *words)
     unit = about.currency if found.unit == "¤" else found.unit
-    if found.bottom in ("distance_km", "thousand_km") and written.in_miles(about):
+    if (found.bottom or "").endswith(("distance_km", "thousand_km")) and about.distance_unit == "mi":
         title, meaning = (each.replace("per km", "per mile").replace(" km", " miles") for each in words)
         return Shown(unit, _MILE, title, meaning)
     return Shown(unit, 1.0, *words)
@@ -95,7 +93,7 @@ def shown(about: About, metric: str | Metric, *, difference: bool = False) -> Sh
 
 def distance(about: About, unit: str = "km") -> Scale:
     """For a use that frames give in `unit`, which is km or h."""
-    return Scale("miles", 1 / _MILE) if unit == "km" and written.in_miles(about) else Scale(unit)
+    return Scale("miles", 1 / _MILE) if unit == "km" and about.distance_unit == "mi" else Scale(unit)
 
 
 def telling(about: About, summary: pd.DataFrame) -> list[str]:

@@ -9,7 +9,7 @@ _NARROW = 32  # letters in a row's figures
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -20,7 +20,7 @@ class Table:
     @classmethod
     def of(
         cls, title: str, columns: Sequence[str], rows: Iterable[Sequence[str]], align: str, most: int = MOST_ROWS
-    ) -> "Table":
+    ) -> "TextTable":
         listed = list(rows)
         note = f"And {len(listed) - most:,} more rows, which a workbook or saved result has."
         return cls(title, columns, listed[:most], align, note if len(listed) > most else "")
@@ -33,12 +33,12 @@ class Table:
         ]
         return self.align in ("lr", "lrr") and sum(widths[1:]) <= _NARROW
 
-    def upright(self) -> "Table":
+    def upright(self) -> "TextTable":
         """A table of figures, turned if it would then have fewer columns."""
         if not 0 < len(self.rows) < len(self.columns) - 1:
             return self
         columns, *rows = zip(self.columns, *self.rows, strict=True)
-        return Table(self.title, ("", *columns[1:]), rows, "l" + "r" * len(self.rows), self.note)
+        return TextTable(self.title, ("", *columns[1:]), rows, "l" + "r" * len(self.rows), self.note)
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Tile:
 class Section:
     title: str
     charts: Sequence[Chart] = ()
-    tables: Sequence[Table] = ()
+    tables: Sequence[TextTable] = ()
     points: Sequence[str] = ()
 
 
@@ -73,7 +73,7 @@ class Page:
     """Sentences, of which the first matters most."""
     cautions: Sequence[str]
     tiles: Sequence[Tile]
-    tables: Sequence[Table]
+    tables: Sequence[TextTable]
     """Those that belong with the answer. A terminal or a notebook shows no more than this."""
     evidence: Iterable[Section]
     """Worked out only as it is read."""
@@ -83,12 +83,14 @@ class Page:
     """Points under headings, which follow the answer and make it a page to act on."""
 
 
-def input_tables(inputs: Iterable[Sequence[str]], laws: Iterable[Sequence[str]], most: int = MOST_ROWS) -> list[Table]:
+def input_tables(
+    inputs: Iterable[Sequence[str]], laws: Iterable[Sequence[str]], most: int = MOST_ROWS
+) -> list[TextTable]:
     """A scenario as it was understood."""
     rows = [(f"{section}: {name}" if name else section, text) for section, name, text in inputs]
     return [
-        Table.of("", ("Input", "Understood as"), rows, "ll", most),
-        Table.of("Laws", ("Key", "Law", "Mean", "B10 (10% are less)", "B90"), map(tuple, laws), "llrrr", most),
+        TextTable.of("", ("Input", "Understood as"), rows, "ll", most),
+        TextTable.of("Laws", ("Key", "Law", "Mean", "B10 (10% are less)", "B90"), map(tuple, laws), "llrrr", most),
     ]
 
 

@@ -10,7 +10,7 @@ from rich.padding import Padding
 from rich.table import Table as Grid
 from rich.text import Text
 
-from fleetrel.report.page import Page, Table, split_interval
+from fleetrel.report.page import Page, TextTable, split_interval
 from fleetrel.text import printable
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def show(console: Console, page: Page) -> None:
     console.print(literal(page.footer, "dim"))
 
 
-def show_tables(console: Console, tables: Iterable[Table]) -> None:
+def show_tables(console: Console, tables: Iterable[TextTable]) -> None:
     for table in (table for table in tables if table.rows):
         console.print()
         if table.title:
@@ -52,7 +52,7 @@ def show_tables(console: Console, tables: Iterable[Table]) -> None:
             console.print(literal(table.note, "dim"))
 
 
-def _grid(table: Table, width: int) -> Grid:
+def _grid(table: TextTable, width: int) -> Grid:
     """Where it is too wide, intervals go under their estimates. Then names wrap, and numbers last."""
     columns = [list(cells) for cells in zip(table.columns, *table.rows, strict=True)]
     numeric = [cells for cells, side in zip(columns, table.align, strict=True) if side == "r"]

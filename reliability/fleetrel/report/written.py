@@ -1,22 +1,13 @@
 """What a report needs from the scenario as written. A reopened result may have no more of it than its document."""
 
-import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from fleetrel.experiments.studies.about import About
 from fleetrel.scenario.marks import unmistakable
 from fleetrel.scenario.values.units import parse_share
-from fleetrel.unit_names import UNIT_NAMES
 
 _NAMED_SECTIONS = ("fleet", "conditions", "seasons", "elements", "services", "workshops")
-
-
-def in_miles(about: About) -> bool:
-    """Whether every type's daily or yearly distance is written in miles."""
-    types = about.document["fleet"].values()
-    given = [str(each.get("distance_per_day") or each.get("distance_per_year") or "") for each in types if each]
-    return {UNIT_NAMES.get(word) for text in given for word in re.findall(r"[^\W\d]+", text.lower())[-1:]} == {"mi"}
 
 
 def promised_availability(about: About) -> float | None:

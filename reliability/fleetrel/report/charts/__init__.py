@@ -1,6 +1,14 @@
 """Charts. Each takes a result and, if you like, matplotlib axes as `ax`. It draws, and returns the axes."""
 
-from fleetrel.report.charts.decisions import contributions, curve, differences, frontier, swept, tornado
+from fleetrel.report.charts.decisions import (
+    contributions,
+    curve,
+    differences,
+    frontier,
+    swept,
+    swept_differences,
+    tornado,
+)
 from fleetrel.report.charts.fits import kaplan_meier, mean_cumulative, probability_plot
 from fleetrel.report.charts.forecasts import due_by_week, recorded, riskiest
 from fleetrel.report.charts.over_time import (
@@ -56,6 +64,7 @@ __all__ = [
     "stock",
     "survival",
     "swept",
+    "swept_differences",
     "tornado",
     "types",
     "unavailability",

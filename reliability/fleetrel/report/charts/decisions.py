@@ -1,5 +1,8 @@
 """Charts for comparisons, sweeps, searches and sensitivity."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
@@ -13,7 +16,7 @@ from fleetrel.experiments.studies.sweep import Sweep
 from fleetrel.report.charts import style
 from fleetrel.report.charts.style import BLUE, GREEN, GREY, MOST_BARS, ORANGE, band, begin, finish
 from fleetrel.report.digits import Scale, number
-from fleetrel.report.metrics import shown
+from fleetrel.report.metrics import Shown, shown
 from fleetrel.scenario.values.settings import is_whole
 
 
@@ -70,7 +73,7 @@ def curve(found: Optimum, setting: str | None = None, ax: Axes | None = None) ->
     for mean, best in rows[rows["number"].isna()][["mean", "best"]].to_numpy():
         never = ax.axhline(scale.factor * mean, color=GREEN if best else GREY, linestyle="--", linewidth=1.3)
         legend.append((never, "Never (best)" if best else "Never"))
-    marks = (("Breaks a limit", ~line["feasible"], "X", ORANGE), ("Best", line["best"], "D", GREEN))
+    marks = (("Ruled out", ~line["feasible"], "X", ORANGE), ("Best", line["best"], "D", GREEN))
     for name, chosen, marker, color in (mark for mark in marks if mark[1].any()):
         points = line["number"][chosen], scale.factor * line["mean"][chosen]
         legend.append((ax.plot(*points, marker, color=color, markersize=7)[0], name))
@@ -79,27 +82,48 @@ def curve(found: Optimum, setting: str | None = None, ax: Axes | None = None) ->
 
 
 def frontier(found: Optimum, ax: Axes | None = None) -> Axes:
-    """Each candidate's cost and availability. Those far dearer than the frontier are left out of view."""
-    ax, rows, edge = begin(ax), found.candidates, found.frontier
-    metric = found.metric if metric_named(found.metric).unit == "¤" else "cost"
+    """Each candidate's cost, against the metric that was constrained or else availability.
+
+    Those far dearer than the frontier are left out of view.
+    """
+    ax, rows, edge, name = begin(ax), found.candidates, found.frontier, found.frontier_metric
+    across = shown(found.about, name)
+    cost = shown(found.about, found.metric if metric_named(found.metric).unit == "¤" else "cost")
     rows = rows[rows["cost"] <= max(edge["cost"].max(), rows["cost"].quantile(0.7))]
-    best = found.candidates[found.candidates["best"]]
+    looks: tuple[tuple[str, pd.DataFrame, str, dict[str, Any]], ...] = (
+        ("Tried", rows, "o", {"color": GREY, "alpha": 0.35, "markersize": 4}),
+        ("Frontier", edge, "o-", {"color": BLUE, "markersize": 4}),
+        ("Best", found.candidates[found.candidates["best"]], "D", {"color": GREEN, "markersize": 7}),
+        ("Ruled out", rows[~rows["feasible"]], "x", {"color": ORANGE, "markersize": 6}),
+    )
     legend = [
-        (ax.plot(100 * rows["availability"], rows["cost"], "o", color=GREY, alpha=0.35, markersize=4)[0], "Tried"),
-        (ax.plot(100 * edge["availability"], edge["cost"], "o-", color=BLUE, markersize=4)[0], "Frontier"),
-        (ax.plot(100 * best["availability"], best["cost"], "D", color=GREEN, markersize=7)[0], "Best"),
+        (ax.plot(across.factor * own[name], cost.factor * own["cost"], marker, **look)[0], title)
+        for title, own, marker, look in looks
+        if len(own)
     ]
-    if len(broken := rows[~rows["feasible"]]):
-        legend.append(
-            (ax.plot(100 * broken["availability"], broken["cost"], "x", color=ORANGE, ms=5)[0], "Breaks a limit")
-        )
-    return finish(ax, "Availability (%)", Scale(found.about.currency).axis(metric_named(metric).label), legend)
+    for place, limit in enumerate(found.constraints["limit"][found.constraints["metric"] == name]):
+        line = ax.axvline(across.factor * limit, color=style.BLACK, linestyle="--", linewidth=1)
+        legend += [(line, "Limit")] * (place == 0)
+    return finish(ax, across.axis_title, cost.axis_title, legend)
 
 
 def swept(sweep: Sweep, metric: str | None = None, ax: Axes | None = None) -> Axes:
     """A metric along the first numeric setting, with a line for each combination of the rest."""
-    ax, chosen = begin(ax), _metric_in(sweep.frame, metric or sweep.metric)
-    scale, rows = (shown(sweep.about, chosen), sweep.frame[sweep.frame["metric"] == chosen.name])
+    chosen = _metric_in(sweep.frame, metric or sweep.metric)
+    return _along_grid(begin(ax), sweep, sweep.frame, chosen, shown(sweep.about, chosen))
+
+
+def swept_differences(sweep: Sweep, metric: str | None = None, ax: Axes | None = None) -> Axes:
+    """The same for each grid point's paired difference from the first."""
+    chosen = _metric_in(sweep.differences, metric or sweep.metric)
+    scale = shown(sweep.about, chosen, difference=True)
+    return _along_grid(
+        begin(ax), sweep, sweep.differences, chosen, replace(scale, title=f"Difference in {scale.label}")
+    )
+
+
+def _along_grid(ax: Axes, sweep: Sweep, frame: pd.DataFrame, chosen: Metric, scale: Shown) -> Axes:
+    rows = frame[frame["metric"] == chosen.name]
     across = next((path for path, unit in sweep.units.items() if unit is not None), None)
     others = [key for key in ("strategy", *sweep.units) if key != across and rows[key].nunique() > 1]
     names = pd.Series([", ".join(_named(key, row[key]) for key in others) for _, row in rows.iterrows()], rows.index)

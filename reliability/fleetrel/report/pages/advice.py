@@ -9,9 +9,9 @@ from fleetrel.experiments.advice.findings import Advice
 from fleetrel.experiments.advice.settling import KEPT_LONGER
 from fleetrel.experiments.estimation.metrics import METRICS, Metric, metric_named
 from fleetrel.experiments.studies.about import About
-from fleetrel.report.digits import Scale, counted, listing, magnitude_of, number
+from fleetrel.report.digits import counted, listing, magnitude_of, number
 from fleetrel.report.metrics import shown
-from fleetrel.report.page import Table
+from fleetrel.report.page import TextTable
 from fleetrel.report.pages.common import label, over_horizon, records
 
 _SIDE_METRICS = (
@@ -74,7 +74,7 @@ def _is_slight(metric: Metric, gap: float, value: float) -> bool:
     return abs(gap) < max(_SLIGHT * metric.scale(value), 0.0005 if metric.unit == "%" else 0.0)
 
 
-def effects_table(about: About, title: str, own: pd.DataFrame, gaps: pd.DataFrame, metrics: Sequence[str]) -> Table:
+def effects_table(about: About, title: str, own: pd.DataFrame, gaps: pd.DataFrame, metrics: Sequence[str]) -> TextTable:
     """An alternative's figures, with their differences from the scenario's as written where those are known."""
     rows = [
         (
@@ -87,42 +87,15 @@ def effects_table(about: About, title: str, own: pd.DataFrame, gaps: pd.DataFram
     ]
     changes = gaps["mean"].abs().max() > 0
     return (
-        Table(title, ("Metric", "Estimate", "Change"), rows, "lrr")
+        TextTable(title, ("Metric", "Estimate", "Change"), rows, "lrr")
         if changes
-        else Table("", ("Metric", "Estimate"), [row[:2] for row in rows], "lr")
+        else TextTable("", ("Metric", "Estimate"), [row[:2] for row in rows], "lr")
     )
 
 
 def payback(years: float) -> str:
     time = f"{number(years, 2)} years" if years >= 2 else counted(round(12 * years), "month") if years > 0 else ""
     return f" It makes up its extra cost after about {time}." if time else ""
-
-
-def trade_offs(study: Advice) -> Iterator[str]:
-    period = " a year" if study.metric == "long_run_cost" else f" over {study.about.horizon}"
-    money = Scale(study.about.currency)
-    for row in records(study.trade_offs)[:1]:
-        yield (
-            f"“{row['alternative']}” isn't recommended: it saves about {money.rough(row['saving'])}{period} only by "
-            f"giving up {number(100 * row['share_lost'], 2)}% of the {row['gives_up']}, which have no price here. It "
-            f"stops paying if each is worth more than {money.rough(row['price'])}. To weigh that, set {row['key']} or "
-            "give a constraint."
-        )
-
-
-def trade_off_tables(study: Advice) -> list[Table]:
-    money, period = Scale(study.about.currency), " a year" * (study.metric == "long_run_cost")
-    rows = [
-        (
-            row["alternative"],
-            money.rough(row["saving"]),
-            f"{number(row['lost'])} {row['gives_up']} ({number(100 * row['share_lost'], 2)}%)",
-            money.rough(row["price"]),
-        )
-        for row in records(study.trade_offs)
-    ]
-    heads = ("Alternative", f"Saves{period}", f"Gives up{period}", "Pays if each is worth under")
-    return [Table.of("Trade-offs, which aren't recommended", heads, rows, "lrrr", 10)] if len(rows) > 1 else []
 
 
 def limit_in_words(about: About, row: Any) -> str:
@@ -141,13 +114,33 @@ def broken(about: About, subject: str, checks: pd.DataFrame) -> Iterator[str]:
         yield f"{subject} breaks a constraint: {label(about, row['metric'])} is {against_limit(about, row)}."
 
 
+def _named(alternatives: Sequence[str]) -> str:
+    names = [f"“{name}”" for name in alternatives]
+    return listing(names if len(names) <= _MOST_NAMED else [*names[:2], f"{len(names) - 2} more"])
+
+
 def cautions(study: Advice) -> Iterator[str]:
-    if names := [f"“{name}”" for name in study.unsettled]:
-        named = listing(names if len(names) <= _MOST_NAMED else [*names[:2], f"{len(names) - 2} more"])
+    if study.unsettled:
+        why = (
+            "Your processes may act only once, which a cost for good would leave out. So the alternatives are"
+            if study.about.processes
+            else f"The yearly cost of {_named(study.unsettled)} never settles, as when a part wears out and is only "
+            "ever repaired. So it is"
+        )
         yield (
-            f"The yearly cost of {named} never settles, as when a part wears out and is only ever repaired. So it is "
-            f"weighed with the vehicles kept for {study.about.horizon} and for {KEPT_LONGER} times that. The figures "
-            "are for the longer, and the intervals on gaps span both."
+            f"{why} weighed with the vehicles kept for {study.about.horizon} and for {KEPT_LONGER} times that. The "
+            "figures are for the longer, and the intervals on gaps span both."
+        )
+    for name in study.ageless:
+        yield (
+            f"As described, “{name}” has no economic life: every part that wears is renewed, so an old one costs no "
+            "more to keep than a middle-aged one, and retiring later will always seem to pay. Give it wear_per_year, "
+            "or parts that are only ever repaired."
+        )
+    if study.never_retired:
+        yield (
+            f"Under {_named(study.never_retired)}, vehicles are kept for good and go on ageing, so the long-run cost "
+            "is at least what is shown."
         )
     if study.ageing and not study.unsettled:
         yield (

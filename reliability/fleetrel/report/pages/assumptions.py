@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from fleetrel.experiments.studies.about import About
 from fleetrel.report import written
+from fleetrel.report.digits import listing
 
 
 def assumptions(about: About) -> Iterator[str]:
@@ -12,6 +13,8 @@ def assumptions(about: About) -> Iterator[str]:
     yield f"Intervals allow for the noise of simulation and for rare failures. They take the inputs as right{fitted}."
     for topic in (_parts, _vehicles, _workshop, _money):
         yield from topic(used)
+    if about.processes:
+        yield f"Your own processes act on the fleet too, and may override any of this: {listing(about.processes)}."
     if about.document.get("strategies"):
         yield "All this is for the scenario as written. A strategy differs by the settings listed for it."
 

@@ -8,7 +8,7 @@ import pandas as pd
 from fleetrel.forecasting.backtest import WHOLE_FLEET, Backtest
 from fleetrel.forecasting.backtest.result import CLOSE, METRIC_LABELS, MISSED, TOLERANCE, WITHIN
 from fleetrel.report.digits import counted, listing, number
-from fleetrel.report.page import Chart, Page, Section, Table, Tile
+from fleetrel.report.page import Chart, Page, Section, TextTable, Tile
 from fleetrel.report.pages.common import records
 from fleetrel.report.pages.set_aside import set_aside_by_line, set_aside_by_reason
 from fleetrel.version import __version__
@@ -65,7 +65,7 @@ def tiles(summary: pd.DataFrame) -> Iterator[Tile]:
         yield Tile(f"{METRIC_LABELS[row['metric']]}, as recorded", _figure(row["recorded"]), simulated)
 
 
-def comparison(summary: pd.DataFrame) -> Table:
+def comparison(summary: pd.DataFrame) -> TextTable:
     """The totals, then what was missed, then the rest."""
     shown = _telling(summary)
     order = (shown["element"] != WHOLE_FLEET) * (
@@ -81,7 +81,7 @@ def comparison(summary: pd.DataFrame) -> Table:
         )
         for row in records(shown.iloc[order.argsort(kind="stable")])
     ]
-    return Table.of(
+    return TextTable.of(
         "Back-test", ("Element", "Figure", "Recorded", "Simulated", "90% range", ""), rows, "llrrrl", _MOST_ROWS
     )
 

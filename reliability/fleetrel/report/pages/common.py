@@ -11,7 +11,7 @@ from fleetrel.experiments.execution import stopping
 from fleetrel.experiments.studies.about import About
 from fleetrel.report.digits import Scale, counted
 from fleetrel.report.metrics import figure_named, shown, telling
-from fleetrel.report.page import Chart, Page, Section, Table, Tile, input_tables
+from fleetrel.report.page import Chart, Page, Section, TextTable, Tile, input_tables
 from fleetrel.report.pages.assumptions import assumptions
 
 _COSTS = {
@@ -52,13 +52,13 @@ def over_horizon(about: About, metric: str) -> str:
     return "" if found.bottom or found.long_run or (found.signed and not found.unit) else f" over {about.horizon}"
 
 
-def metrics_table(title: str, about: About, summary: pd.DataFrame) -> Table:
+def metrics_table(title: str, about: About, summary: pd.DataFrame) -> TextTable:
     scales = {name: shown(about, name) for name in telling(about, summary)}
     rows = [(s.title, s.value(summary.loc[n]), s.interval(summary.loc[n])) for n, s in scales.items()]
-    return Table(title, ("Metric", "Estimate", level(about)), rows, "lrr")
+    return TextTable(title, ("Metric", "Estimate", level(about)), rows, "lrr")
 
 
-def breakdown(about: About, title: str, frame: pd.DataFrame, key: str, metrics: Iterable[str]) -> Table:
+def breakdown(about: About, title: str, frame: pd.DataFrame, key: str, metrics: Iterable[str]) -> TextTable:
     """From a tidy frame: a row for each value of `key`, and a column for each of the metrics that any has."""
     present = set(frame["metric"][frame["mean"].fillna(0) != 0])
     scales = {
@@ -70,17 +70,17 @@ def breakdown(about: About, title: str, frame: pd.DataFrame, key: str, metrics: 
         for name in (frame[key].unique() if scales else ())
     ]
     heads = (key.capitalize(), *(scale.title for scale in scales.values()))
-    return Table.of(title, heads, rows, "l" + "r" * len(scales), 60)
+    return TextTable.of(title, heads, rows, "l" + "r" * len(scales), 60)
 
 
-def shares_table(about: About, title: str, head: str, frame: pd.DataFrame, scale: Scale) -> Table:
+def shares_table(about: About, title: str, head: str, frame: pd.DataFrame, scale: Scale) -> TextTable:
     """The parts of a total, largest first. Shares are of the total before any refund."""
     total, rows = frame["mean"].clip(lower=0).sum(), frame[frame["mean"] != 0].sort_values("mean", ascending=False)
     cells = [
         (str(name), scale.value(row), scale.interval(row), _share(row["mean"] / total if total else math.nan))
         for name, row in rows.iterrows()
     ]
-    return Table(f"{title}, over {about.horizon}", (head, "Estimate", level(about), "Share"), cells, "lrrr")
+    return TextTable(f"{title}, over {about.horizon}", (head, "Estimate", level(about), "Share"), cells, "lrrr")
 
 
 def _share(share: float) -> str:
@@ -105,7 +105,7 @@ def study_page(
     briefing: Sequence[Section] = (),
     cautions: Iterable[str] = (),
     tiles: Sequence[Tile] = (),
-    tables: Sequence[Table],
+    tables: Sequence[TextTable],
     evidence: Iterable[Section],
     metrics: Iterable[str],
     method: Sequence[str] = (),
@@ -117,7 +117,7 @@ def study_page(
     trust = [
         Section("Inputs, as understood", tables=input_tables(about.inputs.to_numpy(), about.laws.to_numpy())),
         Section("What the model assumes", points=list(assumptions(about))),
-        Section("What the metrics mean", tables=[Table("", ("Metric", "Definition"), definitions, "ll")]),
+        Section("What the metrics mean", tables=[TextTable("", ("Metric", "Definition"), definitions, "ll")]),
         Section("How it was run", charts=convergence, points=[*method, run]),
     ]
     return Page(

@@ -6,7 +6,7 @@ from itertools import chain
 
 from fleetrel.fitting import Fit, GroupFit
 from fleetrel.report.digits import Scale, counted, listing, number
-from fleetrel.report.page import Chart, Page, Section, Table
+from fleetrel.report.page import Chart, Page, Section, TextTable
 from fleetrel.report.pages import backtest
 from fleetrel.report.pages.common import records
 from fleetrel.report.pages.set_aside import set_aside_by_line, set_aside_by_reason
@@ -107,12 +107,12 @@ def _finding(group: GroupFit) -> str:
     return f"{group.name}: {group.law}, from {failures}, with {life}.{shape_note}"
 
 
-def _parameters(fit: Fit, level: str) -> Table:
+def _parameters(fit: Fit, level: str) -> TextTable:
     rows = [
         (row["group"], row["law"], row["parameter"], *_estimate(Scale(row["unit"]), row | {"mean": row["value"]}))
         for row in records(fit.summary)
     ]
-    return Table.of("Parameters", ("Group", "Law", "Parameter", "Estimate", level), rows, "lllrr")
+    return TextTable.of("Parameters", ("Group", "Law", "Parameter", "Estimate", level), rows, "lllrr")
 
 
 def _estimate(scale: Scale, row: dict[str, float]) -> tuple[str, str]:
@@ -120,7 +120,7 @@ def _estimate(scale: Scale, row: dict[str, float]) -> tuple[str, str]:
     return scale.rough(row["mean"]), ends
 
 
-def _ranking(fit: Fit) -> Table:
+def _ranking(fit: Fit) -> TextTable:
     rows = [
         (
             row["group"],
@@ -130,7 +130,7 @@ def _ranking(fit: Fit) -> Table:
         )
         for row in records(fit.ranking)
     ]
-    return Table.of("", ("Group", "Law", "AIC above the best", ""), rows, "llrl")
+    return TextTable.of("", ("Group", "Law", "AIC above the best", ""), rows, "llrl")
 
 
 def _evidence(fit: Fit) -> Iterator[Section]:

@@ -8,9 +8,10 @@ from typing import Any
 from fleetrel.experiments.studies.search import Optimum
 from fleetrel.report.digits import Scale, listing, number
 from fleetrel.report.metrics import shown, telling
-from fleetrel.report.page import Chart, Page, Section, Table, Tile
+from fleetrel.report.page import Chart, Page, Section, TextTable, Tile
 from fleetrel.report.pages import advice
 from fleetrel.report.pages.common import label, metrics_table, over_horizon, records, study_page, tile
+from fleetrel.report.pages.trade_offs import trade_off_tables, trade_offs
 from fleetrel.scenario.describe import setting_in_words
 
 _ADVICE = (
@@ -30,7 +31,13 @@ def page(found: Optimum) -> Page:
     caption = "The others are at their best. The band is on the gap to the best."
     charts = [Chart("curve", path, caption, (path,)) for path in found.closest]
     if candidates["frontier"].sum() > 1:
-        charts.append(Chart("frontier", "Cost against availability", "The line joins those that none beats on both."))
+        charts.append(
+            Chart(
+                "frontier",
+                f"Cost against {label(about, found.frontier_metric)}",
+                "The line joins those that none beats on both.",
+            )
+        )
     metrics = advice.side_metrics(found, telling(about, found.summary))
     effects = advice.effects_table(
         about, "The winner, against the scenario as written", found.summary, found.differences, metrics
@@ -45,13 +52,13 @@ def page(found: Optimum) -> Page:
     return study_page(
         about,
         f"A search for the {'most' if found.maximize else 'least'} {label(found.about, found.metric)}",
-        [*_verdict(found), *_saving(found, metrics), *advice.trade_offs(found), *_constraints(found)],
+        [*_verdict(found), *_saving(found, metrics), *trade_offs(found), *_constraints(found)],
         cautions=[*_cautions(found), *advice.cautions(found)],
         tiles=[
             *(Tile(path, setting_in_words(path, value), "") for path, value in list(found.closest.items())[:3]),
             *_tiles(found),
         ],
-        tables=[_settings(found), effects, *advice.trade_off_tables(found)],
+        tables=[_settings(found), effects, *trade_off_tables(found)],
         evidence=[
             Section("Around the best", charts),
             Section("The winner", tables=[metrics_table("On fresh replications", about, found.summary)]),
@@ -138,10 +145,10 @@ def _tiles(found: Optimum) -> list[Tile]:
     return [tile(found.about, found.metric, found.summary.loc[found.metric])]
 
 
-def _settings(found: Optimum) -> Table:
+def _settings(found: Optimum) -> TextTable:
     ranges = {row["setting"]: _range(row) for row in records(found.near_best)}
     rows = [(path, setting_in_words(path, value), ranges.get(path, "")) for path, value in found.closest.items()]
-    return Table("Settings", ("Setting", "Best", f"Within {100 * found.near:g}% of the best"), rows, "lrr")
+    return TextTable("Settings", ("Setting", "Best", f"Within {100 * found.near:g}% of the best"), rows, "lrr")
 
 
 def _range(row: dict[str, Any]) -> str:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from fleetrel.experiments.studies.sensitivity import Sensitivity
 from fleetrel.report.digits import Scale, listing
 from fleetrel.report.metrics import shown
-from fleetrel.report.page import Chart, Page, Section, Table
+from fleetrel.report.page import Chart, Page, Section, TextTable
 from fleetrel.report.pages import advice
 from fleetrel.report.pages.common import label, over_horizon, records, study_page, tile
+from fleetrel.report.pages.trade_offs import trade_offs
 
 
 def page(study: Sensitivity) -> Page:
@@ -18,14 +19,14 @@ def page(study: Sensitivity) -> Page:
         for name in study.swings["input"].unique()
     ]
     title = f"Change in {label(study.about, study.metric)}"
-    swings = Table.of(title, ("Input", f"{change} lower", f"{change} higher"), rows, "lrr", 15)
+    swings = TextTable.of(title, ("Input", f"{change} lower", f"{change} higher"), rows, "lrr", 15)
     return study_page(
         study.about,
         "What the answer rests on",
         [
             *_largest(study),
             *_choice(study),
-            *advice.trade_offs(study),
+            *trade_offs(study),
             *advice.broken(study.about, "The scenario as written", study.constraints_as_written),
         ],
         cautions=advice.cautions(study),
@@ -70,12 +71,12 @@ def _choice(study: Sensitivity) -> Iterator[str]:
         yield f"{lead}, and no input tested ({study.overturns['input'].nunique()} in all){firmly} overturns that."
 
 
-def _threats(study: Sensitivity, scale: Scale) -> Iterator[Table]:
+def _threats(study: Sensitivity, scale: Scale) -> Iterator[TextTable]:
     rows = [
         (f"{row['input']} {row['side']}", row["rival"], scale.both(row, signed=True), row["verdict"])
         for row in records(study.overturns)
     ]
     if rows:
-        yield Table.of(
+        yield TextTable.of(
             f"Threats to {study.choice}", ("Input", "Strongest rival", "Its lead", "Verdict"), rows, "llrl", 8
         )

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 import pandas as pd
 
 from fleetrel.fitting.columns.rows import by_reason
-from fleetrel.report.page import MOST_ROWS, Section, Table
+from fleetrel.report.page import MOST_ROWS, Section, TextTable
 
 
-def set_aside_by_reason(set_aside: pd.DataFrame) -> Table:
+def set_aside_by_reason(set_aside: pd.DataFrame) -> TextTable:
     rows = [(file, f"{count:,}", reason, lines) for file, count, reason, lines in by_reason(set_aside)]
-    return Table(f"Rows set aside: {len(set_aside):,}", ("File", "Rows", "Reason", "Lines"), rows, "lrll")
+    return TextTable(f"Rows set aside: {len(set_aside):,}", ("File", "Rows", "Reason", "Lines"), rows, "lrll")
 
 
 def set_aside_by_line(set_aside: pd.DataFrame) -> Iterator[Section]:
     if len(set_aside):
         rows = [(file, str(line), reason) for file, line, reason in set_aside.head(MOST_ROWS).to_numpy()]
         more = f"And {len(set_aside) - len(rows):,} more, which a saved result has." * (len(set_aside) > len(rows))
-        yield Section("Each row set aside", tables=[Table("", ("File", "Line", "Reason"), rows, "lrl", more)])
+        yield Section("Each row set aside", tables=[TextTable("", ("File", "Line", "Reason"), rows, "lrl", more)])

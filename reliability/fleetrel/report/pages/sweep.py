@@ -7,11 +7,12 @@ from fleetrel.experiments.estimation.metrics import metric_named
 from fleetrel.experiments.studies.sweep import Sweep
 from fleetrel.report.digits import Scale, counted, listing, number
 from fleetrel.report.metrics import shown, telling
-from fleetrel.report.page import Chart, Page, Section, Table
+from fleetrel.report.page import Chart, Page, Section, TextTable
 from fleetrel.report.pages import advice
 from fleetrel.report.pages.common import label, level, records, study_page
+from fleetrel.report.pages.trade_offs import trade_off_tables, trade_offs
 
-_MOST_SHOWN = 4  # metrics
+_MOST_SHOWN = 3  # metrics
 
 
 def page(sweep: Sweep) -> Page:
@@ -22,17 +23,20 @@ def page(sweep: Sweep) -> Page:
     )
     metrics = [name for name in metrics if name == sweep.metric or name != "cost"][:_MOST_SHOWN]
     charts = [Chart("swept", shown(about, name).title, f"With {level(about)}s.", (name,)) for name in metrics]
+    if len(sweep.differences):
+        caption = "Paired on the same luck, so the band shows which points really differ."
+        charts.insert(1, Chart("swept_differences", "Against the first grid point", caption))
     return study_page(
         about,
         f"A sweep of {listing(sweep.units)}",
         [
             *_break_evens(sweep),
             _best(sweep),
-            *advice.trade_offs(sweep),
+            *trade_offs(sweep),
             *advice.broken(about, "The scenario as written", sweep.constraints_as_written),
         ],
         cautions=advice.cautions(sweep),
-        tables=[_grid(sweep, metrics), *_break_even_tables(sweep), *advice.trade_off_tables(sweep)],
+        tables=[_grid(sweep, metrics), *_break_even_tables(sweep), *trade_off_tables(sweep)],
         evidence=[Section("Across the grid", charts)],
         metrics=metrics,
         method=[
@@ -82,7 +86,7 @@ def _break_evens(sweep: Sweep) -> Iterator[str]:
         yield "Nowhere on this grid does one alternative clearly overtake another."
 
 
-def _break_even_tables(sweep: Sweep) -> Iterator[Table]:
+def _break_even_tables(sweep: Sweep) -> Iterator[TextTable]:
     rows = [
         (
             row["setting"] + (row["given"] and f", with {row['given']}"),
@@ -93,15 +97,22 @@ def _break_even_tables(sweep: Sweep) -> Iterator[Table]:
         for row in records(sweep.break_evens)
     ]
     if rows:
-        yield Table.of("Break-even values", ("Setting", "Better below", "Better above", "Even at"), rows, "lllr")
+        yield TextTable.of("Break-even values", ("Setting", "Better below", "Better above", "Even at"), rows, "lllr")
 
 
-def _grid(sweep: Sweep, metrics: list[str]) -> Table:
+def _paired(sweep: Sweep, metric: str) -> list[str]:
+    scale, gaps = shown(sweep.about, metric, difference=True), sweep.differences
+    return ["", *(scale.both(row, signed=True) for row in records(gaps[gaps["metric"] == metric])[1:])]
+
+
+def _grid(sweep: Sweep, metrics: list[str]) -> TextTable:
     points = records(sweep.frame[sweep.frame["metric"] == sweep.metric])
     keys = [_keys(sweep, point) for point in points]
     columns = {key: [each[key] for each in keys] for key in keys[0]}
     for name in metrics:
         scale = shown(sweep.about, name)
         columns[scale.title] = [scale.both(row) for row in records(sweep.frame[sweep.frame["metric"] == name])]
+        if name == sweep.metric and len(sweep.differences):
+            columns["Against the first row"] = _paired(sweep, name)
     align = "l" * len(keys[0]) + "r" * (len(columns) - len(keys[0]))
-    return Table.of("The grid", list(columns), zip(*columns.values(), strict=True), align)
+    return TextTable.of("The grid", list(columns), zip(*columns.values(), strict=True), align)

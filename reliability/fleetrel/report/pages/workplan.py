@@ -5,7 +5,7 @@ from typing import Any
 
 from fleetrel.forecasting.planning import WorkPlan
 from fleetrel.report.digits import counted, listing, number, percent
-from fleetrel.report.page import MOST_ROWS, Chart, Page, Section, Table, Tile
+from fleetrel.report.page import MOST_ROWS, Chart, Page, Section, TextTable, Tile
 from fleetrel.report.pages.common import records
 from fleetrel.version import __version__
 
@@ -51,7 +51,7 @@ def _what_to_order(plan: WorkPlan) -> str:
     return f"To cover each demand with a chance of {100 * plan.cover:g}%, order {listing(names or ['nothing'])}."
 
 
-def _orders(plan: WorkPlan) -> Table:
+def _orders(plan: WorkPlan) -> TextTable:
     rows = [
         (
             row["element"],
@@ -63,22 +63,22 @@ def _orders(plan: WorkPlan) -> Table:
         )
         for row in records(plan.orders)
     ]
-    return Table.of("Parts", ("Element", "Option", "On hand", "Mean demand", "Covered by", "Order"), rows, "llrrrr")
+    return TextTable.of("Parts", ("Element", "Option", "On hand", "Mean demand", "Covered by", "Order"), rows, "llrrrr")
 
 
-def _risks(plan: WorkPlan, most: int) -> Table:
+def _risks(plan: WorkPlan, most: int) -> TextTable:
     rows = [
         (row["vehicle"], plan.part_name(row["element"], row["position"]), percent(row["chance"]), _interval(row))
         for row in records(plan.risks[plan.risks["chance"] > 0])
     ]
-    return Table.of("Likeliest to fail", ("Vehicle", "Part", "Chance", "95% interval"), rows, "llrr", most)
+    return TextTable.of("Likeliest to fail", ("Vehicle", "Part", "Chance", "95% interval"), rows, "llrr", most)
 
 
 def _interval(row: dict[Any, Any]) -> str:
     return "" if row["high"] - row["low"] < 0.01 else f"{100 * row['low']:.0f} to {row['high']:.0%}"
 
 
-def _due(plan: WorkPlan, title: str, most: int) -> Table:
+def _due(plan: WorkPlan, title: str, most: int) -> TextTable:
     rows = [
         (
             row["date"],
@@ -89,7 +89,7 @@ def _due(plan: WorkPlan, title: str, most: int) -> Table:
         )
         for row in records(plan.due)
     ]
-    return Table.of(title, ("Date", "Vehicle", "Job", "Range", "Chance"), rows, "llllr", most)
+    return TextTable.of(title, ("Date", "Vehicle", "Job", "Range", "Chance"), rows, "llllr", most)
 
 
 def _evidence(plan: WorkPlan) -> Iterator[Section]:

@@ -1,6 +1,5 @@
 """Single values in words, and a phrase for any key that has none of its own."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import Any
 
@@ -11,6 +10,7 @@ from fleetrel.scenario.values.natures import UP_TO_ONE, Nature, keys_of, walk
 from fleetrel.scenario.values.prices import Price
 from fleetrel.scenario.values.section import Section
 from fleetrel.scenario.values.units import DAY, WEEK, Clock, Quantity, Unit
+from fleetrel.text import significant
 
 _DAY_NAMES = [day[:3].title() for day in schedule.DAYS]
 
@@ -48,9 +48,7 @@ def written(value: object) -> str:
 
 def figure(value: float) -> str:
     """To four significant digits."""
-    decimals = max(3 - math.floor(math.log10(abs(value))), 0) if value else 0
-    text = f"{float(f'{value:.4g}'):,.{min(decimals, 12)}f}"
-    return text.rstrip("0").rstrip(".") if "." in text else text
+    return significant(value, 4)
 
 
 def money(value: float) -> str:

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from fleetrel.experiments.studies.compare import Comparison
 from fleetrel.report.digits import percent
 from fleetrel.report.metrics import shown, telling
-from fleetrel.report.page import Chart, Page, Section, Table
+from fleetrel.report.page import Chart, Page, Section, TextTable
 from fleetrel.report.pages import advice
 from fleetrel.report.pages.common import breakdown, label, level, records, study_page
 from fleetrel.report.pages.comparison.briefing import briefing
 from fleetrel.report.pages.comparison.verdict import gaps_of, rivals, verdict
+from fleetrel.report.pages.trade_offs import trade_off_tables
 
 _MOST_CHARTED = 4  # metrics
 _METHOD = (
@@ -39,7 +40,7 @@ def page(comparison: Comparison) -> Page:
         verdict(comparison),
         briefing=briefing(comparison, metrics),
         cautions=[*_horizon_effect(comparison), *advice.cautions(comparison)],
-        tables=[_ranking(comparison), _effects(comparison, metrics), *advice.trade_off_tables(comparison)],
+        tables=[_ranking(comparison), _effects(comparison, metrics), *trade_off_tables(comparison)],
         evidence=[
             Section("Paired differences", charts, [_differences(comparison, moved).upright()]),
             Section("What makes the difference", why),
@@ -61,7 +62,7 @@ def _horizon_effect(comparison: Comparison) -> Iterator[str]:
         yield f"With that value counted, {best}. For a fleet that goes on, go by long_run_cost."
 
 
-def _ranking(comparison: Comparison) -> Table:
+def _ranking(comparison: Comparison) -> TextTable:
     about, metric = comparison.about, comparison.metric
     scale, gaps = shown(about, metric), shown(about, metric, difference=True)
     wins = dict(zip(comparison.uncertainty["strategy"], comparison.uncertainty["wins"], strict=True))
@@ -77,19 +78,19 @@ def _ranking(comparison: Comparison) -> Table:
     ]
     heads = ["Strategy", scale.title, f"Against {comparison.baseline}", "Chance best"]
     heads += ["Wins in fits"] if wins else []
-    return Table("Ranking", heads, rows, "l" + "r" * (len(heads) - 1))
+    return TextTable("Ranking", heads, rows, "l" + "r" * (len(heads) - 1))
 
 
-def _effects(comparison: Comparison, metrics: list[str]) -> Table:
+def _effects(comparison: Comparison, metrics: list[str]) -> TextTable:
     rival = rivals(comparison)[0]
     own = comparison.summaries[comparison.summaries["strategy"] == rival].set_index("metric")
     title = f"“{rival}” against “{comparison.baseline}”"
     return advice.effects_table(comparison.about, title, own, gaps_of(comparison, rival), metrics)
 
 
-def _differences(comparison: Comparison, metrics: list[str]) -> Table:
+def _differences(comparison: Comparison, metrics: list[str]) -> TextTable:
     scales = {name: shown(comparison.about, name, difference=True) for name in metrics}
     gaps = {name: gaps_of(comparison, name).reindex(metrics) for name in rivals(comparison) if metrics}
     rows = [(name, *(s.both(own.loc[m], signed=True) for m, s in scales.items())) for name, own in gaps.items()]
     heads = ("Strategy", *(scale.title for scale in scales.values()))
-    return Table(f"Against {comparison.baseline}", heads, rows, "l" + "r" * len(scales))
+    return TextTable(f"Against {comparison.baseline}", heads, rows, "l" + "r" * len(scales))

@@ -13,6 +13,7 @@ from fleetrel.report.page import Section
 from fleetrel.report.pages import advice
 from fleetrel.report.pages.common import cost_in_words, records
 from fleetrel.report.pages.comparison.verdict import gaps_of, rivals
+from fleetrel.report.pages.trade_offs import trade_offs
 
 _MOST_CATEGORIES = 3
 _FARTHEST_PRICE = 10  # times the scenario's; a break-even beyond that is no threat
@@ -29,7 +30,7 @@ def briefing(comparison: Comparison, metrics: list[str]) -> list[Section]:
     if comparison.best != rival:
         titles = (f"What “{rival}” would save", "What would get worse")
     threats = [
-        *advice.trade_offs(comparison),
+        *trade_offs(comparison),
         *_constraints(comparison),
         *_other_winner(comparison),
         *_prices(comparison, rival),

@@ -5,7 +5,7 @@ from datetime import date
 
 from fleetrel.experiments.studies.run import Result
 from fleetrel.report.metrics import JUDGED_ON, shown, telling
-from fleetrel.report.page import Chart, Page, Table
+from fleetrel.report.page import Chart, Page, TextTable
 from fleetrel.report.pages.common import metrics_table, study_page, tile
 from fleetrel.report.pages.result.answer import answer
 from fleetrel.report.pages.result.money import budget, costs
@@ -56,11 +56,11 @@ def _from_records(result: Result, metrics: list[str]) -> Iterator[str]:
         )
 
 
-def _fits_table(result: Result, metrics: list[str]) -> Iterator[Table]:
+def _fits_table(result: Result, metrics: list[str]) -> Iterator[TextTable]:
     if len(result.uncertainty):
         scales = {name: shown(result.about, name) for name in metrics}
         rows = [
             (scale.title, scale.interval(result.summary.loc[name]), scale.interval(result.uncertainty.loc[name]))
             for name, scale in scales.items()
         ]
-        yield Table("Two kinds of doubt", ("Metric", "From simulation noise", "From the records"), rows, "lrr")
+        yield TextTable("Two kinds of doubt", ("Metric", "From simulation noise", "From the records"), rows, "lrr")

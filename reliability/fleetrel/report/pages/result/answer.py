@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from fleetrel.experiments.advice.guards import KEEPS_UP
 from fleetrel.experiments.studies.run import Result
 from fleetrel.report import written
-from fleetrel.report.digits import SHARE, listing
-from fleetrel.report.metrics import KEEPS_UP, shown
+from fleetrel.report.digits import SHARE, listing, share_rounded_down
+from fleetrel.report.metrics import shown
 from fleetrel.report.pages.common import cost_in_words, records
 
 _MOST_NAMED = 3
@@ -33,18 +34,17 @@ def answer(result: Result, metrics: list[str]) -> Iterator[str]:
 
 def _late_services(result: Result) -> Iterator[str]:
     """Where types have workshops of their own, one may fall behind while each service does well enough overall."""
-    named = [f"{share}% of “{name}” services" for name, share in _late(result.elements, "element")]
+    named = [f"{share} of “{name}” services" for name, share in _late(result.elements, "element")]
     if result.types["type"].nunique() > 1:
-        named += [f"{share}% of the services of “{name}” vehicles" for name, share in _late(result.types, "type")]
+        named += [f"{share} of the services of “{name}” vehicles" for name, share in _late(result.types, "type")]
     if named:
         yield f"The workshop doesn't keep up: only {listing(named)} start on time."
         yield "Work that is left undone is missing from the figures below, so don't plan by them."
 
 
-def _late(frame: pd.DataFrame, key: str) -> list[tuple[str, int]]:
-    """The worst, in percent. That is rounded down, so that a share under the limit never reads as the limit."""
+def _late(frame: pd.DataFrame, key: str) -> list[tuple[str, str]]:
     rows = frame[(frame["metric"] == "on_time") & (frame["mean"] < KEEPS_UP)].sort_values("mean")
-    return [(row[key], int(100 * row["mean"] + 1e-9)) for row in records(rows[:2])]
+    return [(row[key], share_rounded_down(row["mean"])) for row in records(rows[:2])]
 
 
 def _service(said: dict[str, str]) -> Iterator[str]:
@@ -68,7 +68,7 @@ def _guarantee(result: Result, said: dict[str, str]) -> Iterator[str]:
 def _cost(result: Result, said: dict[str, str]) -> Iterator[str]:
     if "cost_per_year" in said:
         rates = {
-            "cost_per_km": "a mile" if written.in_miles(result.about) else "a km",
+            "cost_per_km": "a mile" if result.about.distance_unit == "mi" else "a km",
             "cost_per_hour": "a running hour",
         }
         rate = next((f", or {said[name]} {each}" for name, each in rates.items() if name in said), "")

@@ -5,7 +5,7 @@ import pandas as pd
 from fleetrel.experiments.studies.run import Result
 from fleetrel.report import written
 from fleetrel.report.digits import Scale, year_names
-from fleetrel.report.page import Chart, Section, Table
+from fleetrel.report.page import Chart, Section, TextTable
 from fleetrel.report.pages.common import records, shares_table
 
 
@@ -51,7 +51,7 @@ def budget(result: Result) -> Section:
         "A dear year (P90)",
         *["Vehicles bought"] * int(buys),
     )
-    return Section("Budget", charts, [Table.of("By year", heads, rows, "l" + "r" * (len(heads) - 1), 25)])
+    return Section("Budget", charts, [TextTable.of("By year", heads, rows, "l" + "r" * (len(heads) - 1), 25)])
 
 
 def _part_year(rows: pd.DataFrame) -> str:

@@ -6,7 +6,7 @@ from fleetrel.experiments.studies.run import Result
 from fleetrel.report import written
 from fleetrel.report.digits import SHARE, Scale
 from fleetrel.report.metrics import JUDGED_ON, shown, telling
-from fleetrel.report.page import Chart, Section, Table
+from fleetrel.report.page import Chart, Section, TextTable
 from fleetrel.report.pages.common import breakdown, level, records, shares_table
 
 _MOST_CHARTED = 6  # types
@@ -19,7 +19,7 @@ def cover(result: Result) -> Section:
         caption = "Days on which a rise in demand finds too few vehicles."
         charts.append(Chart("pull_outs", "Missed pull-outs, by weekday", caption))
         rows = [(row["weekday"], SHARE.value(row), SHARE.interval(row)) for row in records(result.pull_outs)]
-        tables.append(Table("Pull-out", ("Weekday", "Made in full", level(result.about)), rows, "lrr"))
+        tables.append(TextTable("Pull-out", ("Weekday", "Made in full", level(result.about)), rows, "lrr"))
     if "availability" in metrics and "required" in written.features(result.about):
         caption = "Left of the line, there are too few for the peak."
         for name in result.vehicles_up["type"].unique()[:_MOST_CHARTED]:
@@ -48,12 +48,12 @@ def availability(result: Result) -> Section:
     return Section("Availability", charts, tables)
 
 
-def _periods(result: Result, period: str) -> Table:
+def _periods(result: Result, period: str) -> TextTable:
     found = [row | {"mean": row["availability"]} for row in records(result.periods)]
     rows = [(_PERCENTILES[row["percentile"]].format(period), SHARE.value(row), SHARE.interval(row)) for row in found]
     if (promise := written.promised_availability(result.about)) is not None:
         rows.append(("The guarantee", f"{100 * promise:g}%", ""))
-    return Table(f"Single {period}s", ("", "Availability", level(result.about)), rows, "lrr")
+    return TextTable(f"Single {period}s", ("", "Availability", level(result.about)), rows, "lrr")
 
 
 def types(result: Result) -> Section:

@@ -1,0 +1,63 @@
+"""Alternatives that aren't recommended, because they do better only by something that has no price."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from fleetrel.experiments.advice.findings import Advice
+from fleetrel.report.digits import SHARE, Scale, number, share_rounded_down
+from fleetrel.report.page import TextTable
+from fleetrel.report.pages.common import records
+
+_MOST_SAID = 2
+
+
+def trade_offs(study: Advice) -> Iterator[str]:
+    """A sentence for the largest of each kind."""
+    for row in records(study.trade_offs.drop_duplicates("alternative").drop_duplicates("kind"))[:_MOST_SAID]:
+        yield f"“{row['alternative']}” isn't recommended: {_why(study, row)}"
+
+
+def _why(study: Advice, row: dict[str, Any]) -> str:
+    money, period = Scale(study.about.currency), _period(study)
+    if row["kind"] == "late services":
+        return (
+            f"its workshop doesn't keep up, with {_loss(row)}, and another alternative does better. "
+            "To accept that, give a constraint on on_time."
+        )
+    gain = f"it saves about {money.rough(row['saving'], 2)}{period} only by" if row["saving"] > 0 else "it means"
+    price = ""
+    if row["saving"] > 0 and math.isfinite(row["price"]):
+        price = f" It stops paying if {_hour(row)} costs more than {money.rough(row['price'], 2)}."
+    loss = {
+        "less service": f"giving up {SHARE.rough(row['share_lost'])} of the running hours",
+        "pull-out": f"missing the pull-out on {number(row['lost'], 2)} more days{period}",
+        "open failures": f"running with “{row['subject']}” failed for {number(row['lost'], 2)} more hours{period}",
+    }[row["kind"]]
+    return f"{gain} {loss}, which has no price here.{price} To weigh that, set {row['key']} or give a constraint."
+
+
+def _period(study: Advice) -> str:
+    return " a year" if study.metric == "long_run_cost" else f" over {study.about.horizon}"
+
+
+def _hour(row: dict[str, Any]) -> str:
+    hours = {"less service": "each hour lost", "pull-out": "an hour of an unfilled duty"}
+    return hours.get(row["kind"], "each of those hours")
+
+
+def _loss(row: dict[str, Any]) -> str:
+    if row["kind"] == "late services":
+        return f"only {share_rounded_down(1 - row['share_lost'])} of “{row['subject']}” services on time"
+    of = f" of “{row['subject']}”" if row["subject"] else ""
+    return f"{number(row['lost'])} {row['gives_up']}{of}"
+
+
+def trade_off_tables(study: Advice) -> list[TextTable]:
+    money, period = Scale(study.about.currency), _period(study)
+    rows = [
+        (row["alternative"], _loss(row), money.rough(row["saving"]), money.rough(row["price"]))
+        for row in records(study.trade_offs)
+    ]
+    heads = ("Alternative", f"Gives up{period}", f"Saves{period}", "Pays if an hour costs under")
+    return [TextTable.of("Trade-offs, which aren't recommended", heads, rows, "llrr", 10)] if len(rows) > 1 else []
