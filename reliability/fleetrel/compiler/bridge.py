@@ -17,7 +17,7 @@ from numba.extending import models, register_model
 
 from fleetrel.compiler.errors import CompileError
 from fleetrel.compiler.shapes import LENGTH, Items, Object, Shape, features_of, fields_of
-from fleetrel.compiler.switches import CHECK_BOUNDS, feature_switch
+from fleetrel.compiler.switches import CHECK_BOUNDS, always, feature_switch
 
 WORD = ir.IntType(64)
 ADDRESS = WORD.as_pointer()
@@ -133,11 +133,10 @@ class _Fields(AttributeTemplate):
 @lower_getattr_generic(ObjectType)
 def _get_field(context: Any, builder: Any, owner: ObjectType, address: Any, name: str) -> Any:
     value = _field(builder, owner, address, name).load(context)
-    return (
-        builder.and_(_switch(builder, feature_switch(owner.cls, name)), value)
-        if name in features_of(owner.cls)
-        else value
-    )
+    if name not in features_of(owner.cls):
+        return value
+    switch = feature_switch(owner.cls, name)
+    return builder.or_(_switch(builder, always(switch)), builder.and_(_switch(builder, switch), value))
 
 
 @lower_setattr_generic(ObjectType)

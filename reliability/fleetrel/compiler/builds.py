@@ -14,7 +14,7 @@ import llvmlite.binding as llvm
 
 from fleetrel.compiler.cache import cached, fingerprint, is_cached
 from fleetrel.compiler.machine import ENTRY
-from fleetrel.compiler.switches import CHECK_BOUNDS, PREFIX
+from fleetrel.compiler.switches import ALWAYS, CHECK_BOUNDS, PREFIX
 from fleetrel.kernel.processes import Simulation
 
 Entry = Callable[..., int]
@@ -85,7 +85,8 @@ def _translate(model: type[Simulation]) -> bytes:
 def assemble(bitcode: bytes, features: frozenset[str] | None, check_bounds: bool) -> bytes:
     module, target = llvm.parse_bitcode(bitcode, llvm.create_context()), _target()
     names = (each.name for each in module.global_variables if each.name.startswith(PREFIX))
-    switches = {name: features is None or name in features for name in names} | {CHECK_BOUNDS: check_bounds}
+    switches = {name: not name.endswith(ALWAYS) if features is None else name in features for name in names}
+    switches[CHECK_BOUNDS] = check_bounds
     values = "\n".join(f'@"{name}" = constant i1 {int(on)}' for name, on in switches.items())
     module.link_in(llvm.parse_assembly(values + _CALLS_BY_TABLE, module._context))
     module.triple, module.data_layout = target.triple, str(target.target_data)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fleetrel.compiler.shapes import CAPACITY, LENGTH, Items, Object, Shape, features_of, fields_of
-from fleetrel.compiler.switches import feature_switch
+from fleetrel.compiler.switches import always, feature_switch
 from fleetrel.kernel.memo import once
 
 Words = NDArray[np.int64]
@@ -69,11 +69,8 @@ class _Packer:
             ends[region] += size
 
     def write(self, root: int) -> Image:
-        size, objects = sum(self.ends), [(s.cls, each) for s, each in self.members.items() if isinstance(s, Object)]
-        featured = frozenset(
-            feature_switch(cls, n) for cls, each in objects for n in features_of(cls) if any(map(attrgetter(n), each))
-        )
-        image = Image(np.zeros(size, np.int64), self.ends[_CHANGING], np.zeros(size, bool), root, featured)
+        size = sum(self.ends)
+        image = Image(np.zeros(size, np.int64), self.ends[_CHANGING], np.zeros(size, bool), root, self._features())
         for shape, members in self.members.items():
             starts = self._indices(members)
             if isinstance(shape, Items):
@@ -84,6 +81,13 @@ class _Packer:
                 spots = np.add.outer(starts, offsets).ravel()
                 self._store(image, spots, chain.from_iterable(values) if len(offsets) > 1 else values, kind)
         return image
+
+    def _features(self) -> frozenset[str]:
+        flags: dict[str, set[bool]] = defaultdict(set)
+        for shape, members in self.members.items():
+            for name in features_of(shape.cls) if isinstance(shape, Object) else ():
+                flags[feature_switch(shape.cls, name)].update(map(attrgetter(name), members))  # type: ignore[union-attr]
+        return frozenset(always(name) if all(seen) else name for name, seen in flags.items() if any(seen))
 
     def _plan(self, shape: Object | Items) -> tuple[int, int, list[Any], list[tuple[str, Object | Items]]]:
         """A shape's region, its size but for any items, its members, and its links, last first."""

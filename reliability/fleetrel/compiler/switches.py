@@ -1,9 +1,14 @@
 """The flags that each build fixes, so that LLVM can drop the code behind those that are off."""
 
-PREFIX = "fleetrel."
+PREFIX, ALWAYS = "fleetrel.", ".always"
 CHECK_BOUNDS = f"{PREFIX}check_bounds"
 """Whether each index is checked. The tests have it on; it would cost users' runs about a sixth."""
 
 
 def feature_switch(cls: type, name: str) -> str:
     return f"{PREFIX}{cls.__name__}.{name}"
+
+
+def always(switch: str) -> str:
+    """The switch that is on where every record has the feature, so that no flag need be read."""
+    return f"{switch}{ALWAYS}"

@@ -250,6 +250,6 @@ def _band_width(scenario: Scenario, by_distance: bool) -> float:
             if vehicle.duties.demand[0].vehicles != vehicle.duties.peak
             else vehicle.pace(clock)
         )
-        reach = max(reach, lived * vehicle.pace(clock) + run * pace)
+        reach = max(reach, lived * vehicle.past_pace(clock) + run * pace)
     power = 10.0 ** math.floor(math.log10(reach / BANDS))
     return next(n * power for n in (1, 1.5, 2, 2.5, 4, 5, 7.5, 10) if n * power * BANDS >= reach)

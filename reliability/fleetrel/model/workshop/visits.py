@@ -99,8 +99,9 @@ def take_bay(fleet: Fleet, vehicle: Vehicle) -> None:
 @rule
 def count_wait(fleet: Fleet, vehicle: Vehicle) -> None:
     counters = site_of(fleet, vehicle).counters
-    vehicle.payer.counters.bay_wait += fleet.now - vehicle.waiting_since
-    counters.bay_wait += fleet.now - vehicle.waiting_since
+    if site_of(fleet, vehicle).plan.has_queue:
+        vehicle.payer.counters.bay_wait += fleet.now - vehicle.waiting_since
+        counters.bay_wait += fleet.now - vehicle.waiting_since
     counters.bays_given += 1
 
 
