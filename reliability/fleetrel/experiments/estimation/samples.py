@@ -79,8 +79,8 @@ class Sample:
         for name in self._totals | batch.totals:  # a process needn't record in every batch
             kept = self._totals.get(name)
             if kept is None or len(kept) < end:
-                before = np.zeros(self.count) if kept is None else kept[: self.count]
-                kept = self._totals[name] = np.resize(before, room)
+                before, kept = 0.0 if kept is None else kept[: self.count], np.empty(room)
+                kept[: self.count], self._totals[name] = before, kept
             kept[self.count : end] = batch.totals.get(name, 0.0)
         for mode, places in batch.first_failures.items():
             self._first_failures[mode] = np.append(self._first_failures.get(mode, places[:0]), places)[:FEW_EVENTS]
