@@ -21,13 +21,15 @@ autodoc_default_options = {"members": True}
 autodoc_typehints = "description"
 autodoc_typehints_description_target = "documented_params"
 napoleon_use_ivar = True
+toc_object_entries_show_parents = "hide"
 
 html_theme = "furo"
 html_title = "fleetrel"
-html_static_path = ["wide.css"]
-html_css_files = ["wide.css"]
+html_static_path = ["site.css"]
+html_css_files = ["site.css"]
 html_show_copyright = False
 html_copy_source = False
+html_show_search_summary = False  # a browser refuses to fetch summaries from files on disk
 
 
 def add_navigation(app, name, source):
