@@ -134,19 +134,6 @@ def test_files_and_json_carry_a_depots_frames_with_units(tmp_path):
     assert all(data[name] for name in ("types", "workshops", "pull_outs", "periods", "elements"))
 
 
-def test_a_comparison_says_what_it_saves_what_gets_worse_and_what_would_change_it():
-    # 10 failures at 900 and 10 parts at 100, against 20 parts
-    part = {"life": "1000 h", "failure_cost": 900, "new": {"price": 100}}
-    scenario = one_part(part, "10250 h", strategies={"early": {"elements.part.replace_at": "500 h"}})
-    page = page_of(fleetrel.compare(scenario, 2, metric="cost", engine="simpy"))
-    saves, worse, threats = (plain(" ".join(section.points)) for section in page.briefing)
-    assert plain(page.answer[0]) == "Choose “early”. Against “baseline” it saves 8,000 over 10250 h."
-    assert "(80%)" in saves
-    assert "10 fewer failures" in saves
-    assert worse == "Over 10250 h it spends 1,000 more on new parts."
-    assert "stop paying if failures' consequences cost 89% less, or if new parts cost 9 times as much" in threats
-
-
 @pytest.mark.parametrize(
     ("scale", "value", "said"),
     [

@@ -1,11 +1,9 @@
 """A page as HTML: one file, with its charts inline and no scripts."""
 
-import re
-
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from fleetrel.report.page import Chart, Page, split_interval
+from fleetrel.report.page import Chart, Page, split_interval, split_path
 
 _TEMPLATES = Environment(
     loader=PackageLoader("fleetrel.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
@@ -13,8 +11,7 @@ _TEMPLATES = Environment(
 
 
 def _breakable(text: str) -> Markup:
-    """A dotted path may wrap after its dots."""
-    return Markup("<wbr>").join(re.split(r"(?<=\.)(?=[^\W\d])", text))
+    return Markup("<wbr>").join(split_path(text))
 
 
 _TEMPLATES.filters["breakable"] = _breakable

@@ -98,3 +98,8 @@ def split_interval(cell: str) -> list[str]:
     """An estimate and its bracketed interval, so that each can have a line. Any other cell stays whole."""
     match = re.fullmatch(r"(.*\d.*) (\(.+ to .+\)|\(.+ or more\))", cell)
     return list(match.groups()) if match else [cell]
+
+
+def split_path(text: str) -> list[str]:
+    """The pieces between which a dotted path may wrap."""
+    return re.split(r"(?<=\.)(?=[^\W\d])", text)

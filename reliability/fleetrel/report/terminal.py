@@ -10,7 +10,7 @@ from rich.padding import Padding
 from rich.table import Table as Grid
 from rich.text import Text
 
-from fleetrel.report.page import Page, TextTable, split_interval
+from fleetrel.report.page import Page, TextTable, split_interval, split_path
 from fleetrel.text import printable
 
 if TYPE_CHECKING:
@@ -53,12 +53,14 @@ def show_tables(console: Console, tables: Iterable[TextTable]) -> None:
 
 
 def _grid(table: TextTable, width: int) -> Grid:
-    """Where it is too wide, intervals go under their estimates. Then names wrap, and numbers last."""
+    """If it is too wide, intervals go under estimates and dotted headings break. Then names wrap, and numbers last."""
     columns = [list(cells) for cells in zip(table.columns, *table.rows, strict=True)]
     numeric = [cells for cells, side in zip(columns, table.align, strict=True) if side == "r"]
     if sum(map(_width, columns)) > width:
         for cells in numeric:
             cells[:] = ["\n".join(split_interval(cell)) for cell in cells]
+        for cells in columns:
+            cells[0] = "\n".join(split_path(cells[0]))
     room = sum(map(_width, numeric)) + _LEAST_NAME * table.align.count("l") <= width
     grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for cells, side in zip(columns, table.align, strict=True):

@@ -64,7 +64,13 @@ def curve(found: Optimum, setting: str | None = None, ax: Axes | None = None) ->
     scale, rows = shown(found.about, found.metric), found.curves[found.curves["setting"] == path]
     title, line = scale.axis_title, rows[rows["number"].notna()]
     if line.empty:
-        _dots(ax, list(rows["value"]), rows, scale.factor, list(np.where(rows["best"], GREEN, BLUE)))
+        _dots(
+            ax,
+            list(rows["value"]),
+            rows,
+            scale.factor,
+            list(np.select([rows["best"], rows["feasible"]], [GREEN, BLUE], ORANGE)),
+        )
         return finish(ax, title)
     band(ax, line["number"], line, scale.factor, marker="o", markersize=3.5)
     legend: list[tuple[Artist, str]] = []

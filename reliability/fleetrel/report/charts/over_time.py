@@ -94,9 +94,12 @@ def change_outs(result: Result, element: str, ax: Axes | None = None) -> Axes:
         raise InputError(f"there are no change-outs of '{element}'; {suggest(element, result.change_outs['element'])}")
     lines = ("failures", "Failures", ORANGE), ("planned_replacements", "Planned replacements", BLUE)
     seen = set(rows["metric"][rows["mean"] > 0])
+    days = rows["end_day"] - rows["start_day"]
+    rows = rows.assign(
+        **{end: rows[end] * days.iloc[0] / days for end in ("mean", "low", "high")}
+    )  # the last is shorter
     title, legend = _lines(ax := begin(ax), result, rows, [line for line in lines if line[0] in seen])
-    step = style.span_in_words(rows["end_day"].iloc[0] - rows["start_day"].iloc[0])
-    return finish(style.from_zero(ax), title, f"Parts in {step}", legend)
+    return finish(style.from_zero(ax), title, f"Parts in {style.span_in_words(days.iloc[0])}", legend)
 
 
 def histories(result: Result, ax: Axes | None = None) -> Axes:

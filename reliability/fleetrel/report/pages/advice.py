@@ -6,10 +6,11 @@ from typing import Any
 import pandas as pd
 
 from fleetrel.experiments.advice.findings import Advice
+from fleetrel.experiments.advice.guards import KEEPS_UP
 from fleetrel.experiments.advice.settling import KEPT_LONGER
 from fleetrel.experiments.estimation.metrics import METRICS, Metric, metric_named
 from fleetrel.experiments.studies.about import About
-from fleetrel.report.digits import counted, listing, magnitude_of, number
+from fleetrel.report.digits import counted, listing, magnitude_of, number, share_rounded_down
 from fleetrel.report.metrics import shown
 from fleetrel.report.page import TextTable
 from fleetrel.report.pages.common import label, over_horizon, records
@@ -40,7 +41,7 @@ def gain_in_words(about: About, metric: str, gap: Any) -> str:
         return words + period + ", discounted" * (metric == "present_cost")
     if metric in _COUNTS:
         return f"has {size} {'more' if gap['mean'] > 0 else 'fewer'} {scale.label}{over_horizon(about, metric)}"
-    name = "labour hours" if metric == "labour_hours" else scale.label
+    name = {"labour_hours": "labour hours", "on_time": "the share of services on time"}.get(metric, scale.label)
     return f"{'raises' if gap['mean'] > 0 else 'lowers'} {name} by {size}{over_horizon(about, metric)}"
 
 
@@ -112,6 +113,15 @@ def against_limit(about: About, row: Any) -> str:
 def broken(about: About, subject: str, checks: pd.DataFrame) -> Iterator[str]:
     for row in records(checks[checks["verdict"] == "broken"]):
         yield f"{subject} breaks a constraint: {label(about, row['metric'])} is {against_limit(about, row)}."
+
+
+def falls_behind(subject: str, own: pd.DataFrame) -> Iterator[str]:
+    """The best of some alternatives may still be one whose workshop doesn't keep up. `own` is its summary."""
+    if (share := own["mean"].get("on_time", 1.0)) < KEEPS_UP:
+        yield (
+            f"Even with {subject}, the workshop doesn't keep up: only {share_rounded_down(share)} of services start "
+            "on time. Try more bays, mechanics or open hours."
+        )
 
 
 def _named(alternatives: Sequence[str]) -> str:

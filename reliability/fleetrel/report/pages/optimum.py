@@ -28,7 +28,7 @@ _ADVICE = (
 
 def page(found: Optimum) -> Page:
     about, candidates = found.about, found.candidates
-    caption = "The others are at their best. The band is on the gap to the best."
+    caption = "The others are at their best. Intervals are on the gap to the best. Orange is ruled out."
     charts = [Chart("curve", path, caption, (path,)) for path in found.closest]
     if candidates["frontier"].sum() > 1:
         charts.append(
@@ -52,8 +52,9 @@ def page(found: Optimum) -> Page:
     return study_page(
         about,
         f"A search for the {'most' if found.maximize else 'least'} {label(found.about, found.metric)}",
-        [*_verdict(found), *_saving(found, metrics), *trade_offs(found), *_constraints(found)],
-        cautions=[*_cautions(found), *advice.cautions(found)],
+        [*_verdict(found), *_saving(found), *trade_offs(found), *_constraints(found)],
+        briefing=_side_effects(found, metrics),
+        cautions=[*advice.falls_behind("these settings", found.summary), *_cautions(found), *advice.cautions(found)],
         tiles=[
             *(Tile(path, setting_in_words(path, value), "") for path, value in list(found.closest.items())[:3]),
             *_tiles(found),
@@ -101,7 +102,7 @@ def _too_few_records(found: Optimum) -> bool:
     return bool(found.differences["low"][found.metric] < 0 < found.differences["high"][found.metric])
 
 
-def _saving(found: Optimum, metrics: list[str]) -> Iterator[str]:
+def _saving(found: Optimum) -> Iterator[str]:
     about, metric, gaps = found.about, found.metric, found.differences
     scale = shown(about, metric)
     yield f"{scale.title} would be {scale.spoken(found.summary.loc[metric])}{over_horizon(about, metric)}."
@@ -113,9 +114,14 @@ def _saving(found: Optimum, metrics: list[str]) -> Iterator[str]:
         yield "That is the same as in the scenario as written."
     else:
         yield "That can't be told from the scenario as written."
-    yield from (" ".join(each) for each in advice.effects(about, found.summary, gaps.drop(metric), metrics) if each)
     if "cost" in gaps.index and gaps["low"]["cost"] > 0 and found.payback_years > 0:
         yield advice.payback(found.payback_years).strip()
+
+
+def _side_effects(found: Optimum, metrics: list[str]) -> list[Section]:
+    effects = advice.effects(found.about, found.summary, found.differences.drop(found.metric, errors="ignore"), metrics)
+    titles = ("What else gets better", "What gets worse")
+    return [Section(title, points=points) for title, points in zip(titles, effects, strict=True) if points]
 
 
 def _constraints(found: Optimum) -> Iterator[str]:
@@ -148,7 +154,8 @@ def _tiles(found: Optimum) -> list[Tile]:
 def _settings(found: Optimum) -> TextTable:
     ranges = {row["setting"]: _range(row) for row in records(found.near_best)}
     rows = [(path, setting_in_words(path, value), ranges.get(path, "")) for path, value in found.closest.items()]
-    return TextTable("Settings", ("Setting", "Best", f"Within {100 * found.near:g}% of the best"), rows, "lrr")
+    heads = ["Setting", "Best", *[f"Within {100 * found.near:g}% of the best"] * bool(ranges)]
+    return TextTable("Settings", heads, [row[: len(heads)] for row in rows], "lrr"[: len(heads)])
 
 
 def _range(row: dict[str, Any]) -> str:

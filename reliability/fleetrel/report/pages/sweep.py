@@ -16,12 +16,7 @@ _MOST_SHOWN = 3  # metrics
 
 
 def page(sweep: Sweep) -> Page:
-    about, by_metric = sweep.about, sweep.frame.groupby("metric", sort=False)
-    varies = by_metric["mean"].agg(lambda means: means.round(9).nunique() > 1)
-    metrics = advice.side_metrics(
-        sweep, [name for name in telling(about, by_metric[["mean", "high"]].max()) if varies[name]]
-    )
-    metrics = [name for name in metrics if name == sweep.metric or name != "cost"][:_MOST_SHOWN]
+    about, metrics = sweep.about, _metrics(sweep)
     charts = [Chart("swept", shown(about, name).title, f"With {level(about)}s.", (name,)) for name in metrics]
     if len(sweep.differences):
         caption = "Paired on the same luck, so the band shows which points really differ."
@@ -32,6 +27,7 @@ def page(sweep: Sweep) -> Page:
         [
             *_break_evens(sweep),
             _best(sweep),
+            *_no_break_even(sweep),
             *trade_offs(sweep),
             *advice.broken(about, "The scenario as written", sweep.constraints_as_written),
         ],
@@ -44,6 +40,16 @@ def page(sweep: Sweep) -> Page:
             *advice.method(sweep),
         ],
     )
+
+
+def _metrics(sweep: Sweep) -> list[str]:
+    """The sweep's own, any that are constrained, and then those that clearly differ across the grid."""
+    gaps, largest = sweep.differences, sweep.frame.groupby("metric", sort=False)[["mean", "high"]].max()
+    moved = set(gaps["metric"][gaps["low"] * gaps["high"] > 0] if len(gaps) else largest.index)
+    others = advice.side_metrics(sweep, [name for name in telling(sweep.about, largest) if name in moved])
+    constrained = [name for name in sweep.constraints_as_written["metric"] if name in largest.index]
+    others = [name for name in others if not metric_named(name).is_cost]
+    return list(dict.fromkeys([sweep.metric, *constrained, *others]))[:_MOST_SHOWN]
 
 
 def _keys(sweep: Sweep, row: dict[str, Any]) -> dict[str, str]:
@@ -80,6 +86,9 @@ def _break_evens(sweep: Sweep) -> Iterator[str]:
         )
         if row["trade_off"]:
             yield f"But “{row['trade_off']}” is cheaper only by giving up something that has no price here."
+
+
+def _no_break_even(sweep: Sweep) -> Iterator[str]:
     units = list(sweep.units.values())
     rivals = sweep.frame["strategy"].nunique() > 1 or None in units
     if sweep.break_evens.empty and rivals and any(unit is not None for unit in units):

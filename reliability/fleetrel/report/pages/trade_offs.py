@@ -49,15 +49,16 @@ def _hour(row: dict[str, Any]) -> str:
 def _loss(row: dict[str, Any]) -> str:
     if row["kind"] == "late services":
         return f"only {share_rounded_down(1 - row['share_lost'])} of “{row['subject']}” services on time"
-    of = f" of “{row['subject']}”" if row["subject"] else ""
-    return f"{number(row['lost'])} {row['gives_up']}{of}"
+    if row["kind"] == "open failures":
+        return f"{number(row['lost'])} more hours with “{row['subject']}” failed"
+    return f"{number(row['lost'])} fewer {row['gives_up']}"
 
 
 def trade_off_tables(study: Advice) -> list[TextTable]:
     money, period = Scale(study.about.currency), _period(study)
     rows = [
-        (row["alternative"], _loss(row), money.rough(row["saving"]), money.rough(row["price"]))
+        (row["alternative"], _loss(row), money.rough(row["saving"]), money.rough(row["price"]) if row["key"] else "–")
         for row in records(study.trade_offs)
     ]
-    heads = ("Alternative", f"Gives up{period}", f"Saves{period}", "Pays if an hour costs under")
+    heads = ("Alternative", f"The catch ({period.strip()})", f"Saves{period}", "Pays if an hour costs under")
     return [TextTable.of("Trade-offs, which aren't recommended", heads, rows, "llrr", 10)] if len(rows) > 1 else []

@@ -9,7 +9,7 @@ from fleetrel.report.page import Chart, Page, Section, TextTable
 from fleetrel.report.pages import advice
 from fleetrel.report.pages.common import breakdown, label, level, records, study_page
 from fleetrel.report.pages.comparison.briefing import briefing
-from fleetrel.report.pages.comparison.verdict import gaps_of, rivals, verdict
+from fleetrel.report.pages.comparison.verdict import gaps_of, rivals, summary_of, verdict
 from fleetrel.report.pages.trade_offs import trade_off_tables
 
 _MOST_CHARTED = 4  # metrics
@@ -83,7 +83,7 @@ def _ranking(comparison: Comparison) -> TextTable:
 
 def _effects(comparison: Comparison, metrics: list[str]) -> TextTable:
     rival = rivals(comparison)[0]
-    own = comparison.summaries[comparison.summaries["strategy"] == rival].set_index("metric")
+    own = summary_of(comparison, rival)
     title = f"“{rival}” against “{comparison.baseline}”"
     return advice.effects_table(comparison.about, title, own, gaps_of(comparison, rival), metrics)
 

@@ -12,7 +12,7 @@ from fleetrel.report.digits import Scale, listing, magnitude_of, number, percent
 from fleetrel.report.page import Section
 from fleetrel.report.pages import advice
 from fleetrel.report.pages.common import cost_in_words, records
-from fleetrel.report.pages.comparison.verdict import gaps_of, rivals
+from fleetrel.report.pages.comparison.verdict import gaps_of, rivals, summary_of
 from fleetrel.report.pages.trade_offs import trade_offs
 
 _MOST_CATEGORIES = 3
@@ -21,7 +21,7 @@ _FARTHEST_PRICE = 10  # times the scenario's; a break-even beyond that is no thr
 
 def briefing(comparison: Comparison, metrics: list[str]) -> list[Section]:
     rival = rivals(comparison)[0]
-    own = comparison.summaries[comparison.summaries["strategy"] == rival].set_index("metric")
+    own = summary_of(comparison, rival)
     better, worse = advice.effects(comparison.about, own, gaps_of(comparison, rival), metrics)
     better += _categories(comparison, rival, -1)
     worse += _categories(comparison, rival, +1)

@@ -9,7 +9,7 @@ from fleetrel.experiments.estimation.metrics import metric_named
 from fleetrel.experiments.execution import stopping
 from fleetrel.experiments.studies.compare import Comparison
 from fleetrel.report.digits import listing, percent
-from fleetrel.report.pages.advice import gain_in_words, is_clear
+from fleetrel.report.pages.advice import falls_behind, gain_in_words, is_clear
 from fleetrel.report.pages.common import label, records
 
 
@@ -23,6 +23,10 @@ def gaps_of(comparison: Comparison, strategy: str) -> pd.DataFrame:
     return comparison.differences[comparison.differences["strategy"] == strategy].set_index("metric")
 
 
+def summary_of(comparison: Comparison, strategy: str) -> pd.DataFrame:
+    return comparison.summaries[comparison.summaries["strategy"] == strategy].set_index("metric")
+
+
 def verdict(comparison: Comparison) -> Iterator[str]:
     about, metric, allowed = comparison.about, comparison.metric, records(comparison.ranking.query("allowed"))
     if not allowed:
@@ -34,13 +38,14 @@ def verdict(comparison: Comparison) -> Iterator[str]:
     if comparison.best == comparison.baseline:
         among = " of those that can be recommended" * (len(allowed) < len(comparison.ranking))
         nearest = f": it has the best {label(about, metric)}{among}. Its nearest rival, “{rival}”, {gain}"
-        yield f"Keep “{leader}”{nearest * (len(allowed) > 1)}."
+        yield f"Keep “{leader}”{nearest if len(allowed) > 1 else ': no other strategy can be recommended'}."
     elif comparison.best:
         yield f"Choose “{leader}”. Against “{comparison.baseline}” it {gain}."
     else:
         yield from _no_winner(comparison, [row for row in allowed if not row["gap_low"] > 0])
         if leader != comparison.baseline and is_clear(gap):
             yield f"Against “{comparison.baseline}”, “{rival}” {gain}."
+    yield from falls_behind(f"“{leader}”", summary_of(comparison, leader))
     if comparison.best and len(allowed) > 1:
         yield f"The chance that “{leader}” is the best of these, as modelled, is {percent(allowed[0]['chance_best'])}."
 

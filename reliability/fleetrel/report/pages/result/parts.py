@@ -55,7 +55,7 @@ def spares(result: Result) -> Section:
     about, rows = result.about, _dearest_first(result.elements.query("kind == 'element'"))
     fitted = rows[rows["metric"].isin(("new_parts", "refurbished_parts")) & (rows["mean"] > 0)]
     charts = [
-        Chart("change_outs", f"Change-outs: {name}", "The mean number in each step, for the whole fleet.", (name,))
+        Chart("change_outs", f"Change-outs: {name}", "The mean for the whole fleet.", (name,))
         for name in (fitted["element"].unique()[:_MOST_FORECAST] if len(result.change_outs) else ())
     ]
     jobs = ("new_parts", "refurbished_parts", "repairs")

@@ -41,7 +41,7 @@ def availability(result: Result) -> Section:
         charts.append(Chart("periods", f"Availability in a single {period}", caption))
         tables.append(_periods(result, period))
     if (result.timeline["metric"] == "point_availability").any():
-        caption = "A(t): the share of vehicles that are up as each step ends, by day or night."
+        caption = "A(t): the share that are up as each step ends. It moves with the weekday and hour of that end."
         charts.append(Chart("point_availability", "Point availability", caption))
     if len(result.histories):
         charts.append(Chart("histories", "Some vehicles' histories", "Visits early in the first replication."))
