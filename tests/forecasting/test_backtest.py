@@ -48,6 +48,14 @@ def test_a_messy_export_makes_the_round_trip(depot, export, written):
     assert scenario.elements["gearbox"].life.mean == pytest.approx(depot.elements["gearbox"].life.mean, rel=0.15)
 
 
+@pytest.mark.parametrize("meter", [None, "Engine hours"])
+def test_the_round_trip_holds_on_other_clocks(depot, export, read_as, meter):
+    orders = export(depot, 2)
+    orders["Engine hours"] = orders.pop("Odometer (km)") / 20
+    frame = fleetrel.fit_history(orders, **read_as | {"meter": meter}).backtest(replications=200)
+    assert "missed" not in set(frame["verdict"])
+
+
 def test_a_doubled_failure_rate_is_named(written):
     scenario = fleetrel.load(written)
     [(law, values)] = scenario.document["elements"]["doors"]["life"].items()

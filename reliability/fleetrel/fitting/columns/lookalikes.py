@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from fleetrel.errors import InputError
+from fleetrel.fitting.columns.rows import only
 from fleetrel.tables import Table
 from fleetrel.tables.header import words_of
 
+_SAMPLED_ROWS = 50_000
 _COUNT = re.compile(
     r"\b(counts?|cnt|quantity|qty|freq|frequency|anzahl|menge|количество|кол во|число)\b"
     r"|^(n|num|number|units|weight|pieces|pcs|шт)$|^(n|no|num|number) (of|in|units|parts|items|failed)\b"
@@ -36,8 +38,9 @@ def refuse_unnamed_counts(table: Table, named: Sequence[str]) -> None:
 
 
 def refuse_unnamed_positions(table: Table, named: Sequence[str]) -> None:
+    sample = only(table, np.arange(len(table)) % (len(table) // _SAMPLED_ROWS + 1) == 0)
     for column in _others(table, named):
-        values = [value for value in pd.unique(table.text(column, [])) if value]
+        values = [value for value in pd.unique(sample.text(column, [])) if value]
         if 1 < len(values) <= 100 and (
             _POSITION.search(phrase_of(column)) or all(_PLACE.fullmatch(phrase_of(value)) for value in values)
         ):

@@ -13,10 +13,11 @@ import numpy as np
 from fleetrel.fitting.inference.lives import Indices
 from fleetrel.fitting.orders.actions import OPTIONS
 from fleetrel.fitting.results.parts import ElementFit
-from fleetrel.sensors import Scaled, Sensor
+from fleetrel.sensors import Sensor
 from fleetrel.sensors.sources import Floats
 
-_JOBS_FOLLOWED = 200_000
+_JOBS_FOLLOWED = 100_000
+_STEADY_JOBS, _STEADY_RENEWALS = 200, 5  # After so many of both, a part's jobs come at a steady rate.
 _LEAST_PAIRS, _MOST_PAIRS = 20, 20_000
 _LONGEST_SETTLING = 8 * 365.0  # days
 _NEAR = 1.3  # standard deviations: well inside the range that holds 90% of histories
@@ -43,6 +44,8 @@ class RecordedVehicles:
     use: Floats
     jobs_per_use: float
     """The element's recorded jobs, for one part."""
+    renewing: float
+    """The share of those that fitted another part."""
     pause: float
     """How long a failed part waits without ageing, where lives run on the calendar."""
 
@@ -50,12 +53,14 @@ class RecordedVehicles:
         """The failures and planned replacements to be expected. Infinite where the failures run away."""
         random = np.random.default_rng(1)
         settling = settling_days(1 / self.jobs_per_use)
-        jobs_each = self.jobs_per_use * (np.nan_to_num(self.ages, nan=2 * settling) + self.use)
+        steady = max(_STEADY_JOBS, _STEADY_RENEWALS / max(self.renewing, 1e-9)) / self.jobs_per_use
+        all_ages, all_use = np.minimum(self.ages, steady), np.minimum(self.use, steady)
+        jobs_each = self.jobs_per_use * (np.nan_to_num(all_ages, nan=2 * settling) + all_use)
         pairs = int(np.clip(_JOBS_FOLLOWED / 2 / (1 + jobs_each.mean()), _LEAST_PAIRS, _MOST_PAIRS))
         vehicles = np.tile(np.argsort(self.use)[(np.arange(pairs) * 2 + 1) * len(self.use) // (2 * pairs)], 2)
-        ages, use = self.ages[vehicles], self.use[vehicles]
+        ages, use = all_ages[vehicles], all_use[vehicles]
         start = np.where(np.isnan(ages), settling * random.uniform(1, 2, len(ages)), ages)
-        most_jobs = int(5 * jobs_each.max()) + 100
+        most_jobs = int(3 * jobs_each.max()) + 100
         with np.errstate(all="ignore"):
             counted = _follow(element, start, start + use, self.pause, most_jobs, random)
         if counted is None:
@@ -66,12 +71,12 @@ class RecordedVehicles:
         return Count(means[0], math.sqrt(variances[0])), Count(means[1], math.sqrt(variances[1]))
 
 
-def _lives(element: ElementFit) -> tuple[Sensor, Sensor]:
-    """Of new and of refurbished parts."""
+def _lives(element: ElementFit) -> tuple[tuple[Sensor, float], ...]:
+    """The laws of new and of refurbished parts, each with the factor on its lives."""
     new, refurbished = (group.chosen.sensor for group in element.own_lives or (element.life, element.life))
     assert new is not None and refurbished is not None  # noqa: PT018
     factor = 1.0 if element.own_lives else element.life.chosen.values.get("life_factor", 1.0)
-    return Scaled(new, element.calibration), Scaled(refurbished, element.calibration * factor)
+    return (new, element.calibration), (refurbished, element.calibration * factor)
 
 
 def _follow(
@@ -82,20 +87,22 @@ def _follow(
     kept = 1 - chosen.values.get("restoration", 0.0)
     shares = np.array([element.on_failure.get(option, 0) for option in OPTIONS], dtype=float)
     shares[0] += not shares.any()  # With no failure on record, one would get a new part.
+    thresholds = np.cumsum(shares)[:-1] / shares.sum()
     planned_option = list(OPTIONS).index(element.replace_with)
     counted = np.zeros((2, len(start)))
     parts: Indices = np.arange(len(start))
     now, age, virtual, fitted = np.zeros((4, len(start)))
     for _ in range(most_jobs):
         run = np.empty(len(parts))
-        for kind, life in enumerate(lives):
+        for kind, (life, factor) in enumerate(lives):
             if (its := fitted == kind).any():
-                run[its] = life.at_hazard(life.hazard(virtual[its]) + random.exponential(size=its.sum())) - virtual[its]
+                hazard = life.hazard(virtual[its] / factor) + random.exponential(size=its.sum())
+                run[its] = factor * life.at_hazard(hazard) - virtual[its]
         left = (element.replace_at or math.inf) - age
         failed, run = run < left, np.fmin(run, left)
         now = now + run
         counted[1 - failed, parts] += (now > start[parts]) & (now < end[parts])
-        option = np.where(failed, random.choice(len(shares), len(parts), p=shares / shares.sum()), planned_option)
+        option = np.where(failed, np.searchsorted(thresholds, random.random(len(parts))), planned_option)
         repaired = option == _REPAIR
         virtual = repaired * (virtual + kept * run if chosen.kijima == 1 else kept * (virtual + run))
         now, age, fitted = now + pause * failed, repaired * (age + run), np.where(repaired, fitted, option)

@@ -37,9 +37,8 @@ class ElementFitter:
         self.renewals = derive_lives(rows, history.spells, self.spells, self.count)
         pause = 0.0 if history.read_as.meter else np.nan_to_num(self.jobs["hours"].mean()) / 24
         use = self.vehicles["use"].to_numpy()
-        recorded = RecordedVehicles(
-            self.vehicles["age"].to_numpy(), use, len(self.jobs) / self.count / use.sum(), pause
-        )
+        jobs_per_use, renewing = len(self.jobs) / self.count / use.sum(), 1 - self._done(*REPAIRS) / len(self.jobs)
+        recorded = RecordedVehicles(self.vehicles["age"].to_numpy(), use, jobs_per_use, renewing, pause)
         self.target = Target(recorded, self._done(*FAILURES), self._done(*PLANNED), self.renewals.planned_ages)
 
     def fit(self) -> ElementFit:
@@ -75,9 +74,9 @@ class ElementFitter:
                 )
             return best
         miss = f"the {best.life.law} law fits the lives best, but misses the count of failures"
-        if other := next(filter(self.target.met_by, map(self.target.with_policy, self.laws.rivals(best))), None):
+        if other := next(filter(self.target.met_by, self.laws.rivals(best)), None):
             self.laws.remarks.append(f"The {other.life.law} law is chosen, since {miss}.")
-            return self.laws.with_intervals(other)
+            return self.target.with_policy(self.laws.with_intervals(other))
         if best.life.wears_out and (calibrated := self.target.calibrated(best)):
             self.laws.remarks.append(f"A scenario multiplies its lives by {calibrated.calibration:.2f}, since {miss}.")
             return calibrated

@@ -17,7 +17,7 @@ def fit_service(history: JobHistory, jobs: pd.DataFrame, vehicles: pd.DataFrame)
     # A vehicle that starts new waits a whole interval for its first service, and any other for half of one.
     new_vehicles = int((vehicles["age"] == 0).sum())
     every, usual = length / (len(jobs) + new_vehicles / 2), gaps.median()
-    if usual > 0 and 0.99 * len(jobs) <= length / usual <= 1.01 * len(jobs) + new_vehicles:
+    if usual > 0 and -0.5 <= length / usual - len(jobs) <= new_vehicles + 0.5:
         every = usual
     hours = JobAmounts.of(jobs["hours"])
     if hours and on_calendar:  # An interval counts from the end of the last service.

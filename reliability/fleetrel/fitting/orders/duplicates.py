@@ -33,6 +33,8 @@ def merge_order_lines(orders: Orders, read_as: ReadAs, column: str) -> Iterator[
     numbers = orders.text(column)
     keys = pd.DataFrame({"number": pd.factorize(numbers)[0], "vehicle": orders.frame["vehicle"]})
     numbered = (numbers != "") & orders.doing(*JOBS)
+    if not keys[numbered].duplicated().any():
+        return
     orders.frame["order"] = np.where(numbered, keys.groupby(list(keys)).ngroup(), -1 - orders.frame.index)
     orders.frame["text"] = pd.factorize(orders.text(read_as.text))[0] if read_as.text else 0
     orders.drop(orders.frame.duplicated([*_SAME_JOB, "text", *_AMOUNTS]), "a duplicate: the same order and line again")

@@ -1,7 +1,7 @@
 """Work orders, read into one frame and put in the order in which they happened."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from fleetrel.fitting.orders.keywords import match_keywords
 from fleetrel.fitting.orders.options import ReadAs
 from fleetrel.sensors.sources import Floats
 from fleetrel.tables import Reasons, Table, loosely
+from fleetrel.tables.cells import Cells
 
 OTHER = "other"
 """The element of the jobs that name none."""
@@ -30,7 +31,8 @@ class Orders:
     def __init__(self, table: Table, read_as: ReadAs, vehicles: pd.Index, set_aside: SetAside) -> None:
         self.table, self._set_aside = table, set_aside
         actions = Codes(read_as.actions).read(table, read_as.action)
-        elements, self.elements = _elements(table, read_as, actions)
+        self._texts = cache(lambda column: table.text(column, []))
+        elements, self.elements = _elements(table, read_as, actions, self._texts)
         vital: Reasons = []  # An order with an unreadable date or cost is set aside. Any other cell is read as a blank.
         others: Reasons = []
 
@@ -64,7 +66,7 @@ class Orders:
 
     def text(self, column: str) -> np.ndarray:
         """A column of the file, for the orders still in use."""
-        return np.asarray(self.table.text(column, [])[self.frame["row"].to_numpy()])
+        return np.asarray(self._texts(column)[self.frame["row"].to_numpy()])
 
     def note(self, rows: ArrayLike, reason: str) -> None:
         self._set_aside.add(self.table.name, self.frame["line"].to_numpy()[np.asarray(rows)], reason)
@@ -101,7 +103,9 @@ class Orders:
         self.frame = frame.iloc[order].reset_index(drop=True)
 
 
-def _elements(table: Table, read_as: ReadAs, actions: Indices) -> tuple[Indices, list[str]]:
+def _elements(
+    table: Table, read_as: ReadAs, actions: Indices, texts: Callable[[str], Cells]
+) -> tuple[Indices, list[str]]:
     """Each row's element or service, as a place in a list of names: by its column, or else by its text."""
     places, names = np.full(len(table), -1), list[str]()
     if read_as.element:
@@ -116,7 +120,7 @@ def _elements(table: Table, read_as: ReadAs, actions: Indices) -> tuple[Indices,
     rest = place_of(OTHER if read_as.element or read_as.text else "part")
     if read_as.text and read_as.keywords:
         choices = np.array([*(place_of(str(name)) for name in read_as.keywords), rest])
-        places = np.where(places < 0, choices[match_keywords(table.text(read_as.text, []), read_as.keywords)], places)
+        places = np.where(places < 0, choices[match_keywords(texts(read_as.text), read_as.keywords)], places)
     places = np.where(places < 0, rest, places)
     if (serviced := actions == Action.SERVICE).any():
         codes, services = labels(table, read_as.action, [])

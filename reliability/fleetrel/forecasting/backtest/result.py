@@ -51,19 +51,23 @@ class Backtest(Reportable):
         return dict(json.loads(json.dumps({key: getattr(self, key) for key in keys} | frames)))
 
 
-def judge(recorded: Mapping[Figure, float], simulated: Mapping[Figure, Floats], vehicles: int) -> pd.DataFrame:
-    """One figure in ten is outside its range by chance, so a miss must be outside one that holds for all at once."""
+def judge(
+    recorded: Mapping[Figure, float], simulated: Mapping[Figure, Floats], margins: Mapping[Figure, float]
+) -> pd.DataFrame:
+    """One figure in ten is outside its range by chance, so a miss must be outside one that holds for all at once.
+
+    `margins` are how far some figures may be off, and still be close, for reasons that a simulation leaves out.
+    """
     tail = _FALSE_ALARMS / 2 / max(sum(np.ptp(values) > 0 for values in simulated.values()), 1)
     rows = []
     for (name, metric), values in simulated.items():
         found, mean = recorded.get((name, metric), 0.0), float(values.mean())
         ends = np.quantile(values, [_TAIL, 1 - _TAIL], method="inverted_cdf")
         low, high = ends.round() if metric in COUNTS else ends
-        # Where in their intervals the real vehicles stood is not known: that is half a service for each.
-        services = recorded.get((name, "services"), 0.0) if name != WHOLE_FLEET or metric == "services" else 0.0
-        tolerance = max(TOLERANCE, min(vehicles / 2 / services, 0.5) if services else 0.0)
         least, most = _outer_range(values, tail)
-        close = least <= found <= most or abs(mean - found) <= tolerance * abs(found)
+        close = least <= found <= most or abs(mean - found) <= max(
+            TOLERANCE * abs(found), margins.get((name, metric), 0.0)
+        )
         within = low - 1e-4 * low <= found <= high + 1e-4 * high
         rows.append((name, metric, found, mean, low, high, WITHIN if within else CLOSE if close else MISSED))
     return pd.DataFrame(rows, columns=["element", "metric", "recorded", "mean", "low", "high", "verdict"])

@@ -1,5 +1,6 @@
 """Testing a scenario against work orders."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
@@ -12,7 +13,7 @@ from fleetrel.fitting import Fit
 from fleetrel.fitting.results.parts import Recorded
 from fleetrel.forecasting.backtest.cohorts import cohorts_of, types_with
 from fleetrel.forecasting.backtest.histories import affordable_histories, simulate
-from fleetrel.forecasting.backtest.result import METRICS, WHOLE_FLEET, Backtest, Figure, judge
+from fleetrel.forecasting.backtest.result import METRICS, TOLERANCE, WHOLE_FLEET, Backtest, Figure, judge
 from fleetrel.forecasting.backtest.sources import Reading, read_records
 from fleetrel.forecasting.running_hours import hours_lost
 from fleetrel.scenario import Scenario
@@ -74,7 +75,7 @@ def _test(scenario: Scenario, reading: Reading, replications: int | None, seed: 
     return Backtest(
         title=scenario.title,
         source=recorded.source,
-        summary=judge(_with_totals(found), _with_totals(simulated), len(recorded.vehicles)),
+        summary=judge(_with_totals(found), _with_totals(simulated), _with_totals(_margins(recorded))),
         vehicles=len(recorded.vehicles),
         vehicle_years=float(recorded.vehicles["days"].sum(skipna=False) / 365),
         replications=count,
@@ -96,6 +97,20 @@ def _recorded_figures(scenario: Scenario, recorded: Recorded) -> dict[Figure, fl
                 for planned, each in stops.groupby("planned")
             )
     return figures
+
+
+def _margins(recorded: Recorded) -> dict[Figure, float]:
+    """Simulated planned work keeps to its intervals, and real work doesn't. Nor is it known when real stops began."""
+    totals = {(name, metric): value for name, metric, value in recorded.totals.itertuples(index=False)}
+    margins = {}
+    for (name, metric), value in totals.items():
+        services, planned = (totals.get((name, key), 0.0) for key in ("services", "planned_replacements"))
+        # At either end of its records, a vehicle may be anywhere in a service's interval.
+        jobs_off = min(len(recorded.vehicles), services) / 2 + math.sqrt(planned)
+        share = jobs_off / (services + planned + totals.get((name, "failures"), 0.0))
+        off = {"failures": 0.0, "planned_replacements": jobs_off}.get(metric, share * abs(value))
+        margins[name, metric] = max(off, TOLERANCE * abs(value))  # of calendar hours, if it is downtime
+    return margins
 
 
 def _with_totals(figures: Mapping[Figure, Amount]) -> dict[Figure, Amount]:
