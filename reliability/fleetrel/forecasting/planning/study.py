@@ -44,6 +44,11 @@ class WorkPlan(Reportable):
     """For each element and option, the demand for parts, and the `quantity` that covers it."""
     notes: tuple[str, ...]
 
+    def riskiest(self, most: int) -> pd.DataFrame:
+        """Up to `most` rows of `risks`: the likeliest few of each element, lest lamps crowd out gearboxes."""
+        at_risk = self.risks[self.risks["chance"] > 0]
+        return at_risk.groupby("element").head(max(most // max(at_risk["element"].nunique(), 1), 2)).head(most)
+
     def part_name(self, element: str, position: int) -> str:
         """An `element`'s name, with the `position` if it has several."""
         return f"{element} {position}" if element in self._with_positions else element

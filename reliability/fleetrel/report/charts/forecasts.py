@@ -51,8 +51,8 @@ def due_by_week(plan: WorkPlan, ax: Axes | None = None) -> Axes:
 
 
 def riskiest(plan: WorkPlan, ax: Axes | None = None) -> Axes:
-    """The parts in a `plan` that are likeliest to fail, on `ax`."""
-    ax, rows = begin(ax), plan.risks.head(MOST_BARS).rename(columns={"chance": "mean"})
+    """Each element's parts in a `plan` that are likeliest to fail, on `ax`."""
+    ax, rows = begin(ax), plan.riskiest(MOST_BARS).rename(columns={"chance": "mean"})
     names = [f"{vehicle}: {plan.part_name(name, position)}" for vehicle, name, position in rows[PART].to_numpy()]
     style.bars(ax, names, rows, 100)
     return finish(ax, f"Chance of failing within {plan.days:,} days (%)")

@@ -13,6 +13,7 @@ _FIRST_JOBS, _FIRST_RISKS, _MOST_NAMED = 15, 10, 5
 _METHOD = (
     "The fleet is simulated from its roster many times over, by the scenario's rules.",
     "A job is listed if it is done in at least half of those futures. Its date is the median, and its range holds 80%.",
+    "Demand includes the less likely jobs too, such as parts that an inspection may find worn.",
     "A chance is that of the part now fitted, and so is lowered by any planned replacement that comes first.",
     "Demand is that of a workshop that never waits for a bought part. Each quantity covers its own element's demand; "
     "the chance that all are covered at once is lower. Parts already on order aren't known.",
@@ -26,8 +27,9 @@ def page(plan: WorkPlan) -> Page:
         title=f"Plan: {plan.title}",
         subtitle=f"{counted(plan.vehicles, 'vehicle')}, for {counted(plan.days, 'day')} from {plan.start}",
         answer=[
-            f"In the next {counted(plan.days, 'day')}, expect {counted(services, 'service')} and "
-            f"{counted(replacements, 'planned replacement')}, and about {failures} of the parts now fitted to fail.",
+            f"In the next {counted(plan.days, 'day')}, {counted(services, 'service')} and "
+            f"{counted(replacements, 'planned replacement')} are likely to fall due, and about {failures} of the parts "
+            "now fitted to fail.",
             _what_to_order(plan),
         ],
         cautions=plan.notes,
@@ -69,9 +71,11 @@ def _orders(plan: WorkPlan) -> TextTable:
 def _risks(plan: WorkPlan, most: int) -> TextTable:
     rows = [
         (row["vehicle"], plan.part_name(row["element"], row["position"]), percent(row["chance"]), _interval(row))
-        for row in records(plan.risks[plan.risks["chance"] > 0])
+        for row in records(plan.riskiest(most))
     ]
-    return TextTable.of("Likeliest to fail", ("Vehicle", "Part", "Chance", "95% interval"), rows, "llrr", most)
+    return TextTable.of(
+        "Likeliest to fail, of each element", ("Vehicle", "Part", "Chance", "95% interval"), rows, "llrr", most
+    )
 
 
 def _interval(row: dict[Any, Any]) -> str:
@@ -93,7 +97,7 @@ def _due(plan: WorkPlan, title: str, most: int) -> TextTable:
 
 
 def _evidence(plan: WorkPlan) -> Iterator[Section]:
-    charts = [Chart("riskiest", "The parts likeliest to fail", "Whiskers show the noise of simulation.")]
+    charts = [Chart("riskiest", "Likeliest to fail, of each element", "Whiskers show the noise of simulation.")]
     if len(plan.due):
         charts.insert(0, Chart("due_by_week", "Planned work, by week", "Each job at its likely date."))
     yield Section("At a glance", charts)
