@@ -20,7 +20,7 @@ from fleetrel.experiments.execution import stopping
 from fleetrel.experiments.execution.runner import Runner
 from fleetrel.scenario import Scenario
 
-_FLOOR_LONG_RUN = 40  # replications, as each has many events
+_LEAST_LONG_RUNS, _FLOOR_LONG_RUN = 5, 40  # replications, as each has many events
 _HORIZON_PER_LONG_RUN = 4  # replications, for constraints, as they are shorter
 _MOST_FOR_REPORT = 20_000
 
@@ -72,6 +72,10 @@ class Judge:
         judge = replace(self, recipe=replace(self.recipe, first=first), field=[])
         return replace(judge, written=judge.candidate(self.written.scenario, like=self.written))
 
+    def shortened(self, times: int) -> "Judge":
+        """The same, over a long run that is so many times shorter."""
+        return replace(self, long_run=self.long_run and self.long_run.shortened(times))
+
     def candidate(self, scenario: Scenario, like: Candidate | None = None) -> Candidate:
         """A new one, which settles in the long run if `like` does."""
         candidate = Candidate(scenario, self.recipe, self.sets)
@@ -93,7 +97,7 @@ class Judge:
     def floor(self, candidates: Sequence[Candidate]) -> int:
         """The fewest replications whose spread is trusted."""
         floor = stopping.floor_for(self.samples(candidates))
-        floor = min(max(floor // 2, 10), _FLOOR_LONG_RUN) if self.aim.metric.long_run else floor
+        floor = min(max(floor // 2, _LEAST_LONG_RUNS), _FLOOR_LONG_RUN) if self.aim.metric.long_run else floor
         return min(max(floor, 2 * self.sets.size), self.most)
 
     def extend(self, candidates: Sequence[Candidate], count: int, stage: str) -> bool:
@@ -240,7 +244,7 @@ class Judge:
         punctuality = self.guards.punctuality
         if not punctuality.metrics or punctuality.margins(self._views(candidate), confidence).least >= 0:
             return []
-        others = [each for each in field if each is not candidate and self.count([each])]
+        others = [each for each in field if each is not candidate and self.count([each]) >= min(self.most, 2)]
         lateness = {each: punctuality.lateness(self._views(each)) for each in others}
         others.sort(key=lambda c: (lateness[c], c is not self.written, self.aim.sign * self.paired_mean(c, [c])))
         rival = next((each for each in others if self._own_margins(each, 0.5).likeliest >= 0), None)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import replace
 
 from fleetrel.errors import SimulationError
@@ -18,7 +19,7 @@ from fleetrel.scenario.values.units import YEAR
 KEPT_LONGER = 3  # times the horizon
 _CYCLES, _CYCLES_DISCOUNTED = 6, 4
 _LEAST_EVENTS, _LONGEST_FOR_EVENTS = 1500, 100 * YEAR
-_LEAST_STEPS, _MOST_STEPS = 96, 1920
+_LEAST_STEPS, _MOST_STEPS, _STEPS_WITHOUT_CHANCE = 96, 384, 1920
 _MOST_DOUBLINGS = 3
 _OUTLIVES = 2.5  # times the longest that another alternative keeps its vehicles
 _RUNAWAY = 100  # times the events a year that the horizon has
@@ -46,6 +47,11 @@ class LongRun:
         self.all_settle = True
         self._doublings = 0
         self.admit(candidates)
+
+    def shortened(self, times: int) -> "LongRun":
+        shorter = copy(self)
+        shorter.span = replace(self.span, hours=self.span.hours / times, steps=max(self.span.steps // times, 48))
+        return shorter
 
     def admit(self, candidates: Sequence[Candidate]) -> None:
         for each in candidates:
@@ -142,8 +148,9 @@ def _first_span(scenarios: Sequence[Scenario], may_stretch: bool) -> Span:
         return Span(hours, _LEAST_STEPS)
     if may_stretch:
         hours = max(hours, min(_LEAST_EVENTS / max(pace, 1e-30), _LONGEST_FOR_EVENTS, 3 / force if force else math.inf))
-    steps = pace * hours / 16 if any(map(has_chance, scenarios)) else _MOST_STEPS
-    return Span(float(f"{hours / YEAR:.2g}") * YEAR, 8 * round(min(max(steps, _LEAST_STEPS), _MOST_STEPS) / 8))
+    steps = min(max(pace * hours / 200, _LEAST_STEPS), _MOST_STEPS)
+    steps = steps if any(map(has_chance, scenarios)) else _STEPS_WITHOUT_CHANCE
+    return Span(float(f"{hours / YEAR:.2g}") * YEAR, 8 * round(steps / 8))
 
 
 def _can_run(candidate: Candidate, span: Span) -> bool:

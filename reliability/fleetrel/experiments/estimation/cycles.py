@@ -26,6 +26,23 @@ def fixed_cycle(scenario: Scenario) -> float:
     return max((hours for hours, fixed in _cycles(scenario) if fixed and hours < BEYOND_PLANNING), default=0.0)
 
 
+def cycle_of(scenario: Scenario, section: str, name: str) -> float:
+    """How long a change to one element or service takes to work through. For anything else, the longest cycle."""
+    if section not in ("elements", "services") or name not in getattr(scenario, section):
+        return longest_cycle(scenario)
+    tasks = [scenario.services[each] for each in scenario.done_by(name)] if section == "services" else []
+    names = {each for task in tasks for each in (*task.replaces, *task.inspections, *task.rejuvenates)}
+    names |= {name} if section == "elements" else set()
+    names |= {hit for each in names for mode in scenario.elements[each].failure_modes.values() for hit in mode.damages}
+    cycles = [YEAR]
+    for kind, vehicle in scenario.fleet.items():
+        if vehicle.wear_per_year or vehicle_life(scenario, vehicle) < math.inf or names & {*ageing_in(scenario, kind)}:
+            return longest_cycle(scenario)  # it depends on the vehicle's age
+        cycles += [hours for each in names for hours, _ in _element_cycles(scenario.elements[each], vehicle)]
+        cycles += [calendar_hours(service.interval, vehicle) for service in tasks]
+    return max(hours for hours in cycles if hours < BEYOND_PLANNING)
+
+
 def calendar_hours(limit: Iterable[Quantity], vehicle: VehicleType) -> float:
     """In which a mean vehicle reaches a limit."""
     return min((each.value / pace for each in limit if (pace := vehicle.mean_pace(each.clock))), default=math.inf)

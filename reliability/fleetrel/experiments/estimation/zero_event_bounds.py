@@ -1,6 +1,6 @@
 """What could happen in a scenario, should a run never see it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 from fleetrel.experiments.estimation.event_sizes import Possible, Sizer
@@ -11,7 +11,7 @@ from fleetrel.scenario.values import natures
 from fleetrel.scenario.values.measures import Measure
 from fleetrel.scenario.values.units import WEEK, Clock, Quantity
 
-__all__ = ["WRITE_OFF", "Possible", "effect_on_totals", "has_chance", "possible_events", "possible_failures"]
+__all__ = ["WRITE_OFF", "Possible", "Subject", "effect_on_totals", "has_chance", "possible_events", "possible_failures"]
 
 Subject = tuple[str, str]
 """A section, "elements" or "services", and a name in it."""
@@ -27,10 +27,10 @@ def possible_events(scenario: Scenario) -> dict[Subject, Possible]:
     return found
 
 
-def possible_failures(scenario: Scenario) -> dict[tuple[str, str], Possible]:
-    """The size of each failure that could happen, by element and mode."""
+def possible_failures(scenario: Scenario, elements: Collection[str]) -> dict[tuple[str, str], Possible]:
+    """The size of each failure that some elements could have, by element and mode."""
     found: dict[tuple[str, str], Possible] = {}
-    for (_, name), mode, size in _events(scenario):
+    for (_, name), mode, size in _events(scenario, elements):
         if mode is not None:
             found[name, mode] = found.get((name, mode), size) | size
     return found
@@ -86,8 +86,11 @@ class _Reach:
         return False
 
 
-def _events(scenario: Scenario) -> Iterator[tuple[Subject, str | None, Possible]]:
-    """Each event's subject, its mode if it is a failure, and its size. With no chance, what didn't happen can't."""
+def _events(scenario: Scenario, only: Collection[str] | None = None) -> Iterator[tuple[Subject, str | None, Possible]]:
+    """Each event's subject, its mode if it is a failure, and its size. With no chance, what didn't happen can't.
+
+    `only` names the elements that are wanted, and leaves out services.
+    """
     interval_factor = min((each.interval_factor for each in scenario.conditions.values()), default=1.0)
     for type_name, vehicle in scenario.fleet.items() if has_chance(scenario) else ():
         reach, sizer = _Reach.of(scenario, type_name), Sizer(scenario, vehicle)
@@ -96,7 +99,7 @@ def _events(scenario: Scenario) -> Iterator[tuple[Subject, str | None, Possible]
         tended = {name for service in tasks for name in (*service.replaces, *service.inspections)}
         failing = {name for name, element in elements.items() if _can_fail(scenario, name, element, reach)}
         failing |= {hit for name in failing for mode in elements[name].failure_modes.values() for hit in mode.damages}
-        for name, element in elements.items():
+        for name, element in ((name, each) for name, each in elements.items() if only is None or name in only):
             for mode_name, mode in element.failure_modes.items():
                 if name in failing and mode.share:
                     yield ("elements", name), mode_name, sizer.failure(name, mode)
@@ -104,7 +107,7 @@ def _events(scenario: Scenario) -> Iterator[tuple[Subject, str | None, Possible]
                         yield ("elements", name), WRITE_OFF, sizer.write_off()
             if element.at_visit or name in tended or reach.meets((*element.replace_at, *element.opportunity_at)):
                 yield ("elements", name), None, sizer.replacement(element)
-        for name, service in services.items():
+        for name, service in services.items() if only is None else ():
             if service.dates or reach.meets(service.interval, interval_factor * (1 - service.early)):
                 yield ("services", name), None, sizer.service(service)
 

@@ -82,7 +82,7 @@ class Runner:
 
     def effort(self, sample: Sample) -> float:
         """A replication's work, counted in compiled events."""
-        return sample.effort * (SIMPY_SLOWDOWN if self.engine == "simpy" or sample.model.needs_python else 1)
+        return sample.effort * (SIMPY_SLOWDOWN if self.engine == "simpy" or sample.recipe.processes else 1)
 
     def affordable(self, events: float, samples: Sequence[Sample]) -> int:
         """How many replications of each of these take as long as so many compiled events."""
@@ -92,7 +92,7 @@ class Runner:
         """Run the first of `planned` replications, so that limits rest on the work that one really takes."""
         self._extend(samples, 1, planned, None)
 
-    def extend(self, samples: Sequence[Sample], count: int, stage: str = "Simulating") -> None:
+    def extend(self, samples: Sequence[Sample], count: int, stage: str | None = "Simulating") -> None:
         """Bring each sample up to `count` replications. Once interrupted, keep what is finished and do no more."""
         self._extend(samples, count, count, stage)
 
@@ -111,11 +111,11 @@ class Runner:
             _Job(engines[s], [s.model_at(i) for i in span[: s.sets.size]], s.sets.size, s.recipe, self.seed, span, halt)
             for s, span in tasks
         ]
-        self._tell(stage, done, total)
+        self.tell(stage, done, total)
         try:
             for batch, (sample, span) in zip(self._interruption.until(self._map(jobs, events)), tasks, strict=False):
                 sample.add(batch, count)
-                self._tell(stage, done := done + len(span), total)
+                self.tell(stage, done := done + len(span), total)
         finally:
             halt.set()
         if self.lost and not all(sample.count for sample in wanting) and not self._has_results:
@@ -155,7 +155,7 @@ class Runner:
             self.jobs, self.scheduler = 1, None
         return self.jobs != 1 or bool(self.scheduler)
 
-    def _tell(self, stage: str | None, done: int, total: int) -> None:
+    def tell(self, stage: str | None, done: int, total: int) -> None:
         if self.progress and stage:
             self.progress(stage, done, total)
 

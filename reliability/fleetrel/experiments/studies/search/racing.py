@@ -1,10 +1,12 @@
 """Racing candidates on common random numbers, so that replications go to those still in contention."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 from fleetrel.experiments.advice.candidates import Candidate
 from fleetrel.experiments.advice.constraints import Margins
 from fleetrel.experiments.advice.judge import Judge, envelope
+from fleetrel.experiments.estimation.estimates import estimate
 from fleetrel.experiments.estimation.intervals import Estimate
 from fleetrel.experiments.execution import stopping
 from fleetrel.experiments.studies.search.space import Point, Space, moved
@@ -77,6 +79,8 @@ class Racetrack:
         alive, most = self.admit(points), self.judge.most
         count = min(max(stopping.floor_for(self.judge.samples(self.members(alive))) // 25, self.least), most)
         leader = incumbent = alive[0] if self.count(alive[0]) else None
+        if self.runner.affordable(events / 2, self.judge.samples(self.members(alive))) < self.least <= most:
+            alive = self._heats(alive, stage)
         while True:
             members = self.members(alive)
             events -= sum(max(count - each.count, 0) * self.runner.effort(each) for each in self.judge.samples(members))
@@ -108,6 +112,26 @@ class Racetrack:
     def scale(self, point: Point) -> float:
         """What a relative gap to a point is relative to."""
         return self.metric.scale(self.judge.sample(self.candidates[point]).mean(self.metric))
+
+    def _heats(self, points: list[Point], stage: str) -> list[Point]:
+        """Where replications are dear, each point gets one. Those far behind a leader that is allowed go no further.
+
+        Far is measured by how much the leader's own replications differ, which is more than a paired gap does.
+        """
+        members = self.members(points)
+        if not self.judge.extend(members, 1, stage):
+            return points
+        losses = self.judge.losses(members, 1)
+        for leader in sorted(points, key=lambda point: losses[self.candidates[point]])[: max(len(points) // 2, 1)]:
+            best = self.candidates[leader]
+            if not self.judge.extend([best], self.least, stage):
+                break
+            self.judge.examine([best], self.least, stage)
+            if self.margins(leader, _SAFE).least >= 0:
+                found = estimate(self.judge.sample(best), self.metric, _SAFE, noise_only=True)
+                reach = (found.high - found.low) / 2 * math.sqrt(self.judge.sample(best).count)
+                return [p for p in points if self.count(p) > 1 or not losses[self.candidates[p]] > losses[best] + reach]
+        return points
 
     def _best_so_far(self, points: list[Point]) -> Point:
         """After an interruption. With nothing finished there is nothing to keep, so that goes on up."""
