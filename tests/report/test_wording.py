@@ -149,3 +149,8 @@ def test_files_and_json_carry_a_depots_frames_with_units(tmp_path):
 )
 def test_sentences_round_as_a_person_would(scale, value, said):
     assert plain(scale.rough(value)) == said
+
+
+def test_a_night_shop_that_loses_no_running_time_still_shows_its_services():
+    labels = [tile.label for tile in page_of(run("depot/night-shop")).tiles]
+    assert {"Services on time", "Availability"} <= {*labels}

@@ -107,7 +107,7 @@ def telling(about: About, summary: pd.DataFrame) -> list[str]:
     idle |= {name for name, other in _REPEATS.items() if math.isclose(mean.get(name, 0), mean.get(other, math.nan))}
     if "required" not in written.features(about):  # every vehicle is wanted, so these only restate availability
         idle |= {*_OF_DEMAND}
-    if "downtime_hours" in idle:  # jobs take no time
+    if idle >= {"downtime_hours", "labour_hours"}:  # jobs take no time
         idle |= {"availability", "on_time", "visits", *_OF_DEMAND}
     if mean.get("reliability", 0) < 0.005:  # over a long horizon, every vehicle stops
         idle.add("reliability")

@@ -59,6 +59,7 @@ def _grid(table: TextTable, width: int) -> Grid:
     if sum(map(_width, columns)) > width:
         for cells in numeric:
             cells[:] = ["\n".join(split_interval(cell)) for cell in cells]
+    if sum(map(_width, columns)) > width:
         for cells in columns:
             cells[0] = "\n".join(split_path(cells[0]))
     room = sum(map(_width, numeric)) + _LEAST_NAME * table.align.count("l") <= width

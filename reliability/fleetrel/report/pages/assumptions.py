@@ -52,7 +52,7 @@ def _workshop(used: set[str]) -> Iterator[str]:
     order = "side by side, up to its workshop's limit" if "jobs_at_once" in used else "one after another"
     if "mechanics" in used:
         yield f"The jobs of a visit are done {order}. A job with less than its crew is slower in proportion."
-        yield "Any mechanic can do any job, and no shift is short of staff. Those on shifts are paid even when idle."
+        yield "Any mechanic can do any job, and nobody is ever absent. Those on shifts are paid even when idle."
     else:
         yield f"The jobs of a visit are done {order}. Mechanics are never short, and are paid only for hours worked."
     if not used.isdisjoint(("bays", "mechanics")):

@@ -40,7 +40,11 @@ def page(found: Optimum) -> Page:
         )
     metrics = advice.side_metrics(found, telling(about, found.summary))
     effects = advice.effects_table(
-        about, "The winner, against the scenario as written", found.summary, found.differences, metrics
+        about,
+        f"The winner against the scenario as written, over {about.horizon}",
+        found.summary,
+        found.differences,
+        metrics,
     )
     method = [
         f"The search tried {len(candidates)} candidates on the same luck, with {candidates['replications'].sum():,} "

@@ -33,7 +33,9 @@ def page(comparison: Comparison) -> Page:
         for by in ("category", "element")
         if comparison.contributions.query("strategy == @name")["mean"].any()
     ]
-    levels = breakdown(about, "Each strategy's own figures", comparison.summaries, "strategy", metrics)
+    levels = breakdown(
+        about, f"Each strategy's own figures, over {about.horizon}", comparison.summaries, "strategy", metrics
+    )
     return study_page(
         about,
         "A comparison of strategies",
@@ -84,7 +86,7 @@ def _ranking(comparison: Comparison) -> TextTable:
 def _effects(comparison: Comparison, metrics: list[str]) -> TextTable:
     rival = rivals(comparison)[0]
     own = summary_of(comparison, rival)
-    title = f"“{rival}” against “{comparison.baseline}”"
+    title = f"“{rival}” against “{comparison.baseline}”, over {comparison.about.horizon}"
     return advice.effects_table(comparison.about, title, own, gaps_of(comparison, rival), metrics)
 
 
@@ -93,4 +95,6 @@ def _differences(comparison: Comparison, metrics: list[str]) -> TextTable:
     gaps = {name: gaps_of(comparison, name).reindex(metrics) for name in rivals(comparison) if metrics}
     rows = [(name, *(s.both(own.loc[m], signed=True) for m, s in scales.items())) for name, own in gaps.items()]
     heads = ("Strategy", *(scale.title for scale in scales.values()))
-    return TextTable(f"Against {comparison.baseline}", heads, rows, "l" + "r" * len(scales))
+    return TextTable(
+        f"Against {comparison.baseline}, over {comparison.about.horizon}", heads, rows, "l" + "r" * len(scales)
+    )

@@ -33,7 +33,7 @@ def briefing(comparison: Comparison, metrics: list[str]) -> list[Section]:
         *trade_offs(comparison),
         *_constraints(comparison),
         *_other_winner(comparison),
-        *_prices(comparison, rival),
+        *(list(_prices(comparison, rival)) or _balance(comparison, rival)),
         *_runner_up(comparison),
         *_from_records(comparison),
         "Lives and job times are taken as given. A sensitivity study shows whether an error in one would matter.",
@@ -91,6 +91,13 @@ def _prices(comparison: Comparison, rival: str) -> Iterator[str]:
     if cases:
         outcome = "stop paying" if total < 0 else "pay"
         yield f"Over {comparison.about.horizon}, “{rival}” would {outcome} if {', or if '.join(cases)}."
+
+
+def _balance(comparison: Comparison, rival: str) -> Iterator[str]:
+    """Where no break-even price can be given, the two prices that the answer turns on."""
+    names = [cost_in_words(row["name"]) for sign in (-1, 1) for row in _moved_costs(comparison, rival, sign)[:1]]
+    if len(names) == 2 and metric_named(comparison.metric).is_cost:
+        yield f"“{rival}” trades the cost of {names[0]} against that of {names[1]}, so check those two prices."
 
 
 def _runner_up(comparison: Comparison) -> Iterator[str]:

@@ -29,7 +29,10 @@ def page(result: Result) -> Page:
         since=f" from {start.day} {start:%B %Y}" if start else "",
         cautions=_from_records(result, metrics),
         tiles=[tile(about, name, result.summary.loc[name]) for name in headlines],
-        tables=[metrics_table("For the whole fleet", about, result.summary), *_fits_table(result, headlines)],
+        tables=[
+            metrics_table(f"For the whole fleet, over {about.horizon}", about, result.summary),
+            *_fits_table(result, headlines),
+        ],
         evidence=(section(result) for section in _SECTIONS),
         metrics=metrics,
         convergence=[Chart("convergence", "Convergence", "How the intervals narrowed as replications were added.")]

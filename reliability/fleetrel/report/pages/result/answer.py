@@ -85,7 +85,7 @@ def _failures(result: Result, said: dict[str, str]) -> Iterator[str]:
         most = shown(result.about, "failures").rough(result.summary["high"]["failures"], 2)
         yield f"No failure was seen, but the run can't rule out a mean of {most} over {result.about.horizon}."
     else:
-        yield "Nothing fails."
+        yield f"No part fails within {result.about.horizon}."
 
 
 def _hidden(result: Result) -> Iterator[str]:

@@ -60,8 +60,11 @@ def spares(result: Result) -> Section:
     ]
     jobs = ("new_parts", "refurbished_parts", "repairs")
     tables = [breakdown(about, f"Parts fitted and repaired, over {about.horizon}", rows, "element", jobs)]
-    in_use = result.stock.groupby(["element", "option"])["mean"].transform("max") > 0
-    if len(stock := result.stock[in_use]):
+    stock = result.stock
+    claims = (
+        stock["mean"].where(stock["metric"] == "claims").groupby([stock["element"], stock["option"]]).transform("max")
+    )
+    if len(stock := stock[(stock["stock"] > 0) | (claims > 0)]):
         names = [f"{name} ({option}, stock of {size})" for name, option, size in stock.iloc[:, :3].to_numpy()]
         tables.append(
             breakdown(about, "Shelves", stock.assign(shelf=names), "shelf", ("claims", "fill_rate", "on_hand"))
