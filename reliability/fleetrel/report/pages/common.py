@@ -93,7 +93,7 @@ def _cell(scale: Scale, row: dict[str, float] | None) -> str:
 
 def tile(about: About, metric: str, row: Any) -> Tile:
     scale = shown(about, metric)
-    return Tile(scale.title, scale.value(row), scale.interval(row))
+    return Tile(scale.title, scale.spoken(row), scale.interval(row))
 
 
 def study_page(

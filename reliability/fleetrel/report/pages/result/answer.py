@@ -24,12 +24,9 @@ def answer(result: Result, metrics: list[str]) -> Iterator[str]:
         yield from sentences
     yield from _failures(result, said)
     yield from _hidden(result)
-    largest = {"cause of downtime": result.downtime, "cost": result.costs}
-    parts = [
-        f"the largest {what} is {_largest(rows)}" for what, rows in largest.items() if (rows["mean"] > 0).sum() > 1
-    ]
-    if parts:
-        yield f"T{'; '.join(parts)[1:]}."
+    for what, rows in {"cause of downtime": result.downtime, "cost": result.costs}.items():
+        if (rows["mean"] > 0).sum() > 1:
+            yield f"The largest {what} is {_largest(rows)}."
 
 
 def _late_services(result: Result) -> Iterator[str]:
