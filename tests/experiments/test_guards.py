@@ -87,6 +87,7 @@ def test_selling_the_spare_buses_is_no_saving_while_missed_peaks_have_no_price()
     price = found.trade_offs["price"][0]
     for factor, best in ((0.8, "sell"), (1.25, "baseline")):
         assert fleetrel.compare(scenario.edit({"costs.shortfall_per_hour": factor * price}), 10, **FAST).best == best
+    assert fleetrel.compare(scenario.edit({"costs.downtime_per_hour": 50}), 10, **FAST).best == "baseline"
     assert fleetrel.compare(scenario, 10, subject_to="pull_out >= 50%", **FAST).best == "sell"
     searched = fleetrel.optimize(
         scenario, {"fleet.truck.vehicles": (20, 24)}, subject_to="pull_out >= 95%", replications=10, **FAST

@@ -15,10 +15,10 @@ _KEY = "costs.shortfall_per_hour"
 
 def less_service(case: Case) -> Verdict | None:
     """Fewer running hours are no saving unless they have a price, which a duty that is dropped never has."""
-    scenario, hours = case.candidate.scenario, METRICS["running_hours"]
-    duties = _duty_hours(scenario) / _duty_hours(case.written.scenario)
+    hours = METRICS["running_hours"]
+    duties = _duty_hours(case.candidate.scenario) / _duty_hours(case.written.scenario)
     per_use = case.metric.bottom in ("distance_km", "running_hours")
-    if _prices_service(scenario) and (duties >= 1 - 1e-9 or per_use):
+    if _prices_service(case) and (duties >= 1 - 1e-9 or per_use):
         return None
     run, cost = case.as_written(hours), case.as_written(case.metric)
     if not (run > 0 and cost > 0):
@@ -34,7 +34,7 @@ def less_service(case: Case) -> Verdict | None:
 
 def fewer_pull_outs(case: Case) -> Verdict | None:
     """A missed peak loses few hours, and is what a fleet is judged on."""
-    if _prices_service(case.candidate.scenario):
+    if _prices_service(case):
         return None
     more = case.change(METRICS["pull_out"])
     if not math.isfinite(more.mean) or case.is_worse:
@@ -45,8 +45,12 @@ def fewer_pull_outs(case: Case) -> Verdict | None:
     return Verdict(Margins(*(_PULL_OUT_ALLOWED + end for end in (more.low, more.mean, more.high))), trade_off, case)
 
 
-def _prices_service(scenario: Scenario) -> bool:
-    return bool(scenario.costs.downtime_per_hour or scenario.costs.shortfall_per_hour)
+def _prices_service(case: Case) -> bool:
+    """A vehicle that is sold is never down, so a price on downtime misses the duties that it would have filled."""
+    scenario, written = case.candidate.scenario, case.written.scenario
+    sizes = {name: vehicle.duties.size for name, vehicle in scenario.fleet.items()}
+    sells = any(sizes.get(name, 0) < vehicle.duties.size for name, vehicle in written.fleet.items())
+    return bool(scenario.costs.shortfall_per_hour or (scenario.costs.downtime_per_hour and not sells))
 
 
 def _duty_hours(scenario: Scenario) -> float:
