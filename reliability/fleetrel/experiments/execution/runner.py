@@ -30,7 +30,7 @@ MOST_REPLICATIONS = 10_000_000
 MOST_EVENTS = 2e10  # in one call, compiled: about an hour
 SIMPY_SLOWDOWN = 100
 _BATCH_EVENTS = 400_000
-_BATCH_FIGURES = 300_000
+_BATCH_FIGURES = 750_000
 _WORTH_THREADS = 100_000  # compiled events
 _WORTH_PROCESSES = 150_000  # events on SimPy, to pay for starting them
 

@@ -22,15 +22,21 @@ def is_replaced(vehicle: Vehicle, element: Element) -> bool:
     return replaced
 
 
-@rule(inline=False)
-def finds_fault(fleet: Fleet, vehicle: Vehicle, part: Part) -> bool:
-    """Where several services look at a part, the largest chance and the lowest limit apply, once."""
+@rule
+def inspection_of(vehicle: Vehicle, element: Element) -> tuple[float, float, float]:
+    """The largest chance of a find among the order's services, and the lowest limit of wear with its error."""
     chance, limit, error = 0.0, NEVER, 0.0
     for state in vehicle.services:
-        task = state.service.tasks[part.element.index]
+        task = state.service.tasks[element.index]
         chance = max(chance, task.chance)
         if task.wear_limit < limit:
             limit, error = task.wear_limit, task.error
+    return chance, limit, error
+
+
+@rule
+def finds_fault(fleet: Fleet, vehicle: Vehicle, part: Part, inspection: tuple[float, float, float]) -> bool:
+    chance, limit, error = inspection
     if chance > 0 and (part.hidden or shows_defect(fleet, vehicle, part)):
         part.inspections = draws.scramble(draws.advance(part.inspections))
         if draws.uniform(part.inspections, draws.INSPECTION) <= chance:
@@ -40,7 +46,7 @@ def finds_fault(fleet: Fleet, vehicle: Vehicle, part: Part) -> bool:
     return limit < NEVER and _measured_wear(fleet, vehicle, part, error) > limit + 1e-9
 
 
-@rule
+@rule(inline=False)
 def _measured_wear(fleet: Fleet, vehicle: Vehicle, part: Part, error: float) -> float:
     life = wear_at(part, part.due)
     share = min(wear_at(part, wear.reading(fleet, vehicle, part)) / life, 1.0) if life > 0 else 1.0

@@ -30,12 +30,24 @@ def want(vehicle: Vehicle, work: Work) -> None:
 
 @rule
 def goes_in_now(fleet: Fleet, vehicle: Vehicle) -> bool:
-    """In a used vehicle's past, work is done as it falls due. Otherwise it is booked: now, or as the shift ends."""
+    """Work that is due is booked, now or as the shift ends, unless there is nothing to wait for."""
     if not vehicle.type.has_diary or vehicle.wanted == 0:
         return False
-    if not fleet.plan.is_prehistory:
+    if fleet.plan.is_prehistory:
+        return True
+    if _is_contested(fleet, vehicle):
         _book_or_wait(fleet, vehicle)
-    return fleet.plan.is_prehistory
+        return False
+    events.note_visit(fleet, events.BOOKING, vehicle, vehicle.site, 0.0)
+    return True
+
+
+@rule
+def _is_contested(fleet: Fleet, vehicle: Vehicle) -> bool:
+    """Whether a visit could have to wait for room, a part or the end of a shift, or affect another vehicle's duty."""
+    plan, duties = fleet.plan, vehicle.group.duties
+    shared = plan.several_workshops or plan.workshops[0].has_queue or plan.has_stock
+    return shared or duties.spaced or duties.varies or duties.runs.has_gaps
 
 
 @rule(inline=False)

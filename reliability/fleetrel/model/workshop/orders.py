@@ -106,10 +106,12 @@ def _add_job(fleet: Fleet, vehicle: Vehicle, part: Part, option: Option) -> bool
     return True
 
 
-@rule(inline=False)
+@rule
 def _add_preventive_jobs(fleet: Fleet, vehicle: Vehicle, element: Element) -> None:
     """Block replacement, inspection, opportunity and a user's policy, for the parts that seem to be working."""
-    replaced = inspections.is_replaced(vehicle, element)
+    replaced, inspection = inspections.is_replaced(vehicle, element), inspections.inspection_of(vehicle, element)
+    if not (replaced or inspection[0] > 0 or inspection[1] < NEVER or element.preventive_at_any_visit):
+        return
     for slot in range(element.first, element.first + element.count):
         part = vehicle.parts[slot]
         if (part.failed and not part.hidden) or part.on_order or part.claim != NO_CLAIM:
@@ -118,7 +120,7 @@ def _add_preventive_jobs(fleet: Fleet, vehicle: Vehicle, element: Element) -> No
             _call_for(fleet, vehicle, part, element.replace_with)
             if part.claim == AWAITED and services.grounding_replaces(vehicle, element):
                 failures.stop_for(fleet, vehicle, part)
-        elif element.inspected and inspections.finds_fault(fleet, vehicle, part):
+        elif element.inspected and inspections.finds_fault(fleet, vehicle, part, inspection):
             if part.hidden:
                 failures.reveal(fleet, vehicle, part)
                 responses.respond(fleet, vehicle, part)
@@ -149,12 +151,12 @@ def _is_opportune(fleet: Fleet, vehicle: Vehicle, part: Part) -> bool:
 @rule(inline=False)
 def _consider_replacing(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
     """A part that is about to be replaced anyway isn't repaired first."""
-    element = part.element
+    element, inspection = part.element, inspections.inspection_of(vehicle, part.element)
     called_for = (
         has_reached(fleet, vehicle, part, element.replace_at)
         or has_reached(fleet, vehicle, part, element.opportunity_at)
         or inspections.is_replaced(vehicle, element)
-        or (element.inspected and not part.dead and inspections.finds_fault(fleet, vehicle, part))
+        or (element.inspected and not part.dead and inspections.finds_fault(fleet, vehicle, part, inspection))
     )
     option = element.replace_with
     if called_for and shelves.at_hand(fleet, option) and services.is_done_here(vehicle, option.work):
