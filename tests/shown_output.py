@@ -4,11 +4,13 @@
 
 A page's `sh` and `python` blocks run in order, in a folder that holds a copy of `scenarios/`. A `yaml` block that
 begins with a file's name, as `# vans.yaml`, is saved under that name or, if it is a shipped scenario, filled from it.
-A `text` block shows what the block before it printed. One that ends in `...` keeps as many paragraphs as it has.
+A `text` block shows what the block before it printed. One with a line of `...` is an excerpt: it has the title and the
+answer, which are the first two paragraphs, and any others whose headings it already has.
 """
 
 import contextlib
 import io
+import itertools
 import os
 import re
 import shlex
@@ -29,7 +31,6 @@ from support import ROOT, SCENARIOS
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 BLOCK = re.compile(r"^```(python|sh|yaml|text)\n(.*?)^```", re.DOTALL | re.MULTILINE)
-CUT = "\n...\n"
 
 
 class Reader:
@@ -73,9 +74,12 @@ def _scenario(text):
 
 def _excerpt(printed, like):
     text = "\n".join(line.rstrip() for line in printed.replace("\u00a0", " ").splitlines()).strip("\n")
-    if like.endswith(CUT):
-        return "\n\n".join(text.split("\n\n")[: like.count("\n\n") + 1]) + CUT
-    return text + "\n"
+    headings = like.splitlines()
+    if "..." not in headings:
+        return text + "\n"
+    paragraphs = text.split("\n\n")
+    kept = paragraphs[:2] + [each if each.partition("\n")[0] in headings else "..." for each in paragraphs[2:]]
+    return "\n\n".join(each for each, _ in itertools.groupby(kept)) + "\n"
 
 
 def rerun_page(text):
