@@ -78,7 +78,7 @@ def test_the_reference_names_every_key_law_metric_and_chart():
         assert [name for name in names if not re.search(rf"[`{{ ]{name}[`:]", text)] == []
 
 
-@pytest.mark.parametrize("file", NOTEBOOKS[:5], ids=lambda file: file.stem)
+@pytest.mark.parametrize("file", NOTEBOOKS, ids=lambda file: file.stem)
 def test_a_notebook_runs_and_prints_what_it_shows(file):
     stored, today = nbformat.read(file, as_version=4), rerun_notebook(file)
     assert untrue(notebook_outputs(stored), notebook_outputs(today)) == [], REMEDY
