@@ -3,10 +3,11 @@
 Names are imported when first used, so that the command starts quickly.
 """
 
+from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from fleetrel.reportable import Presenter, Reportable
+from fleetrel import hooks
 from fleetrel.version import __version__
 
 if TYPE_CHECKING:
@@ -95,13 +96,19 @@ __all__ = [
 ]
 
 
-def _presenter() -> Presenter:
+def _presenter() -> hooks.Presenter:
     from fleetrel import report
 
     return report
 
 
-Reportable.presenter = _presenter
+def _backtester() -> Callable[..., Any]:
+    from fleetrel.forecasting.backtest import backtest_fit
+
+    return backtest_fit
+
+
+hooks.presenter, hooks.backtester = _presenter, _backtester
 
 
 def __getattr__(name: str) -> Any:

@@ -42,9 +42,9 @@ def test_a_type_checker_passes_a_real_scenario_and_catches_misspelt_keys(tmp_pat
 
 def test_a_notebook_shows_what_check_does():
     scenario = fleetrel.load(AGENCY)
-    page = unescape(scenario._repr_html_())
+    page = unescape(scenario._repr_html_()).replace("<wbr>", "").replace("\u00a0", " ")
     said = [*(row.understood for row in describe.inputs(scenario)), *describe.doubts(scenario)]
-    assert all(text in page for text in [*said, *(row.b10 for row in describe.laws(scenario))])
+    assert all(text.replace("\u00a0", " ") in page for text in [*said, *(row.b10 for row in describe.laws(scenario))])
     assert "500,000 mi" in page
     assert "km" not in page
 

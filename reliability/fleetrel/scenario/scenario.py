@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from pydantic import ConfigDict, PrivateAttr, ValidationError
 
+from fleetrel import hooks
 from fleetrel.errors import InputError, suggest
 from fleetrel.files import PathLike, write_files
 from fleetrel.scenario import marks, paths
@@ -207,9 +208,7 @@ class Scenario(Description):
     __str__ = __repr__
 
     def _repr_html_(self) -> str:
-        from fleetrel.scenario.notebook import as_html  # which needs this class
-
-        return as_html(self)
+        return hooks.presenter().as_html(self)
 
 
 def _ages(scenario: Scenario, name: str) -> list[object]:

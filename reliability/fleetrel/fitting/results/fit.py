@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from fleetrel import hooks
 from fleetrel.errors import InputError, suggest
 from fleetrel.files import PathLike, require_new, write_files
 from fleetrel.fitting.columns.rows import by_reason
@@ -201,9 +202,8 @@ class Fit(Reportable):
             replications: How many histories to simulate. By default 1,000, or fewer of a large fleet.
             seed: Of the random numbers.
         """
-        from fleetrel.forecasting.backtest import backtest_fit
-
-        return backtest_fit(self, scenario, replications, seed).summary
+        summary: pd.DataFrame = hooks.backtester()(self, scenario, replications, seed).summary
+        return summary
 
     def to_dict(self) -> dict[str, Any]:
         """The findings as JSON data, without the curves. An undefined or infinite number is None."""

@@ -1,31 +1,48 @@
 """A whole scenario, from a fit."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from fleetrel.errors import InputError
 from fleetrel.fitting.columns.rows import scenario_name
 from fleetrel.fitting.columns.units import DISTANCES, HOUR_METER, HOURS_IN
 from fleetrel.fitting.orders.selection import ONE_TYPE
-from fleetrel.fitting.results.parts import FleetFit, ServiceFit, VehicleTypeFit
+from fleetrel.fitting.results.parts import ElementFit, FleetFit, ServiceFit, VehicleTypeFit
 from fleetrel.fitting.writing import figures
 from fleetrel.fitting.writing.commented import Noted, Tree
 from fleetrel.fitting.writing.elements import ElementWriter, by_scenario_name
 from fleetrel.fitting.writing.figures import quantity
-
-if TYPE_CHECKING:
-    from fleetrel.fitting.results.fit import Fit
 
 _PLACEHOLDER_KM = 200
 _HARDLY_DOWN = 0.995
 _MOSTLY = 0.8  # Vehicles that stay for less than this share of the records come and go.
 
 
+class Fitted(Protocol):
+    """What is read of a fit."""
+
+    @property
+    def source(self) -> str: ...
+    @property
+    def unit(self) -> str | None: ...
+    @property
+    def confidence(self) -> float: ...
+    @property
+    def by_element(self) -> dict[str, ElementFit]: ...
+    @property
+    def vehicles(self) -> int | None: ...
+    @property
+    def use_per_day(self) -> float | None: ...
+    @property
+    def fleet(self) -> FleetFit | None: ...
+    @property
+    def notes(self) -> Sequence[str]: ...
+
+
 def scenario(
-    fit: Fit, horizon: str | None, vehicles: int | None, distance_per_day: str | None, folder: Path | None = None
+    fit: Fitted, horizon: str | None, vehicles: int | None, distance_per_day: str | None, folder: Path | None = None
 ) -> Tree:
     """Paths are relative to `folder`, or else whole."""
     entries = elements(fit)
@@ -45,7 +62,7 @@ def scenario(
     return tree | ({"records": _records(fit.fleet, folder)} if fit.fleet else {})
 
 
-def elements(fit: Fit) -> Tree:
+def elements(fit: Fitted) -> Tree:
     if not fit.by_element:
         raise InputError(f"no life was fitted, so there is nothing to write. {' '.join(fit.notes)}")
     types = fit.fleet.types.values() if fit.fleet else ()
@@ -55,12 +72,12 @@ def elements(fit: Fit) -> Tree:
     )
 
 
-def _rates_in_hours(fit: Fit, fitted: VehicleTypeFit) -> bool:
+def _rates_in_hours(fit: Fitted, fitted: VehicleTypeFit) -> bool:
     """The calendar runs on while a vehicle is down, so with much downtime a rate by days would come out short."""
     return fit.unit == "days" and fitted.use_per_day is None and fitted.availability < _HARDLY_DOWN
 
 
-def _horizon(fit: Fit) -> Noted:
+def _horizon(fit: Fitted) -> Noted:
     """As long as the records, unless the vehicles would then grow older than any that were seen."""
     if fit.fleet is None:
         return Noted("5 years")
@@ -84,7 +101,7 @@ def _daily_use(unit: str | None) -> float:
 
 
 def _vehicle_type(
-    fit: Fit, fitted: VehicleTypeFit, vehicles: int | None, distance_per_day: str | None, one_of_several: bool
+    fit: Fitted, fitted: VehicleTypeFit, vehicles: int | None, distance_per_day: str | None, one_of_several: bool
 ) -> Tree:
     measured = "the mean number in service at once" if fitted.vehicles else "fill in"
     entry: Tree = {"vehicles": Noted(vehicles) if vehicles else Noted(fitted.vehicles or 1, measured)}

@@ -5,13 +5,13 @@ from importlib import import_module
 from fleetrel.errors import InputError
 from fleetrel.report.page import Page
 
-KINDS = ("result", "comparison", "optimum", "sweep", "sensitivity", "fit", "backtest", "workplan")
+KINDS = ("result", "comparison", "optimum", "sweep", "sensitivity", "fit", "backtest", "workplan", "scenario")
 
 
 def page_of(result: object) -> Page:
     """A kind's page is made by the module of its name, which is imported only when needed."""
-    kind = type(result).__name__.casefold()
-    if kind not in KINDS:
+    kind = next((name for each in type(result).__mro__ if (name := each.__name__.casefold()) in KINDS), None)
+    if kind is None:
         raise InputError(f"there is no report for a {type(result).__name__}")
     page: Page = import_module(f"{__name__}.{kind}").page(result)
     return page
