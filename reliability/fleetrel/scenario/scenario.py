@@ -84,6 +84,11 @@ class Scenario(Description):
         return self._origin.source.assumptions
 
     @property
+    def folder(self) -> Path:
+        """Where the files that it names are looked for."""
+        return self._origin.source.folder
+
+    @property
     def rosters(self) -> Mapping[str, Roster]:
         return self._origin.rosters
 
@@ -128,12 +133,16 @@ class Scenario(Description):
         return self.vary(self.strategies[name] or {})
 
     def write(self, file: PathLike) -> Path:
-        """Write it as a scenario file. Comments aren't kept."""
+        """Write it as a scenario file, which names the same rosters and records. Comments aren't kept.
+
+        Args:
+            file: Where to write. An existing file that differs is refused.
+        """
         path, document = Path(file), dict(self.document)
-        for name, vehicle in self.fleet.items():
-            if vehicle.roster:
-                roster = os.path.relpath(self._origin.source.folder / vehicle.roster, path.parent)
-                document = paths.changed(document, {f"fleet.{name}.roster": Path(roster).as_posix()})
+        files = {f"fleet.{name}.roster": vehicle.roster for name, vehicle in self.fleet.items()}
+        files |= {f"records.{key}": getattr(self.records, key, None) for key in ("file", "roster")}
+        moved = {key: Path(os.path.relpath(self.folder / name, path.parent)) for key, name in files.items() if name}
+        document = paths.changed(document, {key: each.as_posix() for key, each in moved.items()})
         write_files({path: to_yaml(document).encode()})
         return path
 

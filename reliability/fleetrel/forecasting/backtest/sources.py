@@ -36,8 +36,7 @@ def read_records(
 ) -> Reading:
     """`records`, or else the scenario's own. The roster and `from_new` that it remembers are true only of its own."""
     remembered = scenario.records or Records()
-    folder = scenario._origin.source.folder
-    own_file, own_roster = (folder / name if name else None for name in (remembered.file, remembered.roster))
+    own_file, own_roster = (scenario.folder / name if name else None for name in (remembered.file, remembered.roster))
     source = own_file if records is None else records
     if not (remembered.read_as or read_as):
         raise InputError(
