@@ -63,8 +63,8 @@ def test_a_changed_rule_is_compiled_afresh_and_an_unchanged_one_is_not(tmp_path)
 
     (failures, compiled), again = run(), run()
     assert (compiled, again) == (True, (failures, False))
-    ledger = tmp_path / "fleetrel" / "model" / "ledger.py"
-    ledger.write_text(ledger.read_text().replace("figure] += 1", "figure] += 2"))
+    rules = tmp_path / "fleetrel" / "model" / "parts" / "failures.py"
+    rules.write_text(rules.read_text().replace("account.failures += 1", "account.failures += 2"))
     assert run() == (2 * failures, True)
 
 

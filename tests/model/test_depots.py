@@ -71,3 +71,8 @@ def test_a_wait_is_not_put_down_to_bays_where_another_would_not_shorten_it():
 
     assert waits({"bays": 1, "mechanics": 2}) == (4, 0)
     assert waits({"bays": 1, "mechanics": 1}) == waits({"bays": 2, "mechanics": 1}) == (0, 4)
+
+
+def test_a_type_that_never_missed_a_pull_out_may_yet_miss_one():
+    found = next(each_strategy("types")).types.set_index(["type", "metric"]).loc[("forty", "pull_out")]
+    assert 0.99 < found["low"] < found["mean"] == 1

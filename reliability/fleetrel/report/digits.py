@@ -46,6 +46,9 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+_NO_SPREAD, _STEADY = 1e-6, "no spread"  # not "exact", as replications that agree prove no such thing
+
+
 @dataclass(frozen=True)
 class Scale:
     """How to show one kind of quantity. A row is anything with a mean, a low and a high."""
@@ -55,16 +58,16 @@ class Scale:
 
     def value(self, row: Any, *, signed: bool = False) -> str:
         mean, low, high = self._numbers(row)
-        exact = not high - low > 1e-9 * abs(mean)
-        text = number(mean, 6 if low <= high else 3) if exact else _fixed(mean, _decimals(mean, low, high))
+        steady = not high - low > _NO_SPREAD * abs(mean)
+        text = number(mean, 6 if low <= high else 3) if steady else _fixed(mean, _decimals(mean, low, high))
         return self.with_unit(f"+{text}" if signed and mean > 0 else text)
 
     def interval(self, row: Any) -> str:
         mean, low, high = self._numbers(row)
         if math.isnan(high):
             return "" if math.isnan(mean) else "unknown"
-        if not high - low > 1e-9 * abs(mean):
-            return "exact"
+        if not high - low > _NO_SPREAD * abs(mean):
+            return _STEADY
         places = _decimals(mean, low, high)
         if math.isinf(high):
             return f"{self.with_unit(_fixed(low, places))} or more"
@@ -72,7 +75,7 @@ class Scale:
 
     def both(self, row: Any, *, signed: bool = False) -> str:
         interval = self.interval(row)
-        return self.value(row, signed=signed) + (f" ({interval})" if interval not in ("", "exact") else "")
+        return self.value(row, signed=signed) + (f" ({interval})" if interval not in ("", _STEADY) else "")
 
     def rough(self, value: float, digits: int = 3) -> str:
         """As a person would say it: 16.1 million, 24,600, 96.6%. A share is never rounded to all or none."""

@@ -48,6 +48,7 @@ def effect_on_totals(scenario: Scenario, event: Possible) -> dict[str, float]:
         "up_hours": hours,
         "shortfall_hours": hours,
         "covered_hours": hours,
+        "met_days": float(hours > 0),
         "worked_hours": hours,
         "bay_wait": hours * queues,
         "met": visit,

@@ -5,6 +5,7 @@ import pandas as pd
 
 from fleetrel.experiments.estimation.details import type_metrics
 from fleetrel.experiments.estimation.totals import per_vehicle, scheduled_hours
+from fleetrel.experiments.estimation.zero_event_bounds import effect_on_totals
 from fleetrel.experiments.frames.columns import WHOLE_FLEET, Estimates, inverse, picked, remainder, scaled, tidy
 from fleetrel.model.accounts import categories
 from fleetrel.model.accounts.counters import SubjectAccount, VehicleAccount, WorkshopCounters, declared_in
@@ -56,9 +57,14 @@ def types(run: Estimates, summary: pd.DataFrame) -> pd.DataFrame:
         return pd.concat([pd.DataFrame({"type": names * len(whole)}), whole], axis=1)
     mean, se = (each.reshape(len(names), -1).T for each in run.details.by_type.ratios())
     by_distance = np.array([1.0 if kind.speed else np.nan for kind in run.model.plan.types])
+    effects, bottoms = (
+        effect_on_totals(run.scenario, run.largest),
+        run.details.by_type.mean[1::2].reshape(len(names), -1).T,
+    )
     found = {
         metric.name: scaled(
-            run.columns(mean[n], se[n], metric.most, 0.0), by_distance if metric.top == "distance_km" else 1.0
+            run.columns(mean[n], se[n], metric.most, effects.get(metric.numerator, 0.0) * inverse(bottoms[n])),
+            by_distance if metric.top == "distance_km" else 1.0,
         )
         for n, metric in enumerate(metrics)
     }

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -28,6 +28,7 @@ from fleetrel.experiments.frames.columns import WHOLE_FLEET
 from fleetrel.experiments.studies.about import About
 from fleetrel.experiments.studies.run import require_scenario
 from fleetrel.scenario import BASELINE, Scenario
+from fleetrel.scenario.checks.options import idle_options
 from fleetrel.scenario.checks.workload import expected_events
 from fleetrel.sensors.sources import Floats
 
@@ -123,8 +124,12 @@ def compare(
     net = _by_cost(ranking, net_of_value_left(aim.metric))
     early, late, net_winner = (each.winner if each else None for each in (by_horizon, by_long_run, net))
     differ = early and late and early != late
+    about = About.of(scenarios[0], runner, ranking.most, stopped, processes)
+    if isinstance(scenario, Mapping):  # what one never uses, another may
+        used = {*idle_options(scenarios[0])} - set.intersection(*({*idle_options(each)} for each in scenarios))
+        about = replace(about, doubts=tuple(doubt for doubt in about.doubts if doubt not in used))
     return Comparison(
-        about=About.of(scenarios[0], runner, ranking.most, stopped, processes),
+        about=about,
         scenario=scenarios[0],
         **findings.advice_fields(judge, candidates),
         baseline=baseline,

@@ -121,16 +121,21 @@ def _add_preventive_jobs(fleet: Fleet, vehicle: Vehicle, element: Element) -> No
             if part.claim == AWAITED and services.grounding_replaces(vehicle, element):
                 failures.stop_for(fleet, vehicle, part)
         elif element.inspected and inspections.finds_fault(fleet, vehicle, part, inspection):
-            if part.hidden:
-                failures.reveal(fleet, vehicle, part)
-                responses.respond(fleet, vehicle, part)
-            _call_for(fleet, vehicle, part, element.replace_with)
+            _act_on_find(fleet, vehicle, part)
         elif element.preventive_at_any_visit and _is_opportune(fleet, vehicle, part):
             _add_job(fleet, vehicle, part, element.replace_with)
         elif element.asks_at_visit:
             kind = policy.ask(fleet, vehicle, part, AT_VISIT)
             if kind >= 0:
                 _call_for(fleet, vehicle, part, element.options[kind])
+
+
+@rule(inline=False)
+def _act_on_find(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
+    if part.hidden:
+        failures.reveal(fleet, vehicle, part)
+        responses.respond(fleet, vehicle, part)
+    _call_for(fleet, vehicle, part, part.element.replace_with)
 
 
 @rule
