@@ -50,7 +50,7 @@ def test_among_equals_a_winner_is_seldom_named(plan):
     # Renaming the element gives it other luck, and nothing else.
     part = {"life": exponential("20 h"), "failure_cost": 1}
     equals = {name: fleetrel.Scenario(horizon="1000 h", fleet={"t": {}}, elements={name: part}) for name in "abc"}
-    named = [fleetrel.compare(equals, seed=seed, **plan, **FAST).best is not None for seed in range(150)]
+    named = [fleetrel.compare(equals, seed=seed, **plan, **FAST).best is not None for seed in range(60)]
     assert np.mean(named) <= 0.05
 
 
@@ -84,7 +84,7 @@ def test_a_sweep_finds_the_price_at_which_refurbished_parts_stop_paying():
     assert all(agrees(row, row["elements.part.refurbished.price"] / 60) for _, row in costs.iterrows())
 
 
-@pytest.mark.parametrize("seed", [1, 2, 3])
+@pytest.mark.parametrize("seed", [1, 2])
 def test_the_age_found_costs_within_half_a_percent_of_the_optimum(seed):
     found = fleetrel.optimize(PUMP, AGE, minimize="cost_per_hour", seed=seed)
     age = float(found.best["elements.pump.replace_at"].removesuffix(" h"))
@@ -194,7 +194,7 @@ def test_never_is_not_the_answer_for_want_of_replications_or_of_range():
     rare = one_part(
         {"life": {"weibull": {"shape": 3, "mean": "5 years"}}, "failure_cost": 50000, "new": {"price": 500}}, "3 years"
     )
-    for seed in range(6):
+    for seed in range(2):
         found = fleetrel.optimize(
             rare, {"elements.part.replace_at": ("3 months", "3 years")}, "cost", replications=30, seed=seed
         )

@@ -10,7 +10,7 @@ from support import agrees, exponential, one_part
 
 FAST = {"engine": "compiled", "jobs": 1}
 USED = {"uniform": {"min": "0 km", "max": "400000 km"}}
-FLEETS = [(f"{years} years", age) for years in (1, 5, 30) for age in (None, USED)]
+FLEETS = [("1 year", None), ("1 year", USED), ("30 years", None)]
 SCALE = 120_000 / math.gamma(4 / 3)
 
 

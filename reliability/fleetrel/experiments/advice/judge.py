@@ -227,6 +227,10 @@ class Judge:
         barred = (each for each in verdicts if each.margins.likeliest < 0)
         return [each.trade_off for each in barred if self.aim.sign * each.case.change(self.aim.metric).mean < 0]
 
+    def punctual_rivals(self, candidate: Candidate) -> list[Candidate]:
+        """The one that it is weighed against, if it may not keep up."""
+        return [each.case.written for each in self._lateness(candidate, self.field, self.runner.confidence)]
+
     def _own_margins(self, candidate: Candidate, confidence: float) -> Margins:
         """Those that don't depend on the rest of the field."""
         found = [verdict.margins for verdict in self._verdicts(candidate, self.written, confidence)]

@@ -17,6 +17,7 @@ from fleetrel.experiments.execution import stopping
 from fleetrel.sensors.sources import Floats
 
 _DRAWS = 20_000
+_HORIZONS_PER_LONG_RUN = 8
 _FINEST_MARGIN = 1e-4  # a limit that is met or missed by less than this share isn't pursued
 
 
@@ -89,7 +90,9 @@ class Ranking:
         for name, (least, _, most) in self.margins.items():
             if least < -_FINEST_MARGIN and most >= _FINEST_MARGIN and not self.gap(name, leader).low > 0:
                 names.add(name)
-        return [each for name, each in self.candidates.items() if names and name in {leader, *names}]
+        doubtful = [each for name, each in self.candidates.items() if names and name in {leader, *names}]
+        unsure = (self.candidates[name] for name in sorted(names) if self.margins[name].least < 0)
+        return [*doubtful, *(rival for each in unsure for rival in self.judge.punctual_rivals(each))]
 
     def chances(self) -> dict[str, float]:
         """That each is truly best. The gaps to the leader are drawn together, each within its own interval."""
@@ -145,6 +148,16 @@ def shares_of_wins(losses: Floats) -> Floats:
     return np.asarray((best / best.sum(axis=1, keepdims=True)).mean(axis=0))
 
 
+def _examine(judge: Judge, candidates: Mapping[str, Candidate], fixed: int | None) -> None:
+    """A horizon is short, and holds few of a rare service. So a leader that may not keep up gets more of those."""
+    for each in candidates.values():
+        judge.examine([each], judge.count([each]), "Comparing")
+    if judge.guards.punctuality.metrics and judge.aim.metric.long_run and not (fixed or judge.runner.interrupted):
+        leader = candidates[Ranking(judge, candidates).order[0]]
+        if judge.punctual_rivals(leader):
+            judge.examine([leader], _HORIZONS_PER_LONG_RUN * judge.count([leader]), "Comparing")
+
+
 def rank(
     judge: Judge, candidates: Mapping[str, Candidate], fixed: int | None, tolerance: float, cap: int | None = None
 ) -> tuple[Ranking, str]:
@@ -156,8 +169,7 @@ def rank(
     judge.settle(members, fixed and int(fixed), "Comparing")
     for look in count_from(1):
         stopping.require_some(judge.samples(members))
-        for each in members:
-            judge.examine([each], judge.count([each]), "Comparing")
+        _examine(judge, candidates, fixed)
         ranking = Ranking(judge, candidates, look)
         for name, each in candidates.items():
             require_defined(judge.aim.metric, [judge.sample(each)], f"for '{name}'")

@@ -14,7 +14,7 @@ DEFAULT_PRECISION = 0.01
 FIXED, REACHED, CAPPED, INTERRUPTED = "fixed count", "precision reached", "cap reached", "interrupted"
 LOST = "workers lost"
 MOST_UNASKED = 1_000_000  # replications
-_FLOOR_EVENTS, _CAP_EVENTS = 2e6, 3e8
+_FLOOR_EVENTS, _CAP_EVENTS = 2e6, 1.5e8
 _GROWTH = 10  # in one round, as early estimates of spread are rough
 
 

@@ -17,9 +17,14 @@ from fleetrel.sensors.sources import Floats
 KEEPS_UP = 0.8
 """The share of each service that must be on time."""
 _AS_LATE = 0.01  # between two that both fall behind, a smaller gap is none
+_CLOSE_ENOUGH = 0.04  # one that seems to pass need only be sure not to fail by more than this
 
 Views = Sequence[Sample]
 """One alternative's samples: in the long run, as it may fall behind only later, and over the horizon."""
+
+
+def _margins(least: float, likeliest: float, most: float) -> Margins:
+    return Margins(min(least + _CLOSE_ENOUGH, likeliest), likeliest, most)
 
 
 @dataclass(frozen=True)
@@ -30,7 +35,7 @@ class Punctuality:
     def margins(self, views: Views, confidence: float) -> Margins:
         """By how much the service that is least on time keeps up."""
         found = (estimate(sample, each, confidence, noise_only=True) for sample, each, _ in self._shares(views))
-        return tightest(Margins(*(end - KEEPS_UP + 1e-12 for end in (e.low, e.mean, e.high))) for e in found)
+        return tightest(_margins(*(end - KEEPS_UP + 1e-12 for end in (e.low, e.mean, e.high))) for e in found)
 
     def lateness(self, views: Views) -> float:
         """The points by which its services fall short of keeping up, together."""
@@ -44,7 +49,7 @@ class Punctuality:
             count = min(sample.count for sample in (*views[:both], *rival[:both]))
             (own, pulls), (others, other_pulls) = (self._linearised(each[:both], count) for each in (views, rival))
             gap = student_estimate(own - others, standard_error(pulls - other_pulls), count, case.confidence)
-            margins = Margins(*map(max, margins, (_AS_LATE - end for end in (gap.high, gap.mean, gap.low))))
+            margins = Margins(*map(max, margins, _margins(*(_AS_LATE - end for end in (gap.high, gap.mean, gap.low)))))
         _, worst, share = min(self._shares(views), key=lambda each: each[2])
         lost = split_figure(worst.name)[1], "services on time", math.nan, 1 - share
         return Verdict(margins, TradeOff("late services", *lost, case.saving, math.nan, ""), case)

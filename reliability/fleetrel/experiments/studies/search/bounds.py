@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fleetrel.experiments.studies.search.racing import Racetrack
+from fleetrel.experiments.studies.search.racing import Racetrack, race_events
 from fleetrel.experiments.studies.search.space import Point, Range, moved
 
 _EDGE = 0.02  # of a range
@@ -32,9 +32,11 @@ def _just_outside(axis: Range, level: float) -> list[float]:
 
 
 def _any_better(track: Racetrack, points: list[Point], winner: Point) -> bool:
-    """These are tried half as often as the winner was, and then forgotten, as they lie outside the ranges."""
+    """These are tried at most half as often as the winner was, and then forgotten, as they lie outside the ranges."""
     tried = track.admit(points)
-    track.judge.extend(track.members(tried), track.count(winner) // 2 + 1, "Looking further")
+    members = track.members(tried)
+    affordable = track.runner.affordable(race_events(track.judge) / 4, track.judge.samples(members)) if tried else 0
+    track.judge.extend(members, min(track.count(winner) // 2 + 1, max(affordable, track.least)), "Looking further")
     better = not track.runner.interrupted and any(
         track.margins(point, 0.5).likeliest >= 0 and track.gap(point, winner, 0.99).high < 0 for point in tried
     )

@@ -25,13 +25,12 @@ from fleetrel.experiments.studies.about import About
 from fleetrel.experiments.studies.run import require_scenario
 from fleetrel.experiments.studies.search.bounds import on_bounds
 from fleetrel.experiments.studies.search.findings import Findings
-from fleetrel.experiments.studies.search.racing import Racetrack, Variants
+from fleetrel.experiments.studies.search.racing import Racetrack, Variants, race_events
 from fleetrel.experiments.studies.search.space import Point, Range, Space
 from fleetrel.files import PathLike
 from fleetrel.scenario import Scenario
 
 DEFAULT_TOLERANCE = 0.001
-_RACE_EVENTS = 1e7
 _MOST_RACES, _FINEST_STEP = 12, 1 / 100
 _CURVE_REPLICATIONS = 20_000
 _FRESH = 2**40  # the first replication of the confirmation, far from any that the search has seen
@@ -166,20 +165,20 @@ def optimize(
 
 def _search(track: Racetrack) -> Point:
     space, judge = track.space, track.judge
-    winner = track.race(list(track.candidates), _RACE_EVENTS, "Surveying", settle=True)
+    winner = track.race(list(track.candidates), "Surveying", settle=True)
     step = 1 / 24 if len(space.axes) == 1 else 1 / 6
     for _ in range(_MOST_RACES):
-        leader = track.race([winner, *space.neighbours(winner, step)], _RACE_EVENTS, "Closing in")
+        leader = track.race([winner, *space.neighbours(winner, step)], "Closing in")
         if leader == winner and not _can_refine(space, step):
             break
         winner, step = leader, step / 2 if leader == winner else step
     for _ in range(2):  # the curves through the winner may show a better one
-        leader, winner = winner, track.race([winner, *_profiles(space, winner)], _RACE_EVENTS, "Mapping")
+        leader, winner = winner, track.race([winner, *_profiles(space, winner)], "Mapping")
         if leader == winner:
             break
     track.admit(_profiles(space, winner))
     curves = [each for point, each in track.candidates.items() if sum(map(ne, point, winner)) <= 1]
-    count = max(track.runner.affordable(_RACE_EVENTS / 2, judge.samples(curves)), track.least)
+    count = max(track.runner.affordable(race_events(judge) / 2, judge.samples(curves)), track.least)
     judge.extend(curves, min(count, _CURVE_REPLICATIONS), "Mapping")
     return winner
 
@@ -201,7 +200,7 @@ def _confirm(judge: Judge, winner: Candidate, replications: int | None) -> tuple
     fresh = judge.afresh(_FRESH)
     pair = [fresh.candidate(winner.scenario, like=winner), fresh.written]
     fresh.begin_horizon(pair)
-    enough = min(judge.runner.affordable(_RACE_EVENTS / 2, fresh.samples(pair)), 100_000)
+    enough = min(judge.runner.affordable(race_events(judge) / 2, fresh.samples(pair)), 100_000)
     fresh.extend(pair, int(replications or max(enough, fresh.floor(pair))), "Confirming")
     fresh.finish_horizon(pair, replications)
     if judge.aim.metric.is_cost and not judge.aim.metric.long_run and not judge.recipe.processes:

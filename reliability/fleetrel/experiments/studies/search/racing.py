@@ -14,8 +14,14 @@ from fleetrel.scenario import Scenario, ScenarioError
 
 _DROP = 0.99  # the confidence with which a candidate must be worse, or break a constraint, to be dropped
 _SAFE = 0.95  # and with which it must meet the constraints, to lead
+_HORIZON_EVENTS, _LONG_RUN_EVENTS = 1e7, 4e6
 _ABOUT_AS_GOOD = 0.01
 _LEAST_REPLICATIONS, _LEAST_LONG_RUNS = 8, 3
+
+
+def race_events(judge: Judge) -> float:
+    """About how many to spend on one race. Long runs waste few on a start or a past, and so need fewer."""
+    return _LONG_RUN_EVENTS if judge.aim.metric.long_run else _HORIZON_EVENTS
 
 
 class Variants:
@@ -71,12 +77,12 @@ class Racetrack:
     def count(self, point: Point) -> int:
         return self.judge.count([self.candidates[point]])
 
-    def race(self, points: Iterable[Point], events: float, stage: str, settle: bool = False) -> Point:
-        """The best of some points, as far as about so many events can tell.
+    def race(self, points: Iterable[Point], stage: str, settle: bool = False) -> Point:
+        """The best of some points, as far as a race's events can tell.
 
         The first point leads until the race shows otherwise. With `settle`, the long run may be lengthened.
         """
-        alive, most = self.admit(points), self.judge.most
+        alive, most, events = self.admit(points), self.judge.most, race_events(self.judge)
         count = min(max(stopping.floor_for(self.judge.samples(self.members(alive))) // 25, self.least), most)
         leader = incumbent = alive[0] if self.count(alive[0]) else None
         if self.runner.affordable(events / 2, self.judge.samples(self.members(alive))) < self.least <= most:
