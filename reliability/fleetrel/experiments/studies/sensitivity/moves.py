@@ -81,7 +81,9 @@ def subject_of(scenario: Scenario, path: str) -> tuple[str, str]:
 
 
 def _halvings(scenario: Scenario, subject: tuple[str, str]) -> int:
-    times = math.log2(2 * longest_cycle(scenario) / cycle_of(scenario, *subject))
+    """Vehicles of mixed ages have no waves to outlast, and so need half as many cycles."""
+    mixed = all(v.roster or (v.starting_age and not v.starting_age.sensor.fixed) for v in scenario.fleet.values())
+    times = mixed + math.log2(longest_cycle(scenario) / cycle_of(scenario, *subject))
     return min(max(int(times), 0), _MOST_HALVINGS)
 
 
@@ -99,7 +101,7 @@ class Lab:
         }
 
     def judge_for(self, move: Move) -> Judge:
-        """In a large study, its run is half as many of the input's own cycles as a comparison's is of the longest."""
+        """In a large study, its run is measured in the input's own cycles, and not in the longest."""
         return self._judges[move.path]
 
     def samples(self, move: Move, pair: Pair) -> list[Sample]:
