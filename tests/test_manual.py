@@ -75,7 +75,7 @@ def test_the_reference_names_every_key_law_metric_and_chart():
     keys = {key for section in (schema, *schema["$defs"].values()) for key in section.get("properties", {})}
     for page, names in (("scenario", keys | {*BUILT_IN}), ("metrics", METRICS), ("reports", fleetrel.charts.__all__)):
         text = read(ROOT / "docs" / f"{page}.md")
-        assert [name for name in names if not re.search(rf"[`{{ ]{name}[`:]", text)] == []
+        assert [name for name in names if not re.search(rf"[`{{ ]{name}[`:(]", text)] == []
 
 
 @pytest.mark.parametrize("file", NOTEBOOKS, ids=lambda file: file.stem)

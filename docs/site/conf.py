@@ -11,6 +11,7 @@ release = fleetrel.__version__
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 root_doc = "docs/index"
 include_patterns = ["docs/**", "notebooks/*.ipynb", "scenarios/**README.md", "CHANGELOG.md", "CONTRIBUTING.md"]
+exclude_patterns = [".*"]
 myst_heading_anchors = 3
 nb_execution_mode = "off"  # the notebooks are stored with their outputs
 highlight_language = "none"
