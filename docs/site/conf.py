@@ -4,6 +4,7 @@ import re
 import sys
 
 import fleetrel
+from fleetrel.reportable import Reportable
 
 project = "fleetrel"
 release = fleetrel.__version__
@@ -18,7 +19,6 @@ highlight_language = "none"
 
 sys.modules["fleetrel.charts"] = fleetrel.charts  # autodoc imports by name, and this name is an attribute
 default_role = "literal"  # docstrings put code in single backticks
-autodoc_default_options = {"members": True}
 autodoc_typehints = "description"
 autodoc_typehints_description_target = "documented_params"
 napoleon_use_ivar = True
@@ -43,5 +43,19 @@ def add_navigation(app, name, source):
         source[0] += f"\n```{{toctree}}\n:hidden:\n:caption: {section.splitlines()[0]}\n\n{entries}```\n"
 
 
+def hide_constructors(app, what, name, thing, options, signature, returns):
+    """Studies make results, and users don't."""
+    if what == "class" and issubclass(thing, Reportable | fleetrel.About):
+        return "", None
+    return None
+
+
+def hide_field_numbers(app, what, name, thing, options, lines):
+    """Python's own docstring for a named tuple's field says nothing."""
+    lines[:] = [line for line in lines if not line.startswith("Alias for field number")]
+
+
 def setup(app):
+    app.connect("autodoc-process-signature", hide_constructors)
+    app.connect("autodoc-process-docstring", hide_field_numbers)
     app.connect("source-read", add_navigation)
