@@ -26,18 +26,16 @@ class MinTree:
 
 @rule
 def set_value(tree: MinTree, slot: int, value: float) -> None:
-    node = tree.leaves + slot
-    if tree.values[node] == value:
+    node, values, winners = tree.leaves + slot, tree.values, tree.winners
+    if values[node] == value:
         return
     while node > 1:
-        tree.values[node] = value
-        tree.winners[node] = slot
-        rival = tree.values[node ^ 1]
-        slot = choose((rival < value) | ((rival == value) & (node & 1 == 1)), tree.winners[node ^ 1], slot)
-        value = min(value, rival)
+        values[node], winners[node] = value, slot
+        rival = values[node ^ 1]
+        slot = choose((rival < value) | ((rival == value) & (node & 1 == 1)), winners[node ^ 1], slot)
+        value = rival if rival < value else value
         node >>= 1
-    tree.values[1] = value
-    tree.first = value
+    values[1] = tree.first = value
     tree.slot = slot
 
 

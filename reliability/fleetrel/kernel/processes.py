@@ -74,7 +74,8 @@ class TimedActor(Actor):
             event._ok, event._value = True, ALARM
             event.callbacks.append(self._ring)
             priority = simulation.priorities[type(self)] + self.rank + (0 if urgent else _NOT_URGENT)
-            env.schedule(event, priority, max(time - (env.now - simulation.origin), 0.0))
+            delay = time - (env.now - simulation.origin)
+            env.schedule(event, priority, delay if delay > 0 else 0.0)
         return event
 
     def _ring(self, _: Event) -> None:

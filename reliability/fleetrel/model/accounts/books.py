@@ -2,10 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from operator import attrgetter
 from typing import Final, get_args
 
-from fleetrel.kernel.memo import once
 from fleetrel.kernel.rules import Counters
 from fleetrel.model.accounts.counters import (
     Amount,
@@ -59,15 +57,13 @@ class Books:
         return [record for name in RECORDS for record in getattr(self, name)]
 
     def figures(self) -> list[float]:
-        return [getattr(record, name) for record in self.records() for name in _names(type(record))]
+        return [
+            getattr(each, name) for block, names in _COLUMNS.items() for each in getattr(self, block) for name in names
+        ]
 
 
 RECORDS: dict[str, type[Counters]] = {each.name: get_args(each.type)[0] for each in fields(Books)}
-
-
-@once
-def _names(record: type[Counters]) -> tuple[str, ...]:
-    return tuple(map(attrgetter("name"), fields(record)))
+_COLUMNS = {name: tuple(each.name for each in fields(record)) for name, record in RECORDS.items()}
 
 
 @dataclass(frozen=True)
@@ -98,8 +94,8 @@ class Layout(dict[str, Block]):
     def of(cls, counts: Mapping[str, int]) -> "Layout":
         """With so many records of each kind."""
         layout = cls()
-        for name, record in RECORDS.items():
-            layout[name] = Block(layout.size, counts[name], _names(record))
+        for name, columns in _COLUMNS.items():
+            layout[name] = Block(layout.size, counts[name], columns)
         return layout
 
     @property

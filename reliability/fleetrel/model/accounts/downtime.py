@@ -65,7 +65,7 @@ def accrue_work(fleet: Fleet, vehicle: Vehicle) -> None:
         return
     down, worked = _accrue(fleet, vehicle), hours_between(workshop.plan.open, since, fleet.now)
     if not workshop.plan.paced:
-        working = _while_open(fleet, vehicle, since, down)
+        working = _while_open(fleet, vehicle, since, down) if workshop.plan.open.has_gaps else down
     elif vehicle.hands > 0:
         working = down
     else:

@@ -97,7 +97,7 @@ def _overflow(fleet: Fleet) -> int:
             if first >= 0 and overflows_at(plan, fleet.vehicles[first].waiting_since) <= fleet.now + SLACK:
                 vehicle = fleet.vehicles[first]
                 _leave_queue(fleet, workshop, vehicle)
-                visits.count_wait(fleet, vehicle)
+                visits.count_wait(fleet, vehicle, workshop)
                 vehicle.site = plan.overflow_to
                 events.note_visit(fleet, events.OVERFLOW, vehicle, vehicle.site, 0.0)
                 return first

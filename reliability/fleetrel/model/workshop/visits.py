@@ -11,7 +11,7 @@ from fleetrel.model.basics.clock import instant
 from fleetrel.model.plan.depot import WorkshopPlan
 from fleetrel.model.plan.values import NEVER
 from fleetrel.model.plan.work import REPAIR
-from fleetrel.model.state.fleet import Fleet
+from fleetrel.model.state.fleet import Fleet, Workshop
 from fleetrel.model.state.vehicles import ABSENT, HELD, QUEUED, UP, Vehicle
 from fleetrel.model.vehicles import duties
 from fleetrel.model.vehicles.duties import call_foreman
@@ -90,19 +90,18 @@ def take_bay(fleet: Fleet, vehicle: Vehicle) -> None:
     if vehicle.type.has_diary and vehicle.long_visit and vehicle.site == vehicle.type.home:
         workshop.long_visits += 1
     if vehicle.stopped:
-        count_wait(fleet, vehicle)
+        count_wait(fleet, vehicle, workshop)
         vehicle.payer.counters.bays_given += 1
     if vehicle.group.duties.spaced:
         _expect_back(fleet, vehicle, workshop.plan)
 
 
 @rule
-def count_wait(fleet: Fleet, vehicle: Vehicle) -> None:
-    counters = site_of(fleet, vehicle).counters
-    if site_of(fleet, vehicle).plan.has_queue:
+def count_wait(fleet: Fleet, vehicle: Vehicle, workshop: Workshop) -> None:
+    workshop.counters.bays_given += 1
+    if workshop.plan.has_queue:
         vehicle.payer.counters.bay_wait += fleet.now - vehicle.waiting_since
-        counters.bay_wait += fleet.now - vehicle.waiting_since
-    counters.bays_given += 1
+        workshop.counters.bay_wait += fleet.now - vehicle.waiting_since
 
 
 @rule
