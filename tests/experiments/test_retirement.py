@@ -29,9 +29,9 @@ def yearly_cost(life, force=0.0, age=0.0):
     return force * (until_replaced(age) + successors * math.exp(-force * max(life - age, 0)))
 
 
-@pytest.mark.parametrize(
-    ("horizon", "age", "rate"), [("2 years", 0, 0), ("2 years", 6, 0.08), ("20 years", 6, 0), ("20 years", 0, 0.08)]
-)
+@pytest.mark.parametrize("horizon", ["2 years", "20 years"])
+@pytest.mark.parametrize("age", [0, 6])
+@pytest.mark.parametrize("rate", [0, 0.08])
 def test_a_search_finds_the_economic_life(horizon, age, rate):
     truck = TRUCK | {"starting_age": f"{age} years" if age else None}
     scenario = one_part(WORN, horizon, truck, costs={"discount_rate": rate})

@@ -124,7 +124,7 @@ METRICS = {metric.name: metric for metric in (
 )} | _COUNTED
 # fmt: on
 LONG_RUN_COST = METRICS["long_run_cost"]
-SECTIONS = ("elements", "services")
+SECTIONS = ("elements", "services", "fleet")
 _OF_SUBJECTS = {
     "failed_hours": Metric("failed_hours", "Time failed", "h", "calendar hours dead, or with a deferred failure open"),
     **{name: Metric(name, each.label, each.unit, each.meaning) for name, each in declared_in(SubjectAccount).items()},

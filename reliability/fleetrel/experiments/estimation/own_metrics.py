@@ -25,7 +25,11 @@ Formulas = Mapping[str, Callable[[Any], float]]
 Lookup = Callable[[Metric], float]
 RECORDED = "recorded "
 """Comes before the name of a total that a user's process records."""
-_OWN_FIGURES = {"elements": ("failed_hours",), "services": ("on_time",)}
+_FIGURES = {
+    "elements": (*SUBJECT_FIGURES, "failed_hours"),
+    "services": (*SUBJECT_FIGURES, "on_time"),
+    "fleet": ("on_time",),
+}
 _NUDGE = 1e-6
 
 
@@ -56,7 +60,7 @@ class Catalogue:
         if is_figure(str(name)):
             section, subject, figure = split_figure(name)
             _require(subject, [key for each in self.scenarios for key in getattr(each, section)], f"in {section}")
-            _require(figure, (*SUBJECT_FIGURES, *_OWN_FIGURES[section]), f"among the figures of {subject}")
+            _require(figure, _FIGURES[section], f"among the figures of {subject}")
             return self.reported.setdefault(name, metric_named(name))
         if self.processes and name not in METRICS:  # only a run can tell what they record
             return self.reported.setdefault(name, _recorded(name))

@@ -142,13 +142,13 @@ def costs_by_name(model: Model, rows: Floats) -> dict[tuple[str, str], Floats]:
 
 
 def subject_totals(model: Model, rows: Floats, metric: str) -> dict[tuple[str, str], Floats]:
-    """In each replication, by section and name: one of `SUBJECT_FIGURES` or `failed_hours`; or, for services alone,
+    """In each replication, by section and name: one of `SUBJECT_FIGURES` or `failed_hours`; or, for services and types,
     `services_judged` or `services_on_time`."""
     if metric in _SERVICE_FIGURES:
         services = [subject for subject in model.subjects.values() if subject[0] == "services"]
-        return dict(
-            zip(services, rows[:, model.layout["services"].column(_SERVICE_FIGURES[metric])].T.copy(), strict=True)
-        )
+        types = [("fleet", kind.name) for kind in model.plan.types]
+        places = model.layout["services"].column(_SERVICE_FIGURES[metric]), model.layout["types"].column(metric)
+        return dict(zip([*services, *types], np.hstack([rows[:, each] for each in places]).T, strict=False))
     columns = rows[:, model.layout["subjects"].column(metric)].T[1:].copy()
     return dict(zip(model.subjects.values(), columns, strict=True))
 

@@ -30,7 +30,7 @@ def _margins(least: float, likeliest: float, most: float) -> Margins:
 @dataclass(frozen=True)
 class Punctuality:
     metrics: tuple[Metric, ...]
-    """The `on_time` of each service that is watched."""
+    """The `on_time` of each service, and of each of several types, that is watched."""
 
     def margins(self, views: Views, confidence: float) -> Margins:
         """By how much the service that is least on time keeps up."""

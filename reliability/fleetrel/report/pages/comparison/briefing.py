@@ -72,9 +72,12 @@ def _put_off(comparison: Comparison, strategy: str) -> Iterator[str]:
 
 
 def _prices(comparison: Comparison, rival: str) -> Iterator[str]:
-    """A category's cost is in proportion to its prices, which gives those at which the horizon's gap closes."""
-    gaps = gaps_of(comparison, rival)
-    if not (metric_named(comparison.metric).is_cost and "cost" in gaps.index and advice.is_clear(gaps.loc["cost"])):
+    """A category's cost is in proportion to its prices, which gives those at which the horizon's gap closes.
+
+    They would mislead where the choice is by long-run cost, whose gap may close far sooner.
+    """
+    gaps, metric = gaps_of(comparison, rival), metric_named(comparison.metric)
+    if metric.long_run or not (metric.is_cost and "cost" in gaps.index and advice.is_clear(gaps.loc["cost"])):
         return
     total, cases = gaps["mean"]["cost"], []
     if (
@@ -97,7 +100,8 @@ def _balance(comparison: Comparison, rival: str) -> Iterator[str]:
     """Where no break-even price can be given, the two prices that the answer turns on."""
     names = [cost_in_words(row["name"]) for sign in (-1, 1) for row in _moved_costs(comparison, rival, sign)[:1]]
     if len(names) == 2 and metric_named(comparison.metric).is_cost:
-        yield f"“{rival}” trades the cost of {names[0]} against that of {names[1]}, so check those two prices."
+        trade = f"“{rival}” trades the cost of {names[0]} against that of {names[1]}, so check those two prices."
+        yield f"{trade} A sweep of either gives the price at which the answer changes."
 
 
 def _runner_up(comparison: Comparison) -> Iterator[str]:
