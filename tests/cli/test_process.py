@@ -75,7 +75,7 @@ from fleetrel.cli import main, studies
 
 @contextlib.contextmanager
 def announce():
-    yield lambda stage, done, total: done > 1 and print("going", file=sys.stderr, flush=True)
+    yield lambda stage, done, total: done > 1 and total > 1000 and print("going", file=sys.stderr, flush=True)
 
 studies.progress_bar = announce
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell starts background jobs with it ignored
@@ -86,7 +86,7 @@ sys.exit(main())
 @pytest.mark.skipif(os.name != "posix", reason="it signals a process group, as a terminal does")
 @pytest.mark.parametrize(("command", "engine"), [("run", "compiled"), ("run", "simpy"), ("compare", "compiled")])
 def test_ctrl_c_keeps_a_partial_result_and_leaves_no_workers(command, engine, tmp_path):
-    count = {"compiled": "100000", "simpy": "5000"}[engine]
+    count = "100000" if (command, engine) == ("run", "compiled") else "5000"
     arguments = [
         command,
         SCENARIOS / "haul-trucks.yaml",

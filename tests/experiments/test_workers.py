@@ -21,8 +21,8 @@ def test_the_cap_follows_the_work_that_replications_really_take(monkeypatch):
     scenario = one_part(part | {"on_failure": [{"do": "repair", "max_age": "15 years"}, "new"]}, "6 years")
     build = samples.build_model
 
-    def underestimated(scenario):
-        object.__setattr__(model := build(scenario), "events", 10)
+    def underestimated(*given):
+        object.__setattr__(model := build(*given), "events", 10)
         return model
 
     monkeypatch.setattr(samples, "build_model", underestimated)

@@ -10,7 +10,7 @@ from reliability import Distributions
 from scipy import stats
 
 import fleetrel
-from fleetrel.model import draws
+from fleetrel.model.basics import draws
 from fleetrel.model.setup.values import to_law
 from fleetrel.scenario.values.measures import parse_span
 

@@ -16,7 +16,7 @@ _HEAD_BYTES = 65_536
 _SAVED_RESULT = re.compile(rb'\{"format": \d+, "kind": "\w+", "version": "[^"]+", (?:"tables": (\{[^}]*\}))?')
 _VERSION = rb"fleetrel \d[\w.+]*\.<"
 _SEAL = b"<!-- written by fleetrel: "
-_TRACE_HEADER = "time,event,vehicle,element,position,detail,.*"
+_TRACE_HEADER = "time,(date,)?(weekday,clock,)?event,vehicle,element,position,detail,.*"
 
 # The first release listed no checksums in result.json, so its tables are known by their names and headers.
 _ESTIMATE = "mean,se,low,high"
