@@ -46,4 +46,4 @@ if __name__ == "__main__":
     options = arguments.parse_args()
     heads = ["Workload", "Compiled", "÷ RePyability", "÷ Cimba", "SimPy engine"]
     heads += ["÷ plain SimPy, with element processes", "÷ plain SimPy, one process"]
-    table(heads, (row(options, name) for name in (*SIMPLE, "depot", "agency")))
+    table(heads, (row(options, name) for name in (*SIMPLE, "depot")))
