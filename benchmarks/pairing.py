@@ -5,7 +5,7 @@ from measure import table, workload
 import fleetrel
 
 if __name__ == "__main__":
-    comparison = fleetrel.compare(workload("depot"), 1000, metric="cost")
+    comparison = fleetrel.compare(workload("depot"), 300, metric="cost")
     alone = comparison.summaries.set_index(["strategy", "metric"])["se"] ** 2
     paired = comparison.differences.set_index(["strategy", "metric"])["se"] ** 2
     rows = [

@@ -27,6 +27,4 @@ def row(element):
 
 
 if __name__ == "__main__":
-    table(
-        ["Element", "Its share of the failures", "Time with a policy"], map(row, ("alternator", "starter", "electrics"))
-    )
+    table(["Element", "Its share of the failures", "Time with a policy"], map(row, ("alternator", "electrics")))
