@@ -115,17 +115,31 @@ class Scenario(Description):
         return self.history if kept and _ages(self, name) == _ages(self.history, name) else self
 
     def vary(self, changes: Mapping[str, object]) -> "Scenario":
-        """A strategy: the same vehicles, with the same past, under changed settings from now on."""
+        """A strategy: the same vehicles, with the same past, under changed settings from now on.
+
+        Args:
+            changes: Values by dotted path, such as `{"workshop.bays": 3}`. None removes a key.
+        """
         document = paths.changed({**self.document, "strategies": None}, changes)
         aged = {name for name in self.fleet for age in _AGES if f"fleet.{name}.{age}" in changes}
         return self._derive(document, changes, self, self._origin.own_pasts | aged)
 
     def edit(self, changes: Mapping[str, object], history: "Scenario | None" = None) -> "Scenario":
-        """The scenario as if it had been written with these changes. It keeps any history that it has."""
+        """The scenario as if it had been written with these changes. It keeps any history that it has.
+
+        Args:
+            changes: As for `vary`.
+            history: Another scenario, by whose rules used vehicles have lived.
+        """
         document = paths.changed(self.document, changes)
         return self._derive(document, changes, history or self._origin.parent, self._origin.own_pasts)
 
     def strategy(self, name: str) -> "Scenario":
+        """One of its own strategies, as `vary` would give it.
+
+        Args:
+            name: A key of `strategies`, or "baseline".
+        """
         if name == BASELINE:
             return self
         if name not in self.strategies:

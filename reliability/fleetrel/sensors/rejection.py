@@ -40,7 +40,7 @@ class Rejection(Sensor):
 
     @property
     def efficiency(self) -> float:
-        """The share of points that are kept: 1 / (bound · (high - low)) for a density with unit area."""
+        """The share of points that are kept, which is 1 / (bound · (high - low)) for a density with unit area."""
         area = np.trapezoid(self._outline.heights, self._outline.values)
         return float(area) / (self.bound * (self.high - self.low))
 

@@ -23,11 +23,11 @@ class About:
     engine: str
     replications: int
     stopped: str
-    """Why: fixed count, precision reached, cap reached, interrupted or workers lost."""
+    """One of fixed count, precision reached, cap reached, interrupted or workers lost."""
     confidence: float
     currency: str
     distance_unit: str
-    """In which the scenario gives its distances: km or mi."""
+    """km or mi, as the scenario gives its distances."""
     processes: tuple[str, ...]
     """The names of the user's own, which ran beside the fleet."""
     horizon: str

@@ -64,7 +64,7 @@ class Comparison(findings.Advice):
     """The differences in cost over the horizon, by category and by element."""
     summaries: pd.DataFrame
     uncertainty: pd.DataFrame
-    """Where laws were fitted: the share of the fits that the records allow in which each strategy wins."""
+    """Where laws were fitted, the share of the fits that the records allow in which each strategy wins."""
 
 
 def compare(

@@ -50,7 +50,7 @@ class Result(Study):
     change_outs: pd.DataFrame
     convergence: pd.DataFrame
     uncertainty: pd.DataFrame
-    """Where laws were fitted: how far each metric could be off because the records are few."""
+    """Where laws were fitted, how far each metric could be off because the records are few."""
 
     @cached_property
     def histories(self) -> pd.DataFrame:

@@ -35,7 +35,7 @@ _STAGE = "Finding break-even values"
 @dataclass(frozen=True, eq=False, repr=False)
 class Sweep(findings.Advice):
     units: dict[str, str | None]
-    """For each setting: the unit of its column, or None where the column holds text."""
+    """For each setting, the unit of its column, or None where the column holds text."""
     held: tuple[tuple[str, str], ...]
     """Each strategy and setting for which the strategy keeps its own value, whatever the grid's."""
     frame: pd.DataFrame

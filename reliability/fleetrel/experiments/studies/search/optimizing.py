@@ -50,7 +50,7 @@ class Optimum(findings.Advice):
     payback_years: float
     """How long the winner takes to make up any extra cost, against the scenario as written."""
     best_net: dict[str, Any] | None
-    """For a cost over the horizon: other settings that clearly do better once the value left in parts is counted."""
+    """For a cost over the horizon, other settings that clearly do better once the value left in parts is counted."""
     on_bounds: tuple[str, ...]
     """Settings whose best value lies on a bound, so that a wider range might do better."""
     near: float
@@ -66,7 +66,7 @@ class Optimum(findings.Advice):
     curves: pd.DataFrame
     candidates: pd.DataFrame
     frontier_metric: str
-    """What the frontier weighs against cost: the first metric that is constrained, or else availability."""
+    """What the frontier weighs against cost. It is the first constrained metric, or else availability."""
 
     @property
     def frontier(self) -> pd.DataFrame:
