@@ -55,12 +55,10 @@ def types(run: Estimates, summary: pd.DataFrame) -> pd.DataFrame:
     if run.details.by_type is None:
         whole = summary.loc[[metric.name for metric in metrics]].reset_index()
         return pd.concat([pd.DataFrame({"type": names * len(whole)}), whole], axis=1)
-    mean, se = (each.reshape(len(names), -1).T for each in run.details.by_type.ratios())
+    moments = run.details.by_type
+    mean, se, bottoms = (each.reshape(len(names), -1).T for each in (*moments.ratios(), moments.mean[1::2]))
     by_distance = np.array([1.0 if kind.speed else np.nan for kind in run.model.plan.types])
-    effects, bottoms = (
-        effect_on_totals(run.scenario, run.largest),
-        run.details.by_type.mean[1::2].reshape(len(names), -1).T,
-    )
+    effects = effect_on_totals(run.scenario, run.largest)
     found = {
         metric.name: scaled(
             run.columns(mean[n], se[n], metric.most, effects.get(metric.numerator, 0.0) * inverse(bottoms[n])),

@@ -38,14 +38,7 @@ class Guards:
     @classmethod
     def of(cls, aim: Aim, scenarios: Sequence[Scenario]) -> "Guards":
         constrained = {each.metric.name for each in aim.constraints}
-        services = dict.fromkeys(f"services.{name}.on_time" for each in scenarios for name in each.services)
-        mixed = (
-            each for each in scenarios if each.services and len(each.fleet) > 1
-        )  # a large type can hide a small one
-        types = dict.fromkeys(f"fleet.{name}.on_time" for each in mixed for name in each.fleet)
-        accepted = any(name.endswith("on_time") for name in constrained)
-        watched = [*services, *(() if accepted else types)]
-        on_time = [metric_named(name) for name in watched if constrained.isdisjoint((name, "on_time"))]
+        on_time = [metric_named(name) for name in _watched_for_lateness(scenarios, constrained)]
         failed = {name: metric_named(f"elements.{name}.failed_hours") for s in scenarios for name in may_stay_failed(s)}
         guards = [*(GUARDS if aim.metric.is_cost and not aim.maximize else ())]
         guards += [Guard(partial(more_open_failures, name, each), (each.name,)) for name, each in failed.items()]
@@ -57,3 +50,12 @@ class Guards:
 
     def __bool__(self) -> bool:
         return bool(self.against_written or self.punctuality.metrics)
+
+
+def _watched_for_lateness(scenarios: Sequence[Scenario], constrained: set[str]) -> list[str]:
+    """Each service's `on_time`, and each type's, since a large type can hide a small one. A constraint overrules it."""
+    names = [f"services.{name}.on_time" for each in scenarios for name in each.services]
+    if not any(name.endswith("on_time") for name in constrained):
+        mixed = (each for each in scenarios if each.services and len(each.fleet) > 1)
+        names += [f"fleet.{name}.on_time" for each in mixed for name in each.fleet]
+    return [name for name in dict.fromkeys(names) if constrained.isdisjoint((name, "on_time"))]
