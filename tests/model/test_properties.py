@@ -110,13 +110,13 @@ def check_workshop(fleet, workshop, now):
     is_open = any(start <= now % 168 < end for start, end in zip(plan.open.starts, plan.open.ends, strict=True))
     if is_open and workshop.free_bays > 0 and (not plan.paced or workshop.spare > workshop.inbound):
         assert not any(v.stage == QUEUED for v in here)
-        for booking in (b for b in fleet.bookings if b.made and b.site == plan.index and not b.long):
-            vehicle = fleet.vehicles[booking.vehicle]
+        made = [(v, b) for v in fleet.vehicles for b in v.bookings if b.made and b.site == plan.index and not b.long]
+        for vehicle, booking in made:
             assert vehicle.stage != UP or now - booking.since <= 2 * vehicle.group.duties.postpone_at_most
 
 
 def check_shelf(fleet, shelf):
-    claims = [part for part in fleet.parts if part.job.shelf == shelf.supply.index and part.claim]
+    claims = [part for v in fleet.vehicles for part in v.parts if part.job.shelf == shelf.supply.index and part.claim]
     assert shelf.claims == sum(part.claim == AWAITED for part in claims)
     assert min(shelf.on_hand, shelf.on_order) >= 0 == shelf.on_hand * shelf.claims
     position = shelf.on_hand + shelf.on_order - shelf.claims

@@ -16,8 +16,19 @@ from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, inf
 from numba.extending import models, register_model
 
 from fleetrel.compiler.errors import CompileError
-from fleetrel.compiler.shapes import LENGTH, Items, Object, Shape, features_of, fields_of
+from fleetrel.compiler.shapes import (
+    LENGTH,
+    Items,
+    Object,
+    Shape,
+    field_tag,
+    fields_marked,
+    fields_of,
+    offset_of,
+    records_in,
+)
 from fleetrel.compiler.switches import CHECK_BOUNDS, always, feature_switch
+from fleetrel.kernel.rules import Feature
 
 WORD = ir.IntType(64)
 ADDRESS = WORD.as_pointer()
@@ -108,9 +119,8 @@ class Word:
 
 
 def _field(builder: Any, owner: ObjectType, address: Any, name: str) -> Word:
-    fields = fields_of(owner.cls)
-    kind, frozen = numba_type(fields[name]), Object(owner.cls).frozen
-    return Word(builder, address, list(fields).index(name), kind, f"{owner}.{name}", frozen)
+    kind, frozen = numba_type(fields_of(owner.cls)[name]), Object(owner.cls).frozen
+    return Word(builder, address, offset_of(owner.cls, name), kind, field_tag(owner.cls, name), frozen)
 
 
 def item(builder: Any, items: ItemsType, address: Any, index: Any) -> Word:
@@ -132,17 +142,21 @@ class _Fields(AttributeTemplate):
 
 @lower_getattr_generic(ObjectType)
 def _get_field(context: Any, builder: Any, owner: ObjectType, address: Any, name: str) -> Any:
-    value = _field(builder, owner, address, name).load(context)
-    if name not in features_of(owner.cls):
+    word = _field(builder, owner, address, name)
+    if name in records_in(owner.cls):
+        return word.address
+    value = word.load(context)
+    if name not in fields_marked(owner.cls, Feature):
         return value
-    switch = feature_switch(owner.cls, name)
+    switch = feature_switch(field_tag(owner.cls, name))
     return builder.or_(_switch(builder, always(switch)), builder.and_(_switch(builder, switch), value))
 
 
 @lower_setattr_generic(ObjectType)
 def _set_field(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
-    if Object(signature.args[0].cls).frozen or name in features_of(signature.args[0].cls):
-        raise CompileError(f"{signature.args[0]}.{name} is frozen or a Feature, so it can't be set")
+    cls = signature.args[0].cls
+    if Object(cls).frozen or name in (*fields_marked(cls, Feature), *records_in(cls)):
+        raise CompileError(f"{field_tag(cls, name)} is frozen, a Feature or Own, so it can't be set")
     _field(builder, signature.args[0], arguments[0], name).store(context, arguments[1], signature.args[1])
 
 

@@ -1,21 +1,22 @@
 """The compiled engine's calendar: a tree of alarms for each class of timed actor."""
 
 from dataclasses import make_dataclass
+from itertools import accumulate
 from operator import attrgetter
 from typing import Any
 
 from fleetrel.kernel.memo import once
 from fleetrel.kernel.min_tree import MinTree
 from fleetrel.kernel.processes import Simulation
-from fleetrel.kernel.rules import Feature
+from fleetrel.kernel.rules import Feature, Own
 
 
 @once
 def calendar_class(model: type[Simulation]) -> type:
     """A record of the simulation, the actor that opens it, and each class's `actors_N`, `alarms_N` and `has_N`."""
-    fields: list[tuple[str, Any]] = [("simulation", model), ("opener", model.ORDER[0])]
+    fields: list[tuple[str, Any]] = [("simulation", Own[model]), ("opener", model.ORDER[0])]  # type: ignore[valid-type]
     for place, cls in enumerate(model.ORDER):
-        fields += [(f"actors_{place}", tuple[cls, ...]), (f"alarms_{place}", MinTree)]  # type: ignore[valid-type]
+        fields += [(f"actors_{place}", tuple[cls, ...]), (f"alarms_{place}", Own[MinTree])]  # type: ignore[valid-type]
         fields += [(f"has_{place}", Feature)]
     return make_dataclass("Calendar", fields, slots=True, eq=False)
 
@@ -24,8 +25,9 @@ def new_calendar(simulation: Simulation) -> object:
     everyone, fields = simulation.timed_actors(), []
     for cls in simulation.ORDER:
         actors = tuple(sorted((actor for actor in everyone if type(actor) is cls), key=attrgetter("rank")))
-        alarms = MinTree.with_slots(len(actors))
-        for slot, actor in enumerate(actors):
+        *slots, count = accumulate((actor.copies for actor in actors), initial=0)
+        alarms = MinTree.with_slots(count)
+        for slot, actor in zip(slots, actors, strict=True):
             actor.alarms, actor.alarm_slot = alarms, slot
         fields += [actors, alarms, bool(actors)]
     return calendar_class(type(simulation))(simulation, everyone[0], *fields)

@@ -30,7 +30,7 @@ from fleetrel.compiler.errors import CompileError
 from fleetrel.compiler.loop import ENTRY_SIGNATURE, entry_point
 from fleetrel.compiler.machine import ENTRY
 from fleetrel.compiler.primitives import STAND_INS
-from fleetrel.compiler.resumable import tell, translate
+from fleetrel.compiler.resumable import ring, tell, translate
 from fleetrel.compiler.shapes import shape_of
 from fleetrel.kernel.processes import PROCESSES, Simulation
 from fleetrel.kernel.rules import RULES
@@ -114,11 +114,15 @@ def _make_callable(function: Function) -> None:
     @lower_builtin(function, types.VarArg(types.Any))
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         callee = _Library.current.declare(_body_of(function, signature.args), signature)
-        return context.call_internal(builder, callee, signature, arguments)
+        block = builder.block
+        result = context.call_internal(builder, callee, signature, arguments)
+        if function is ring:
+            next(each for each in reversed(block.instructions) if each.opname == "call").attributes.add("alwaysinline")
+        return result
 
 
 def _body_of(function: Function, arguments: Any) -> Function:
-    return translate(PROCESSES[arguments[1].cls])[1] if function is tell else STAND_INS.get(function, function)
+    return translate(PROCESSES[arguments[1].cls])[1] if function in (tell, ring) else STAND_INS.get(function, function)
 
 
 def _signature(function: Function, arguments: Any, keywords: Any) -> Any:
@@ -145,7 +149,7 @@ def _rules_named_by(function: Function) -> Iterator[Function]:
     for first, second in pairwise(dis.get_instructions(function)):
         found = function.__globals__.get(first.argval) if first.opname == "LOAD_GLOBAL" else None
         named.append(getattr(found, str(second.argval), None) if isinstance(found, ModuleType) else found)
-    return (each for each in named if callable(each) and (each in RULES or each in STAND_INS or each is tell))
+    return (each for each in named if callable(each) and (each in RULES or each in STAND_INS or each in (tell, ring)))
 
 
 def _require_translatable(function: Function) -> None:

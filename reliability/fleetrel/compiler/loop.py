@@ -7,7 +7,7 @@ from numba import types
 
 from fleetrel.compiler.calendar import calendar_class
 from fleetrel.compiler.primitives import copy_words, object_at, prefetch
-from fleetrel.compiler.resumable import tell, translate
+from fleetrel.compiler.resumable import ring, translate
 from fleetrel.kernel.processes import ALARM, PROCESSES, Simulation
 from fleetrel.kernel.rules import rule
 
@@ -31,7 +31,7 @@ _RING = """
             if alarms.leaves > {cached}:  # too many for the cache, so fetch the one that is likely to be next
                 prefetch(calendar.actors_{n}[alarms.winners[2] ^ alarms.winners[3] ^ alarms.slot], 160)
             simulation.now = actor_{n}.wakes_at
-            tell(simulation, actor_{n}, ALARM)"""
+            ring(simulation, actor_{n}, ALARM)"""
 
 _WORDS = types.CPointer(types.int64)
 ENTRY_SIGNATURE = types.none(_WORDS, _WORDS, _WORDS, _WORDS)
@@ -70,7 +70,7 @@ def _advance(model: type[Simulation]) -> Callable[..., int]:
     places = range(len(model.ORDER))
     rings = "".join(_RING.format(n=n, cached=_CACHED_ACTORS) for n in places)
     firsts = ", ".join(f"calendar.alarms_{n}.first if calendar.has_{n} else 1e999" for n in places)
-    names: dict[str, Any] = {"tell": tell, "prefetch": prefetch, "ALARM": ALARM, "__name__": __name__}
+    names: dict[str, Any] = {"ring": ring, "prefetch": prefetch, "ALARM": ALARM, "__name__": __name__}
     exec(_ADVANCE.format(firsts=firsts, rings=rings, never="1e999"), names)
     advance: Callable[..., int] = rule(inline=False)(names["advance"])
     advance.__annotations__ = {"calendar": calendar_class(model), "budget": int, "return": int}

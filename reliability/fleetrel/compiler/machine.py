@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from fleetrel.compiler.errors import CallbackError
 from fleetrel.compiler.image import Image
-from fleetrel.compiler.shapes import LENGTH, Items, fields_of
+from fleetrel.compiler.shapes import LENGTH, Items, fields_of, offset_of, records_in
 
 ENTRY = "fleetrel_run"
 ANSWER_OFFSET = 2  # added to a callback's answer, so that 0 can mean that it failed
@@ -64,9 +64,10 @@ class Machine:
         index, cls = self._width, self._root
         for name in names:
             shape = fields_of(cls)[name]
-            index += list(fields_of(cls)).index(name)
-            if not isinstance(shape, str):
-                index, cls = (int(self._memory[index]) - self._address) // 8, getattr(shape, "cls", cls)
+            index += offset_of(cls, name)
+            if not (isinstance(shape, str) or name in records_in(cls)):
+                index = (int(self._memory[index]) - self._address) // 8
+            cls = getattr(shape, "cls", cls)
         if isinstance(shape, Items):
             return self._memory[index : index + self._memory[index + LENGTH]].view(str(shape.item)).copy()
         return self._memory[index : index + 1].view(str(shape))[0].item()

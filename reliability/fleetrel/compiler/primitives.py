@@ -14,9 +14,9 @@ from fleetrel.compiler.bridge import ADDRESS, WORD, ObjectType
 from fleetrel.compiler.errors import CallbackError
 from fleetrel.compiler.machine import ANSWER_OFFSET
 from fleetrel.kernel import processes
-from fleetrel.kernel.min_tree import set_value
+from fleetrel.kernel.min_tree import set_value, winner
 from fleetrel.kernel.processes import Simulation, TimedActor
-from fleetrel.kernel.rules import choose, rule
+from fleetrel.kernel.rules import rule
 
 _CACHE_LINE = 8  # words
 
@@ -53,6 +53,12 @@ def _just_after(typing: Any, time: Any) -> Any:
         return builder.bitcast(builder.add(builder.bitcast(arguments[0], WORD), WORD(1)), ir.DoubleType())
 
     return types.float64(types.float64), emit
+
+
+@intrinsic
+def _bits(typing: Any, number: Any) -> Any:
+    """Those of a float, as a whole number with the same sign."""
+    return types.int64(types.float64), lambda context, builder, _, given: builder.bitcast(given[0], WORD)
 
 
 @intrinsic
@@ -93,8 +99,8 @@ def copy_words(typing: Any, target: Any, target_start: Any, source: Any, count: 
 
 
 @rule
-def _choose(condition: bool, this: int, that: int) -> int:
-    chosen: int = _select(condition, this, that)
+def _winner(value: float, slot: int, rival: float, rival_slot: int, rival_is_earlier: int) -> int:
+    chosen: int = _select(_bits(rival - value) < rival_is_earlier, rival_slot, slot)
     return chosen
 
 
@@ -131,6 +137,6 @@ STAND_INS: dict[Callable[..., Any], Callable[..., Any]] = {
     processes.set_alarm: _set_alarm,
     processes.call_back: _call_back,
     processes.clear_counters: _clear_counters,
-    choose: _choose,
+    winner: _winner,
     bisect_right: _bisect_right,
 }

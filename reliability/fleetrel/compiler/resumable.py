@@ -31,6 +31,11 @@ def tell(simulation: Any, actor: Any, news: int) -> None:
     raise NotImplementedError
 
 
+def ring(simulation: Any, actor: Any, news: int) -> None:
+    """As `tell`, from the main loop. A build with few features has the process copied in here."""
+    raise NotImplementedError
+
+
 @cache
 def translate(process: Function) -> tuple[Function, Function]:
     """`start(simulation, actor)` and `resume(simulation, actor, news)`."""

@@ -1,17 +1,18 @@
 """How a model's dataclasses lie in memory, as their annotations say.
 
 Every field is one 64-bit word: a number, or the address of an object or of a list's first item. A list's
-length and capacity lie in the two words before that item. Text and `PythonOnly` fields are left out.
+length and capacity lie in the two words before that item. Text and `PythonOnly` fields are left out. An `Own`
+record, and any record within a frozen one, is laid out in place.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 from types import NoneType, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 
 from fleetrel.compiler.errors import CompileError
 from fleetrel.kernel.memo import once
-from fleetrel.kernel.rules import Bits, Buffer, Counters, Feature, Pool, PythonOnly
+from fleetrel.kernel.rules import Bits, Buffer, Counters, Feature, Own, Pool, PythonOnly, Serial
 
 LENGTH, CAPACITY = -1, -2
 
@@ -20,6 +21,7 @@ LENGTH, CAPACITY = -1, -2
 class Object:
     cls: type
     optional: bool = False
+    in_place: bool = False
 
     @property
     def frozen(self) -> bool:
@@ -35,8 +37,7 @@ class Items:
 Shape = Object | Items | str
 """A number's shape is the name of its NumPy type."""
 
-_NUMBERS = {float: "float64", int: "int64", bool: "bool", Bits: "uint64", Feature: "bool"}
-_LEFT_OUT = get_args(PythonOnly)[1:]
+_NUMBERS = {float: "float64", int: "int64", bool: "bool", Bits: "uint64", Feature: "bool", Serial: "int64"}
 
 
 def shape_of(hint: Any) -> Shape:
@@ -67,9 +68,9 @@ def fields_of(cls: type) -> dict[str, Shape]:
     """In the order in which they lie."""
     shapes = {}
     for name, hint in _hints(cls).items():
-        if hint is not str and not (get_origin(hint) is Annotated and get_args(hint)[1:] == _LEFT_OUT):
+        if hint is not str and not _is_marked(hint, PythonOnly):
             try:
-                shapes[name] = shape_of(hint)
+                shapes[name] = _shape_within(cls, hint)
             except CompileError as error:
                 raise CompileError(f"{cls.__name__}.{name}: {error}") from None
     if issubclass(cls, Counters) and list(shapes.values()) != ["float64"] * len(_hints(cls)):
@@ -77,6 +78,57 @@ def fields_of(cls: type) -> dict[str, Shape]:
     return shapes
 
 
+def _is_marked(hint: Any, mark: Any) -> bool:
+    return get_origin(hint) is Annotated and get_args(hint)[1:] == get_args(mark)[1:]
+
+
+def _shape_within(cls: type, hint: Any) -> Shape:
+    own = _is_marked(hint, Own)
+    shape = shape_of(get_args(hint)[0] if own else hint)
+    if isinstance(shape, Object) and not shape.optional:
+        return replace(shape, in_place=own or (shape.frozen and Object(cls).frozen))
+    return shape
+
+
 @once
-def features_of(cls: type) -> tuple[str, ...]:
-    return tuple(name for name, hint in _hints(cls).items() if hint == Feature)
+def fields_marked(cls: type, mark: Any) -> tuple[str, ...]:
+    """Those that are a `Feature`, or a `Serial`."""
+    return tuple(name for name, hint in _hints(cls).items() if _is_marked(hint, mark))
+
+
+@once
+def words_of(cls: type) -> dict[str, Shape]:
+    """What each word of a record holds, by its dotted path."""
+    words: dict[str, Shape] = {}
+    for name, shape in fields_of(cls).items():
+        if isinstance(shape, Object) and shape.in_place:
+            words |= {f"{name}.{path}": each for path, each in words_of(shape.cls).items()}
+        else:
+            words[name] = shape
+    return words
+
+
+@once
+def offset_of(cls: type, path: str) -> int:
+    return next(offset for offset, each in enumerate(words_of(cls)) if f"{each}.".startswith(f"{path}."))
+
+
+@once
+def records_in(cls: type) -> dict[str, type]:
+    """The classes of the records that lie in place within one, however deep, by their dotted paths."""
+    records = {}
+    for name, shape in fields_of(cls).items():
+        if isinstance(shape, Object) and shape.in_place:
+            records |= {name: shape.cls} | {f"{name}.{path}": each for path, each in records_in(shape.cls).items()}
+    return records
+
+
+@once
+def words_marked(cls: type, mark: Any) -> dict[str, str]:
+    """`fields_marked`, of a record and those within it: by dotted path, the class and name of each."""
+    owners = {"": cls} | {f"{path}.": each for path, each in records_in(cls).items()}
+    return {at + name: field_tag(each, name) for at, each in owners.items() for name in fields_marked(each, mark)}
+
+
+def field_tag(cls: type, name: str) -> str:
+    return f"{cls.__name__}.{name}"

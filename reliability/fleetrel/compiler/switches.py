@@ -5,8 +5,8 @@ CHECK_BOUNDS = f"{PREFIX}check_bounds"
 """Whether each index is checked. The tests have it on; it would cost users' runs about a sixth."""
 
 
-def feature_switch(cls: type, name: str) -> str:
-    return f"{PREFIX}{cls.__name__}.{name}"
+def feature_switch(field: str) -> str:
+    return f"{PREFIX}{field}"
 
 
 def always(switch: str) -> str:

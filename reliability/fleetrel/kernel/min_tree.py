@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from math import inf
 
-from fleetrel.kernel.rules import choose, rule
+from fleetrel.kernel.rules import rule
 
 
 @dataclass(slots=True, eq=False)
@@ -27,12 +27,11 @@ class MinTree:
 @rule
 def set_value(tree: MinTree, slot: int, value: float) -> None:
     node, values, winners = tree.leaves + slot, tree.values, tree.winners
-    if values[node] == value:
-        return
+    value += 0.0  # -0.0 becomes 0.0
     while node > 1:
         values[node], winners[node] = value, slot
         rival = values[node ^ 1]
-        slot = choose((rival < value) | ((rival == value) & (node & 1 == 1)), winners[node ^ 1], slot)
+        slot = winner(value, slot, rival, winners[node ^ 1], node & 1)
         value = rival if rival < value else value
         node >>= 1
     values[1] = tree.first = value
@@ -42,3 +41,8 @@ def set_value(tree: MinTree, slot: int, value: float) -> None:
 @rule
 def value_of(tree: MinTree, slot: int) -> float:
     return tree.values[tree.leaves + slot]
+
+
+def winner(value: float, slot: int, rival: float, rival_slot: int, rival_is_earlier: int) -> int:
+    """The slot of the less of two values. Compiled, it has no branch, as the answer can't be predicted."""
+    return rival_slot if rival < value or (rival == value and rival_is_earlier) else slot

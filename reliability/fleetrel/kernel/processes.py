@@ -19,7 +19,7 @@ from simpy import Environment, Event
 from simpy.events import URGENT, EventPriority
 
 from fleetrel.kernel.min_tree import MinTree
-from fleetrel.kernel.rules import Bits, Counters, Function, PythonOnly
+from fleetrel.kernel.rules import Bits, Counters, Function, PythonOnly, Serial
 
 Process = Generator[Event, int, None]
 ALARM: Final = 0
@@ -61,8 +61,10 @@ class TimedActor(Actor):
     rank: int = 0
     wakes_at: float = inf
     alarms: MinTree = _NO_ALARMS
-    alarm_slot: int = 0
+    alarm_slot: Serial = 0
     """Compiled, its place among the `alarms` of its class."""
+    copies: PythonOnly[int] = 1
+    """Compiled, it stands for so many actors in a row, each with its own copy of all that only it leads to."""
 
     def wait(self) -> Event:
         return self.wait_until(inf)

@@ -15,6 +15,10 @@ Bits = Annotated[int, "bits"]
 """An unsigned 64-bit integer."""
 Feature = Annotated[bool, "feature"]
 """A flag that rules only read. Where no record of a model sets it, a build can leave out the code behind it."""
+Own = Annotated[Item, "own"]
+"""A record that is never swapped for another. Compiled, it lies within its owner, and takes no step to reach."""
+Serial = Annotated[int, "serial"]
+"""A number that is one more in each further copy of an actor (see `TimedActor.copies`)."""
 PythonOnly = Annotated[Item, "python only"]
 """A field that compiled rules never read. Text needs no such mark."""
 
@@ -72,8 +76,3 @@ class Pool(Buffer[Item]):
 @dataclass(slots=True, eq=False)
 class Counters:
     """A record of floats that are results. A replication's row of figures is its counters, one after another."""
-
-
-def choose(condition: bool, this: int, that: int) -> int:
-    """Compiled, it has no branch, which suits a condition that can't be predicted."""
-    return this if condition else that

@@ -128,10 +128,10 @@ def shipment_trip(fleet: Fleet, shipment: Shipment) -> Process:
         yield shipment.wait()
     yield shipment.wait_until(instant(fleet.plan, fleet.now + shipment.hours), urgent=True)
     for _ in range(shipment.count):
-        claimant = shelves.receive(fleet, fleet.shelves[shipment.shelf], shipment.rebuilds)
-        if claimant >= 0:
-            yield fleet.tell(fleet.parts[claimant], PART_ARRIVED)
-            yield fleet.tell(fleet.vehicles[fleet.parts[claimant].vehicle], CHANGED)
+        claim = shelves.receive(fleet, fleet.shelves[shipment.shelf], shipment.rebuilds)
+        if claim.owner >= 0:
+            yield fleet.tell(fleet.vehicles[claim.owner].parts[claim.slot], PART_ARRIVED)
+            yield fleet.tell(fleet.vehicles[claim.owner], CHANGED)
     shipments.finish(fleet, shipment)
 
 

@@ -54,6 +54,8 @@ def _begin(fleet: Fleet) -> None:
 @rule(inline=False)
 def _enter(fleet: Fleet, vehicle: Vehicle) -> Process:
     """Give a vehicle its condition, its parts, its past and its duty."""
+    vehicle.entry = vehicle.type.entries[vehicle.number]  # until now a copy has had its original's
+    vehicle.account = vehicle.payer.account = fleet.books.vehicles[vehicle.index]
     stream = draws.branch(fleet.key, vehicle.entry.key)
     vehicle.order_for = vehicle.site = vehicle.type.home
     history.draw_condition(vehicle, stream)

@@ -11,8 +11,10 @@ from fleetrel.model.state.vehicles import Agenda, Vehicle
 @rule
 def schedule(agenda: Agenda, slot: int, use: float, time: float) -> None:
     """Make a slot due at whichever comes first."""
-    set_value(agenda.use, slot, use)
-    set_value(agenda.time, slot, time)
+    if use != value_of(agenda.use, slot):
+        set_value(agenda.use, slot, use)
+    if time != value_of(agenda.time, slot):
+        set_value(agenda.time, slot, time)
 
 
 @rule

@@ -21,23 +21,21 @@ _NO_NODE, _NO_DEFECTS, _NO_WARRANTY = QueueNode(), Defects(), Warranty()
 
 
 def new_fleet(plan: Plan, *, tracing: bool = False, room: int = 0) -> Fleet:
-    """`room` scales the space that a compiled run sets aside for jobs, shipments and the trace. SimPy needs none."""
+    """`room` is for a compiled run, and scales the space that it sets aside for jobs, shipments and the trace.
+
+    There one vehicle stands for all of its type, and the compiler copies it.
+    """
     books = plan.layout.new_books()
-    groups = _new_groups(plan, books)
+    groups, size = _new_groups(plan, books), 0
     vehicles: list[Vehicle] = []
-    parts: list[Part] = []
-    bookings: list[Booking] = []
     for kind in plan.types:
-        for number in range(1 if plan.is_prehistory else kind.size):  # a past uses one of each type, in turn
-            vehicle = _new_vehicle(
-                books, groups[kind.duties.index], kind, number, len(vehicles), len(parts), len(bookings)
-            )
-            vehicles.append(vehicle)
-            parts += vehicle.parts
-            bookings += vehicle.bookings
+        count = 1 if plan.is_prehistory else kind.size  # a past uses one of each type, in turn
+        group, copies = groups[kind.duties.index], count if room else 1
+        vehicles += [_new_vehicle(books, group, kind, n, size + n, copies) for n in range(0, count, copies)]
+        size += count
     most_parts = max(len(vehicle.parts) for vehicle in vehicles)
     most_services = max(len(kind.services) for kind in plan.types)
-    bays = min(sum(each.bays or UNLIMITED for each in plan.workshops), len(vehicles))
+    bays = min(sum(each.bays or UNLIMITED for each in plan.workshops), size)
     fleet = Fleet(
         plan=plan,
         books=books,
@@ -52,8 +50,6 @@ def new_fleet(plan: Plan, *, tracing: bool = False, room: int = 0) -> Fleet:
         idle_jobs=Pool(lambda _: Job(books.subjects[0]), room * (bays + min(bays, 4) * (most_parts + most_services))),
         pending_shipments=Buffer(3 * most_parts if plan.supplies else 0),
         vehicles=tuple(vehicles),
-        parts=tuple(parts) if plan.supplies else (),
-        bookings=tuple(bookings),
         shelves=tuple(_new_shelf(supply, books, room) for supply in plan.supplies),
         log=Buffer(tracing * room * _LOGGED_FIGURES),
         facts=Buffer(plan.has_policies * (len(VEHICLE_FACTS) + len(PART_FACTS) * most_parts + most_services)),
@@ -104,14 +100,13 @@ def _new_shelf(supply: Supply, books: Books, room: int) -> Shelf:
     )
 
 
-def _new_vehicle(
-    books: Books, group: Group, kind: VehicleType, number: int, index: int, first_part: int, first_booking: int
-) -> Vehicle:
+def _new_vehicle(books: Books, group: Group, kind: VehicleType, number: int, index: int, copies: int) -> Vehicle:
     account, failures = books.vehicles[index], _new_agenda(sum(element.count for element in kind.elements))
-    parts = tuple(part for each in kind.elements for part in _new_parts(books, each, index, first_part, failures))
+    parts = tuple(part for each in kind.elements for part in _new_parts(books, each, index, failures))
     plannable = sum(element.count for element in kind.elements if element.plannable)
     return Vehicle(
         rank=index,
+        copies=copies,
         index=index,
         number=number,
         account=account,
@@ -135,19 +130,18 @@ def _new_vehicle(
             ServiceState(s, books.subjects[s.subject], books.services[s.counter]) for s in kind.services
         ),
         bookings=tuple(
-            Booking(place, index, code // 2, bool(code % 2), QueueNode(place))
-            for place, code in enumerate(kind.bookings, start=first_booking)
+            Booking(code // 2, bool(code % 2), QueueNode(index, slot)) for slot, code in enumerate(kind.bookings)
         ),
     )
 
 
-def _new_parts(books: Books, element: Element, vehicle: int, first_part: int, failures: Agenda) -> Iterator[Part]:
+def _new_parts(books: Books, element: Element, vehicle: int, failures: Agenda) -> Iterator[Part]:
     new, shelved = element.options[NEW], any(option.shelved for option in element.options)
     clock, account = failures.use if new.life.on_use else failures.time, books.subjects[element.subject]
     for slot in range(element.first, element.first + element.count):
         yield Part(
             *(element, slot, vehicle, account, new, new.life, new, clock),
-            node=QueueNode(first_part + slot) if shelved else _NO_NODE,
+            node=QueueNode(vehicle, slot) if shelved else _NO_NODE,
             defects=Defects() if element.plannable else _NO_DEFECTS,
             warranty=Warranty() if element.warranted else _NO_WARRANTY,
         )

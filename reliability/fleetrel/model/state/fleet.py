@@ -3,20 +3,20 @@
 from dataclasses import dataclass, field
 
 from fleetrel.kernel.processes import Simulation, TimedActor
-from fleetrel.kernel.rules import Bits, Buffer, Counters, Feature, Pool
+from fleetrel.kernel.rules import Bits, Buffer, Counters, Feature, Own, Pool
 from fleetrel.model.accounts.books import Books
 from fleetrel.model.accounts.counters import Step, WorkshopCounters, Year
 from fleetrel.model.plan.depot import Plan, WorkshopPlan
 from fleetrel.model.plan.values import NEVER
-from fleetrel.model.state.parts import Part, QueueNode, Shelf, Shipment
-from fleetrel.model.state.vehicles import Booking, Cover, Group, Job, Payer, Vehicle
+from fleetrel.model.state.parts import QueueNode, Shelf, Shipment
+from fleetrel.model.state.vehicles import Cover, Group, Job, Payer, Vehicle
 
 
 @dataclass(slots=True, eq=False)
 class BookingQueue:
     """One group's bookings at one workshop, oldest first."""
 
-    head: QueueNode = field(default_factory=QueueNode)
+    head: Own[QueueNode] = field(default_factory=QueueNode)
     next_deadline: float = NEVER
     """No later than when one of them next stops being passed over."""
     needs_scan: bool = False
@@ -42,14 +42,14 @@ class Guests:
 
 @dataclass(slots=True, eq=False)
 class Workshop(TimedActor):
-    plan: WorkshopPlan
+    plan: Own[WorkshopPlan]
     counters: WorkshopCounters
     free_bays: int
     bookings: tuple[BookingQueue, ...]
     """By group."""
     at_work: tuple[QueueNode, ...]
     """Where it is paced: stopped vehicles, planned visits and long ones, each in the order of taking a bay."""
-    queue: QueueNode = field(default_factory=QueueNode)
+    queue: Own[QueueNode] = field(default_factory=QueueNode)
     """Stopped vehicles that wait for a bay."""
     wanting: int = 0
     """Those, its bookings and its guests."""
@@ -65,8 +65,8 @@ class Workshop(TimedActor):
     spare: float = 0.0
     """Mechanics with no job; and those, with the ones on long visits."""
     overtime_until: float = 0.0
-    bay_guests: Guests = field(default_factory=Guests)
-    mechanic_guests: Guests = field(default_factory=Guests)
+    bay_guests: Own[Guests] = field(default_factory=Guests)
+    mechanic_guests: Own[Guests] = field(default_factory=Guests)
 
 
 @dataclass(slots=True, eq=False)
@@ -86,22 +86,20 @@ class Foreman(TimedActor):
 class Fleet(Simulation):
     ORDER = (Monitor, Shipment, Workshop, Vehicle, Group, Foreman)
 
-    plan: Plan
-    books: Books
+    plan: Own[Plan]
+    books: Own[Books]
     step: Step
     year: Year
-    nobody: Payer
+    nobody: Own[Payer]
     """Pays the costs that belong to no vehicle."""
-    cover: Cover
-    monitor: Monitor
-    foreman: Foreman
+    cover: Own[Cover]
+    monitor: Own[Monitor]
+    foreman: Own[Foreman]
     workshops: tuple[Workshop, ...]
     groups: tuple[Group, ...]
     idle_jobs: Pool[Job]
     pending_shipments: Buffer[Shipment]
     vehicles: tuple[Vehicle, ...]
-    parts: tuple[Part, ...]
-    bookings: tuple[Booking, ...]
     shelves: tuple[Shelf, ...]
     log: Buffer[float]
     facts: Buffer[float]
@@ -116,7 +114,7 @@ class Fleet(Simulation):
     backlog: int = 0
     """Services that are due, and not yet begun."""
     backlog_since: float = 0.0
-    estimate: WorkEstimate = field(default_factory=WorkEstimate)
+    estimate: Own[WorkEstimate] = field(default_factory=WorkEstimate)
     stuck: int = -1
     """The number of an element or service that loops."""
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from fleetrel.kernel.min_tree import MinTree
 from fleetrel.kernel.processes import Actor, TimedActor
-from fleetrel.kernel.rules import Bits, Pool
+from fleetrel.kernel.rules import Bits, Own, Pool, Serial
 from fleetrel.model.accounts.counters import ServiceCounters, ShelfCounters, SubjectAccount
 from fleetrel.model.plan.values import NEVER, Law
 from fleetrel.model.plan.work import Element, Option, Service, Supply
@@ -16,7 +16,10 @@ NO_CLAIM, AWAITED, RESERVED = range(3)
 class QueueNode:
     """A place in a queue. A queue is a ring of nodes, whose head has no owner."""
 
-    owner: int = -1
+    owner: Serial = -1
+    """A vehicle's number."""
+    slot: int = 0
+    """Where it stands for one of that vehicle's parts or bookings, which."""
     serial: int = 0
     ahead: "QueueNode" = field(init=False, repr=False)
     behind: "QueueNode" = field(init=False, repr=False)
@@ -52,7 +55,7 @@ class Part(Actor):
 
     element: Element
     slot: int
-    vehicle: int
+    vehicle: Serial
     account: SubjectAccount
     fitted: Option
     life: Law
@@ -139,7 +142,7 @@ class Shipment(TimedActor):
 
 @dataclass(slots=True, eq=False)
 class Shelf:
-    supply: Supply
+    supply: Own[Supply]
     counters: ShelfCounters
     account: SubjectAccount
     idle_shipments: Pool[Shipment]
@@ -154,6 +157,6 @@ class Shelf:
     on_order: int = 0
     claims: int = 0
     since: float = 0.0
-    urgent: QueueNode = field(default_factory=QueueNode)
+    urgent: Own[QueueNode] = field(default_factory=QueueNode)
     """Claims that keep a vehicle waiting."""
-    ordinary: QueueNode = field(default_factory=QueueNode)
+    ordinary: Own[QueueNode] = field(default_factory=QueueNode)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from fleetrel.kernel.min_tree import MinTree
 from fleetrel.kernel.processes import TimedActor
-from fleetrel.kernel.rules import Bits, Buffer
+from fleetrel.kernel.rules import Bits, Buffer, Own, Serial
 from fleetrel.model.accounts.counters import Amount, CoverCounters, SubjectAccount, TypeCounters, VehicleAccount
 from fleetrel.model.plan.depot import Condition, Duties, RosterEntry, VehicleType
 from fleetrel.model.plan.values import NEVER
@@ -18,8 +18,8 @@ UP, HELD, QUEUED, IN_BAY, ABSENT = range(5)
 class Agenda:
     """Numbered things that fall due, on either of a vehicle's clocks."""
 
-    use: MinTree
-    time: MinTree
+    use: Own[MinTree]
+    time: Own[MinTree]
 
 
 @dataclass(slots=True, eq=False)
@@ -48,11 +48,9 @@ class Job:
 class Booking:
     """A vehicle's wish for a visit to one workshop, for long work or for the rest."""
 
-    index: int
-    vehicle: int
     workshop: int
     long: bool
-    node: QueueNode
+    node: Own[QueueNode]
     wanted: bool = False
     made: bool = False
     site: int = 0
@@ -83,8 +81,8 @@ class Cover:
 class Group(TimedActor):
     """The vehicles that share some duties."""
 
-    duties: Duties
-    cover: Cover
+    duties: Own[Duties]
+    cover: Own[Cover]
     hours_down: tuple[Amount, ...]
     step_downtime: Amount
     required: int
@@ -97,11 +95,11 @@ class Group(TimedActor):
     shortfall_each: float = 0.0
     """What a vehicle would owe for shortfall, had it been down all along."""
     present_shortfall_each: float = 0.0
-    standby: QueueNode = field(default_factory=QueueNode)
-    standby_booked: QueueNode = field(default_factory=QueueNode)
-    running: QueueNode = field(default_factory=QueueNode)
+    standby: Own[QueueNode] = field(default_factory=QueueNode)
+    standby_booked: Own[QueueNode] = field(default_factory=QueueNode)
+    running: Own[QueueNode] = field(default_factory=QueueNode)
     """Where demand varies: those standing by with a booking, and those on duty."""
-    expected: QueueNode = field(default_factory=QueueNode)
+    expected: Own[QueueNode] = field(default_factory=QueueNode)
     """Those that have a bay, and so are expected back."""
 
 
@@ -109,17 +107,17 @@ class Group(TimedActor):
 class Vehicle(TimedActor):
     """A place in the fleet, and the vehicle that fills it. The fields that every visit needs come first."""
 
-    index: int
+    index: Serial
     account: VehicleAccount
-    payer: Payer
+    payer: Own[Payer]
     blame: SubjectAccount
     """The element or service that brought it in."""
     type: VehicleType
     group: Group
     condition: Condition
-    failures: Agenda
+    failures: Own[Agenda]
     """By part."""
-    diary: Agenda
+    diary: Own[Agenda]
     """All else that falls due, by the lines of its type's diary."""
     jobs: Buffer[Part]
     services: Buffer[ServiceState]
@@ -129,8 +127,8 @@ class Vehicle(TimedActor):
     deferred: Buffer[Part]
     """Failed parts that wait for a visit."""
     due_parts: Buffer[Part]
-    for_bay: QueueNode
-    for_duty: QueueNode
+    for_bay: Own[QueueNode]
+    for_duty: Own[QueueNode]
     parts: tuple[Part, ...]
     service_states: tuple[ServiceState, ...]
     stage: int = UP
@@ -186,7 +184,7 @@ class Vehicle(TimedActor):
     km_before: float = 0.0
     """Its hour meter and odometer, less its use."""
     banded_to: float = 0.0
-    number: int = field(kw_only=True)
+    number: Serial = field(kw_only=True)
     """Its place among the vehicles of its type."""
     entry: RosterEntry = field(kw_only=True)
     bookings: tuple[Booking, ...] = field(kw_only=True)

@@ -6,7 +6,7 @@ from fleetrel.model.accounts.categories import HOLDING_COST, SCRAP_COST
 from fleetrel.model.basics import draws, queues
 from fleetrel.model.plan.work import Option
 from fleetrel.model.state.fleet import Fleet
-from fleetrel.model.state.parts import AWAITED, NO_CLAIM, RESERVED, Part, Shelf
+from fleetrel.model.state.parts import AWAITED, NO_CLAIM, RESERVED, Part, QueueNode, Shelf
 from fleetrel.model.state.vehicles import Vehicle
 from fleetrel.model.stock import shipments
 
@@ -71,8 +71,8 @@ def send_worn_part(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
 
 
 @rule(inline=False)
-def receive(fleet: Fleet, shelf: Shelf, rebuilds: int) -> int:
-    """One part arrives. It is reserved for the position whose number is returned, or shelved for -1."""
+def receive(fleet: Fleet, shelf: Shelf, rebuilds: int) -> QueueNode:
+    """One part arrives. It is reserved for the claim that is returned or, if that has no owner, shelved."""
     supply = shelf.supply
     shelf.on_order -= 1
     if shelf.claims == 0:
@@ -82,15 +82,15 @@ def receive(fleet: Fleet, shelf: Shelf, rebuilds: int) -> int:
         shelf.on_hand += 1
         if fleet.tracing:
             events.note(fleet, events.ARRIVAL, -1, supply.subject, -1, supply.option, 0.0, 0.0)
-        return -1
-    urgent = queues.first(shelf.urgent)
-    part = fleet.parts[urgent if urgent >= 0 else queues.first(shelf.ordinary)]
+        return shelf.ordinary
+    oldest = (shelf.urgent if queues.first(shelf.urgent) >= 0 else shelf.ordinary).behind
+    part = fleet.vehicles[oldest.owner].parts[oldest.slot]
     queues.leave(part.node)
     shelf.claims -= 1
     part.job_rebuilds = rebuilds
     part.claim = RESERVED
     events.note_part(fleet, events.ARRIVAL, part, supply.option, 0.0, 0.0)
-    return part.node.owner
+    return oldest
 
 
 @rule

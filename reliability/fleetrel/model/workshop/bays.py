@@ -9,7 +9,7 @@ from fleetrel.model.basics import queues
 from fleetrel.model.basics.clock import SLACK, instant, next_closing, next_open, next_step
 from fleetrel.model.plan.values import NEVER
 from fleetrel.model.state.fleet import Fleet, Guests, Workshop
-from fleetrel.model.state.vehicles import Booking, Vehicle
+from fleetrel.model.state.vehicles import Vehicle
 from fleetrel.model.vehicles.duties import read_meter
 from fleetrel.model.workshop import calls, mechanics, visits
 from fleetrel.model.workshop.bookings import stop_wanting_bay
@@ -47,8 +47,8 @@ def _call_to_bay(fleet: Fleet) -> int:
                 visits.take_bay(fleet, fleet.vehicles[stopped])
                 return stopped
             booked = calls.oldest_callable(fleet, workshop)
-            if booked >= 0:
-                return _call_booking(fleet, fleet.bookings[booked])
+            if booked.owner >= 0:
+                return _call_booking(fleet, fleet.vehicles[booked.owner], booked.slot)
     return -1
 
 
@@ -80,8 +80,8 @@ def _leave_queue(fleet: Fleet, workshop: Workshop, vehicle: Vehicle) -> None:
 
 
 @rule
-def _call_booking(fleet: Fleet, booking: Booking) -> int:
-    vehicle = fleet.vehicles[booking.vehicle]
+def _call_booking(fleet: Fleet, vehicle: Vehicle, slot: int) -> int:
+    booking = vehicle.bookings[slot]
     read_meter(fleet, vehicle)
     vehicle.order_for, vehicle.site, vehicle.long_visit = booking.workshop, booking.site, booking.long
     return vehicle.index

@@ -154,10 +154,10 @@ def _book_or_wait(fleet: Fleet, vehicle: Vehicle) -> None:
 def _is_needed(vehicle: Vehicle, booking: Booking) -> bool:
     needed = False
     for part in vehicle.due_parts:
-        needed |= vehicle.bookings[planned_option(part, part.element.replace_with).work.booking].index == booking.index
+        needed |= planned_option(part, part.element.replace_with).work.booking == booking.node.slot
     for state in vehicle.service_states:
         left = state.is_due and not (state.on_order or state.included)
-        needed |= left and vehicle.bookings[state.service.work.booking].index == booking.index
+        needed |= left and state.service.work.booking == booking.node.slot
     return needed
 
 

@@ -13,15 +13,15 @@ from fleetrel.model.workshop import bookings
 
 
 @rule
-def oldest_callable(fleet: Fleet, workshop: Workshop) -> int:
-    """The booking's number, or -1."""
-    chosen, serial = -1, fleet.serial + 1
+def oldest_callable(fleet: Fleet, workshop: Workshop) -> QueueNode:
+    """The booking's node, or one with no owner."""
+    chosen = workshop.queue
     for group in fleet.groups:
         queue = workshop.bookings[group.duties.index]
         if queues.first(queue.head) >= 0:
             node = _first_callable(fleet, workshop, group, queue.head.behind)
-            if node.owner >= 0 and node.serial < serial:
-                chosen, serial = node.owner, node.serial
+            if node.owner >= 0 and (chosen.owner < 0 or node.serial < chosen.serial):
+                chosen = node
     return chosen
 
 
@@ -31,8 +31,8 @@ def overflow_blocked(fleet: Fleet, workshop: Workshop) -> bool:
     for group in fleet.groups:
         node = workshop.bookings[group.duties.index].head.behind
         while node.owner >= 0:
-            booking, node = fleet.bookings[node.owner], node.behind
-            vehicle = fleet.vehicles[booking.vehicle]
+            vehicle = fleet.vehicles[node.owner]
+            booking, node = vehicle.bookings[node.slot], node.behind
             if booking.site != booking.workshop or vehicle.stage != UP:
                 continue
             if not fleet.now + SLACK < booking.overflows_at < NEVER and _may_go(fleet, workshop, vehicle, booking):
@@ -58,8 +58,8 @@ def _first_callable(fleet: Fleet, workshop: Workshop, group: Group, node: QueueN
         return queue.head
     queue.needs_scan, queue.next_deadline = False, NEVER
     while node.owner >= 0:
-        booking = fleet.bookings[node.owner]
-        vehicle = fleet.vehicles[booking.vehicle]
+        vehicle = fleet.vehicles[node.owner]
+        booking = vehicle.bookings[node.slot]
         if vehicle.stage != UP or (booking.long and not _has_room_for_long(workshop, vehicle)):
             queue.needs_scan = True
         elif _may_go(fleet, workshop, vehicle, booking):
