@@ -58,7 +58,7 @@ def test_a_law_has_its_quantiles_mean_and_hazard(written, exact):
     measure = parse_span(written)
     law, close = to_law(measure), {"rel": 1e-5, "abs": 2e-5 * exact.median()}
     assert measure.sensor.quantile(TAILS) == pytest.approx(exact.ppf(TAILS), **close)
-    assert [draws.exceeded_by(law, 1 - p) for p in TAILS] == pytest.approx(exact.ppf(TAILS), **close)
+    assert [draws.exceeded_by(law, round((1 - p) * draws.LOTS)) for p in TAILS] == pytest.approx(exact.ppf(TAILS), **close)
     assert [draws.hazard_at(law, x) for x in exact.ppf(TAILS[2:-1])] == pytest.approx(
         -np.log1p(-np.array(TAILS[2:-1])), rel=1e-4
     )
@@ -91,7 +91,7 @@ def test_the_hazard_holds_where_survival_underflows(written, age, hazard):
 )
 def test_a_law_of_separate_values_gives_only_those_in_their_shares(written):
     law = to_law(parse_span(written))
-    drawn = [draws.exceeded_by(law, (i + 0.5) / 2000) for i in range(2000)]
+    drawn = [draws.exceeded_by(law, round((i + 0.5) / 2000 * draws.LOTS)) for i in range(2000)]
     assert {value: drawn.count(value) for value in set(drawn)} == {1: 500, 2: 1000, 7: 500}
     assert draws.hazard_at(law, 2) == pytest.approx(math.log(4))
 

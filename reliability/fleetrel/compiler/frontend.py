@@ -137,6 +137,8 @@ def _signature(function: Function, arguments: Any, keywords: Any) -> Any:
 def _type_of(hint: Any) -> Any:
     if get_origin(hint) is tuple and ... not in get_args(hint):  # several results
         return types.BaseTuple.from_types([_type_of(each) for each in get_args(hint)])
+    if hint is object:  # a record of any class
+        return ObjectType(object)
     return types.none if hint is NoneType else numba_type(shape_of(hint))
 
 

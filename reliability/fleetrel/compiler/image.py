@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +26,7 @@ from fleetrel.kernel.memo import once
 from fleetrel.kernel.rules import Feature, Serial
 
 Words = NDArray[np.int64]
-Getter = Callable[[Any], Any]
+Getter: TypeAlias = "attrgetter[Any]"
 _CHANGING, _FROZEN = range(2)
 _REGION = 40
 

@@ -8,11 +8,12 @@ from numba import types
 from fleetrel.compiler.calendar import calendar_class
 from fleetrel.compiler.primitives import copy_words, object_at, prefetch
 from fleetrel.compiler.resumable import ring, translate
+from fleetrel.kernel.min_tree import first_near
 from fleetrel.kernel.processes import ALARM, PROCESSES, Simulation
 from fleetrel.kernel.rules import rule
 
 _STEPS_A_CALL = 500_000  # Python gets a turn after this many, to notice Ctrl-C
-_CACHED_ACTORS = 512
+_FETCHED_WORDS = 200  # an actor, and the lists that lie next to it
 
 _ADVANCE = """
 def advance(calendar, budget):
@@ -26,12 +27,13 @@ def advance(calendar, budget):
 """
 _RING = """
         elif calendar.has_{n} and first == calendar.alarms_{n}.first:
-            alarms = calendar.alarms_{n}
-            actor_{n} = calendar.actors_{n}[alarms.slot]
-            if alarms.leaves > {cached}:  # too many for the cache, so fetch the one that is likely to be next
-                prefetch(calendar.actors_{n}[alarms.winners[2] ^ alarms.winners[3] ^ alarms.slot], 160)
+            alarms, slot = calendar.alarms_{n}, calendar.alarms_{n}.slot
+            actor_{n} = calendar.actors_{n}[slot]
             simulation.now = actor_{n}.wakes_at
-            ring(simulation, actor_{n}, ALARM)"""
+            ring(simulation, actor_{n}, ALARM)
+            if calendar.crowded_{n}:  # fetch those that are likely to be 32 and 4 turns away
+                prefetch(calendar.actors_{n}[first_near(alarms, slot, 5)], {words})
+                fetch_for_{n}(calendar.actors_{n}[first_near(alarms, slot, 2)])"""
 
 _WORDS = types.CPointer(types.int64)
 ENTRY_SIGNATURE = types.none(_WORDS, _WORDS, _WORDS, _WORDS)
@@ -68,9 +70,10 @@ def entry_point(model: type[Simulation]) -> Callable[..., None]:
 def _advance(model: type[Simulation]) -> Callable[..., int]:
     """Written out for the model's classes, since each needs a call of its own."""
     places = range(len(model.ORDER))
-    rings = "".join(_RING.format(n=n, cached=_CACHED_ACTORS) for n in places)
+    rings = "".join(_RING.format(n=n, words=_FETCHED_WORDS) for n in places)
     firsts = ", ".join(f"calendar.alarms_{n}.first if calendar.has_{n} else 1e999" for n in places)
     names: dict[str, Any] = {"ring": ring, "prefetch": prefetch, "ALARM": ALARM, "__name__": __name__}
+    names |= {"first_near": first_near, **{f"fetch_for_{n}": rule(cls.fetch_ahead) for n, cls in enumerate(model.ORDER)}}
     exec(_ADVANCE.format(firsts=firsts, rings=rings, never="1e999"), names)
     advance: Callable[..., int] = rule(inline=False)(names["advance"])
     advance.__annotations__ = {"calendar": calendar_class(model), "budget": int, "return": int}

@@ -13,10 +13,11 @@ from numba.extending import intrinsic
 from fleetrel.compiler.bridge import ADDRESS, WORD, ObjectType
 from fleetrel.compiler.errors import CallbackError
 from fleetrel.compiler.machine import ANSWER_OFFSET
+from fleetrel.compiler.shapes import words_of
 from fleetrel.kernel import processes
 from fleetrel.kernel.min_tree import set_value, winner
 from fleetrel.kernel.processes import Simulation, TimedActor
-from fleetrel.kernel.rules import rule
+from fleetrel.kernel.rules import fetch, rule
 
 _CACHE_LINE = 8  # words
 
@@ -34,15 +35,21 @@ def object_at(cls: type) -> Any:
 @intrinsic(prefer_literal=True)
 def prefetch(typing: Any, thing: Any, words: Any) -> Any:
     """Ask the processor to fetch so many words from an object on, which will soon be needed."""
+    return types.none(thing, words), lambda context, builder, _, given: _hint(builder, given[0], words.literal_value)
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        flag = ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [ADDRESS, flag, flag, flag])
-        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for word in range(0, words.literal_value, _CACHE_LINE):
-            builder.call(hint, [builder.gep(arguments[0], [WORD(word)]), flag(1), flag(3), flag(1)])
 
-    return types.none(thing, words), emit
+@intrinsic
+def _prefetch_whole(typing: Any, record: Any) -> Any:
+    words = len(words_of(record.cls)) + _CACHE_LINE - 1  # as it may start anywhere in a line
+    return types.none(record), lambda context, builder, _, given: _hint(builder, given[0], words)
+
+
+def _hint(builder: Any, address: Any, words: int) -> None:
+    flag = ir.IntType(32)
+    kind = ir.FunctionType(ir.VoidType(), [ADDRESS, flag, flag, flag])
+    hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    for word in range(0, words, _CACHE_LINE):
+        builder.call(hint, [builder.gep(address, [WORD(word)]), flag(1), flag(3), flag(1)])
 
 
 @intrinsic
@@ -105,6 +112,11 @@ def _winner(value: float, slot: int, rival: float, rival_slot: int, rival_is_ear
 
 
 @rule
+def _fetch(record: object) -> None:
+    _prefetch_whole(record)
+
+
+@rule
 def _set_alarm(actor: TimedActor, time: float, urgent: bool) -> None:
     actor.wakes_at = time
     set_value(actor.alarms, actor.alarm_slot, time if urgent or time == inf else _just_after(time))
@@ -138,5 +150,6 @@ STAND_INS: dict[Callable[..., Any], Callable[..., Any]] = {
     processes.call_back: _call_back,
     processes.clear_counters: _clear_counters,
     winner: _winner,
+    fetch: _fetch,
     bisect_right: _bisect_right,
 }

@@ -116,7 +116,7 @@ def offset_of(cls: type, path: str) -> int:
 @once
 def records_in(cls: type) -> dict[str, type]:
     """The classes of the records that lie in place within one, however deep, by their dotted paths."""
-    records = {}
+    records: dict[str, type] = {}
     for name, shape in fields_of(cls).items():
         if isinstance(shape, Object) and shape.in_place:
             records |= {name: shape.cls} | {f"{name}.{path}": each for path, each in records_in(shape.cls).items()}

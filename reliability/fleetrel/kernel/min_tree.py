@@ -10,6 +10,7 @@ from fleetrel.kernel.rules import rule
 class MinTree:
     """A tournament tree with a leaf for each slot. Of equal values, the earlier slot wins."""
 
+    levels: int
     leaves: int
     values: list[float]
     winners: list[int]
@@ -20,8 +21,9 @@ class MinTree:
 
     @classmethod
     def with_slots(cls, count: int) -> "MinTree":
-        leaves = 1 << max(count - 1, 0).bit_length()
-        return cls(leaves, [inf] * (leaves + count + 1), [0] * (leaves + count + 1))
+        levels = max(count - 1, 0).bit_length()
+        nodes = 2**levels + count + 1
+        return cls(levels, 2**levels, [inf] * nodes, [0] * nodes)
 
 
 @rule
@@ -41,6 +43,12 @@ def set_value(tree: MinTree, slot: int, value: float) -> None:
 @rule
 def value_of(tree: MinTree, slot: int) -> float:
     return tree.values[tree.leaves + slot]
+
+
+@rule
+def first_near(tree: MinTree, slot: int, level: int) -> int:
+    """The slot with the least value in a slot's own half of the tree, at level 1; its quarter, at 2; and so on."""
+    return tree.winners[(tree.leaves + slot) >> (tree.levels - level)]
 
 
 def winner(value: float, slot: int, rival: float, rival_slot: int, rival_is_earlier: int) -> int:

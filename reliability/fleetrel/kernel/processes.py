@@ -80,6 +80,9 @@ class TimedActor(Actor):
             env.schedule(event, priority, delay if delay > 0 else 0.0)
         return event
 
+    def fetch_ahead(self: "TimedActor") -> None:
+        """Compiled, in a crowd, this is called shortly before its alarm rings. It may `fetch` what it will need."""
+
     def _ring(self, _: Event) -> None:
         self.simulation.now = self.wakes_at
 

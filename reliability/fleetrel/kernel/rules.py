@@ -76,3 +76,7 @@ class Pool(Buffer[Item]):
 @dataclass(slots=True, eq=False)
 class Counters:
     """A record of floats that are results. A replication's row of figures is its counters, one after another."""
+
+
+def fetch(record: object) -> None:
+    """Compiled, it asks the processor to bring a record into its cache. It changes nothing."""

@@ -16,6 +16,9 @@ from fleetrel.model.plan.values import Law
 from fleetrel.sensors.table import CELLS, GUIDE_CELLS, GUIDE_CELLS_PER_UNIT, LAST_KNOT
 
 _MASK: Final = 2**64 - 1
+LOTS: Final = 2**53
+_LOTS_IN_CELL: Final = LOTS // CELLS
+_CELL_BITS: Final = _LOTS_IN_CELL.bit_length() - 1
 _GOLDEN: Final = 0x9E3779B97F4A7C15
 
 
@@ -63,9 +66,15 @@ def advance(stream: Bits) -> Bits:
 
 
 @rule
+def lot(stream: Bits, purpose: Bits) -> int:
+    """A whole number from 1 to `LOTS`."""
+    return (scramble(stream ^ purpose) >> 11) + 1
+
+
+@rule
 def uniform(stream: Bits, purpose: Bits) -> float:
     """On (0, 1]."""
-    return ((scramble(stream ^ purpose) >> 11) + 1.0) * 2.0**-53
+    return lot(stream, purpose) / LOTS
 
 
 @rule
@@ -77,7 +86,7 @@ def normal(stream: Bits) -> float:
 @rule
 def draw(law: Law, stream: Bits, purpose: Bits) -> float:
     """In hours, or for a price in money."""
-    return law.mean if law.fixed else exceeded_by(law, uniform(stream, purpose))
+    return law.mean if law.fixed else exceeded_by(law, lot(stream, purpose))
 
 
 @rule
@@ -92,12 +101,18 @@ def _draw_apart(law: Law, stream: Bits, purpose: Bits) -> float:
 
 
 @rule
-def exceeded_by(law: Law, share: float) -> float:
-    """The hours that a share of a law's values exceed."""
-    cell = int(share * CELLS)
+def exceeded_by(law: Law, lots: int) -> float:
+    """The hours that so many in `LOTS` of a law's values exceed."""
+    cell = lots >> _CELL_BITS
     if law.cells[4 * cell] < 0:
-        return value_at(law, -log(share))
-    return law.scale * _cubic(law.cells, cell, share * CELLS - cell)
+        return value_at(law, hazard_of(lots))
+    return law.scale * _cubic(law.cells, cell, (lots & (_LOTS_IN_CELL - 1)) / _LOTS_IN_CELL)
+
+
+@rule
+def hazard_of(lots: int) -> float:
+    """The cumulative hazard that so many in `LOTS` survive."""
+    return -log(lots / LOTS)
 
 
 @rule(inline=False)

@@ -1,6 +1,5 @@
 """A part's life: it is fitted, it wears, and it is replaced, repaired or rejuvenated."""
 
-from math import log
 from typing import Final
 
 from fleetrel.kernel.min_tree import set_value
@@ -115,7 +114,7 @@ def draw_life(fleet: Fleet, vehicle: Vehicle, part: Part, has_aged: bool) -> Non
     if part.element.warns:
         part.inspections = part.stream
         part.warning = draws.draw(part.element.warning, part.stream, draws.WARNING)
-    part.life_uniform = draws.uniform(part.stream, draws.LIFE)
+    part.lot = draws.lot(part.stream, draws.LIFE)
     part.hazard = spent_hazard(fleet, vehicle, part) if has_aged else 0.0
     _schedule_failure(vehicle, part)
 
@@ -126,9 +125,9 @@ def _schedule_failure(vehicle: Vehicle, part: Part) -> None:
     if life.fixed:
         hours = life.mean
     elif part.hazard == 0:
-        hours = draws.exceeded_by(life, part.life_uniform)
+        hours = draws.exceeded_by(life, part.lot)
     else:
-        hours = draws.value_at(life, part.hazard - log(part.life_uniform))
+        hours = draws.value_at(life, part.hazard + draws.hazard_of(part.lot))
     left = max(vehicle.condition.life_factor * hours - part.virtual_age, 0.0)
     if part.element.delay_time:
         left += part.warning
@@ -179,7 +178,7 @@ def rejuvenate(fleet: Fleet, vehicle: Vehicle, part: Part, share: float) -> None
 def survive(fleet: Fleet, vehicle: Vehicle, part: Part, unspent: float) -> None:
     """Have a part fail once it has spent so much more hazard than it has by now."""
     part.hazard = spent_hazard(fleet, vehicle, part) + unspent
-    part.life_uniform = 1.0
+    part.lot = draws.LOTS
     _schedule_failure(vehicle, part)
 
 
@@ -191,12 +190,12 @@ def draw_given_survival(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
             if part.due > reading(fleet, vehicle, part):
                 return
             draw_life(fleet, vehicle, part, False)
-    survive(fleet, vehicle, part, -log(part.life_uniform))
+    survive(fleet, vehicle, part, draws.hazard_of(part.lot))
 
 
 @rule
 def unspent_hazard(fleet: Fleet, vehicle: Vehicle, part: Part) -> float:
-    return max(part.hazard - log(part.life_uniform) - spent_hazard(fleet, vehicle, part), 0.0)
+    return max(part.hazard + draws.hazard_of(part.lot) - spent_hazard(fleet, vehicle, part), 0.0)
 
 
 @rule

@@ -101,7 +101,7 @@ def _new_shelf(supply: Supply, books: Books, room: int) -> Shelf:
 
 
 def _new_vehicle(books: Books, group: Group, kind: VehicleType, number: int, index: int, copies: int) -> Vehicle:
-    account, failures = books.vehicles[index], _new_agenda(sum(element.count for element in kind.elements))
+    account, failures = books.vehicles[index], _new_failures(kind)
     parts = tuple(part for each in kind.elements for part in _new_parts(books, each, index, failures))
     plannable = sum(element.count for element in kind.elements if element.plannable)
     return Vehicle(
@@ -149,3 +149,11 @@ def _new_parts(books: Books, element: Element, vehicle: int, failures: Agenda) -
 
 def _new_agenda(slots: int) -> Agenda:
     return Agenda(MinTree.with_slots(slots), MinTree.with_slots(slots))
+
+
+def _new_failures(kind: VehicleType) -> Agenda:
+    """A clock that no life runs on needs no slots."""
+    options = (option for each in kind.elements for mode in each.modes for option in (*each.options, *mode.options))
+    clocks = {life.on_use for option in options for life in (option.life, *option.lives)}
+    slots = sum(element.count for element in kind.elements)
+    return Agenda(*(MinTree.with_slots(slots * (on_use in clocks)) for on_use in (True, False)))

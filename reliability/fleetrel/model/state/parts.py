@@ -68,8 +68,8 @@ class Part(Actor):
     born: float = 0.0
     """Its clock's reading when its present life began."""
     hazard: float = 0.0
-    life_uniform: float = 1.0
-    """It fails at a cumulative hazard of `hazard` - ln(`life_uniform`)."""
+    lot: int = 0
+    """It fails at a cumulative hazard of `hazard`, plus the hazard of this lot (see `draws`)."""
     due: float = NEVER
     repairs: int = 0
     fitted_use: float = 0.0

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from fleetrel.kernel.min_tree import MinTree
 from fleetrel.kernel.processes import TimedActor
-from fleetrel.kernel.rules import Bits, Buffer, Own, Serial
+from fleetrel.kernel.rules import Bits, Buffer, Own, Serial, fetch
 from fleetrel.model.accounts.counters import Amount, CoverCounters, SubjectAccount, TypeCounters, VehicleAccount
 from fleetrel.model.plan.depot import Condition, Duties, RosterEntry, VehicleType
 from fleetrel.model.plan.values import NEVER
@@ -188,3 +188,10 @@ class Vehicle(TimedActor):
     """Its place among the vehicles of its type."""
     entry: RosterEntry = field(kw_only=True)
     bookings: tuple[Booking, ...] = field(kw_only=True)
+
+    def fetch_ahead(self: "Vehicle") -> None:
+        fetch(self.account)
+        if self.stage == UP and self.failures.use.first < NEVER:
+            fetch(self.parts[self.failures.use.slot])
+        for part in self.jobs:
+            fetch(part)
