@@ -75,7 +75,7 @@ class Setting:
         clocks, duration = {self._dimension, other._dimension}, key_at(path).nature is Nature.DURATION
         if len(clocks) > 1 and not (duration and clocks == {Clock.HOUR_METER, Clock.CALENDAR}):
             raise InputError(f"{shown(self.written)} and {shown(other.written)} must be on the same clock")
-        return other.with_value(self.value)
+        return other.at(self.number) if self._size == other._size else other.with_value(self.value)
 
     @property
     def _size(self) -> float:

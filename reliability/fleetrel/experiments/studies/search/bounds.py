@@ -7,6 +7,7 @@ from fleetrel.experiments.studies.search.space import Point, Range, moved
 
 _EDGE = 0.02  # of a range
 _BEYOND = (2, 4, 8, 16)
+_STAGE = "Looking further"
 
 
 def on_bounds(track: Racetrack, winner: Point) -> Iterator[str]:
@@ -34,11 +35,14 @@ def _just_outside(axis: Range, level: float) -> list[float]:
 def _any_better(track: Racetrack, points: list[Point], winner: Point) -> bool:
     """These are tried at most half as often as the winner was, and then forgotten, as they lie outside the ranges."""
     tried = track.admit(points)
-    members = track.members(tried)
-    affordable = track.runner.affordable(race_events(track.judge) / 4, track.judge.samples(members)) if tried else 0
-    track.judge.extend(members, min(track.count(winner) // 2 + 1, max(affordable, track.least)), "Looking further")
+    hopeful = tried
+    if track.is_dear and track.judge.extend(track.members(tried), 1, _STAGE):
+        hopeful = [point for point in tried if track.excess(point, winner) < -track.tolerance]
+    members = track.members(hopeful)
+    affordable = track.runner.affordable(race_events(track.judge) / 4, track.judge.samples(members)) if hopeful else 0
+    track.judge.extend(members, min(track.count(winner) // 2 + 1, max(affordable, track.least)), _STAGE)
     better = not track.runner.interrupted and any(
-        track.margins(point, 0.5).likeliest >= 0 and track.gap(point, winner, 0.99).high < 0 for point in tried
+        track.margins(point, 0.5).likeliest >= 0 and track.gap(point, winner, 0.99).high < 0 for point in hopeful
     )
     for point in tried:
         track.judge.field.remove(track.candidates.pop(point))

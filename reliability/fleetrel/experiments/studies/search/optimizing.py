@@ -26,13 +26,13 @@ from fleetrel.experiments.studies.run import require_scenario
 from fleetrel.experiments.studies.search.bounds import on_bounds
 from fleetrel.experiments.studies.search.findings import Findings
 from fleetrel.experiments.studies.search.racing import Racetrack, Variants, race_events
-from fleetrel.experiments.studies.search.space import Point, Range, Space
+from fleetrel.experiments.studies.search.space import Point, Range, Space, moved
 from fleetrel.files import PathLike
 from fleetrel.scenario import Scenario
 
 DEFAULT_TOLERANCE = 0.001
 _MOST_RACES, _FINEST_STEP = 12, 1 / 100
-_CURVE_REPLICATIONS = 20_000
+_LEAST_ON_CURVE, _CURVE_REPLICATIONS = 2, 20_000
 _FRESH = 2**40  # the first replication of the confirmation, far from any that the search has seen
 
 
@@ -168,8 +168,8 @@ def _search(track: Racetrack) -> Point:
     winner = track.race(list(track.candidates), "Surveying", settle=True)
     step = 1 / 24 if len(space.axes) == 1 else 1 / 6
     for _ in range(_MOST_RACES):
-        leader = track.race([winner, *space.neighbours(winner, step)], "Closing in")
-        if leader == winner and not _can_refine(space, step):
+        leader = _step_from(track, winner, step)
+        if leader == winner and not any(_can_refine(track, winner, index, step) for index in range(len(space.axes))):
             break
         winner, step = leader, step / 2 if leader == winner else step
     for _ in range(2):  # the curves through the winner may show a better one
@@ -178,14 +178,34 @@ def _search(track: Racetrack) -> Point:
             break
     track.admit(_profiles(space, winner))
     curves = [each for point, each in track.candidates.items() if sum(map(ne, point, winner)) <= 1]
-    count = max(track.runner.affordable(race_events(judge) / 2, judge.samples(curves)), track.least)
-    judge.extend(curves, min(count, _CURVE_REPLICATIONS), "Mapping")
+    count = max(track.runner.affordable(race_events(judge) / 2, judge.samples(curves)), _LEAST_ON_CURVE)
+    judge.extend(curves, min(count if track.is_dear else max(count, track.least), _CURVE_REPLICATIONS), "Mapping")
     return winner
 
 
-def _can_refine(space: Space, step: float) -> bool:
-    ranges = [axis for axis in space.axes if isinstance(axis, Range)]
-    return any(step * (a.high - a.low.number) > 1 if a.whole else step > 2 * _FINEST_STEP for a in ranges)
+def _step_from(track: Racetrack, point: Point, step: float) -> Point:
+    """The best of its neighbours. In a dear search, diagonals are tried only beside a gain that is barred."""
+    moves = track.space.moves(point, step)
+    straight = [point, *(moved(point, *move) for move in moves)]
+    if not track.is_dear:
+        return track.race([*straight, *track.space.diagonals(point, moves, moves)], "Closing in")
+    if (leader := track.race(straight, "Closing in")) != point or track.runner.interrupted:
+        return leader
+    if track.margins(point, 0.5).likeliest < 0:  # nothing is allowed yet
+        return track.race([point, *track.space.diagonals(point, moves, moves)], "Closing in")
+    barred = [move for move in moves if track.excess(moved(point, *move), point) < -track.tolerance]
+    return track.race([point, *track.space.diagonals(point, moves, barred)], "Closing in") if barred else point
+
+
+def _can_refine(track: Racetrack, point: Point, index: int, step: float) -> bool:
+    """Whether a shorter step along an axis is worth taking. In a dear search, not where the metric is flat."""
+    axis = track.space.axes[index]
+    if not (isinstance(axis, Range) and step > (1 / (axis.high - axis.low.number) if axis.whole else 2 * _FINEST_STEP)):
+        return False
+    if not track.is_dear:
+        return True
+    levels = [] if point[index] is None else [each for each in axis.around(point[index], step) if each is not None]
+    return any(abs(track.excess(moved(point, index, level), point)) > track.tolerance for level in levels)
 
 
 def _profiles(space: Space, point: Point) -> list[Point]:

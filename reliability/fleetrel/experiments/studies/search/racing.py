@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from fleetrel.experiments.advice.candidates import Candidate
 from fleetrel.experiments.advice.constraints import Margins
@@ -15,6 +16,7 @@ from fleetrel.scenario import Scenario, ScenarioError
 _DROP = 0.99  # the confidence with which a candidate must be worse, or break a constraint, to be dropped
 _SAFE = 0.95  # and with which it must meet the constraints, to lead
 _HORIZON_EVENTS, _LONG_RUN_EVENTS = 1e7, 4e6
+_MOST_LOOKED_AT, _LOOKS = 2, (1, 2)  # points in a race, and times their replications
 _ABOUT_AS_GOOD = 0.01
 _LEAST_REPLICATIONS, _LEAST_LONG_RUNS = 8, 3
 
@@ -61,6 +63,12 @@ class Racetrack:
         self.runner, self.metric, self.candidates = judge.runner, judge.aim.metric, opening
         self.least = _LEAST_LONG_RUNS if self.metric.long_run else _LEAST_REPLICATIONS
         """The fewest replications that any candidate gets."""
+
+    @property
+    def is_dear(self) -> bool:
+        """Whether half a race can't give a point's neighbours the fewest replications."""
+        affordable = self.runner.affordable(race_events(self.judge) / 2, self.judge.samples([self.judge.written]))
+        return affordable < 4 * len(self.space.axes) * self.least <= 4 * len(self.space.axes) * self.judge.most
 
     def admit(self, points: Iterable[Point]) -> list[Point]:
         """Those that make a valid scenario."""
@@ -115,6 +123,14 @@ class Racetrack:
     def margins(self, point: Point, confidence: float) -> Margins:
         return self.judge.margins(self.candidates[point], confidence)
 
+    def excess(self, point: Point, leader: Point) -> float:
+        """By what share a point seems worse than a leader, in the replications that both have. Infinite if untried."""
+        if point not in self.candidates or not (count := min(self.count(point), self.count(leader))):
+            return math.inf
+        pair = self.members([point, leader])
+        losses = self.judge.losses(pair, count)
+        return (losses[pair[0]] - losses[pair[1]]) / (self.scale(leader) or 1.0)
+
     def scale(self, point: Point) -> float:
         """What a relative gap to a point is relative to."""
         return self.metric.scale(self.judge.sample(self.candidates[point]).mean(self.metric))
@@ -156,16 +172,32 @@ class Racetrack:
 
     def _examined_standings(self, points: Sequence[Point], count: int, stage: str) -> dict[Point, tuple[int, float]]:
         """Only the leader's horizon is simulated, unless it falls behind, when all are to be weighed alike."""
+        if not self.judge.guards.punctuality.metrics:
+            return self._standings(points, count)
+        if self.is_dear:
+            self._look_closer(points, count, stage)
         standings = self._standings(points, count)
         leader = min(points, key=standings.__getitem__)
-        if not self.judge.guards.punctuality.metrics:
-            return standings
         self.judge.examine(self.members([leader]), count, stage)
         if self.margins(leader, _SAFE).least >= 0:
             return standings
         self.judge.examine([each for each in self.judge.field if self.judge.count([each])], self.least, stage)
         self.judge.examine(self.members(points), count, stage)
         return self._standings(points, count)
+
+    def _look_closer(self, points: Sequence[Point], count: int, stage: str) -> None:
+        """With few replications, noise alone could bar the best that seems to keep up. It gets more."""
+        losses = self.judge.losses(self.members(points), count)
+        hopeful = (p for p in sorted(points, key=lambda p: losses[self.candidates[p]]) if self._is_allowed(p))
+        for point in islice(hopeful, _MOST_LOOKED_AT):
+            for times in _LOOKS:
+                self.judge.extend(self.members([point]), times * count, stage)
+                self.judge.examine(self.members([point]), times * count, stage)
+                if self.margins(point, _SAFE).least >= 0:
+                    return
+
+    def _is_allowed(self, point: Point) -> bool:
+        return self.judge.allows(self.candidates[point])
 
     def _contends(self, point: Point, leader: Point, leads_safely: bool, count: int) -> bool:
         if self.margins(point, _DROP).most < 0:

@@ -1,7 +1,7 @@
 """The settings that a search may try."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -17,6 +17,8 @@ _FULL_GRID = 64  # a space with no more points than this is tried whole
 Level = float | None
 """A range's number, or None for never; or a choice's place in its list."""
 Point = tuple[Level, ...]
+Move = tuple[int, Level]
+"""An axis, by its place, and a level on it."""
 
 
 @dataclass(frozen=True)
@@ -127,16 +129,16 @@ class Space:
             columns.append([spread[i] for i in self._generator.permutation(size)])
         return list(dict.fromkeys(zip(*columns, strict=True)))
 
-    def neighbours(self, point: Point, step: float) -> Iterator[Point]:
-        """A step along each axis, and some along two at once, which is how a constraint's edge is followed."""
-        moves = [
-            [m for m in axis.around(level, step) if m != level] for axis, level in zip(self.axes, point, strict=True)
-        ]
-        singles = [(index, move) for index, levels in enumerate(moves) for move in levels]
-        doubles = [(a, b) for a in singles for b in singles if a[0] < b[0]]
-        yield from (moved(point, *single) for single in singles)
-        for pick in self._generator.permutation(len(doubles))[: 2 * len(self.axes)]:
-            yield moved(moved(point, *doubles[pick][0]), *doubles[pick][1])
+    def moves(self, point: Point, step: float) -> list[Move]:
+        """A step along each axis."""
+        around = ((index, axis.around(point[index], step)) for index, axis in enumerate(self.axes))
+        return [(index, level) for index, levels in around for level in levels if level != point[index]]
+
+    def diagonals(self, point: Point, moves: Sequence[Move], with_one_of: Sequence[Move]) -> list[Point]:
+        """Some steps along two axes at once, which is how a constraint's edge is followed."""
+        pairs = [(a, b) for a in moves for b in moves if a[0] < b[0] and (a in with_one_of or b in with_one_of)]
+        picks = self._generator.permutation(len(pairs))[: 2 * len(self.axes)]
+        return [moved(moved(point, *pairs[pick][0]), *pairs[pick][1]) for pick in picks]
 
     def profile(self, point: Point, index: int) -> list[Point]:
         """Across one axis, with the others held."""
