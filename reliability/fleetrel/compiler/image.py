@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, count, groupby
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias
 
@@ -48,7 +48,8 @@ class Image:
 
 def pack(root: object, counters: Sequence[object] = ()) -> Image:
     packer = _Packer()
-    packer.place([(each, Object(type(each))) for each in (*counters, root)])
+    packer.place_counters(counters)
+    packer.place([(root, Object(type(root)))])
     packer.place_originals()
     return packer.write(packer.places[id(root)])
 
@@ -70,6 +71,13 @@ class _Packer:
         self.originals: dict[int, tuple[Any, Object]] = {}
         self.runs: dict[int, _Run] = {}
 
+    def place_counters(self, counters: Sequence[object]) -> None:
+        """They are many, and lead nowhere."""
+        for cls, alike in groupby(counters, type):
+            records, size = list(alike), len(words_of(cls))
+            self.places.update(zip(map(id, records), count(self._set_aside(size * len(records), False), size)))
+            self.members[Object(cls)] += records
+
     def place(self, roots: Sequence[tuple[Any, Object | Items]], original: object = None) -> None:
         """Depth first, so that a record lies next to those that it owns. Actors with copies wait their turn."""
         places, pending = self.places, [*reversed(roots)]
@@ -79,7 +87,8 @@ class _Packer:
                 continue
             if isinstance(shape, Items):
                 self._place_list(value, shape, original is not None)
-                pending += [] if isinstance(shape.item, str) else [(item, shape.item) for item in reversed(value)]
+                if not isinstance(each := shape.item, str):
+                    pending += [(item, each) for item in reversed(value) if id(item) not in places]
             elif _copies(value) > 1 and value is not original:
                 self.originals[id(value)] = value, shape
             else:

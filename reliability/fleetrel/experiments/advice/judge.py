@@ -69,7 +69,14 @@ class Judge:
 
     def afresh(self, first: int) -> "Judge":
         """The same, on the replications from number `first`."""
-        judge = replace(self, recipe=replace(self.recipe, first=first), field=[])
+        return self._following(replace(self.recipe, first=first))
+
+    def keeping(self, figures: Sequence[str]) -> "Judge":
+        """The same, on new samples that also keep some figures, such as `elements.engine.cost`."""
+        return self._following(replace(self.recipe, figures=(*self.recipe.figures, *figures)))
+
+    def _following(self, recipe: Recipe) -> "Judge":
+        judge = replace(self, recipe=recipe, field=[])
         return replace(judge, written=judge.candidate(self.written.scenario, like=self.written))
 
     def shortened(self, times: int) -> "Judge":

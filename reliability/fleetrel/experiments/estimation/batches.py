@@ -68,6 +68,11 @@ class Recipe:
     """With these, the totals are yearly figures."""
     processes: tuple[UserProcess, ...] = ()
 
+    @property
+    def weighs_subjects(self) -> bool:
+        """Whether the long-run cost of an element or a service is among its figures."""
+        return self.weights is not None and any(split_figure(name)[2] == "cost" for name in self.figures)
+
     def run(
         self,
         replicate: Callable[[Model, range], tuple[Floats, Records]],
@@ -94,6 +99,7 @@ class Recipe:
             means = own | {name: totals[name] for name in _PLAIN_MEANS}
             kept |= ((name, values / weights.years) for name, values in means.items())
             kept |= weights.yearly_totals(model, rows, totals["present_cost"]).items()
+            kept |= weights.yearly_costs(model, rows).items() if self.weighs_subjects else ()
             kept["up_hours"] = self.constants(model)["vehicle_hours"] - kept["downtime_hours"]
         else:
             kept |= (totals | own).items()

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fleetrel.experiments.estimation.cycles import fixed_cycle
-from fleetrel.experiments.estimation.totals import step_totals
+from fleetrel.experiments.estimation.totals import step_costs_by_subject, step_totals
 from fleetrel.model.setup import Model
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.values.units import YEAR
@@ -107,6 +107,11 @@ class Weights:
         timing = self.annuity * (present_cost - _weighted(steps["cost"], self.discounts))
         yearly = {name: _weighted(values, self.whole) for name, values in steps.items()}
         return yearly | {"cost": yearly["cost"] + timing, HALFWAY_COST: _weighted(steps["cost"], self.halfway) + timing}
+
+    def yearly_costs(self, model: Model, rows: Floats) -> dict[str, Floats]:
+        """Those of each element and service, named like `elements.engine.cost`."""
+        costs = step_costs_by_subject(model, rows).items()
+        return {f"{section}.{name}.cost": _weighted(steps, self.whole) for (section, name), steps in costs}
 
 
 def _weighted(steps: Floats, weights: Floats) -> Floats:

@@ -146,7 +146,7 @@ class Sample:
         return {key: RareEvent(scale * size, counted * seen, cause) for key, (size, seen, cause) in events.items()}
 
     def _build(self, scenario: Scenario) -> Model:
-        model = build_model(scenario, self.recipe.keep is Keep.DETAILS)
+        model = build_model(scenario, self.recipe.keep is Keep.DETAILS, self.recipe.weighs_subjects)
         return replace(model, needs_python=True) if self.recipe.processes else model
 
     @cached_property

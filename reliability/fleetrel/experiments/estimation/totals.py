@@ -164,6 +164,13 @@ def step_totals(model: Model, rows: Floats) -> dict[str, Floats]:
     return found | {"downtime_hours": step_downtime(model, rows).sum(axis=2)}
 
 
+def step_costs_by_subject(model: Model, rows: Floats) -> dict[tuple[str, str], Floats]:
+    """As `step_totals`, the cost of each element and service. The model must have been built with `spending`."""
+    spent = rows[:, model.layout["spent"].column()].reshape(len(rows), model.layout["steps"].count, -1)
+    costs = np.diff(spent, axis=1, prepend=0.0).transpose(2, 0, 1)
+    return dict(zip(model.subjects.values(), costs[1:], strict=True))
+
+
 def step_downtime(model: Model, rows: Floats) -> Floats:
     """By replication, step and group of vehicles."""
     return rows[:, model.layout["step_downtime"].column()].reshape(len(rows), model.layout["steps"].count, -1)

@@ -45,6 +45,8 @@ class Books:
     """By step, then by group of vehicles."""
     change_outs: tuple[ChangeOuts, ...]
     """By step, then by element."""
+    spent: tuple[Amount, ...]
+    """Where it is asked for, by step and then as `subjects`: the cost until the step's end."""
     years: tuple[Year, ...]
     periods: tuple[Amount, ...]
     """Their availability. The last record takes those that aren't kept."""

@@ -27,6 +27,8 @@ def observe(fleet: Fleet, watch: Monitor) -> None:
         _close_period(fleet, watch, mark)
     if watch.mark == 0:
         _open_books(fleet)
+    elif len(books.spent) > 0:
+        _note_spending(fleet, fleet.plan.marks[watch.mark - 1].step)
     watch.since = fleet.now
     watch.mark += 1
     if last:
@@ -73,6 +75,13 @@ def _accrue_vehicle(fleet: Fleet, vehicle: Vehicle) -> None:
         accrue_work(fleet, vehicle)
     elif vehicle.stage != UP:
         accrue_waiting(fleet, vehicle)
+
+
+@rule
+def _note_spending(fleet: Fleet, step: int) -> None:
+    subjects = fleet.books.subjects
+    for index in range(len(subjects)):
+        fleet.books.spent[step * len(subjects) + index].total = subjects[index].cost
 
 
 @rule(inline=False)

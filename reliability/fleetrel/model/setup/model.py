@@ -71,8 +71,11 @@ class Model:
         return OPTION_NAMES[detail] if detail >= 0 else ""
 
 
-def build_model(scenario: Scenario, details: bool = True) -> Model:
-    """Without `details`, nothing is counted that only a run's own frames need."""
+def build_model(scenario: Scenario, details: bool = True, spending: bool = False) -> Model:
+    """Without `details`, nothing is counted that only a run's own frames need.
+
+    With `spending`, each element's and service's cost is noted at every step.
+    """
     numbers, calendar, divisions = _numbers(scenario), calendar_of(scenario), Divisions.of(scenario, details)
     workshops = workshop_plans(scenario, calendar)
     duties, sizes = duties_plans(scenario, workshops, calendar), scenario.sizes
@@ -88,7 +91,7 @@ def build_model(scenario: Scenario, details: bool = True) -> Model:
         )
         for index, (name, vehicle) in enumerate(scenario.fleet.items())
     )
-    plan = _plan(scenario, numbers, divisions, workshops, types, pasts)
+    plan = _plan(scenario, numbers, divisions, workshops, types, pasts, spending)
     return Model(
         plan=replace(plan, past=_past(plan, pasts)) if pasts else plan,
         layout=plan.layout,
@@ -119,6 +122,7 @@ def _plan(
     workshops: tuple[WorkshopPlan, ...],
     types: tuple[VehicleType, ...],
     pasts: tuple[VehicleType, ...],
+    spending: bool,
 ) -> Plan:
     costs, guarantee, calendar = scenario.costs, scenario.guarantee, calendar_of(scenario)
     duties = tuple(sorted({kind.duties for kind in types}, key=lambda each: each.index))
@@ -139,6 +143,7 @@ def _plan(
         "steps": steps,
         "step_downtime": steps * len(duties),
         "change_outs": (len(divisions.change_outs) - 1) * len(scenario.elements),
+        "spent": steps * (1 + len(numbers.subjects)) * spending,
         "years": len(divisions.years) - 1,
         "periods": divisions.kept_periods + 1,
         "missed_weekdays": 7,

@@ -1,7 +1,7 @@
 """The variants of a sensitivity study, and the least that must be simulated for each."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
@@ -33,6 +33,7 @@ class Move:
 
     path: str
     side: str
+    changes: Mapping[str, object]
     scenario: Scenario
     owner: str
     """The strategy whose input it is."""
@@ -55,10 +56,10 @@ def moves_of(scenario: Scenario, inputs: Sequence[str] | None, change: float, ai
             with suppress(ScenarioError):  # such as a normal law that now reaches below zero
                 edited = scenario.edit(changes)
                 edited.strategy(owner)
-                sides[side] = edited
-        if mirrored := len(sides) == 2 and _is_linear(path, [each.strategy(owner) for each in sides.values()], aim):
+                sides[side] = changes, edited
+        if mirrored := len(sides) == 2 and _is_linear(path, [each.strategy(owner) for _, each in sides.values()], aim):
             del sides["lower"]
-        moves += [Move(path, side, each, owner, mirrored) for side, each in sides.items()]
+        moves += [Move(path, side, *each, owner, mirrored) for side, each in sides.items()]
     if not moves:
         raise InputError("there are no inputs to move")
     return moves
@@ -80,10 +81,10 @@ def subject_of(scenario: Scenario, path: str) -> tuple[str, str]:
     return section, name
 
 
-def _halvings(scenario: Scenario, subject: tuple[str, str]) -> int:
+def _halvings(scenario: Scenario, longest: float, subject: tuple[str, str]) -> int:
     """Vehicles of mixed ages have no waves to outlast, and so need half as many cycles."""
     mixed = all(v.roster or (v.starting_age and not v.starting_age.sensor.fixed) for v in scenario.fleet.values())
-    times = mixed + math.log2(longest_cycle(scenario) / cycle_of(scenario, *subject))
+    times = mixed + math.log2(longest / cycle_of(scenario, *subject))
     return min(max(int(times), 0), _MOST_HALVINGS)
 
 
@@ -94,15 +95,20 @@ class Lab:
         self.judge, self.runner, self.fixed = judge, judge.runner, replications
         self.least = _LEAST_LONG_RUNS if judge.aim.metric.long_run and judge.sets.size == 1 else _LEAST_REPLICATIONS
         self.is_large = self.runner.affordable(EVENTS / len(moves), judge.samples([judge.written])) < self.least
-        written, judges = judge.written.scenario, [judge.shortened(2**times) for times in range(_MOST_HALVINGS + 1)]
-        halvings = cache(partial(_halvings, written))
-        self._judges = {
-            m.path: judges[halvings(subject_of(written, m.path))] if self.is_large else judge for m in moves
-        }
+        written = judge.written.scenario
+        self._judges = [judge.shortened(2**times) for times in range(_MOST_HALVINGS + 1)]
+        self._halvings = cache(partial(_halvings, written, longest_cycle(written)))
+
+    def halvings(self, move: Move) -> int:
+        """In a large study, an input's run is measured in its own cycles, and not in the longest."""
+        return self._halvings(subject_of(self.judge.written.scenario, move.path)) if self.is_large else 0
 
     def judge_for(self, move: Move) -> Judge:
-        """In a large study, its run is measured in the input's own cycles, and not in the longest."""
-        return self._judges[move.path]
+        return self._judges[times] if (times := self.halvings(move)) else self.judge
+
+    def pair(self, move: Move, owner: Candidate) -> Pair:
+        """The move's own strategy, with the input moved and as written."""
+        return self.judge.candidate(move.scenario.strategy(move.owner), like=owner), owner
 
     def samples(self, move: Move, pair: Pair) -> list[Sample]:
         return [each.sample(span) for span in self.judge_for(move).spans(*pair) for each in pair]

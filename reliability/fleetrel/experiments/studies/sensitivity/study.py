@@ -19,6 +19,7 @@ from fleetrel.experiments.studies.about import About
 from fleetrel.experiments.studies.compare import DEFAULT_TOLERANCE, alternatives
 from fleetrel.experiments.studies.sensitivity.moves import EVENTS, Lab, moves_of
 from fleetrel.experiments.studies.sensitivity.overturns import overturns_frame
+from fleetrel.experiments.studies.sensitivity.screening import screen
 from fleetrel.experiments.studies.sensitivity.swings import measure, swings_frame
 from fleetrel.scenario import BASELINE, Scenario
 
@@ -58,7 +59,8 @@ def sensitivity(
 ) -> Sensitivity:
     """Move each input down and up by a share, one at a time, on common random numbers.
 
-    The choice of strategy is tested against the largest swings, and against the inputs that strategies bear on.
+    The choice of strategy is tested against the largest swings, and against the inputs that strategies bear on. In a
+    large study, the lesser inputs of different elements share their runs, and are told apart by what each element costs.
 
     Args:
         scenario: The scenario, with any strategies.
@@ -88,11 +90,16 @@ def sensitivity(
         cap = min(max(runner.affordable(EVENTS / 2, judge.samples(members)), 10), 100_000)
         ranking, stopped = rank(judge, nominal, replications, precision or DEFAULT_TOLERANCE, cap)
         lab = Lab(judge, moves, replications)
-        if not (pairs := measure(lab, moves, nominal)):
+        pairs = {move: lab.pair(move, nominal[move.owner]) for move in moves}
+        effects = screen(lab, moves) if inputs is None else {}
+        singles = measure(lab, {move: pair for move, pair in pairs.items() if move not in effects})
+        if not singles:
             raise KeyboardInterrupt
-        swings = swings_frame(lab, pairs)
+        effects |= singles
+        pairs = {move: pair for move, pair in pairs.items() if move in effects}
+        swings = swings_frame({move: effects[move] for move in pairs})
         overturns = overturns_frame(lab, ranking, pairs, swings, all_named=inputs is not None)
-    count = min(sample.count for move, pair in pairs.items() for sample in lab.samples(move, pair))
+    count = min(sample.count for move in singles for sample in lab.samples(move, pairs[move]))
     return Sensitivity(
         about=About.of(scenario, runner, count, stopped if replications else stopping.FIXED, processes),
         scenario=scenario,
