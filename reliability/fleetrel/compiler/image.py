@@ -208,7 +208,7 @@ def _copies(record: object) -> int:
 
 
 def _length(items: Sequence[Any], shape: Items) -> int:
-    return sum(map(_copies, items)) if isinstance(shape.item, Object) else len(items)
+    return sum(map(_copies, items)) if hasattr(getattr(shape.item, "cls", None), "copies") else len(items)
 
 
 def _capacity(items: Sequence[Any], shape: Items) -> int:

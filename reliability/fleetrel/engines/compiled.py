@@ -15,7 +15,7 @@ from fleetrel.model.accounts.events import LOG_FIELDS
 from fleetrel.model.setup import Model, new_fleet
 from fleetrel.model.workshop.orders import LoopError
 
-_KEPT_WORDS = 25_000_000  # of programs that aren't in use
+_KEPT_WORDS = 10_000_000  # of programs that aren't in use
 _MORE_ROOM = 4
 _LOCK = threading.Lock()
 _RECENT: OrderedDict[str, tuple[Program, int]] = OrderedDict()

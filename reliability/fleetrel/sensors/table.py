@@ -42,6 +42,8 @@ class Table:
     cells: Sequence[float]
     """Four coefficients for each cell of the chance of survival. The first is -1 where no cubic will do."""
     mean: float
+    memoryless: bool
+    """Whether it is exponential, however it was written."""
 
 
 def tabulate(at_hazard: Callable[[Floats], Floats], breaks: Floats) -> Table:
@@ -92,13 +94,15 @@ def _fit(values: Floats, floor: float, tolerance: float) -> tuple[Floats, np.nda
 
 def _assemble(knots: Floats, cubics: Floats, cells: Floats) -> Table:
     guide = np.searchsorted(knots, np.arange(GUIDE_CELLS + 1) / GUIDE_CELLS_PER_UNIT, side="right") - 1
+    mean, body = _mean(knots, cubics), (knots[:-1] > _BODY[0]) & (knots[:-1] < _BODY[1])
     return Table(
         knots=array("d", knots.tolist()),
         starts=array("d", np.maximum.accumulate(cubics[:, 0]).tolist()),
         cubics=array("d", cubics.ravel().tolist()),
         guide=array("q", guide.tolist()),
         cells=array("d", cells.ravel().tolist()),
-        mean=_mean(knots, cubics),
+        mean=mean,
+        memoryless=mean > 0 and np.allclose(cubics[body, 0], mean * knots[:-1][body] ** 2, 10 * _TOLERANCE, 0),
     )
 
 

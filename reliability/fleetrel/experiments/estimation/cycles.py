@@ -93,7 +93,7 @@ def _element_cycles(element: Element, vehicle: VehicleType) -> Iterator[tuple[fl
     warning = element.warning if element.defect_at else None
     delay = warning.mean / vehicle.mean_pace(warning.clock) if warning else 0.0
     for life, factor in lives:
-        hours = 0.0 if _is_memoryless(life) else factor * life.mean / vehicle.mean_pace(life.clock)
+        hours = 0.0 if life.sensor.table.memoryless else factor * life.mean / vehicle.mean_pace(life.clock)
         yield min(hours + delay, planned), life.sensor.fixed
     yield planned, all(list(rule.do) == ["repair"] for rule in element.rules)
     for rule in element.rules:
@@ -103,9 +103,6 @@ def _element_cycles(element: Element, vehicle: VehicleType) -> Iterator[tuple[fl
             yield value.mean, False
 
 
-def _is_memoryless(life: Measure) -> bool:
-    """Whether it is exponential, however it was written."""
-    return all(math.isclose(life.quantile(p), -life.mean * math.log1p(-p), rel_tol=1e-3) for p in (0.1, 0.5, 0.9))
 
 
 def never_renewed(scenario: Scenario) -> dict[str, object]:
@@ -133,4 +130,4 @@ def _ages_for_good(element: Element) -> bool:
         return False
     only_repaired = all([list(rule.do) for rule in mode.rules] == [["repair"]] for mode in modes)
     keeps_its_wear = repair.restoration == 0 or (repair.kijima == 1 and repair.restoration < 1)
-    return only_repaired and keeps_its_wear and not _is_memoryless(element.life)
+    return only_repaired and keeps_its_wear and not element.life.sensor.table.memoryless

@@ -104,20 +104,23 @@ def weighted_hours(plan: Plan, rate: float, timetable: Timetable, start: float, 
     """A timetable's hours between two times, each with its `weight_at`."""
     if abs(rate) < 1e-15:
         return hours_between(timetable, start, end)
+    if not timetable.has_gaps:
+        return _weighted_stretch(plan, rate, start, end)
     total = 0.0
     week_start = WEEK * floor(start / WEEK)
     window = _window(timetable, start - week_start)
     while week_start + timetable.starts[window] < end:
         opens = max(week_start + timetable.starts[window], start)
-        closes = end if not timetable.has_gaps else min(week_start + timetable.ends[window], end)
-        if closes > opens:
-            total -= weight_at(plan, rate, opens) * expm1(rate * (opens - closes))
-        if closes == end:
-            break
+        total += _weighted_stretch(plan, rate, opens, min(week_start + timetable.ends[window], end))
         window += 1
         if window == len(timetable.starts):
             window, week_start = 0, week_start + WEEK
-    return total / rate
+    return total
+
+
+@rule
+def _weighted_stretch(plan: Plan, rate: float, start: float, end: float) -> float:
+    return -weight_at(plan, rate, start) * expm1(rate * (start - end)) / rate if end > start else 0.0
 
 
 @rule

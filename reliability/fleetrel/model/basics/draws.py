@@ -118,6 +118,8 @@ def hazard_of(lots: int) -> float:
 @rule(inline=False)
 def value_at(law: Law, hazard: float) -> float:
     """The hours at which a law's cumulative hazard reaches `hazard`."""
+    if law.memoryless:
+        return hazard * law.mean
     s = sqrt(hazard)
     piece = law.guide[int(min(s * GUIDE_CELLS_PER_UNIT, GUIDE_CELLS))]
     if s >= law.knots[piece + 1]:
@@ -129,6 +131,8 @@ def value_at(law: Law, hazard: float) -> float:
 @rule(inline=False)
 def hazard_at(law: Law, hours: float) -> float:
     """The cumulative hazard at an age: `value_at`, inverted."""
+    if law.memoryless:
+        return hours / law.mean
     value = hours / law.scale
     piece = bisect_right(law.starts, value * (1 + 1e-12)) - 1  # rounding must not leave an age just short of a jump
     if piece < 0:

@@ -60,6 +60,7 @@ class Workshop(TimedActor):
     """Whether that, and not a bay, is what the queue waits for."""
     since: float = 0.0
     on_shift: float = 0.0
+    shift_ends: float = 0.0
     rate: float = 0.0
     idle: float = 0.0
     spare: float = 0.0

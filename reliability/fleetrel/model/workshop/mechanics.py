@@ -51,13 +51,8 @@ def share_out_again(fleet: Fleet, workshop: Workshop) -> None:
 def share_out(fleet: Fleet, workshop: Workshop) -> None:
     plan = workshop.plan
     pay_until_now(fleet, workshop)
-    on_shift = step_value(plan.mechanics, fleet.now)
-    closing = on_shift == 0 < workshop.on_shift
-    if closing:
-        workshop.overtime_until = fleet.now + plan.overtime_at_most
-    workshop.on_shift = on_shift
-    if on_shift > 0:
-        workshop.rate = step_value(plan.rates, fleet.now)
+    closing = fleet.now + SLACK >= workshop.shift_ends and _change_shift(fleet, workshop)
+    on_shift = workshop.on_shift
     free = max(on_shift - workshop.mechanic_guests.holding, 0.0)
     for rank in range(len(workshop.at_work)):
         if rank == _LONG:
@@ -92,7 +87,7 @@ def next_change(fleet: Fleet, workshop: Workshop) -> float:
             node = node.behind
     if hours < NEVER and workshop.on_shift == 0:
         hours = min(hours, workshop.overtime_until - fleet.now)
-    return instant(fleet.plan, min(fleet.now + hours, next_step(plan.mechanics, fleet.now)))
+    return instant(fleet.plan, min(fleet.now + hours, workshop.shift_ends))
 
 
 @rule(inline=False)
@@ -126,6 +121,19 @@ def pay_until_now(fleet: Fleet, workshop: Workshop) -> None:
         counters.paid_hours += hours * on_pay
         counters.paid_and_worked_hours += hours * hands * plan.productive
         fleet.step.paid_hours += hours * on_pay
+
+
+@rule
+def _change_shift(fleet: Fleet, workshop: Workshop) -> bool:
+    """Returns whether the workshop closes."""
+    plan, before = workshop.plan, workshop.on_shift
+    workshop.on_shift = step_value(plan.mechanics, fleet.now)
+    workshop.shift_ends = next_step(plan.mechanics, fleet.now)
+    if workshop.on_shift > 0:
+        workshop.rate = step_value(plan.rates, fleet.now)
+    elif before > 0:
+        workshop.overtime_until = fleet.now + plan.overtime_at_most
+    return workshop.on_shift == 0 < before
 
 
 @rule
