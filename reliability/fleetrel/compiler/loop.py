@@ -18,15 +18,21 @@ _FETCHED_WORDS = 200  # an actor, and the lists that lie next to it
 _ADVANCE = """
 def advance(calendar, budget):
     simulation = calendar.simulation
-    while budget > 0 and not simulation.over:
+    while budget > 0:
         budget -= 1
         first = min({firsts}, {never})
-        if first == {never}:
-            simulation.over = True{rings}
+        if first >= calendar.alarms_0.first:
+            if first < {never}:
+                opener = calendar.actors_0[calendar.alarms_0.slot]
+                simulation.now = opener.wakes_at
+                ring(simulation, opener, ALARM)
+            if first == {never} or simulation.over:
+                simulation.over = True
+                break{rings}
     return budget
 """
 _RING = """
-        elif calendar.has_{n} and first == calendar.alarms_{n}.first:
+        elif calendar.has_{n} and first >= calendar.alarms_{n}.first:
             alarms, slot = calendar.alarms_{n}, calendar.alarms_{n}.slot
             actor_{n} = calendar.actors_{n}[slot]
             simulation.now = actor_{n}.wakes_at
@@ -58,7 +64,7 @@ def entry_point(model: type[Simulation]) -> Callable[..., None]:
                 simulation.callback_address = callback
                 start(simulation, calendar.opener)
                 job[1] = 1
-            budget = advance(calendar, budget)
+            budget = budget if calendar.simulation.over else advance(calendar, budget)
             if calendar.simulation.over:
                 copy_words(rows, job[0] * width, memory, width)
                 job[0] += 1
@@ -70,7 +76,7 @@ def entry_point(model: type[Simulation]) -> Callable[..., None]:
 def _advance(model: type[Simulation]) -> Callable[..., int]:
     """Written out for the model's classes, since each needs a call of its own."""
     places = range(len(model.ORDER))
-    rings = "".join(_RING.format(n=n, words=_FETCHED_WORDS) for n in places)
+    rings = "".join(_RING.format(n=n, words=_FETCHED_WORDS) for n in places[1:])
     firsts = ", ".join(f"calendar.alarms_{n}.first if calendar.has_{n} else 1e999" for n in places)
     names: dict[str, Any] = {"ring": ring, "prefetch": prefetch, "ALARM": ALARM, "__name__": __name__}
     names |= {"first_near": first_near, **{f"fetch_for_{n}": rule(cls.fetch_ahead) for n, cls in enumerate(model.ORDER)}}

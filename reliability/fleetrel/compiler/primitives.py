@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Callable
-from math import inf
 from typing import Any
 
 from llvmlite import ir
@@ -20,6 +19,7 @@ from fleetrel.kernel.processes import Simulation, TimedActor
 from fleetrel.kernel.rules import fetch, rule
 
 _CACHE_LINE = 8  # words
+_JUST_OVER_ONE, _JUST_OVER_ZERO = 1 + 2.0**-52, 1e-300  # which put an alarm after the urgent ones of its instant
 
 
 def object_at(cls: type) -> Any:
@@ -52,14 +52,6 @@ def _hint(builder: Any, address: Any, words: int) -> None:
         builder.call(hint, [builder.gep(address, [WORD(word)]), flag(1), flag(3), flag(1)])
 
 
-@intrinsic
-def _just_after(typing: Any, time: Any) -> Any:
-    """The next float up from a time of 0 or more."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.bitcast(builder.add(builder.bitcast(arguments[0], WORD), WORD(1)), ir.DoubleType())
-
-    return types.float64(types.float64), emit
 
 
 @intrinsic
@@ -119,7 +111,7 @@ def _fetch(record: object) -> None:
 @rule
 def _set_alarm(actor: TimedActor, time: float, urgent: bool) -> None:
     actor.wakes_at = time
-    set_value(actor.alarms, actor.alarm_slot, time if urgent or time == inf else _just_after(time))
+    set_value(actor.alarms, actor.alarm_slot, time if urgent else time * _JUST_OVER_ONE + _JUST_OVER_ZERO)
 
 
 @rule

@@ -107,7 +107,7 @@ class Simulation:
     seed: Bits = 0
     replication: Bits = 0
     over: bool = False
-    """A process sets this to end a compiled run."""
+    """A process of the first class in `ORDER` sets this to end a compiled run."""
     rings_alarms: bool = True
     """False where another simulation's process drives this one, by telling each actor when its time has come."""
     callback: PythonOnly[Callable[[Sequence[float]], int] | None] = None

@@ -64,7 +64,7 @@ def _fit(fleet: Fleet, vehicle: Vehicle, part: Part, option: Option) -> None:
 @rule
 def set_life(vehicle: Vehicle, part: Part, option: Option) -> None:
     life = option.lives[min(part.rebuilds, len(option.lives) - 1)] if option.counts_rebuilds else option.life
-    if life.on_use != part.life.on_use:
+    if part.element.changes_clock and life.on_use != part.life.on_use:
         _change_clock(vehicle, part, life)
     part.fitted, part.life = option, life
 

@@ -143,6 +143,8 @@ class Element:
     at_visit: PythonOnly[Callable[[Any, Any], str | None] | None]
     repairable: Feature
     plannable: Feature
+    changes_clock: Feature
+    """Whether some of its lives run on use, and others on the calendar."""
     has_modes: Feature
     puts_off: Feature
     """Whether a failure may leave the vehicle running."""

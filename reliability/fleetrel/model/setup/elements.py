@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from fleetrel.model.basics.draws import key_of
 from fleetrel.model.plan.depot import JOB_DUE, PART_GROUNDS
-from fleetrel.model.plan.values import NEVER
+from fleetrel.model.plan.values import NEVER, Law
 from fleetrel.model.plan.work import (
     DEFERRED,
     HIDDEN,
@@ -44,6 +44,11 @@ def build_elements(context: TypeContext) -> tuple[Element, ...]:
         _Builder(context, name, given[name]).build(index, first, name in damaged, name in inspected, name in replaced)
         for index, (name, first) in enumerate(zip(names, firsts, strict=False))
     )
+
+
+def _lives(own: tuple[Option, ...], failure_modes: tuple[Mode, ...]) -> Iterator[Law]:
+    options = {*own, *(option for mode in failure_modes for option in mode.options)}
+    return (life for option in options for life in (option.life, *option.lives))
 
 
 @dataclass
@@ -100,6 +105,7 @@ class _Builder:
             asks_at_visit=given.at_visit is not None,
             repairable=any("repair" in mode.options for mode in given.failure_modes.values()),
             plannable=plannable,
+            changes_clock=len({life.on_use for life in _lives(self.own_options, failure_modes)}) > 1,
             has_modes=len(failure_modes) > 1,
             puts_off=puts_off,
             calls_recovery=any(mode.effect == ROAD_CALL for mode in failure_modes),

@@ -1,10 +1,11 @@
 """The state in which a replication starts, before any number is drawn."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import accumulate
 
 from fleetrel.kernel.min_tree import MinTree
-from fleetrel.kernel.rules import Buffer, Pool
+from fleetrel.kernel.rules import Buffer, Pool, Rack
 from fleetrel.model.accounts.books import Books
 from fleetrel.model.parts.policy import PART_FACTS, VEHICLE_FACTS
 from fleetrel.model.parts.views import Policies
@@ -21,7 +22,7 @@ _NO_NODE, _NO_DEFECTS, _NO_WARRANTY = QueueNode(), Defects(), Warranty()
 
 
 def new_fleet(plan: Plan, *, tracing: bool = False, room: int = 0) -> Fleet:
-    """`room` is for a compiled run, and scales the space that it sets aside for jobs, shipments and the trace.
+    """`room` is for a compiled run, and scales the space that it sets aside for shipments and the trace.
 
     There one vehicle stands for all of its type, and the compiler copies it.
     """
@@ -35,7 +36,6 @@ def new_fleet(plan: Plan, *, tracing: bool = False, room: int = 0) -> Fleet:
         size += count
     most_parts = max(len(vehicle.parts) for vehicle in vehicles)
     most_services = max(len(kind.services) for kind in plan.types)
-    bays = min(sum(each.bays or UNLIMITED for each in plan.workshops), size)
     fleet = Fleet(
         plan=plan,
         books=books,
@@ -47,7 +47,6 @@ def new_fleet(plan: Plan, *, tracing: bool = False, room: int = 0) -> Fleet:
         foreman=Foreman(),
         workshops=tuple(_new_workshop(each, books, len(groups)) for each in plan.workshops),
         groups=groups,
-        idle_jobs=Pool(lambda _: Job(books.subjects[0]), room * (bays + min(bays, 4) * (most_parts + most_services))),
         pending_shipments=Buffer(3 * most_parts if plan.supplies else 0),
         vehicles=tuple(vehicles),
         shelves=tuple(_new_shelf(supply, books, room) for supply in plan.supplies),
@@ -120,7 +119,7 @@ def _new_vehicle(books: Books, group: Group, kind: VehicleType, number: int, ind
         diary=_new_agenda(len(kind.diary)),
         jobs=Buffer(len(parts)),
         services=Buffer(len(kind.services)),
-        work=Buffer(len(parts) + len(kind.services)),
+        work=Rack(partial(Job, books.subjects[0]), len(parts) + len(kind.services)),
         deferred=Buffer(plannable),
         due_parts=Buffer(plannable),
         for_bay=QueueNode(index),
@@ -153,7 +152,7 @@ def _new_agenda(slots: int) -> Agenda:
 
 def _new_failures(kind: VehicleType) -> Agenda:
     """A clock that no life runs on needs no slots."""
-    options = (option for each in kind.elements for mode in each.modes for option in (*each.options, *mode.options))
-    clocks = {life.on_use for option in options for life in (option.life, *option.lives)}
+    clocks = {each.options[NEW].life.on_use for each in kind.elements}
+    clocks |= {True, False} if any(each.changes_clock for each in kind.elements) else set()
     slots = sum(element.count for element in kind.elements)
     return Agenda(*(MinTree.with_slots(slots * (on_use in clocks)) for on_use in (True, False)))
