@@ -58,7 +58,9 @@ def test_a_law_has_its_quantiles_mean_and_hazard(written, exact):
     measure = parse_span(written)
     law, close = to_law(measure), {"rel": 1e-5, "abs": 2e-5 * exact.median()}
     assert measure.sensor.quantile(TAILS) == pytest.approx(exact.ppf(TAILS), **close)
-    assert [draws.exceeded_by(law, round((1 - p) * draws.LOTS)) for p in TAILS] == pytest.approx(exact.ppf(TAILS), **close)
+    assert [draws.exceeded_by(law, round((1 - p) * draws.LOTS)) for p in TAILS] == pytest.approx(
+        exact.ppf(TAILS), **close
+    )
     assert [draws.hazard_at(law, x) for x in exact.ppf(TAILS[2:-1])] == pytest.approx(
         -np.log1p(-np.array(TAILS[2:-1])), rel=1e-4
     )

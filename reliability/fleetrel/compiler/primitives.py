@@ -52,8 +52,6 @@ def _hint(builder: Any, address: Any, words: int) -> None:
         builder.call(hint, [builder.gep(address, [WORD(word)]), flag(1), flag(3), flag(1)])
 
 
-
-
 @intrinsic
 def _bits(typing: Any, number: Any) -> Any:
     """Those of a float, as a whole number with the same sign."""

@@ -17,12 +17,14 @@ HUGE = 1e30
 CELLS = 256
 GUIDE_CELLS, GUIDE_CELLS_PER_UNIT = 256, 32.0
 """The guide's even cells from s = 0 lead most hazards straight to their piece."""
+VALUE_CELLS = 1024
 LAST_KNOT = 4096.0
 
 _TOLERANCE = 1e-7
 _NARROWEST = 1e-11
 _BODY, _NARROWEST_IN_TAILS = (1e-4, 4.5), 5e-4
 """Outside this range of s, with chances under 10⁻⁸, other libraries' laws may be noisy, and halving wouldn't help."""
+_GUIDED_TO = 2.5  # the s at which the guide of values ends; one in 500 lives longer
 _MOST_PIECES = 400_000
 _NODES = np.array([1e-7, 0.25, 0.75, 1 - 1e-7])  # just inside the ends, where a law may jump
 _PROBES = np.array([0.1, 0.5, 0.9])
@@ -39,6 +41,9 @@ class Table:
     """Four coefficients a piece, for rising powers of s less the piece's knot."""
     guide: Sequence[int]
     """The piece at the start of each cell."""
+    value_guide: Sequence[int]
+    """The same for even cells of the values, each `1 / cells_per_value` wide."""
+    cells_per_value: float
     cells: Sequence[float]
     """Four coefficients for each cell of the chance of survival. The first is -1 where no cubic will do."""
     mean: float
@@ -95,11 +100,16 @@ def _fit(values: Floats, floor: float, tolerance: float) -> tuple[Floats, np.nda
 def _assemble(knots: Floats, cubics: Floats, cells: Floats) -> Table:
     guide = np.searchsorted(knots, np.arange(GUIDE_CELLS + 1) / GUIDE_CELLS_PER_UNIT, side="right") - 1
     mean, body = _mean(knots, cubics), (knots[:-1] > _BODY[0]) & (knots[:-1] < _BODY[1])
+    starts = np.maximum.accumulate(cubics[:, 0])
+    cells_per_value = VALUE_CELLS / max(float(np.interp(_GUIDED_TO, knots[:-1], starts)), 1 / HUGE)
+    value_guide = np.searchsorted(starts, np.arange(VALUE_CELLS + 1) / cells_per_value, side="right") - 1
     return Table(
         knots=array("d", knots.tolist()),
-        starts=array("d", np.maximum.accumulate(cubics[:, 0]).tolist()),
+        starts=array("d", starts.tolist()),
         cubics=array("d", cubics.ravel().tolist()),
         guide=array("q", guide.tolist()),
+        value_guide=array("q", np.clip(value_guide, 0, len(starts) - 3).tolist()),
+        cells_per_value=cells_per_value,
         cells=array("d", cells.ravel().tolist()),
         mean=mean,
         memoryless=mean > 0 and np.allclose(cubics[body, 0], mean * knots[:-1][body] ** 2, 10 * _TOLERANCE, 0),

@@ -103,8 +103,6 @@ def _element_cycles(element: Element, vehicle: VehicleType) -> Iterator[tuple[fl
             yield value.mean, False
 
 
-
-
 def never_renewed(scenario: Scenario) -> dict[str, object]:
     """What ages in vehicles that are kept for good, so that its cost never settles, each as it was written."""
     kept = (name for name, vehicle in scenario.fleet.items() if vehicle_life(scenario, vehicle) == math.inf)

@@ -6,7 +6,7 @@ import numpy as np
 
 from fleetrel.experiments.estimation.metrics import HORIZON_METRICS, Metric
 from fleetrel.experiments.estimation.moments import Indices, Moments
-from fleetrel.experiments.estimation.totals import constants_of, step_downtime, type_totals
+from fleetrel.experiments.estimation.totals import constants_of, over_records, step_downtime, type_totals
 from fleetrel.kernel.memo import once_each
 from fleetrel.model.basics.clock import hours_between, snap
 from fleetrel.model.plan.values import Timetable
@@ -55,7 +55,7 @@ class Details:
         stops = np.stack([kept[:, layout["vehicles"].column(name)][:, :-1] for name in ("first_stop", "stopped")])
         noted = sorted({mark.period for mark in model.plan.marks} - {-1, layout["periods"].count - 1})
         periods = rows[: max(_KEPT_PERIODS // max(len(noted), 1) - first, 0), layout["periods"].column()][:, noted]
-        by_step = Moments.of(np.hstack([_over_groups(down), _over_groups(down / np.maximum(hours, 1e-9))]))
+        by_step = Moments.of(np.hstack([over_records(down), over_records(down / np.maximum(hours, 1e-9))]))
         by_type = _by_type(model, rows) if len(model.plan.types) > 1 else None
         return cls(
             Moments.of(rows, np.hstack(list(ratio_pairs(model).values()))),
@@ -96,10 +96,6 @@ def step_hours(model: Model, timetable: Timetable) -> Floats:
     """A timetable's hours in each step of the monitor."""
     edges = [snap(model.plan.warm_up + edge) for edge in model.step_edges]
     return np.diff([hours_between(timetable, edges[0], edge) for edge in edges])
-
-
-def _over_groups(values: Floats) -> Floats:
-    return np.asarray(sum(values.transpose(2, 0, 1)))
 
 
 def _by_type(model: Model, rows: Floats) -> Moments:

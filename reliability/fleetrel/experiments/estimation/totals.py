@@ -20,7 +20,15 @@ from fleetrel.sensors.sources import Floats
 SUBJECT_FIGURES = tuple(declared_in(SubjectAccount))
 """The metrics that each element and service has."""
 _USED = {name for metric in METRICS.values() for name in (metric.numerator, metric.bottom)} | {"net_present_cost"}
+_FEW_RECORDS = 4
 _SERVICE_FIGURES = {"services_judged": "judged", "services_on_time": "on_time"}
+
+
+def over_records(values: Floats) -> Floats:
+    """The sum along the last axis. NumPy's own is slow where that is short."""
+    if values.shape[-1] > _FEW_RECORDS:
+        return np.asarray(values.sum(axis=-1))
+    return sum((values[..., each] for each in range(values.shape[-1])), np.zeros(values.shape[:-1]))
 
 
 def scheduled_hours(model: Model, timetable: Timetable) -> float:
@@ -66,14 +74,14 @@ def totals_of(model: Model, rows: Floats) -> dict[str, Floats]:
     plan, layout = model.plan, model.layout
 
     def of_workshops(name: str, chosen: list[bool]) -> Floats:
-        return np.asarray(rows[:, layout["workshops"].column(name)][:, chosen].sum(axis=1))
+        return over_records(rows[:, layout["workshops"].column(name)][:, chosen])
 
     counted = [each.most_mechanics < NEVER for each in plan.workshops]
     covers = layout["covers"].of(rows)
     found = _summed(model, rows, {"shelves": slice(None), "subjects": slice(None)})
     found |= _of_vehicles(model, rows, None, covers[:, -1 if plan.several_groups else 0])
     return found | {
-        "shortfall_hours": rows[:, layout["covers"].column("shortfall_hours")].sum(axis=1),
+        "shortfall_hours": over_records(rows[:, layout["covers"].column("shortfall_hours")]),
         "worked_hours": of_workshops("worked_hours", [each.bays > 0 for each in plan.workshops]),
         "paid_hours": of_workshops("paid_hours", counted),
         "paid_and_worked_hours": of_workshops("paid_and_worked_hours", counted),
@@ -98,7 +106,7 @@ def _of_vehicles(model: Model, rows: Floats, index: int | None, cover: Floats) -
     found = _summed(model, rows, {"vehicles": vehicles, "types": types}, also=("stopped", "value_at_start"))
     covered = dict(zip(model.layout["covers"].names, cover.T, strict=True))
     speeds = np.r_[per_vehicle(model, [kind.speed for kind in plan.types]), 0.0][vehicles]
-    distance = (rows[:, model.layout["vehicles"].column("running_hours")][:, vehicles] * speeds).sum(axis=1)
+    distance = over_records(rows[:, model.layout["vehicles"].column("running_hours")][:, vehicles] * speeds)
     present = found["present_cost"] if plan.discount_rate else found["cost"]
     at_start, stopped, inflated = (
         found.pop("value_at_start"),
@@ -123,7 +131,7 @@ def _summed(model: Model, rows: Floats, records: dict[str, slice], also: tuple[s
     """Each counter that a metric uses, summed over some records. Elements repeat what vehicles count."""
     shared = model.layout["vehicles"].names
     return {
-        name: rows[:, model.layout[block].column(name)][:, chosen].sum(axis=1)
+        name: over_records(rows[:, model.layout[block].column(name)][:, chosen])
         for block, chosen in records.items()
         for name in model.layout[block].names
         if (name in _USED or name in also) and not (block == "subjects" and name in shared)
@@ -161,7 +169,7 @@ def failures_by_mode(model: Model, rows: Floats) -> dict[tuple[str, str], Floats
 def step_totals(model: Model, rows: Floats) -> dict[str, Floats]:
     """Totals with a row for each replication, and a column for each step of the timeline."""
     found = {name: rows[:, model.layout["steps"].column(name)] for name in ("cost", "failures", "running_hours")}
-    return found | {"downtime_hours": step_downtime(model, rows).sum(axis=2)}
+    return found | {"downtime_hours": over_records(step_downtime(model, rows))}
 
 
 def step_costs_by_subject(model: Model, rows: Floats) -> dict[tuple[str, str], Floats]:

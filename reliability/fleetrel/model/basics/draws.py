@@ -13,7 +13,7 @@ from typing import Final
 
 from fleetrel.kernel.rules import Bits, rule
 from fleetrel.model.plan.values import Law
-from fleetrel.sensors.table import CELLS, GUIDE_CELLS, GUIDE_CELLS_PER_UNIT, LAST_KNOT
+from fleetrel.sensors.table import CELLS, GUIDE_CELLS, GUIDE_CELLS_PER_UNIT, LAST_KNOT, VALUE_CELLS
 
 _MASK: Final = 2**64 - 1
 LOTS: Final = 2**53
@@ -134,11 +134,19 @@ def hazard_at(law: Law, hours: float) -> float:
     if law.memoryless:
         return hours / law.mean
     value = hours / law.scale
-    piece = bisect_right(law.starts, value * (1 + 1e-12)) - 1  # rounding must not leave an age just short of a jump
+    piece = _piece_of(law, value * (1 + 1e-12))  # rounding must not leave an age just short of a jump
     if piece < 0:
         return 0.0
     s = law.knots[piece] + _solve(law.cubics, piece, law.knots[piece + 1] - law.knots[piece], value)
     return s * s
+
+
+@rule
+def _piece_of(law: Law, value: float) -> int:
+    """The last to start by a value, or -1. It is mostly the guide's, or the next."""
+    piece = law.value_guide[int(min(max(value, 0.0) * law.cells_per_value, VALUE_CELLS))]
+    piece += law.starts[piece + 1] <= value
+    return piece if law.starts[piece] <= value < law.starts[piece + 1] else bisect_right(law.starts, value) - 1
 
 
 @rule

@@ -29,6 +29,8 @@ class Law:
     knots: Sequence[float] = ()
     cubics: Sequence[float] = ()
     starts: Sequence[float] = ()
+    value_guide: Sequence[int] = ()
+    cells_per_value: float = 0.0
 
 
 @dataclass(frozen=True, slots=True, eq=False)
