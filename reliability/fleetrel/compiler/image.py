@@ -44,6 +44,17 @@ class Image:
     """The root object's index, which is also the number of counters."""
     features: frozenset[str]
     """The switches of those that it sets."""
+    runs: list[tuple["_Run", Words]]
+    """Each with what its words gain from one copy to the next. In `words` the copies are blank, and take no memory."""
+
+    def working_copy(self) -> Words:
+        memory = self.words.copy()
+        np.add(memory, memory.ctypes.data, out=memory, where=self.links)
+        for (start, size, copies), steps in self.runs:
+            rows = memory[start : start + size * copies].reshape(copies, size)
+            np.multiply.outer(np.arange(1, copies), steps, out=rows[1:])
+            rows[1:] += rows[0]
+        return memory
 
 
 def pack(root: object, counters: Sequence[object] = ()) -> Image:
@@ -121,7 +132,7 @@ class _Packer:
 
     def write(self, root: int) -> Image:
         size = sum(self.ends)
-        image = Image(np.zeros(size, np.int64), self.ends[_CHANGING], np.zeros(size, bool), root, self._features())
+        image = Image(np.zeros(size, np.int64), self.ends[_CHANGING], np.zeros(size, bool), root, self._features(), [])
         serials = []
         for shape, members in self.members.items():
             starts = self._indices(members)
@@ -133,8 +144,7 @@ class _Packer:
                 values = map(values_of, members)
                 spots = np.add.outer(starts, offsets).ravel()
                 self._store(image, spots, chain.from_iterable(values) if len(offsets) > 1 else values, kind)
-        for run in self.runs.values():
-            _copy(image, run, np.concatenate(serials))
+        image.runs.extend((run, _steps(image, run, np.concatenate(serials))) for run in self.runs.values())
         return image
 
     def _features(self) -> frozenset[str]:
@@ -177,15 +187,11 @@ def _link(image: Image, spots: Words, targets: Words) -> None:
     image.links[spots] = targets >= 0
 
 
-def _copy(image: Image, run: _Run, serials: Words) -> None:
+def _steps(image: Image, run: _Run, serials: Words) -> Words:
     """In each further copy, a link within it moves along, and a serial number goes up by one."""
-    span = slice(run.start, run.start + run.size * run.copies)
-    words, links = (each[span].reshape(run.copies, run.size) for each in (image.words, image.links))
-    inward = links[0] & (words[0] >= 8 * run.start) & (words[0] <= 8 * (run.start + run.size))
-    steps = 8 * run.size * inward + np.isin(run.start + np.arange(run.size), serials)
-    np.multiply.outer(np.arange(1, run.copies), steps, out=words[1:])
-    words[1:] += words[0]
-    links[1:] = links[0]
+    spots = run.start + np.arange(run.size)
+    inward = image.links[spots] & (image.words[spots] >= 8 * run.start) & (image.words[spots] <= 8 * (spots[-1] + 1))
+    return np.asarray(8 * run.size * inward + np.isin(spots, serials))
 
 
 @once

@@ -37,9 +37,8 @@ class Machine:
 
     def __init__(self, image: Image, root: type, callback: Callable[[Sequence[float]], int] | None) -> None:
         self._width, self._root = image.root, root
-        self._memory = image.words.copy()
+        self._memory = image.working_copy()
         self._address = self._memory.ctypes.data
-        np.add(self._memory, self._address, out=self._memory, where=image.links)
         self._fresh = self._memory[: image.changing].copy()
         self._errors: list[BaseException] = []
         self._callback = _Callback(_answering(self._memory, callback, self._errors))

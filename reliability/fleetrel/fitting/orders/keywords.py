@@ -12,6 +12,7 @@ from fleetrel.fitting.columns.rows import listed
 from fleetrel.fitting.inference.lives import Indices
 from fleetrel.tables.cells import Cells
 
+MOST_KEYWORDS = 2_000  # each is a search of all the texts
 _SAMPLED_TEXTS = 50_000
 _FILLER = re.compile("and|the|for|not|from|with|out|off|has|was|replaced?|repair(ed)?|change|check|fit|fix|needs?")
 _FIRST_IDEOGRAPH = "\u2e80"  # Scripts from here on put no spaces between words.
@@ -22,6 +23,8 @@ def match_keywords(texts: Cells, keywords: Mapping[str, str | Sequence[str]]) ->
 
     A keyword matches the start of a word, in any case. With a `*` before it, it matches within words too.
     """
+    if (count := sum(len(listed(words)) for words in keywords.values())) > MOST_KEYWORDS:
+        raise InputError(f"`keywords` has {count:,} words, and the limit is {MOST_KEYWORDS:,}")
     rows, distinct = pd.factorize(texts)
     folded = [text.casefold() for text in distinct]
     ends = np.cumsum([len(text) + 1 for text in folded])

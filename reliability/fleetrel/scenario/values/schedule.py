@@ -1,6 +1,7 @@
 """Weekly schedules: when vehicles run, and when the workshop is open."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -42,8 +43,9 @@ class Schedule:
         return self.windows == ((0.0, WEEK),)
 
     def overlap(self, other: "Schedule") -> "Schedule":
-        spans = [(max(a, c), min(b, d)) for a, b in self.windows for c, d in other.windows]
-        return Schedule(tuple(span for span in spans if span[0] < span[1]), self.weekdays)
+        starts, ends = [start for start, _ in other.windows], [end for _, end in other.windows]
+        met = ((a, b, other.windows[bisect_right(ends, a) : bisect_left(starts, b)]) for a, b in self.windows)
+        return Schedule(tuple((max(a, c), min(b, d)) for a, b, some in met for c, d in some), self.weekdays)
 
     def hours_in(self, unit: Unit) -> float:
         """Its hours in a working day, week, month or year. Shorter units are what they are."""
