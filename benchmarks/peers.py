@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import statistics
 import subprocess
 import time
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 import plain_simpy
 from measure import restorations_per_second, table, timed, workload
 
+ROUNDS = 3
 SIMPLE = ("one-vehicle", "age-replacement", "shared-bays", "imperfect-repair", "spares")
 HAND_WRITTEN = {"one-vehicle": (1, 1, 200), "shared-bays": (50, 4, 4)}  # vehicles, bays, replications
 
@@ -23,6 +25,16 @@ def plain_rate(style, name):
     return count / seconds
 
 
+def lead(python, peer, name):
+    """Each of the peer's rates is set beside ours from just before and after, as a shared machine's speed drifts."""
+    ours, ratios = restorations_per_second(workload(name), "compiled"), []
+    for _ in range(ROUNDS):
+        theirs, before = peer_rate(python, peer, name), ours
+        ours = restorations_per_second(workload(name), "compiled")
+        ratios.append((before + ours) / 2 / theirs)
+    return statistics.median(ratios)
+
+
 def row(options, name):
     compiled, on_simpy = (restorations_per_second(workload(name), engine) for engine in ("compiled", "simpy"))
     peers = ((options.repyability, "repyability", SIMPLE), (options.cimba, "cimba", HAND_WRITTEN))
@@ -30,10 +42,7 @@ def row(options, name):
     return (
         name,
         f"{compiled / 1e6:.2f} M",
-        *(
-            f"{compiled / peer_rate(python, peer, name):.1f}×" if python and name in has else ""
-            for python, peer, has in peers
-        ),
+        *(f"{lead(python, peer, name):.1f}×" if python and name in has else "" for python, peer, has in peers),
         f"{on_simpy / 1e3:.0f} k",
         *(f"{on_simpy / plain_rate(style, name):.2f}×" if name in HAND_WRITTEN else "" for style in styles),
     )

@@ -15,6 +15,11 @@ THREE_SETTINGS = [
     *("--vary", "workshop.bays=1..4"),
     *("--vary", "elements.engine.refurbished.stock=1..6"),
 ]
+AGENCY_SETTINGS = [
+    *("--vary", "workshops.north.bays=3..9"),
+    *("--vary", "workshops.north.shifts.1.mechanics=2..9"),
+    *("--vary", "services.A.every=4000 mi..9000 mi"),
+]
 
 
 def times_depot(factor):
@@ -62,6 +67,8 @@ def commands(scratch):
     yield "`sensitivity` to all its inputs", *command("sensitivity", depot, repeats=1)
     yield "`run` the agency to 1%", *command("run", agency)
     yield "`compare` its strategies", *command("compare", agency, repeats=1)
+    yield "`optimize` three of its settings", *command("optimize", agency, *AGENCY_SETTINGS, repeats=1)
+    yield "`sensitivity` to all its inputs", *command("sensitivity", agency, repeats=1)
     large = as_options(times_depot(10_000 / 60) | {"horizon": "10 years"})
     yield "`run` 10,000 buses over 10 years, 4 times", *command("run", depot, *large, "--replications", 4, repeats=1)
     yield "`run` one vehicle a million times", *command("run", one, "--replications", 1_000_000, repeats=1)

@@ -7,6 +7,7 @@ import pytest
 from scipy import integrate
 
 import fleetrel
+from fleetrel.experiments.studies.search.space import parse_axis
 from support import SCENARIOS, WEIBULL, agrees, exponential, one_part
 
 PUMP = fleetrel.load(SCENARIOS / "one-pump.yaml")
@@ -241,3 +242,8 @@ def test_sensitivity_moves_a_strategys_own_numbers():
 def test_no_verdict_is_given_on_a_metric_that_is_undefined(study):
     with pytest.raises(fleetrel.InputError, match="is undefined"):
         study()
+
+
+def test_a_range_ends_exactly_where_it_was_written():
+    axis = parse_axis("elements.part.replace_at", ("40000 mi", "200000 mi"))
+    assert axis.at(1.0) == 200_000

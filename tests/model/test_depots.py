@@ -76,3 +76,13 @@ def test_a_wait_is_not_put_down_to_bays_where_another_would_not_shorten_it():
 def test_a_type_that_never_missed_a_pull_out_may_yet_miss_one():
     found = next(each_strategy("types")).types.set_index(["type", "metric"]).loc[("forty", "pull_out")]
     assert 0.99 < found["low"] < found["mean"] == 1
+
+
+def test_a_crowd_of_copied_vehicles_has_the_same_events_as_on_simpy():
+    part = {"life": {"weibull": {"shape": 2, "scale": "900 h"}}, "replace_at": "700 h"}
+    part["new"] = {"time": "2 h", "stock": 5, "lead_time": "20 h"}
+    fleet = {"a": {"vehicles": 200, "starting_age": "1000 h"}, "b": {"vehicles": 1}, "c": {"vehicles": 99}}
+    scenario = fleetrel.Scenario(horizon="1000 h", fleet=fleet, elements={"part": part}, workshop={"bays": 2})
+    compiled, on_simpy = (fleetrel.trace(scenario, engine=engine) for engine in ("compiled", "simpy"))
+    assert compiled["vehicle"].nunique() >= 300
+    assert compiled[["time", "event", "vehicle"]].equals(on_simpy[["time", "event", "vehicle"]])

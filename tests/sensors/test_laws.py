@@ -106,3 +106,11 @@ def test_the_streams_are_uniform_and_their_purposes_unrelated():
     columns = np.array(rows).T
     assert min(stats.kstest(column, "uniform").pvalue for column in columns) > 1e-3
     assert np.abs(np.corrcoef([*columns[:, 1:], columns[0, :-1]]) - np.eye(4)).max() < 4 / math.sqrt(20_000)
+
+
+@pytest.mark.parametrize(("shape", "memoryless"), [(1, True), (1.001, False)])
+def test_only_a_law_that_is_exponential_has_its_hazard_taken_as_such(shape, memoryless):
+    law = to_law(parse_span({"weibull": {"shape": shape, "scale": "50 h"}}))
+    assert law.memoryless == memoryless
+    assert draws.hazard_at(law, 5000.0) == pytest.approx(100**shape, rel=1e-6)
+    assert draws.value_at(law, 100**shape) == pytest.approx(5000, rel=1e-6)

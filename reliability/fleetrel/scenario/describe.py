@@ -1,6 +1,6 @@
 """A scenario said back in words, so that a mistaken parameter shows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from fleetrel.scenario.checks.depot import depot_doubts
@@ -144,8 +144,8 @@ def _idle(scenario: Scenario) -> list[str]:
     ]
 
 
-def doubts(scenario: Scenario) -> Iterator[str]:
-    """What was taken for granted, and what is allowed but probably not meant."""
+def doubts(scenario: Scenario, rivals: Sequence[Scenario] = ()) -> Iterator[str]:
+    """What was taken for granted, and what is allowed but probably not meant. `rivals` count as its strategies do."""
     yield from scenario.assumptions
     for name in scenario.elements:
         if not scenario.owners_of(name):
@@ -153,7 +153,7 @@ def doubts(scenario: Scenario) -> Iterator[str]:
     variants = [scenario.strategy(name) for name in scenario.strategies]
     yield from dict.fromkeys(note for each in (scenario, *variants) for note in free_parts(each))
     notes = _idle(scenario)
-    for variant in variants:  # what any strategy puts to use isn't idle
+    for variant in (*variants, *rivals):  # what any strategy puts to use isn't idle
         still = set(_idle(variant) if notes else ())
         notes = [note for note in notes if note in still]
     yield from notes

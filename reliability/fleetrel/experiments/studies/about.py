@@ -45,7 +45,13 @@ class About:
 
     @classmethod
     def of(
-        cls, scenario: Scenario, runner: Runner, replications: int, stopped: str, processes: Sequence[object]
+        cls,
+        scenario: Scenario,
+        runner: Runner,
+        replications: int,
+        stopped: str,
+        processes: Sequence[object],
+        rivals: Sequence[Scenario] = (),
     ) -> "About":
         if runner.interrupted:
             stopped, why = (LOST, f"{runner.lost}, so ") if runner.lost else (INTERRUPTED, "")
@@ -70,7 +76,7 @@ class About:
             history=None if scenario.history is scenario else plain(scenario.history.document),
             inputs=pd.DataFrame(describe.inputs(scenario), columns=describe.InputRow._fields),
             laws=pd.DataFrame(describe.laws(scenario), columns=describe.LawRow._fields),
-            doubts=tuple(describe.doubts(scenario)),
+            doubts=tuple(describe.doubts(scenario, rivals)),
         )
 
 

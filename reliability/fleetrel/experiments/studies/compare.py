@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -28,7 +28,6 @@ from fleetrel.experiments.frames.columns import WHOLE_FLEET
 from fleetrel.experiments.studies.about import About
 from fleetrel.experiments.studies.run import require_scenario
 from fleetrel.scenario import BASELINE, Scenario
-from fleetrel.scenario.checks.options import idle_options
 from fleetrel.scenario.checks.workload import expected_events
 from fleetrel.sensors.sources import Floats
 
@@ -124,12 +123,9 @@ def compare(
     net = _by_cost(ranking, net_of_value_left(aim.metric))
     early, late, net_winner = (each.winner if each else None for each in (by_horizon, by_long_run, net))
     differ = early and late and early != late
-    about = About.of(scenarios[0], runner, ranking.most, stopped, processes)
-    if isinstance(scenario, Mapping):  # what one never uses, another may
-        used = {*idle_options(scenarios[0])} - set.intersection(*({*idle_options(each)} for each in scenarios))
-        about = replace(about, doubts=tuple(doubt for doubt in about.doubts if doubt not in used))
+    rivals = scenarios[1:] if isinstance(scenario, Mapping) else ()
     return Comparison(
-        about=about,
+        about=About.of(scenarios[0], runner, ranking.most, stopped, processes, rivals),
         scenario=scenarios[0],
         **findings.advice_fields(judge, candidates),
         baseline=baseline,

@@ -5,11 +5,12 @@ from math import floor
 
 from fleetrel.kernel.rules import rule
 from fleetrel.model.accounts import ledger
-from fleetrel.model.basics.clock import SLACK, WEEK, hours_until, next_closing, next_open
+from fleetrel.model.basics.clock import SLACK, hours_until, next_closing, next_open
 from fleetrel.model.plan.depot import Duties
 from fleetrel.model.plan.values import NEVER
 from fleetrel.model.state.fleet import Fleet
 from fleetrel.model.state.vehicles import Cover, Group
+from fleetrel.scenario.values.units import WEEK
 
 
 @rule

@@ -7,8 +7,8 @@ from typing import Final
 from fleetrel.kernel.rules import rule
 from fleetrel.model.plan.depot import Plan
 from fleetrel.model.plan.values import NEVER, Profile, Timetable
+from fleetrel.scenario.values.units import WEEK
 
-WEEK: Final = 168.0
 SLACK: Final = 1e-5
 """Limits within this many hours (36 ms) differ only by rounding, and are one instant."""
 TICKS: Final = 36e6  # to the hour

@@ -1,12 +1,13 @@
 """A scenario's workshops and duties, in the rules' terms."""
 
-from fleetrel.model.basics.clock import WEEK, hours_between, step_value
+from fleetrel.model.basics.clock import hours_between, step_value
 from fleetrel.model.plan.depot import Duties, WorkshopPlan
 from fleetrel.model.plan.values import NEVER, Calendar, Profile
 from fleetrel.model.setup.values import carried, to_duration
 from fleetrel.model.setup.week import UNTURNED, stretches_of, to_profile, to_timetable
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.keys.workshops import Shop
+from fleetrel.scenario.values.units import WEEK
 
 UNLIMITED = 2**40
 

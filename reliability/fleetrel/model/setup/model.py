@@ -21,7 +21,6 @@ from fleetrel.model.accounts.categories import (
     VEHICLE_COST,
     WARRANTY_REFUNDS,
 )
-from fleetrel.model.basics.clock import WEEK
 from fleetrel.model.plan.depot import Plan, VehicleType, WorkshopPlan
 from fleetrel.model.plan.values import NEVER, Calendar
 from fleetrel.model.plan.work import OPTION_NAMES, Option, Service
@@ -34,7 +33,7 @@ from fleetrel.model.setup.week import calendar_of, to_timetable
 from fleetrel.model.workshop.guests import CALL_IN
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.checks import workload
-from fleetrel.scenario.values.units import YEAR, Clock
+from fleetrel.scenario.values.units import WEEK, YEAR, Clock
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,9 +7,10 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from fleetrel.model.basics.clock import WEEK, hours_between, snap
+from fleetrel.model.basics.clock import hours_between, snap
 from fleetrel.model.plan.values import Calendar, Profile, Timetable
 from fleetrel.scenario import Scenario
+from fleetrel.scenario.values.units import WEEK
 
 Piece = tuple[float, float, float]
 """A start and an end, in hours from Monday 00:00, and a value."""

@@ -1,7 +1,6 @@
 """A vehicle's age, and how it and the season set the pace at which its parts wear."""
 
 from math import exp, floor, log
-from typing import Final
 
 from fleetrel.kernel.rules import rule
 from fleetrel.model.basics.agenda import schedule
@@ -11,8 +10,7 @@ from fleetrel.model.parts import wear
 from fleetrel.model.plan.values import NEVER, Limit
 from fleetrel.model.state.fleet import Fleet
 from fleetrel.model.state.vehicles import Vehicle
-
-YEAR: Final = 8760.0
+from fleetrel.scenario.values.units import YEAR
 
 
 @rule

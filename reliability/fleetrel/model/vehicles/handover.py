@@ -4,7 +4,7 @@ from fleetrel.kernel.min_tree import set_value
 from fleetrel.kernel.rules import rule
 from fleetrel.model.basics import draws
 from fleetrel.model.basics.agenda import schedule
-from fleetrel.model.basics.clock import SLACK, WEEK
+from fleetrel.model.basics.clock import SLACK
 from fleetrel.model.parts import failures, responses, wear
 from fleetrel.model.plan.depot import VehicleType
 from fleetrel.model.plan.values import NEVER, Law
@@ -15,6 +15,7 @@ from fleetrel.model.state.vehicles import Vehicle
 from fleetrel.model.vehicles import history
 from fleetrel.model.workshop import services
 from fleetrel.model.workshop.punctuality import interval_in_time, interval_in_use
+from fleetrel.scenario.values.units import WEEK
 
 
 @rule(inline=False)

@@ -10,8 +10,8 @@ from fleetrel.model.state.fleet import Fleet
 from fleetrel.model.state.vehicles import Vehicle
 from fleetrel.model.stock import shelves
 from fleetrel.model.vehicles import history
-from fleetrel.model.vehicles.ages import YEAR
 from fleetrel.model.workshop import bookings, punctuality, visits
+from fleetrel.scenario.values.units import YEAR
 
 
 @rule(inline=False)

@@ -1,10 +1,11 @@
 """Whether a vehicle can be spared: the others that are up or expected back fill every duty until it returns."""
 
 from fleetrel.kernel.rules import rule
-from fleetrel.model.basics.clock import SLACK, WEEK, hours_until, next_step, step_value, time_at
+from fleetrel.model.basics.clock import SLACK, hours_until, next_step, step_value, time_at
 from fleetrel.model.plan.depot import WorkshopPlan
 from fleetrel.model.state.fleet import Fleet, WorkEstimate
 from fleetrel.model.state.vehicles import UP, Group, Vehicle
+from fleetrel.scenario.values.units import WEEK
 
 
 @rule(inline=False)

@@ -10,11 +10,14 @@ from fleetrel.model.plan.work import FIXED, ON_DATES, Service
 from fleetrel.model.state.fleet import Fleet
 from fleetrel.model.state.parts import ServiceState
 from fleetrel.model.state.vehicles import Vehicle
+from fleetrel.scenario.values.units import MONTH
 
 GRACE_SHARE: Final = 0.1
 GRACE_DAYS: Final = 3
-"""A service is on time within that share of its interval, or so many working days if that is more."""
-_MONTH: Final = 730.0  # the grace of one on set dates, or done once
+"""A service is on time within that share of its interval, or so many working days if that is more.
+
+One on set dates, or done once, has a month.
+"""
 
 
 @rule
@@ -80,7 +83,7 @@ def abandon(fleet: Fleet, vehicle: Vehicle, state: ServiceState) -> None:
 def late_from(fleet: Fleet, vehicle: Vehicle, state: ServiceState) -> float:
     """The earliest that a service which is due could be late, should the vehicle go on running."""
     if state.service.timing >= ON_DATES:
-        return state.fell_due_time + _MONTH
+        return state.fell_due_time + MONTH
     runs, left = vehicle.type.runs, _last_use(vehicle, state) - vehicle.use
     by_use = time_at(runs, hours_until(runs, fleet.now) + left) if left > 0 else fleet.now
     return max(_after_working_days(fleet, vehicle, state), min(by_use, _last_time(vehicle, state)))
@@ -89,7 +92,7 @@ def late_from(fleet: Fleet, vehicle: Vehicle, state: ServiceState) -> float:
 @rule
 def _is_late(fleet: Fleet, vehicle: Vehicle, state: ServiceState) -> bool:
     if state.service.timing >= ON_DATES:
-        return fleet.now > state.fell_due_time + _MONTH + SLACK
+        return fleet.now > state.fell_due_time + MONTH + SLACK
     past_share = vehicle.use > _last_use(vehicle, state) + SLACK or fleet.now > _last_time(vehicle, state) + SLACK
     return past_share and fleet.now > _after_working_days(fleet, vehicle, state) + SLACK
 

@@ -36,6 +36,7 @@ def page(study: Sensitivity) -> Page:
         metrics=[study.metric],
         method=[
             "Inputs are moved one at a time, on the same luck, and for the vehicles' past as well as their future.",
+            "In a large study the lesser inputs of different elements share runs, and their intervals allow for that.",
             *advice.method(study),
         ],
     )

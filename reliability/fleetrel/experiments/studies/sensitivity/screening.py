@@ -76,7 +76,7 @@ def screen(lab: Lab, moves: Sequence[Move]) -> dict[Move, Estimate]:
 
 
 def _bundles(lab: Lab, judge: Judge, moves: Sequence[Move]) -> Iterator[_Bundle]:
-    """Each has one key of several elements, moved to one side. Prices change no event, so any number can go together."""
+    """Each has one key of several elements, moved to one side. Prices change no event, so all can go together."""
     written = judge.written.scenario
     alike: dict[tuple[str, str, bool, int], dict[str, Move]] = defaultdict(dict)
     for move in moves:
@@ -84,13 +84,15 @@ def _bundles(lab: Lab, judge: Judge, moves: Sequence[Move]) -> Iterator[_Bundle]
         if move.owner == BASELINE and section == "elements" and _keeps_to_itself(written, name):
             key = move.path.removeprefix(f"elements.{name}.")
             alike[key, move.side, move.mirrored, 0 if move.mirrored else lab.halvings(move)][name] = move
-    for (*_, is_price, halvings), named in alike.items():
+    for (_, _, is_price, _), named in alike.items():
         count = 1 if is_price else math.ceil(len(named) / (_MOVED_TOGETHER * len(written.elements)))
         for some in (dict(list(named.items())[start::count]) for start in range(count)):
+            if len(some) == 1:
+                continue
             with suppress(ScenarioError):
                 moved = written.edit({path: to for move in some.values() for path, to in move.changes.items()})
-                own = judge.shortened(2 ** min(map(lab.halvings, some.values())) if is_price else 2**halvings)
-                yield from [_Bundle(some, own, judge.candidate(moved, like=judge.written))] if len(some) > 1 else []
+                own = judge.shortened(2 ** min(map(lab.halvings, some.values())))
+                yield _Bundle(some, own, judge.candidate(moved, like=judge.written))
 
 
 def _keeps_to_itself(scenario: Scenario, name: str) -> bool:

@@ -60,7 +60,7 @@ def sensitivity(
     """Move each input down and up by a share, one at a time, on common random numbers.
 
     The choice of strategy is tested against the largest swings, and against the inputs that strategies bear on. In a
-    large study, the lesser inputs of different elements share their runs, and are told apart by what each element costs.
+    large study, the lesser inputs of different elements share runs, and are told apart by what each element costs.
 
     Args:
         scenario: The scenario, with any strategies.
