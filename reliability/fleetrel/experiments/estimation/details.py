@@ -47,7 +47,7 @@ class Details:
 
     @classmethod
     def of(cls, model: Model, rows: Floats, first: int) -> "Details":
-        """This uses `rows` up. `first` is the place of the first."""
+        """`first` is the place of the first row."""
         layout, down = model.layout, step_downtime(model, rows)
         hours = np.array([step_hours(model, duties.runs) for duties in model.plan.duties]).T
         budgets = rows[: max(_KEPT_BUDGETS - first, 0), layout["years"].column("cost")].copy()

@@ -9,11 +9,12 @@ from fleetrel.sensors.sources import Floats
 
 Indices = NDArray[np.intp]
 NO_PAIRS: Indices = np.empty((2, 0), dtype=np.intp)
+_STEADY = 1e-4  # a variance below this share of the squared mean
 
 
 @dataclass(frozen=True)
 class Moments:
-    """Of each column of some rows. Deviations are summed, never raw squares, so no digits are lost."""
+    """Of each column of some rows. `squares` and `products` are sums over deviations from the mean."""
 
     count: int
     mean: Floats
@@ -24,14 +25,14 @@ class Moments:
 
     @classmethod
     def of(cls, rows: Floats, pairs: Indices = NO_PAIRS) -> "Moments":
-        """This overwrites `rows`, as a copy would take as long as all the rest."""
-        first = rows[0].copy()
-        shifted = np.subtract(rows, first, out=rows)  # so that a column that never varies has a variance of exactly 0
-        offset = np.einsum("ij->j", shifted) / len(rows)
-        squares = np.einsum("ij,ij->j", shifted, shifted) - len(rows) * offset * offset
-        products = np.einsum("ij,ij->j", *(shifted[:, side] for side in pairs))
-        products -= len(rows) * offset[pairs[0]] * offset[pairs[1]]
-        return cls(len(rows), first + offset, np.maximum(squares, 0.0), pairs, products)
+        """A column that hardly varies is taken less its first value, so that its variance keeps its digits."""
+        count, (left, right) = len(rows), (rows[:, side] for side in pairs)
+        mean, squares = _sums(rows)
+        steady = np.flatnonzero(squares < _STEADY * count * mean * mean)
+        mean[steady], squares[steady] = _sums(rows[:, steady] - rows[0, steady])
+        mean[steady] += rows[0, steady]
+        products = np.einsum("ij,ij->j", left - mean[pairs[0]], right - mean[pairs[1]])
+        return cls(count, mean, np.maximum(squares, 0.0), pairs, products)
 
     def merge(self, other: "Moments") -> "Moments":
         """Welford's update, for a whole piece at once."""
@@ -69,3 +70,9 @@ class Moments:
     @property
     def _degrees(self) -> float:
         return self.count - 1 or np.nan
+
+
+def _sums(rows: Floats) -> tuple[Floats, Floats]:
+    """Each column's mean, and its sum of squared deviations."""
+    mean = np.einsum("ij->j", rows) / len(rows)
+    return mean, np.einsum("ij,ij->j", rows, rows) - len(rows) * mean * mean
