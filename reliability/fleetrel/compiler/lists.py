@@ -1,4 +1,4 @@
-"""The list methods that rules may use: `append`, `pop`, `clear`, a pool's `take` and a rack's `add`."""
+"""The list methods that rules may use: `append`, `pop`, `clear` and a pool's `take`."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from numba import types
 from numba.core.imputils import lower_builtin
 from numba.core.typing.templates import AttributeTemplate, bound_function, infer_getattr
 
-from fleetrel.compiler.bridge import WORD, ItemsType, Word, header, item, require, require_index
+from fleetrel.compiler.bridge import WORD, ItemsType, header, item, require, require_index
 from fleetrel.compiler.shapes import CAPACITY, LENGTH
 from fleetrel.kernel.rules import OutOfRoom
 
@@ -27,32 +27,19 @@ class _Methods(AttributeTemplate):
     def resolve_take(self, items: ItemsType, arguments: Any, keywords: Any) -> Any:
         return items.item()
 
-    @bound_function("items.add")
-    def resolve_add(self, items: ItemsType, arguments: Any, keywords: Any) -> Any:
-        return items.item()
-
     @bound_function("items.clear")
     def resolve_clear(self, items: ItemsType, arguments: Any, keywords: Any) -> Any:
         return types.none()
 
 
-def _lengthen(context: Any, builder: Any, items: ItemsType, address: Any) -> Word:
-    """Returns the new last item."""
-    length, capacity = (header(builder, items, address, which).load(context) for which in (LENGTH, CAPACITY))
-    require(context, builder, builder.icmp_signed("<", length, capacity), OutOfRoom, f"a {items} is full")
-    header(builder, items, address, LENGTH).store(context, builder.add(length, WORD(1)), types.int64)
-    return item(builder, items, address, length)
-
-
 @lower_builtin("items.append", ItemsType, types.Any)
 def _append(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    _lengthen(context, builder, signature.args[0], arguments[0]).store(context, arguments[1], signature.args[1])
+    items, address = signature.args[0], arguments[0]
+    length, capacity = (header(builder, items, address, which).load(context) for which in (LENGTH, CAPACITY))
+    require(context, builder, builder.icmp_signed("<", length, capacity), OutOfRoom, f"a {items} is full")
+    item(builder, items, address, length).store(context, arguments[1], signature.args[1])
+    header(builder, items, address, LENGTH).store(context, builder.add(length, WORD(1)), types.int64)
     return context.get_dummy_value()
-
-
-@lower_builtin("items.add", ItemsType)
-def _add(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    return _lengthen(context, builder, signature.args[0], arguments[0]).load(context)
 
 
 @lower_builtin("items.pop", ItemsType)

@@ -22,7 +22,7 @@ from fleetrel.compiler.shapes import (
 )
 from fleetrel.compiler.switches import always, feature_switch
 from fleetrel.kernel.memo import once
-from fleetrel.kernel.rules import Feature, Rack, Serial
+from fleetrel.kernel.rules import Feature, Serial
 
 Getter: TypeAlias = "attrgetter[Any]"
 _CHANGING, _FROZEN = range(2)
@@ -82,8 +82,6 @@ class _Packer:
             self.ends[_CHANGING] = start + run.size * run.copies
 
     def _place_list(self, items: Sequence[Any], shape: Items, copied: bool) -> None:
-        if isinstance(items, Rack):  # it is packed full, and emptied when written
-            items.extend(items.make() for _ in range(items.capacity))
         leads_to_records = isinstance(shape.item, Object) and not shape.item.frozen
         size = _capacity(items, shape) - CAPACITY
         self.places[id(items)] = self._set_aside(size, shape.frozen and not (copied and leads_to_records)) - CAPACITY
@@ -120,7 +118,7 @@ class _Packer:
 
     def _store_lists(self, image: Image, starts: Words, lists: Sequence[Any], shape: Items) -> None:
         lengths = np.array([_length(each, shape) for each in lists])
-        image.words[starts + LENGTH] = lengths * [not isinstance(each, Rack) for each in lists]
+        image.words[starts + LENGTH] = lengths
         image.words[starts + CAPACITY] = [_capacity(each, shape) for each in lists]
         if isinstance(shape.item, str):
             numbers = image.words.view(shape.item)

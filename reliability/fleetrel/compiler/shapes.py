@@ -12,7 +12,7 @@ from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 
 from fleetrel.compiler.errors import CompileError
 from fleetrel.kernel.memo import once
-from fleetrel.kernel.rules import Bits, Buffer, Counters, Feature, Own, Pool, PythonOnly, Rack, Serial
+from fleetrel.kernel.rules import Bits, Buffer, Counters, Feature, Own, Pool, PythonOnly, Serial
 
 LENGTH, CAPACITY = -1, -2
 
@@ -45,7 +45,7 @@ def shape_of(hint: Any) -> Shape:
     if origin in (Union, UnionType):
         if len(arguments) == 2 and arguments[1] is NoneType and is_dataclass(arguments[0]):
             return Object(arguments[0], optional=True)  # type: ignore[arg-type]
-    elif origin in (list, Buffer, Pool, Rack, Sequence) or (origin is tuple and arguments[1:] == (...,)):
+    elif origin in (list, Buffer, Pool, Sequence) or (origin is tuple and arguments[1:] == (...,)):
         return Items(shape_of(arguments[0]), frozen=origin in (tuple, Sequence))
     elif isinstance(hint, type) and is_dataclass(hint):
         return Object(hint)
@@ -53,7 +53,7 @@ def shape_of(hint: Any) -> Shape:
         return _NUMBERS[hint]
     raise CompileError(
         f"{hint} can't be held; use float, int, bool, Bits, a dataclass or one | None, "
-        "list[X], Buffer[X], Pool[X], Rack[X], tuple[X, ...] or Sequence[X], or mark it PythonOnly"
+        "list[X], Buffer[X], Pool[X], tuple[X, ...] or Sequence[X], or mark it PythonOnly"
     )
 
 

@@ -73,20 +73,6 @@ class Pool(Buffer[Item]):
         return self._make(self._made - 1)
 
 
-class Rack(Buffer[Item]):
-    """A list whose records last only until it is cleared. A compiled run uses the same ones again and again."""
-
-    __slots__ = ("make",)
-
-    def __init__(self, make: Callable[[], Item], capacity: int) -> None:
-        self.make, self.capacity = make, capacity
-
-    def add(self) -> Item:
-        """One more, whose fields are yet to be set."""
-        self.append(self.make())
-        return self[-1]
-
-
 @dataclass(slots=True, eq=False)
 class Counters:
     """A record of floats that are results. A replication's row of figures is its counters, one after another."""

@@ -1,11 +1,10 @@
 """The state in which a replication starts, before any number is drawn."""
 
 from collections.abc import Iterator
-from functools import partial
 from itertools import accumulate
 
 from fleetrel.kernel.min_tree import MinTree
-from fleetrel.kernel.rules import Buffer, Pool, Rack
+from fleetrel.kernel.rules import Buffer, Pool
 from fleetrel.model.accounts.books import Books
 from fleetrel.model.parts.policy import PART_FACTS, VEHICLE_FACTS
 from fleetrel.model.parts.views import Policies
@@ -22,7 +21,7 @@ _NO_NODE, _NO_DEFECTS, _NO_WARRANTY = QueueNode(), Defects(), Warranty()
 
 
 def new_fleet(plan: Plan, *, tracing: bool = False, room: int = 0) -> Fleet:
-    """`room` is for a compiled run, and scales the space that it sets aside for shipments and the trace.
+    """`room` is for a compiled run, and scales the space that it sets aside for jobs, shipments and the trace.
 
     There one vehicle stands for all of its type, and the compiler copies it.
     """
@@ -36,6 +35,7 @@ def new_fleet(plan: Plan, *, tracing: bool = False, room: int = 0) -> Fleet:
         size += count
     most_parts = max(len(vehicle.parts) for vehicle in vehicles)
     most_services = max(len(kind.services) for kind in plan.types)
+    bays = min(sum(each.bays or UNLIMITED for each in plan.workshops), size)
     fleet = Fleet(
         plan=plan,
         books=books,
@@ -47,6 +47,7 @@ def new_fleet(plan: Plan, *, tracing: bool = False, room: int = 0) -> Fleet:
         foreman=Foreman(),
         workshops=tuple(_new_workshop(each, books, len(groups)) for each in plan.workshops),
         groups=groups,
+        idle_jobs=Pool(lambda _: Job(books.subjects[0]), room * (bays + min(bays, 4) * (most_parts + most_services))),
         pending_shipments=Buffer(3 * most_parts if plan.supplies else 0),
         vehicles=tuple(vehicles),
         shelves=tuple(_new_shelf(supply, books, room) for supply in plan.supplies),
@@ -119,7 +120,7 @@ def _new_vehicle(books: Books, group: Group, kind: VehicleType, number: int, ind
         diary=_new_agenda(len(kind.diary)),
         jobs=Buffer(len(parts)),
         services=Buffer(len(kind.services)),
-        work=Rack(partial(Job, books.subjects[0]), len(parts) + len(kind.services)),
+        work=Buffer(len(parts) + len(kind.services)),
         deferred=Buffer(plannable),
         due_parts=Buffer(plannable),
         for_bay=QueueNode(index),

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 
 from fleetrel.kernel.processes import Simulation, TimedActor
-from fleetrel.kernel.rules import Bits, Buffer, Counters, Feature, Own
+from fleetrel.kernel.rules import Bits, Buffer, Counters, Feature, Own, Pool
 from fleetrel.model.accounts.books import Books
 from fleetrel.model.accounts.counters import Step, WorkshopCounters, Year
 from fleetrel.model.plan.depot import Plan, WorkshopPlan
 from fleetrel.model.plan.values import NEVER
 from fleetrel.model.state.parts import QueueNode, Shelf, Shipment
-from fleetrel.model.state.vehicles import Cover, Group, Payer, Vehicle
+from fleetrel.model.state.vehicles import Cover, Group, Job, Payer, Vehicle
 
 
 @dataclass(slots=True, eq=False)
@@ -98,6 +98,7 @@ class Fleet(Simulation):
     foreman: Own[Foreman]
     workshops: tuple[Workshop, ...]
     groups: tuple[Group, ...]
+    idle_jobs: Pool[Job]
     pending_shipments: Buffer[Shipment]
     vehicles: tuple[Vehicle, ...]
     shelves: tuple[Shelf, ...]

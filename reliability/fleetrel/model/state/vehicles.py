@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from fleetrel.kernel.min_tree import MinTree
 from fleetrel.kernel.processes import TimedActor
-from fleetrel.kernel.rules import Bits, Buffer, Own, Rack, Serial, fetch
+from fleetrel.kernel.rules import Bits, Buffer, Own, Serial, fetch
 from fleetrel.model.accounts.counters import Amount, CoverCounters, SubjectAccount, TypeCounters, VehicleAccount
 from fleetrel.model.plan.depot import Condition, Duties, RosterEntry, VehicleType
 from fleetrel.model.plan.values import NEVER
@@ -122,6 +122,8 @@ class Vehicle(TimedActor):
     jobs: Buffer[Part]
     services: Buffer[ServiceState]
     """The work order: its parts, and its services but for those that another includes."""
+    work: Buffer[Job]
+    """The same, once the visit has begun."""
     deferred: Buffer[Part]
     """Failed parts that wait for a visit."""
     due_parts: Buffer[Part]
@@ -129,8 +131,6 @@ class Vehicle(TimedActor):
     for_duty: Own[QueueNode]
     parts: tuple[Part, ...]
     service_states: tuple[ServiceState, ...]
-    work: Rack[Job]
-    """Its work order, once the visit has begun."""
     stage: int = UP
     on_duty: bool = False
     use: float = 0.0
@@ -195,5 +195,3 @@ class Vehicle(TimedActor):
             fetch(self.parts[self.failures.use.slot])
         for part in self.jobs:
             fetch(part)
-        for job in self.work:
-            fetch(job)

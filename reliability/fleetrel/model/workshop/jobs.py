@@ -37,6 +37,8 @@ def start_work(fleet: Fleet, vehicle: Vehicle) -> None:
 @rule
 def end_work(fleet: Fleet, vehicle: Vehicle) -> None:
     accrue_work(fleet, vehicle)
+    for job in vehicle.work:
+        fleet.idle_jobs.append(job)
     vehicle.work.clear()
 
 
@@ -115,8 +117,9 @@ def _take_on(
     """Returns the labour that is paid now. In a paced workshop it is paid as it is worked."""
     if hours <= 0:
         return 0.0
-    job = vehicle.work.add()
+    job = fleet.idle_jobs.take()
     job.account, job.corrective, job.hours, job.crew = account, corrective, hours, crew
+    vehicle.work.append(job)
     vehicle.work_hours += hours
     if workshop.plan.paced:
         job.left, job.hands = hours, 0.0
