@@ -1,6 +1,7 @@
 """How time and memory grow with cores and fleet size, and how long whole commands take."""
 
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -8,6 +9,8 @@ import time
 from pathlib import Path
 
 from measure import WORKLOADS, restorations_per_second, table, timed, workload
+
+import fleetrel
 
 EXAMPLES = Path(__file__).parents[1] / "scenarios"
 THREE_SETTINGS = [
@@ -74,6 +77,11 @@ def commands(scratch):
     yield "`run` one vehicle a million times", *command("run", one, "--replications", 1_000_000, repeats=1)
 
 
+def time_per_event(scenario, count):
+    seconds, result = timed(lambda: fleetrel.run(scenario, count, jobs=1), time.process_time, repeats=1)
+    return seconds / count / result.summary["mean"][["failures", "planned_replacements"]].sum()
+
+
 def ratios():
     for name in ("depot", "one-vehicle"):
         scenario = workload(name)
@@ -82,10 +90,12 @@ def ratios():
     fleets = {"depot": times_depot(100), "shared-bays": {"fleet.truck.vehicles": 6000, "workshop.bays": 480}}
     for name, changes in fleets.items():
         small = workload(name)
-        rates = [restorations_per_second(each, "compiled", seconds=6) for each in (small, small.edit(changes))]
+        large = small.edit(changes)
+        rounds = [time_per_event(small, 200), *(time_per_event(*each) for each in [(large, 10), (small, 200)] * 3)]
+        slower = [2 * rounds[n] / (rounds[n - 1] + rounds[n + 1]) for n in (1, 3, 5)]  # as a machine's speed drifts
         yield (
             f"Time per event at 6,000 vehicles against {sum(small.sizes.values())}, {name}",
-            f"{rates[0] / rates[1]:.2f}×",
+            f"{statistics.median(slower):.2f}×",
         )
 
 

@@ -78,11 +78,8 @@ def _advance(model: type[Simulation]) -> Callable[..., int]:
     places = range(len(model.ORDER))
     rings = "".join(_RING.format(n=n, words=_FETCHED_WORDS) for n in places[1:])
     firsts = ", ".join(f"calendar.alarms_{n}.first if calendar.has_{n} else 1e999" for n in places)
-    names: dict[str, Any] = {"ring": ring, "prefetch": prefetch, "ALARM": ALARM, "__name__": __name__}
-    names |= {
-        "first_near": first_near,
-        **{f"fetch_for_{n}": rule(cls.fetch_ahead) for n, cls in enumerate(model.ORDER)},
-    }
+    names: dict[str, Any] = {f"fetch_for_{n}": rule(cls.fetch_ahead) for n, cls in enumerate(model.ORDER)}
+    names |= {"ring": ring, "first_near": first_near, "prefetch": prefetch, "ALARM": ALARM, "__name__": __name__}
     exec(_ADVANCE.format(firsts=firsts, rings=rings, never="1e999"), names)
     advance: Callable[..., int] = rule(inline=False)(names["advance"])
     advance.__annotations__ = {"calendar": calendar_class(model), "budget": int, "return": int}
