@@ -95,7 +95,8 @@ def test_no_part_bay_mechanic_or_duty_is_lost_or_used_twice_and_no_one_waits_in_
             check_shelf(fleet, shelf)
         assert fleet.backlog == sum(state.is_due for v in fleet.vehicles for state in v.service_states)
         for vehicle in (v for v in fleet.vehicles if v.stage == UP):
-            assert not (vehicle.due_services or vehicle.due_parts) or any(b.wanted for b in vehicle.bookings)
+            due = vehicle.due_parts or any(state.is_due for state in vehicle.service_states)
+            assert not due or any(b.wanted for b in vehicle.bookings)
 
 
 def check_workshop(fleet, workshop, now):

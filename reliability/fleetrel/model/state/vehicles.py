@@ -152,7 +152,6 @@ class Vehicle(TimedActor):
     recovered_at: float = 0.0
     wanted: int = 0
     """How many of its bookings are."""
-    due_services: int = 0
     order_for: int = 0
     """The workshop whose work is on its order."""
     site: int = 0

@@ -36,7 +36,6 @@ def fall_due(fleet: Fleet, vehicle: Vehicle, state: ServiceState) -> None:
         state.is_due = True
         state.fell_due_use = vehicle.use
         state.fell_due_time = min(max(state.due_time, min(fleet.now, 0.0)), fleet.now)
-        vehicle.due_services += 1
         change_backlog(fleet, 1)
 
 
@@ -44,7 +43,6 @@ def fall_due(fleet: Fleet, vehicle: Vehicle, state: ServiceState) -> None:
 def clear_due(fleet: Fleet, vehicle: Vehicle, state: ServiceState) -> None:
     if state.is_due:
         state.is_due = False
-        vehicle.due_services -= 1
         change_backlog(fleet, -1)
         if state.service.ground_line >= 0:
             unschedule(vehicle.diary, state.service.ground_line)
