@@ -65,14 +65,7 @@ def to_limit(quantities: tuple[Quantity, ...], speed: float) -> Limit:
 
 
 def _tabulated(sensor: Sensor, scale: float, on_use: bool, by_distance: bool) -> Law:
-    table = sensor.table
-    tables = (
-        table.cells,
-        table.guide,
-        table.knots,
-        table.cubics,
-        table.starts,
-        table.value_guide,
-        table.cells_per_value,
+    mean = scale * sensor.mean
+    return carried(
+        Law, sensor.table, fixed=sensor.fixed, mean=mean, scale=scale, on_use=on_use, by_distance=by_distance
     )
-    return Law(sensor.fixed, scale * sensor.mean, scale, on_use, by_distance, table.memoryless, *tables)

@@ -42,7 +42,7 @@ def _any_better(track: Racetrack, points: list[Point], winner: Point) -> bool:
     affordable = track.runner.affordable(race_events(track.judge) / 4, track.judge.samples(members)) if hopeful else 0
     track.judge.extend(members, min(track.count(winner) // 2 + 1, max(affordable, track.least)), _STAGE)
     better = not track.runner.interrupted and any(
-        track.margins(point, 0.5).likeliest >= 0 and track.gap(point, winner, 0.99).high < 0 for point in hopeful
+        track.allows(point) and track.gap(point, winner, 0.99).high < 0 for point in hopeful
     )
     for point in tried:
         track.judge.field.remove(track.candidates.pop(point))

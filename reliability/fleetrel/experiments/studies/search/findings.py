@@ -23,7 +23,7 @@ class Findings:
         self.track, self.winner = track, winner
         self.judge, self.best = track.judge, track.candidates[winner]
         self.points = [point for point in track.candidates if track.count(point) > 1 or point == winner]
-        self._allowed = {point: self.judge.allows(track.candidates[point]) for point in self.points}
+        self._allowed = {point: track.allows(point) for point in self.points}
 
     @property
     def frontier_metric(self) -> Metric:

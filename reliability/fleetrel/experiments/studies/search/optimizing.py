@@ -178,8 +178,9 @@ def _search(track: Racetrack) -> Point:
             break
     track.admit(_profiles(space, winner))
     curves = [each for point, each in track.candidates.items() if sum(map(ne, point, winner)) <= 1]
-    count = max(track.runner.affordable(race_events(judge) / 2, judge.samples(curves)), _LEAST_ON_CURVE)
-    judge.extend(curves, min(count if track.is_dear else max(count, track.least), _CURVE_REPLICATIONS), "Mapping")
+    least = _LEAST_ON_CURVE if track.is_dear else track.least
+    count = max(track.runner.affordable(race_events(judge) / 2, judge.samples(curves)), least)
+    judge.extend(curves, min(count, _CURVE_REPLICATIONS), "Mapping")
     return winner
 
 
@@ -191,7 +192,7 @@ def _step_from(track: Racetrack, point: Point, step: float) -> Point:
         return track.race([*straight, *track.space.diagonals(point, moves, moves)], "Closing in")
     if (leader := track.race(straight, "Closing in")) != point or track.runner.interrupted:
         return leader
-    if track.margins(point, 0.5).likeliest < 0:  # nothing is allowed yet
+    if not track.allows(point):  # nor is any other yet
         return track.race([point, *track.space.diagonals(point, moves, moves)], "Closing in")
     barred = [move for move in moves if track.excess(moved(point, *move), point) < -track.tolerance]
     return track.race([point, *track.space.diagonals(point, moves, barred)], "Closing in") if barred else point

@@ -17,6 +17,7 @@ _DROP = 0.99  # the confidence with which a candidate must be worse, or break a 
 _SAFE = 0.95  # and with which it must meet the constraints, to lead
 _HORIZON_EVENTS, _LONG_RUN_EVENTS = 1e7, 4e6
 _MOST_LOOKED_AT, _LOOKS = 2, (1, 2)  # points in a race, and times their replications
+_NEIGHBOURS = 4  # of a point, for each axis: two straight, and two diagonal
 _ABOUT_AS_GOOD = 0.01
 _LEAST_REPLICATIONS, _LEAST_LONG_RUNS = 8, 3
 
@@ -68,7 +69,7 @@ class Racetrack:
     def is_dear(self) -> bool:
         """Whether half a race can't give a point's neighbours the fewest replications."""
         affordable = self.runner.affordable(race_events(self.judge) / 2, self.judge.samples([self.judge.written]))
-        return affordable < 4 * len(self.space.axes) * self.least <= 4 * len(self.space.axes) * self.judge.most
+        return self.least <= self.judge.most and affordable < _NEIGHBOURS * len(self.space.axes) * self.least
 
     def admit(self, points: Iterable[Point]) -> list[Point]:
         """Those that make a valid scenario."""
@@ -122,6 +123,9 @@ class Racetrack:
 
     def margins(self, point: Point, confidence: float) -> Margins:
         return self.judge.margins(self.candidates[point], confidence)
+
+    def allows(self, point: Point) -> bool:
+        return self.judge.allows(self.candidates[point])
 
     def excess(self, point: Point, leader: Point) -> float:
         """By what share a point seems worse than a leader, in the replications that both have. Infinite if untried."""
@@ -188,16 +192,13 @@ class Racetrack:
     def _look_closer(self, points: Sequence[Point], count: int, stage: str) -> None:
         """With few replications, noise alone could bar the best that seems to keep up. It gets more."""
         losses = self.judge.losses(self.members(points), count)
-        hopeful = (p for p in sorted(points, key=lambda p: losses[self.candidates[p]]) if self._is_allowed(p))
+        hopeful = (p for p in sorted(points, key=lambda p: losses[self.candidates[p]]) if self.allows(p))
         for point in islice(hopeful, _MOST_LOOKED_AT):
             for times in _LOOKS:
                 self.judge.extend(self.members([point]), times * count, stage)
                 self.judge.examine(self.members([point]), times * count, stage)
                 if self.margins(point, _SAFE).least >= 0:
                     return
-
-    def _is_allowed(self, point: Point) -> bool:
-        return self.judge.allows(self.candidates[point])
 
     def _contends(self, point: Point, leader: Point, leads_safely: bool, count: int) -> bool:
         if self.margins(point, _DROP).most < 0:
