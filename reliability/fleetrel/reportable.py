@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from fleetrel import hooks
-from fleetrel.files import PathLike
+from fleetrel.io.files import PathLike
 
 
 class Reportable:

@@ -12,7 +12,7 @@ import fleetrel
 from fleetrel.cli.options import Output, Texts, pairs, share
 from fleetrel.cli.output import deliver, require_destinations
 from fleetrel.errors import InputError
-from fleetrel.files import require_new
+from fleetrel.io.files import require_new
 
 if TYPE_CHECKING:
     from fleetrel.fitting import Fit

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from fleetrel.cli.options import Output
 from fleetrel.errors import InputError
-from fleetrel.files import RESULT_FILE, require_writable
+from fleetrel.io.files import RESULT_FILE, require_writable
 from fleetrel.text import printable
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from pathlib import Path
 import fleetrel
 from fleetrel.cli.options import Changes, Engine, Whole
 from fleetrel.cli.output import complain, console, print_json, require_folder
-from fleetrel.files import require_new, write_files
+from fleetrel.io.files import require_new, write_files
 
 _CHANGES = Changes()
 

@@ -127,7 +127,7 @@ def optimize(
         near: How much worse than the best still counts as nearly as good.
         write: Write the winner to this new scenario file.
     """
-    from fleetrel.files import require_new
+    from fleetrel.io.files import require_new
 
     scenario = changes.chosen(file)
     if write:

@@ -6,7 +6,7 @@ Each way imports its libraries only when it is used.
 from pathlib import Path
 
 from fleetrel.errors import InputError
-from fleetrel.files import require_writable, sealed, write_files
+from fleetrel.io.files import require_writable, sealed, write_files
 from fleetrel.report.pages import page_of
 
 

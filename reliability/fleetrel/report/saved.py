@@ -18,7 +18,7 @@ import pandas as pd
 
 from fleetrel.errors import InputError
 from fleetrel.experiments.studies.about import plain
-from fleetrel.files import RESULT_FILE, PathLike, checksum, require_writable, saved_tables, write_files
+from fleetrel.io.files import RESULT_FILE, PathLike, checksum, require_writable, saved_tables, write_files
 from fleetrel.report.frames import as_csv, frames_of
 from fleetrel.report.migrations import FORMAT, migrated
 from fleetrel.scenario import Scenario, ScenarioError

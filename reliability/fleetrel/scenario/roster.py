@@ -19,7 +19,7 @@ from fleetrel.scenario.values.memory import remembered
 from fleetrel.scenario.values.units import UNITS, Clock, Quantity, Unit, parse_quantity
 
 if TYPE_CHECKING:
-    from fleetrel.tables import Table
+    from fleetrel.io.tables import Table
 
 _MOST_COMPARED = 200
 _NAME_COLUMNS = ("vehicle", "id", "name", "fleet number")
@@ -89,7 +89,7 @@ def subject_of(element: str, position: int) -> str:
 
 
 def read_roster(file: Path, encoding: str | None = None) -> Roster:
-    from fleetrel.tables import read_table  # pandas is slow to import, and most scenarios have no roster
+    from fleetrel.io.tables import read_table  # pandas is slow to import, and most scenarios have no roster
 
     try:
         return _roster_in(read_table(file, columns=["vehicle"], encoding=encoding).without_totals())

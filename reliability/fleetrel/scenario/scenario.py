@@ -11,7 +11,7 @@ from pydantic import ConfigDict, PrivateAttr, ValidationError
 
 from fleetrel import hooks
 from fleetrel.errors import InputError, suggest
-from fleetrel.files import PathLike, write_files
+from fleetrel.io.files import PathLike, write_files
 from fleetrel.scenario import marks, paths
 from fleetrel.scenario.bare_rates import units_for_rates
 from fleetrel.scenario.checks import workload

@@ -8,8 +8,8 @@ import pandas as pd
 
 from fleetrel.errors import InputError
 from fleetrel.fitting.columns.rows import only
-from fleetrel.tables import Table
-from fleetrel.tables.header import words_of
+from fleetrel.io.tables import Table
+from fleetrel.io.tables.header import words_of
 
 _SAMPLED_ROWS = 50_000
 _COUNT = re.compile(

@@ -8,7 +8,7 @@ import pandas as pd
 
 from fleetrel.errors import InputError
 from fleetrel.fitting.inference.lives import Indices, Mask
-from fleetrel.tables import Reasons, Table, as_text, loosely
+from fleetrel.io.tables import Reasons, Table, as_text, loosely
 
 MOST_GROUPS = 2000
 _MOST_REASONS = 20

@@ -18,7 +18,7 @@ from fleetrel.fitting.orders.reading import JobHistory, read_history
 from fleetrel.fitting.orders.totals import add_up
 from fleetrel.fitting.results.fit import Fit
 from fleetrel.fitting.results.parts import ElementFit, FleetFit
-from fleetrel.tables import Source
+from fleetrel.io.tables import Source
 
 _SERVICES_UNTESTED = (
     "The records show what services cost, but not what they prevent. Until the scenario says what each inspects, "

@@ -16,7 +16,7 @@ from fleetrel.fitting.life_tables.modes import lives_by_mode, read_modes, refuse
 from fleetrel.fitting.life_tables.reading import LifeColumns, read_lives
 from fleetrel.fitting.results.fit import Fit
 from fleetrel.fitting.results.parts import ElementFit
-from fleetrel.tables import Source, Table, read_table
+from fleetrel.io.tables import Source, Table, read_table
 
 
 def fit(

@@ -10,7 +10,7 @@ from fleetrel.fitting.columns.lookalikes import phrase_of
 from fleetrel.fitting.columns.rows import labels
 from fleetrel.fitting.inference.lives import Indices, Lives
 from fleetrel.fitting.life_tables.reading import NO_MODE
-from fleetrel.tables import Table, loosely
+from fleetrel.io.tables import Table, loosely
 
 _MODE_HEADER = re.compile(r"\b(modes?|causes?|reason|причина|ursache)\b")
 

@@ -11,8 +11,8 @@ from fleetrel.errors import InputError
 from fleetrel.fitting.columns.rows import require_rows
 from fleetrel.fitting.columns.units import require_same_unit
 from fleetrel.fitting.inference.lives import Lives, Mask
+from fleetrel.io.tables import Table, as_text, loosely
 from fleetrel.sensors.sources import Floats
-from fleetrel.tables import Table, as_text, loosely
 
 NO_MODE = frozenset({"", "-", "0", "none", "n/a", "na", "ok", "censored", "suspended", "survived", "running", "нет"})
 """What a column of modes holds for a part that hasn't failed."""

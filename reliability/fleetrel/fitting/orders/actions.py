@@ -9,7 +9,7 @@ import pandas as pd
 
 from fleetrel.errors import InputError, suggest
 from fleetrel.fitting.inference.lives import Indices, Mask
-from fleetrel.tables import Table, as_text, loosely
+from fleetrel.io.tables import Table, as_text, loosely
 
 EVERY_OTHER = "*"
 _RARE = 0.01  # of the rows

@@ -10,7 +10,7 @@ import pandas as pd
 from fleetrel.errors import InputError
 from fleetrel.fitting.columns.rows import listed
 from fleetrel.fitting.inference.lives import Indices
-from fleetrel.tables.cells import Cells
+from fleetrel.io.tables.cells import Cells
 
 MOST_KEYWORDS = 2_000  # each is a search of all the texts
 _SAMPLED_TEXTS = 50_000

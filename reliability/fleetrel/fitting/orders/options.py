@@ -9,7 +9,7 @@ from typing import Any, get_args, get_origin
 
 from fleetrel.errors import InputError, suggest
 from fleetrel.fitting.columns.rows import listed
-from fleetrel.tables import Source, as_text
+from fleetrel.io.tables import Source, as_text
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -13,9 +13,9 @@ from fleetrel.fitting.inference.lives import Indices
 from fleetrel.fitting.orders.actions import JOBS, ON_PARTS, Action, Codes
 from fleetrel.fitting.orders.keywords import match_keywords
 from fleetrel.fitting.orders.options import ReadAs
+from fleetrel.io.tables import Reasons, Table, loosely
+from fleetrel.io.tables.cells import Cells
 from fleetrel.sensors.sources import Floats
-from fleetrel.tables import Reasons, Table, loosely
-from fleetrel.tables.cells import Cells
 
 OTHER = "other"
 """The element of the jobs that name none."""

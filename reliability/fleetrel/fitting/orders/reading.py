@@ -21,7 +21,7 @@ from fleetrel.fitting.orders.remarks import remarks_on
 from fleetrel.fitting.orders.selection import vehicle_types
 from fleetrel.fitting.orders.sources import read_sources
 from fleetrel.fitting.orders.windows import Spells, Windows, split_into_spells
-from fleetrel.tables import Source, Table, loosely
+from fleetrel.io.tables import Source, Table, loosely
 
 _STRAY_DAYS = 730  # the least distance from the other dates at which one is taken for a slip
 

@@ -9,7 +9,7 @@ from fleetrel.errors import InputError, suggest
 from fleetrel.fitting.columns.rows import labels, listed
 from fleetrel.fitting.inference.lives import Mask
 from fleetrel.fitting.orders.options import ReadAs
-from fleetrel.tables import Table, loosely
+from fleetrel.io.tables import Table, loosely
 
 ONE_TYPE = "vehicle"
 """The type of every vehicle, where no column tells types apart."""

@@ -11,7 +11,7 @@ from fleetrel.fitting.orders.actions import Codes
 from fleetrel.fitting.orders.options import ReadAs
 from fleetrel.fitting.orders.selection import roster_column, select
 from fleetrel.fitting.orders.windows import Windows
-from fleetrel.tables import Source, Table, read_table
+from fleetrel.io.tables import Source, Table, read_table
 
 
 class Sources(NamedTuple):

@@ -8,8 +8,8 @@ import pandas as pd
 from fleetrel.fitting.columns.rows import SetAside, require_rows
 from fleetrel.fitting.inference.lives import Indices, Mask
 from fleetrel.fitting.orders.orders import Orders, days
+from fleetrel.io.tables import Table
 from fleetrel.sensors.sources import Floats
-from fleetrel.tables import Table
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,9 +13,9 @@ from fleetrel.fitting.orders.options import ReadAs
 from fleetrel.fitting.orders.reading import read_history
 from fleetrel.fitting.orders.totals import add_up
 from fleetrel.fitting.results.parts import Recorded
+from fleetrel.io.tables import Source
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.keys.records import Records
-from fleetrel.tables import Source
 
 _FEW_JOBS = 5  # With fewer to a vehicle, many vehicles have none.
 

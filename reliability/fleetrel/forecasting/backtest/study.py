@@ -16,10 +16,10 @@ from fleetrel.forecasting.backtest.histories import affordable_histories, simula
 from fleetrel.forecasting.backtest.result import METRICS, TOLERANCE, WHOLE_FLEET, Backtest, Figure, judge
 from fleetrel.forecasting.backtest.sources import Reading, read_records
 from fleetrel.forecasting.running_hours import hours_lost
+from fleetrel.io.tables import Source
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.values.units import DAY, UNITS
 from fleetrel.sensors.sources import Floats
-from fleetrel.tables import Source
 
 _MOST_REPLICATIONS = 100_000
 _USUAL_PACE = (0.75, 1.05)  # of a scenario's, whose vehicles are sometimes down or standing by

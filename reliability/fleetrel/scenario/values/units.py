@@ -6,8 +6,8 @@ from enum import Enum
 from numbers import Real
 
 from fleetrel.errors import InputError, suggest
+from fleetrel.io.unit_names import UNIT_NAMES
 from fleetrel.scenario import limits
-from fleetrel.unit_names import UNIT_NAMES
 
 DAY, WEEK, YEAR = 24.0, 168.0, 8760.0
 MONTH = YEAR / 12

@@ -27,7 +27,7 @@ from fleetrel.experiments.studies.search.bounds import on_bounds
 from fleetrel.experiments.studies.search.findings import Findings
 from fleetrel.experiments.studies.search.racing import Racetrack, Variants, race_events
 from fleetrel.experiments.studies.search.space import Point, Range, Space, moved
-from fleetrel.files import PathLike
+from fleetrel.io.files import PathLike
 from fleetrel.scenario import Scenario
 
 DEFAULT_TOLERANCE = 0.001

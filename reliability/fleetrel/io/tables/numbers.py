@@ -7,8 +7,8 @@ from datetime import date, datetime, timedelta
 from itertools import islice
 from numbers import Real
 
-from fleetrel.tables.cells import NO_VALUE, CellError, prevailing
-from fleetrel.tables.spelling import Spelling, spelling_of
+from fleetrel.io.tables.cells import NO_VALUE, CellError, prevailing
+from fleetrel.io.tables.spelling import Spelling, spelling_of
 
 SAMPLE = 5_000
 """How many of a column's values are asked for its decimal mark."""

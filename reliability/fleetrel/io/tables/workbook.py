@@ -11,9 +11,9 @@ import pandas as pd
 import python_calamine as calamine
 
 from fleetrel.errors import InputError, suggest
-from fleetrel.tables import limits, ods, xlsx
-from fleetrel.tables.cells import ERROR_VALUE, Cells, Grid, Layout, Span, as_text, cells_of
-from fleetrel.tables.header import SEARCHED_ROWS, find_header, loosely, matches
+from fleetrel.io.tables import limits, ods, xlsx
+from fleetrel.io.tables.cells import ERROR_VALUE, Cells, Grid, Layout, Span, as_text, cells_of
+from fleetrel.io.tables.header import SEARCHED_ROWS, find_header, loosely, matches
 
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 

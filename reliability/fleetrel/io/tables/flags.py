@@ -2,7 +2,7 @@
 
 import re
 
-from fleetrel.tables.cells import CellError, as_text
+from fleetrel.io.tables.cells import CellError, as_text
 
 _YES = re.compile(r"1([.,]0*)?|y|yes|true|ja|oui|s[ií]|да|истина|failed|failure|отказ")
 _NO = re.compile(r"0([.,]0*)?|n|no|false|nein|non|нет|ложь|censored|suspended|suspension|survived|running")

@@ -5,8 +5,8 @@ Every file goes through `write_files`, which replaces only fleetrel's own result
 
 import os
 
-from fleetrel.files.recognition import RESULT_FILE, checksum, saved_tables, sealed
-from fleetrel.files.writing import protect_input, require_new, require_writable, write_files
+from fleetrel.io.files.recognition import RESULT_FILE, checksum, saved_tables, sealed
+from fleetrel.io.files.writing import protect_input, require_new, require_writable, write_files
 
 PathLike = str | os.PathLike[str]
 

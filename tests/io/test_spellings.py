@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fleetrel.errors import InputError
-from fleetrel.tables import read_table
+from fleetrel.io.tables import read_table
 
 
 def column(*cells, **options):

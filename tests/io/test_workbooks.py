@@ -9,7 +9,7 @@ import xlsxwriter
 
 import fleetrel
 from fleetrel import InputError
-from fleetrel.tables import read_table
+from fleetrel.io.tables import read_table
 
 
 def test_an_error_cell_is_not_a_blank():

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from fleetrel.errors import InputError
-from fleetrel.tables import limits, read_table
+from fleetrel.io.tables import limits, read_table
 
 PLAIN = "bus,km\n07550,1200.5\n7550,30\n"
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from fleetrel.tables.cells import as_text
+from fleetrel.io.tables.cells import as_text
 
 SEARCHED_ROWS = 100
 _FIGURE = re.compile(r"[-+\d\s.,:/]+")

@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Iterator
 from xml.etree.ElementTree import fromstring
 
-from fleetrel.tables.cells import NOT_CALCULATED, Layout
+from fleetrel.io.tables.cells import NOT_CALCULATED, Layout
 
 _FAR_COLUMN = re.compile(rb' r="([A-Z]{2,3})\d+"[^>/]*>')
 _ROW = re.compile(rb'row r="(\d+)"')

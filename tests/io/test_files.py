@@ -14,7 +14,7 @@ from fleetrel import InputError
 from fleetrel.cli import main, studies
 from support import SCENARIOS, WEIBULL, one_part
 
-FIRST_RELEASE = Path(__file__).parent / "report" / "saved" / "format-1-folder.zip"
+FIRST_RELEASE = Path(__file__).parent.parent / "report" / "saved" / "format-1-folder.zip"
 ROSTER = "vehicle,odometer (km)\nA,100\n"
 posix = pytest.mark.skipif(os.name != "posix", reason="links and modes")
 

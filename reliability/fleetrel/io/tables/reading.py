@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from fleetrel.errors import InputError
-from fleetrel.files import protect_input
-from fleetrel.tables import limits
-from fleetrel.tables.cells import Grid, Mask, as_text, cells_of
-from fleetrel.tables.delimited import read_delimited
-from fleetrel.tables.table import Table
-from fleetrel.tables.workbook import OLD_EXCEL, ZIP, read_workbook
+from fleetrel.io.files import protect_input
+from fleetrel.io.tables import limits
+from fleetrel.io.tables.cells import Grid, Mask, as_text, cells_of
+from fleetrel.io.tables.delimited import read_delimited
+from fleetrel.io.tables.table import Table
+from fleetrel.io.tables.workbook import OLD_EXCEL, ZIP, read_workbook
 
 Source = str | Path | pd.DataFrame
 

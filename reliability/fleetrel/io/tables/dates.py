@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 
-from fleetrel.tables.cells import NO_VALUE, CellError, as_text, prevailing
+from fleetrel.io.tables.cells import NO_VALUE, CellError, as_text, prevailing
 
 _CLOCK = r"(?:[t ,]+(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([ap]m)? ?(?:z|utc|[-+]\d\d:?\d\d)?)?"
 _DATE = re.compile(r"(\d{1,4}|[^\W\d]+)[-./ ]+(\d{1,2}|[^\W\d]+)[-./, ]+(\d{1,4})(?: ?г\.?)?" + _CLOCK)

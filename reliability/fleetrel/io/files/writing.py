@@ -9,7 +9,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from fleetrel.errors import InputError
-from fleetrel.files.recognition import is_own
+from fleetrel.io.files.recognition import is_own
 
 _inputs: set[tuple[int, ...]] = set()
 

@@ -1,0 +1,8 @@
+"""Tables as people save them: CSV files, workbooks and data frames, read without silent guesses."""
+
+from fleetrel.io.tables.cells import Reasons, as_text
+from fleetrel.io.tables.header import loosely
+from fleetrel.io.tables.reading import Source, read_table
+from fleetrel.io.tables.table import Table
+
+__all__ = ["Reasons", "Source", "Table", "as_text", "loosely", "read_table"]
