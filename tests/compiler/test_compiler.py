@@ -202,6 +202,14 @@ def test_a_changed_rule_is_compiled_again(toy):
     assert cache.fingerprint(toy().Toy) != cache.fingerprint(toy("toy.tally.total += 1").Toy)
 
 
+@pytest.mark.parametrize(("fact", "other"), [("get_process_triple", "riscv64-haiku"), ("get_host_cpu_name", "i486")])
+def test_another_system_or_processor_that_shares_the_folder_has_files_of_its_own(toy, monkeypatch, fact, other):
+    model = toy().Toy
+    here = Builds(model, check_bounds=False)._file(None)
+    monkeypatch.setattr(f"llvmlite.binding.{fact}", lambda: other)
+    assert Builds(model, check_bounds=False)._file(None) != here
+
+
 @pytest.mark.parametrize(
     "damage", [lambda data: data[:-1], lambda data: b"", lambda data: data[:40] + b"x" + data[41:]]
 )

@@ -19,9 +19,6 @@ from fleetrel.kernel.processes import Simulation
 
 Entry = Callable[..., int]
 _SECONDS_TO_SPECIALISE = 0.02  # times the square of the number of features
-# With `nonlazybind`, this has the C library called through a table of addresses. The loader reserves memory for that
-# table, but not for the stubs that it would otherwise make, and aborts if there is no room for those.
-_CALLS_BY_TABLE = '\n!llvm.module.flags = !{!0}\n!0 = !{i32 7, !"RtLibUseGOT", i32 1}'
 
 
 class Builds:
@@ -33,7 +30,7 @@ class Builds:
 
     def __init__(self, model: type[Simulation], check_bounds: bool) -> None:
         self._model, self._check_bounds = model, check_bounds
-        self._name = f"{model.__name__.casefold()}-{fingerprint(model, _processor())}"
+        self._name = f"{model.__name__.casefold()}-{fingerprint(model, _host())}"
         self._loaded: dict[frozenset[str] | None, Entry] = {}
         self._spent: dict[frozenset[str], float] = {}
         self._engines: list[object] = []  # code lives only as long as its engine
@@ -68,7 +65,7 @@ class Builds:
         return assemble(cached(f"{self._name}.nbc", lambda: _translate(self._model)), features, self._check_bounds)
 
     def _link(self, code: bytes) -> Entry:
-        engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target(), use_lmm=True)  # code beside its data
+        engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target())
         engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         engine.finalize_object()
         self._engines.append(engine)
@@ -88,27 +85,30 @@ def assemble(bitcode: bytes, features: frozenset[str] | None, check_bounds: bool
     switches = {name: not name.endswith(ALWAYS) if features is None else name in features for name in names}
     switches[CHECK_BOUNDS] = check_bounds
     values = "\n".join(f'@"{name}" = constant i1 {int(on)}' for name, on in switches.items())
-    module.link_in(llvm.parse_assembly(values + _CALLS_BY_TABLE, module._context))
+    module.link_in(llvm.parse_assembly(values, module._context))
     module.triple, module.data_layout = target.triple, str(target.target_data)
     for value in (*module.functions, *module.global_variables):
         if not value.is_declaration and value.name != ENTRY:
             value.linkage = "internal"  # so that what is inlined or switched off is dropped
-    for function in module.functions:
-        if function.is_declaration and not function.name.startswith("llvm."):
-            function.add_function_attribute("nonlazybind")
     passes = llvm.create_pass_builder(target, llvm.create_pipeline_tuning_options(speed_level=3))
     passes.getModulePassManager().run(module, passes)
     return bytes(target.emit_object(module))
 
 
-def _processor() -> tuple[str, str]:
-    return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+def _host() -> tuple[str, str, str]:
+    """The triple, which names the operating system; the processor; and its features."""
+    try:
+        features = llvm.get_host_cpu_features().flatten()
+    except RuntimeError:  # LLVM can't list them on every system
+        features = ""
+    return llvm.get_process_triple(), llvm.get_host_cpu_name(), features
 
 
 def _target() -> Any:
+    """Numba's own settings. Code and the C library may lie far apart, and a smaller code model then aborts."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
-    cpu, features = _processor()
-    return llvm.Target.from_default_triple().create_target_machine(
-        cpu, features, opt=3, reloc="pic", codemodel="small", jit=True
-    )
+    triple, cpu, features = _host()
+    target = llvm.Target.from_triple(triple)
+    reloc = {"x86": "static", "ppc": "pic"}.get(target.name[:3], "default")
+    return target.create_target_machine(cpu, features, opt=3, reloc=reloc, codemodel="jitdefault", jit=True)
