@@ -100,3 +100,19 @@ def test_a_change_of_duty_counts_for_a_twentieth_of_a_job():
 def test_distances_are_in_miles_where_the_whole_fleet_is(daily, unit):
     fleet = {f"type {index}": {"distance_per_day": each} for index, each in enumerate(daily)}
     assert Scenario(horizon="1 year", fleet=fleet, elements={"a": {"life": "1 year"}}).distance_unit == unit
+
+
+def test_a_look_ahead_is_optional_and_no_shorter_than_the_horizon():
+    written = Scenario(horizon="10 years", fleet={"van": {}}, elements={"pump": {"life": "1 year"}})
+    assert written.look_ahead is None
+    assert written.edit({"look_ahead": "10 years"}).look_ahead.value == 87_600
+    with pytest.raises(ScenarioError, match="look_ahead: this can't be shorter than the horizon"):
+        written.edit({"look_ahead": "9 years"})
+
+
+def test_a_season_may_stop_wear_but_not_reverse_it():
+    written = Scenario(horizon="1 year", fleet={"van": {}}, elements={"tyre": {"life": "1 year"}})
+    stored = written.edit({"seasons.cold": {"months": "oct-mar", "wear": {"tyre": 0}}})
+    assert stored.monthly_wear("tyre") == (0, 0, 0, 1, 1, 1, 1, 1, 1, 0, 0, 0)
+    with pytest.raises(ScenarioError, match="negative"):
+        stored.edit({"seasons.cold.wear.tyre": -1})

@@ -36,7 +36,7 @@ from fleetrel.scenario.wording.workshops import workshop_phrases
 __all__ = ["InputRow", "LawRow", "doubts", "inputs", "laws", "measures", "setting_in_words", "written"]
 
 _SAID = (
-    "format name start horizon warm_up currency fleet conditions seasons elements services workshop workshops "
+    "format name start horizon look_ahead warm_up currency fleet conditions seasons elements services workshop workshops "
     "guarantee costs strategies"
 )
 
@@ -111,6 +111,8 @@ def _period(scenario: Scenario) -> Iterator[str]:
     start = f" from {scenario.start:%A} {scenario.start}" if scenario.start else ""
     warm_up = f", after a warm-up of {quantity(scenario.warm_up)}" if scenario.warm_up.value else ""
     yield f"{quantity(scenario.horizon)}{start}{warm_up}"
+    if scenario.look_ahead:
+        yield f"studies look ahead {quantity(scenario.look_ahead)}"
     if any(job.work.in_days is not None for _, job in jobs_of(scenario)):
         week = scenario.working_hours.weekly_hours
         yield f"in a job's time, a day is {figure(scenario.working_day)} h and a week {figure(week)} h"

@@ -42,7 +42,7 @@ def _inputs_among(scenario: Scenario, values: dict[str, Any]) -> list[str]:
 
 
 def scaled(scenario: Scenario, path: str, factor: float) -> dict[str, Any]:
-    """The changes that multiply the number at a path, or every quantity below it."""
+    """The changes that multiply the number at a path, or every quantity below it. A fitted one stays uncertain."""
     if is_whole(path):
         raise InputError(f"{path} is a count, which can't be moved by a share; sweep it instead")
     node = paths.lookup(scenario.document, path)
@@ -57,7 +57,17 @@ def scaled(scenario: Scenario, path: str, factor: float) -> dict[str, Any]:
                 changes[where] = setting.with_value(min(value, 1.0) if key.nature in UP_TO_ONE else value).written
     if not changes:
         raise InputError(f"the scenario has no number at {path}")
-    return changes
+    return changes | _uncertainty_at(scenario, path)
+
+
+def _uncertainty_at(scenario: Scenario, path: str) -> dict[str, Any]:
+    """The change that keeps an element's `uncertainty` as it is written, where a path leads into one."""
+    section, name, key, *_ = *paths.split(scenario.document, path), "", ""
+    if section != "elements" or key == "uncertainty":
+        return {}
+    where = f"elements.{name}.uncertainty"
+    written = paths.lookup(scenario.document, where)
+    return {where: written} if written else {}
 
 
 def _stretches(key: Key) -> bool:

@@ -9,7 +9,7 @@ _BY_ENTRY = ("elements", "services", "conditions", "seasons", "workshops")
 """Not the fleet, whose types are given their duties together."""
 _LENGTH = {"horizon", "warm_up"}
 _NOTHING_TO_ELEMENTS = {
-    *("name", "currency", "start", "timeline_step", "strategies"),
+    *("name", "currency", "start", "look_ahead", "timeline_step", "strategies"),
     *("conditions", "seasons", "costs", "guarantee"),
 }
 """Keys that no check of an element reads. A change to a key that is not named here has all of them checked."""

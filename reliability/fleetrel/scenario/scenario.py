@@ -23,7 +23,7 @@ from fleetrel.scenario.keys.vehicles import assign_duties
 from fleetrel.scenario.problems import Problem, Problems, ScenarioError, Source
 from fleetrel.scenario.reuse import to_check, with_known
 from fleetrel.scenario.roster import Roster, read_roster
-from fleetrel.scenario.uncertainty import uncertainty_problems
+from fleetrel.scenario.uncertainty import uncertainty_problems, with_values_set
 from fleetrel.scenario.values.section import problems_in
 from fleetrel.scenario.yaml_text import read_file, to_yaml
 
@@ -119,8 +119,9 @@ class Scenario(Description):
 
         Args:
             changes: Values by dotted path, such as `{"workshop.bays": 3}`. None removes a key.
+                A fitted value that is set loses its entry in `uncertainty`.
         """
-        document = paths.changed({**self.document, "strategies": None}, changes)
+        document = with_values_set({**self.document, "strategies": None}, changes)
         aged = {name for name in self.fleet for age in _AGES if f"fleet.{name}.{age}" in changes}
         return self._derive(document, changes, self, self._origin.own_pasts | aged)
 
@@ -131,7 +132,7 @@ class Scenario(Description):
             changes: As for `vary`.
             history: Another scenario, by whose rules used vehicles have lived.
         """
-        document = paths.changed(self.document, changes)
+        document = with_values_set(self.document, changes)
         return self._derive(document, changes, history or self._origin.parent, self._origin.own_pasts)
 
     def strategy(self, name: str) -> "Scenario":
@@ -271,7 +272,7 @@ def load(file: PathLike, set: Mapping[str, object] | None = None, encoding: str 
         problem = Problem((), "expected the keys horizon, fleet and elements; `fleetrel new` writes a start")
         raise ScenarioError(source.locate([problem]))
     try:
-        document = paths.changed(document, set or {})
+        document = with_values_set(document, set or {})
         rates = units_for_rates(document)
         notes = (f"{path} is taken as {rate}, the unit of every other life." for path, rate in rates.items())
         source = replace(source, assumptions=tuple(notes))

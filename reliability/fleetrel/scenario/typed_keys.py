@@ -18,6 +18,8 @@ class ScenarioKeys(TypedDict, total=False):
     """The horizon's first day. Default: the run begins on a Monday, 1 January."""
     horizon: Required[str]
     """The period that results cover."""
+    look_ahead: str | None
+    """The period of long_run_cost. Default: the longest of 40 years, the horizon and four planned vehicle lives."""
     warm_up: str
     """Simulated first, and left out of results."""
     timeline_step: str | None
@@ -238,7 +240,7 @@ class SeasonKeys(TypedDict, total=False):
     months: Required[Sequence[float | str] | float | str]
     """Such as dec-feb."""
     wear: Required[Mapping[str, float | str]]
-    """By element, how many times as fast it ages in those months."""
+    """By element, how many times as fast it ages in those months. At 0 it doesn't age."""
 
 
 class ElementKeys(TypedDict, total=False):

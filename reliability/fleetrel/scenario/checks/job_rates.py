@@ -58,7 +58,7 @@ def jobs_of_one(
         kept |= {key: min(kept.get(key, oldest), paces.hours_to(service.interval)) for key in service.replaces}
     hours = scenario.working_hours
     for key, element in elements.items():
-        between, job = _cycle(element, paces, kept.get(key, oldest), life_factor / wear.get(key, 1), hours)
+        between, job = _cycle(element, paces, kept.get(key, oldest), life_factor / (wear.get(key) or 1), hours)
         jobs = element.count * (run / (between + job) + past / between)
         yield ("elements", key), jobs
         for mode in element.failure_modes.values():

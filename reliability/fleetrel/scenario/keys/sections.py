@@ -18,7 +18,19 @@ from fleetrel.scenario.keys.vehicles import VehicleType
 from fleetrel.scenario.keys.workshops import Shop, Workshop
 from fleetrel.scenario.problems import Problem, Problems
 from fleetrel.scenario.values.dates import parse_date, parse_months
-from fleetrel.scenario.values.fields import Factor, Money, Name, Period, Share, Split, choice, read_by, shared, whole
+from fleetrel.scenario.values.fields import (
+    Factor,
+    FactorOrZero,
+    Money,
+    Name,
+    Period,
+    Share,
+    Split,
+    choice,
+    read_by,
+    shared,
+    whole,
+)
 from fleetrel.scenario.values.measures import Measure
 from fleetrel.scenario.values.schedule import Schedule
 from fleetrel.scenario.values.section import Section
@@ -47,8 +59,8 @@ class Condition(Section):
 class Season(Section):
     months: Annotated[frozenset[int], *read_by(parse_months, shared("Numbers"))]
     """Such as dec-feb."""
-    wear: dict[Name, Factor]
-    """By element, how many times as fast it ages in those months."""
+    wear: dict[Name, FactorOrZero]
+    """By element, how many times as fast it ages in those months. At 0 it doesn't age."""
 
 
 class Guarantee(Section):
@@ -101,6 +113,8 @@ class Description(Section):
     """The horizon's first day. Default: the run begins on a Monday, 1 January."""
     horizon: Period
     """The period that results cover."""
+    look_ahead: Period | None = None
+    """The period of long_run_cost. Default: the longest of 40 years, the horizon and four planned vehicle lives."""
     warm_up: Period = parse_quantity("0 days")
     """Simulated first, and left out of results."""
     timeline_step: Period | None = None
@@ -151,6 +165,8 @@ class Description(Section):
         yield from problems
         if self.horizon.value < 1 / 60:
             yield Problem(("horizon",), "this must be a minute or more")
+        if self.look_ahead and self.look_ahead.value < self.horizon.value:
+            yield Problem(("look_ahead",), f"this can't be shorter than the horizon, which is {self.horizon}")
         if self.timeline_step and self.timeline_step.value * limits.TIMELINE_STEPS < self.horizon.value:
             yield Problem(("timeline_step",), f"the limit is {limits.TIMELINE_STEPS} steps; lengthen it")
         yield from self.either("workshops", "workshop", why="name the one that is meant, as in workshops.NAME.bays")

@@ -93,10 +93,16 @@ def _text(value: object) -> str:
     return str(value)
 
 
-def _factor(value: object) -> float:
+def _factor_or_zero(value: object) -> float:
     if isinstance(value, str) and value.lstrip().startswith("+"):
         raise InputError("this is a factor and not a rise, so write 80% more as 1.8")
-    if (factor := parse_ratio(value)) <= 0:
+    if (factor := parse_ratio(value)) < 0:
+        raise InputError(f"a factor can't be negative, and {shown(value)} is")
+    return factor
+
+
+def _factor(value: object) -> float:
+    if (factor := _factor_or_zero(value)) == 0:
         raise InputError(f"a factor must be above 0, and {shown(value)} isn't")
     return factor
 
@@ -162,6 +168,7 @@ Names = Annotated[
 Number = Annotated[float, *read_by(lambda value: parse_number(value, small=True), _NUMBER)]
 Money = Annotated[float, *read_by(parse_amount, _NUMBER), Nature.PRICE]
 Factor = Annotated[float, *read_by(_factor, _NUMBER), Nature.FACTOR]
+FactorOrZero = Annotated[float, *read_by(_factor_or_zero, _NUMBER), Nature.FACTOR]
 Factors = Annotated[float | tuple[float, ...], *read_by(_factors, shared("Numbers")), Nature.FACTOR]
 PriceOrLaw = Annotated[Price, *read_by(parse_price, shared("Price")), Nature.PRICE]
 Share = Annotated[float, *read_by(parse_share, shared("Share")), Nature.SHARE]

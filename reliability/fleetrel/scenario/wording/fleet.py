@@ -99,5 +99,6 @@ def condition_phrases(condition: Condition) -> Iterator[str]:
 
 def season_phrases(season: Season) -> Iterator[str]:
     yield ranges({month - 1 for month in season.months}, [month_name(month) for month in range(1, 13)])
-    yield from (f"{element} ages {factor:g} times as fast" for element, factor in season.wear.items())
+    for element, factor in season.wear.items():
+        yield f"{element} ages {factor:g} times as fast" if factor else f"{element} doesn't age"
     yield from other_keys(season, "months wear")
