@@ -23,20 +23,29 @@ if TYPE_CHECKING:
 
 _MOST_COMPARED = 200
 _NAME_COLUMNS = ("vehicle", "id", "name", "fleet number")
-_AGE_COLUMNS = ("odometer", "mileage", "hour meter", "age", "")
+_AGE_COLUMNS = ("odometer", "mileage", "hour meter", "age")
+_CLOCKS = (Clock.ODOMETER, Clock.HOUR_METER, Clock.CALENDAR)
 # A column's header, and whether it holds the meter's reading at the event instead of the use since.
 _FORMS = (("(.+) fitted at", True), ("(.+) age", False), ("last (.+) at", True), ("since (.+)", False))
 
 
 @dataclass(frozen=True)
 class Listed:
+    """One vehicle of a roster."""
+
     name: str
-    age: Quantity
+    ages: Mapping[Clock, Quantity]
+    """Its odometer, hour meter and age, in that order, as far as the roster gives them. There is at least one."""
     since: Mapping[str, Quantity]
     """Use since a part was fitted or a service done, by the column's subject, such as `brakes 2`."""
     condition: str | None = None
     back_in: float = 0.0
     """Hours for which it is down at the start."""
+
+    @property
+    def age(self) -> Quantity:
+        """The first of `ages`, from which a clock that the roster doesn't give is worked out."""
+        return next(iter(self.ages.values()))
 
 
 @dataclass(frozen=True)
@@ -68,7 +77,9 @@ class Roster:
         for listed in (listed for text, listed in given.items() if meant and text not in names):
             remedy = suggest(listed.condition, known)
             raise InputError(f"{self.file} gives {listed.name} the condition '{listed.condition}'; {remedy}")
-        vehicles = tuple(replace(each, condition=names.get(plain(each.condition or ""))) for each in self.vehicles)
+        vehicles = tuple(
+            replace(listed, condition=names.get(plain(listed.condition or ""))) for listed in self.vehicles
+        )
         return replace(self, vehicles=vehicles, unused=self.unused if meant else (*self.unused, "condition"))
 
     def size_mistakes(self, vehicle: VehicleType) -> Iterator[str]:
@@ -77,7 +88,7 @@ class Roster:
 
     @cached_property
     def clocks(self) -> set[Clock]:
-        return {span.clock for listed in self.vehicles for span in (listed.age, *listed.since.values())}
+        return {span.clock for listed in self.vehicles for span in (*listed.ages.values(), *listed.since.values())}
 
 
 def plain(name: str) -> str:
@@ -100,14 +111,10 @@ def read_roster(file: Path, encoding: str | None = None) -> Roster:
 
 def _roster_in(table: "Table") -> Roster:
     headers = {_split_unit(header)[0]: header for header in table.columns}
-    name_column, age_column = _first(table, headers, _NAME_COLUMNS), _first(table, headers, _AGE_COLUMNS)
-    names, ages = _names(table, name_column), _quantities(table, age_column, None)
-    for line, age in zip(table.lines, ages, strict=True):
-        if age is None:
-            raise InputError(f"{table.name}, line {line}: '{age_column}' is empty; give every reading")
-    readings = [age for age in ages if age]
+    name_column, age_columns = _name_column(table, headers), _age_columns(table)
+    names, ages = _names(table, name_column), _ages(table, age_columns)
     forms = {header: form for key, header in headers.items() if (form := _form(key))}
-    since = {form[0]: _since(table, header, form[1], readings) for header, form in forms.items()}
+    since = {form[0]: _since(table, header, form[1], ages) for header, form in forms.items()}
     condition, back_in = headers.get("condition"), headers.get("back in")
     conditions = list(table.text(condition)) if condition else [""] * len(names)
     waits: Sequence[float | None] = _waits(table, back_in) if back_in else [None] * len(names)
@@ -115,15 +122,16 @@ def _roster_in(table: "Table") -> Roster:
     vehicles = [
         Listed(
             name=name,
-            age=readings[row],
+            ages=ages[row],
             since={subject: use for subject, column in since.items() if (use := column[row])},
             condition=conditions[row] or None,
             back_in=waits[row] or 0.0,
         )
         for row, name in enumerate(names)
     ]
-    used = (name_column, age_column, condition, back_in, *forms)
-    return Roster(table.name, tuple(vehicles), tuple(since), tuple(each for each in table.columns if each not in used))
+    used = (name_column, *age_columns, condition, back_in, *forms)
+    unused = tuple(column for column in table.columns if column not in used)
+    return Roster(table.name, tuple(vehicles), tuple(since), unused)
 
 
 def _waits(table: "Table", column: str) -> list[float | None]:
@@ -152,11 +160,33 @@ def _form(key: str) -> tuple[str, bool] | None:
     return next(((m[1], reading) for form, reading in _FORMS if (m := re.fullmatch(form, key))), None)
 
 
-def _first(table: "Table", headers: Mapping[str, str], wanted: tuple[str, ...]) -> str:
-    for key in wanted:
+def _name_column(table: "Table", headers: Mapping[str, str]) -> str:
+    for key in _NAME_COLUMNS:
         if key in headers:
             return headers[key]
-    raise InputError(f"{table.name} needs a column named {wanted[0]} or {wanted[2]}")
+    raise InputError(f"{table.name} needs a column named vehicle or name")
+
+
+def _age_columns(table: "Table") -> list[str]:
+    """The headers of ages and readings. A bare unit such as `km` is one, but `year` may be a model's."""
+    split = {header: _split_unit(header) for header in table.columns}
+    named = [header for key in _AGE_COLUMNS for header, (words, _) in split.items() if words == key]
+    bare = {header: unit for header, (words, unit) in split.items() if unit and not words}
+    meters = [header for header, unit in bare.items() if unit.clock is not Clock.CALENDAR]
+    if not (columns := [*named, *meters] or list(bare)):
+        raise InputError(f"{table.name} needs a column named odometer or hour meter, or age")
+    return columns
+
+
+def _ages(table: "Table", columns: Sequence[str]) -> list[dict[Clock, Quantity]]:
+    """Each vehicle's age on each clock. Of two columns on one clock, the first that is filled counts."""
+    vehicles = []
+    for line, *cells in zip(table.lines, *(_quantities(table, column, None) for column in columns), strict=True):
+        given = {age.clock: age for age in reversed(cells) if age}
+        if not given:
+            raise InputError(f"{table.name}, line {line}: '{columns[0]}' is empty; give every reading")
+        vehicles.append({clock: given[clock] for clock in _CLOCKS if clock in given})
+    return vehicles
 
 
 def _names(table: "Table", column: str) -> list[str]:
@@ -185,12 +215,17 @@ def _quantities(table: "Table", column: str, default: Unit | None, example: str 
     return found
 
 
-def _since(table: "Table", column: str, reading: bool, ages: list[Quantity]) -> list[Quantity | None]:
-    found = _quantities(table, column, ages[0].unit)
-    for row, (use, age) in enumerate(zip(found, ages, strict=True)):
-        comparable = use is not None and use.clock is age.clock
-        if use and (use.value > age.value if comparable else reading):
-            raise InputError(f"{table.name}, line {table.lines[row]}: '{column}' is {use}, in a vehicle at {age}")
-        if use and reading:
+def _since(table: "Table", column: str, reading: bool, ages: list[dict[Clock, Quantity]]) -> list[Quantity | None]:
+    """Each vehicle's use since an event, from a column of that use or, if `reading`, of the reading then."""
+    found = _quantities(table, column, next(iter(ages[0].values())).unit)
+    for row, (use, own_ages) in enumerate(zip(found, ages, strict=True)):
+        if use is None:
+            continue
+        age = own_ages.get(use.clock)
+        impossible = use.value > age.value if age else reading
+        if impossible:
+            shown = age or next(iter(own_ages.values()))
+            raise InputError(f"{table.name}, line {table.lines[row]}: '{column}' is {use}, in a vehicle at {shown}")
+        if age and reading:
             found[row] = Quantity((age.value - use.value) / use.unit.size, use.unit)
     return found

@@ -12,10 +12,10 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
 from fleetrel.errors import InputError
+from fleetrel.io.decoding import decoded
 from fleetrel.scenario import limits, marks
 from fleetrel.scenario.problems import KeyPath, Problem, Problems, ScenarioError, Source
 from fleetrel.scenario.values.units import as_fraction
-from fleetrel.text import decoded
 
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{0,14}[1-9])?")

@@ -9,10 +9,10 @@ from itertools import islice
 import numpy as np
 
 from fleetrel.errors import InputError
+from fleetrel.io.decoding import decoded
 from fleetrel.io.tables import limits
 from fleetrel.io.tables.cells import Grid, Reasons
 from fleetrel.io.tables.header import SEARCHED_ROWS, find_header, matches
-from fleetrel.text import decoded
 
 Row = tuple[str, ...]
 
