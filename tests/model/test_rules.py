@@ -166,7 +166,12 @@ def test_discounting_follows_the_running_hours(engine):
 
 def test_the_value_left_is_the_price_of_the_life_left(engine):
     found = means(
-        one_part({"life": "100 h", "new": {"price": 40, "stock": 2}}, "130 h", costs={"holding_per_year": 0}), engine
+        one_part(
+            {"life": "100 h", "new": {"price": 40, "stock": 2, "lead_time": "0 h"}},
+            "130 h",
+            costs={"holding_per_year": 0},
+        ),
+        engine,
     )
     assert list(found[["cost", "parts_value", "stock_value", "net_cost"]]) == pytest.approx([40, 28, 80, 52])
 

@@ -43,7 +43,7 @@ def test_ages_by_distance_survive_a_change_of_speed(engine):
 
 
 def test_a_deferred_failure_carries_over_and_claims_its_part_at_time_zero(engine):
-    part = {"life": "100 h", "effect": "deferred", "defer_at_most": "50 h", "new": {"stock": 1}}
+    part = {"life": "100 h", "effect": "deferred", "defer_at_most": "50 h", "new": {"stock": 1, "lead_time": "0 h"}}
     scenario = one_part(part, "60 h", {"starting_age": "120 h"})
     assert times(scenario, "claim met", engine) == [0]
     assert times(scenario, "corrective job", engine) == [30]

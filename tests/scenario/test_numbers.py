@@ -56,8 +56,8 @@ def test_a_files_other_numbers_settle_a_mark(tmp_path, life, price, more, meant)
         ("12.755 km", "5", ""),
         ("140,000 km", "5", "time: 1,5 h"),
         ("{weibull: {shape: 2.5, mean: 12.755 km}}", "5", "time: 1,5 h"),
-        ("9000 km", "5", "stock: 1.000"),
-        ("9000 km", "5", "stock: 1\nstrategies: {s: {elements.part.new.price: 1.255}}"),
+        ("9000 km", "5", "crew: 1.000"),
+        ("9000 km", "5", "crew: 1\nstrategies: {s: {elements.part.new.price: 1.255}}"),
     ],
 )
 def test_an_unsettled_mark_is_refused_and_both_remedies_are_read(tmp_path, life, price, more):

@@ -49,7 +49,7 @@ def test_a_strategy_cannot_turn_to_an_unwritten_new_part():
 
 
 def test_what_no_strategy_can_use_is_noted():
-    part = {"life": WEIBULL, "new": PRICED, "refurbished": PRICED | {"stock": 2}, "repair": PRICED}
+    part = {"life": WEIBULL, "new": PRICED, "refurbished": PRICED | {"stock": 2, "lead_time": "0 h"}, "repair": PRICED}
     services = {"A": {"every": "never"}, "B": {"every": "99 h", "inspects": {"part": 1}}}
     scenario = one_part(part, services=services, strategies={"s": {"elements.part.on_failure": "repair"}})
     assert list(describe.doubts(scenario)) == [

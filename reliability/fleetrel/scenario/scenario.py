@@ -60,8 +60,12 @@ class Scenario(Description):
 
     @classmethod
     def from_saved(cls, document: Mapping[str, Any]) -> "Scenario":
-        """The scenario of a saved result, whose numbers were all read with decimal points."""
-        return cls(**marks.unmistakable(document))
+        """The scenario of a saved result, with the meaning that it had then.
+
+        Args:
+            document: The scenario as it was saved, whose numbers were all read with decimal points.
+        """
+        return cls(**_with_lead_times(marks.unmistakable(document)))
 
     @property
     def _origin(self) -> _Origin:
@@ -233,6 +237,25 @@ class Scenario(Description):
 
     def _repr_html_(self) -> str:
         return hooks.presenter().as_html(self)
+
+
+def _with_lead_times(document: Mapping[str, Any]) -> dict[str, Any]:
+    """Releases up to 0.2.1 refilled a stock at once, where neither it nor a strategy gave it a lead time."""
+    document = paths.changed(document, _missing_lead_times(document))
+    for name, changes in (document.get("strategies") or {}).items():
+        if missing := _missing_lead_times(paths.changed(document, changes or {})):
+            document["strategies"] = {**document["strategies"], name: {**changes, **missing}}
+    return document
+
+
+def _missing_lead_times(document: Mapping[str, Any]) -> dict[str, str]:
+    missing = {}
+    for name, element in document["elements"].items():
+        for option in ("new", "refurbished"):
+            written = {key for key, value in (element.get(option) or {}).items() if value is not None}
+            if "stock" in written and not written & {"lead_time", "turnaround"}:
+                missing[f"elements.{name}.{option}.lead_time"] = "0 h"
+    return missing
 
 
 def _ages(scenario: Scenario, name: str) -> list[object]:

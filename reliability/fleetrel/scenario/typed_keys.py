@@ -375,7 +375,7 @@ class NewKeys(TypedDict, total=False):
     stock: int | str | None
     """Parts on the shelf at the start, and the level that an order restores."""
     lead_time: InUnit | SensorKeys | str | None
-    """From an order to its delivery."""
+    """From an order to its delivery. A stock needs it; never is a kit with no resupply."""
     reorder_at: int | str | None
     """Order when on hand + on order - waiting claims falls to this. Default: stock - 1."""
     warranty: Sequence[str] | str
@@ -398,7 +398,7 @@ class RefurbishedKeys(TypedDict, total=False):
     stock: int | str | None
     """Parts on the shelf at the start, and the level that an order restores."""
     lead_time: InUnit | SensorKeys | str | None
-    """From an order to its delivery."""
+    """From an order to its delivery. A stock needs it; never is a kit with no resupply."""
     reorder_at: int | str | None
     """Order when on hand + on order - waiting claims falls to this. Default: stock - 1."""
     warranty: Sequence[str] | str

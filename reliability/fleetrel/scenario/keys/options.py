@@ -11,6 +11,7 @@ from fleetrel.scenario.values.fields import (
     Duration,
     Factors,
     JobTime,
+    LeadTime,
     Life,
     Limit,
     Name,
@@ -18,7 +19,7 @@ from fleetrel.scenario.values.fields import (
     Share,
     whole,
 )
-from fleetrel.scenario.values.measures import NOTHING, Measure, in_working_hours
+from fleetrel.scenario.values.measures import NEVER, NOTHING, Measure, in_working_hours
 from fleetrel.scenario.values.prices import Price
 from fleetrel.scenario.values.schedule import Schedule
 from fleetrel.scenario.values.section import Section
@@ -75,8 +76,8 @@ class Option(Job):
 class New(Option):
     stock: Annotated[int, *whole(0, limits.STOCK)] | None = None
     """Parts on the shelf at the start, and the level that an order restores."""
-    lead_time: Duration | None = None
-    """From an order to its delivery."""
+    lead_time: LeadTime | None = None
+    """From an order to its delivery. A stock needs it; never is a kit with no resupply."""
     reorder_at: Annotated[int, *whole(-1, limits.STOCK)] | None = None
     """Order when on hand + on order - waiting claims falls to this. Default: stock - 1."""
     warranty: Limit = ()
@@ -87,8 +88,17 @@ class New(Option):
         """Whether it has a shelf, and so can run out."""
         return self.stock is not None or self.lead_time is not None
 
+    @property
+    def never_resupplied(self) -> bool:
+        """Whether its stock is all that there will be."""
+        return self.lead_time == NEVER
+
     def mistakes(self) -> Iterator[Problem]:
         yield from super().mistakes()
+        if self.stock is not None and not self.model_fields_set & {"lead_time", "turnaround"}:
+            pool = ", or turnaround for a pool" if isinstance(self, Refurbished) else ""
+            remedy = "write lead_time: 0 h if they come at once, or lead_time: never if there is no resupply"
+            yield Problem(("stock",), f"add lead_time, which is how long more parts take to come{pool}; {remedy}")
         if self.reorder_at is not None and not (self.shelved and self.reorder_at < (self.stock or 0)):
             yield Problem(("reorder_at",), "this needs a stock, and must be below it")
 

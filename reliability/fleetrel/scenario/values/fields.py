@@ -12,7 +12,7 @@ from pydantic import (
 from fleetrel.errors import InputError, suggest
 from fleetrel.scenario import limits
 from fleetrel.scenario.problems import Problems
-from fleetrel.scenario.values.measures import Measure, parse_duration, parse_job_time, parse_span
+from fleetrel.scenario.values.measures import NEVER, Measure, parse_duration, parse_job_time, parse_span
 from fleetrel.scenario.values.natures import Nature
 from fleetrel.scenario.values.prices import Price, parse_amount, parse_price
 from fleetrel.scenario.values.schedule import Schedule, on_days, parse_days, parse_hours, parse_schedule
@@ -136,6 +136,10 @@ def parse_limit(value: object) -> tuple[Quantity, ...]:
     return () if is_never(value) else one_or_more(_positive, value)
 
 
+def _lead_time(value: object) -> Measure:
+    return NEVER if is_never(value) else parse_duration(value)
+
+
 def _period(value: object) -> Quantity:
     quantity = parse_quantity(value)
     if quantity.clock is Clock.ODOMETER:
@@ -183,6 +187,7 @@ Interval = Annotated[Limit, Nature.INTERVAL]
 Life = Annotated[Measure, *read_by(_life, shared("Sensor")), Nature.LIFE]
 Span = Annotated[Measure, *read_by(parse_span, shared("Sensor")), Nature.AGE]
 Duration = Annotated[Measure, *read_by(parse_duration, shared("Sensor")), Nature.DURATION]
+LeadTime = Annotated[Measure, *read_by(_lead_time, {"anyOf": [shared("Sensor"), {"const": "never"}]}), Nature.DURATION]
 JobTime = Annotated[Measure, *read_by(parse_job_time, shared("Sensor")), Nature.DURATION]
 Hours = Annotated[Schedule, *read_by(parse_schedule, shared("Schedule"))]
 

@@ -62,6 +62,8 @@ class Measure:
 
 
 NOTHING = Measure(Constant(0.0), UNITS["h"])
+NEVER = Measure(Constant(limits.MAGNITUDE), UNITS["h"], law="never")
+"""A wait that outlasts any run."""
 
 
 def parse_span(value: object) -> Measure:

@@ -47,7 +47,8 @@ def _details(option: Option) -> Iterator[str]:
     elif isinstance(option, New) and option.shelved:
         yield f"stock of {option.stock}" if option.stock else "none stocked"
         yield from [f"reordered at {option.reorder_at}"] if option.reorder_at is not None else []
-        yield from [f"delivered in {about(option.lead_time)}"] if option.lead_time else []
+        if option.lead_time:
+            yield "never resupplied" if option.never_resupplied else f"delivered in {about(option.lead_time)}"
     if isinstance(option, New) and option.warranty:
         yield f"under warranty for {limit_in_words(option.warranty)}"
     yield from other_keys(option, f"{_OF_JOBS} {_OF_OPTIONS}")
