@@ -6,9 +6,9 @@ import nbformat
 import pytest
 
 import fleetrel
-from fleetrel.experiments.estimation.metrics import METRICS
 from fleetrel.scenario.schema import json_schema
 from fleetrel.sensors.registry import BUILT_IN
+from fleetrel.studies.sampling.metrics import METRICS
 from shown_output import (
     BLOCK,
     NOTEBOOKS,

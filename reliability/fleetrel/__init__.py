@@ -15,14 +15,6 @@ if TYPE_CHECKING:
     from fleetrel.engines.depot import Depot, FleetEvent, start
     from fleetrel.engines.vehicles import DepotVehicle
     from fleetrel.errors import FleetrelError, InputError, SensorError, SimulationError
-    from fleetrel.experiments.estimation.sizing import size_study
-    from fleetrel.experiments.studies.about import About
-    from fleetrel.experiments.studies.compare import Comparison, compare
-    from fleetrel.experiments.studies.run import Result, run
-    from fleetrel.experiments.studies.search import Optimum, optimize
-    from fleetrel.experiments.studies.sensitivity import Sensitivity, sensitivity
-    from fleetrel.experiments.studies.sweep import Sweep, sweep
-    from fleetrel.experiments.studies.trace import trace
     from fleetrel.fitting import fit, fit_history
     from fleetrel.fitting.results.fit import Fit
     from fleetrel.forecasting.backtest import backtest
@@ -32,19 +24,27 @@ if TYPE_CHECKING:
     from fleetrel.report.saved import open_result
     from fleetrel.scenario import Scenario, ScenarioError, load
     from fleetrel.sensors import sensor
+    from fleetrel.statistics.sizing import size_study
+    from fleetrel.studies.about import About
+    from fleetrel.studies.compare import Comparison, compare
+    from fleetrel.studies.optimize import Optimum, optimize
+    from fleetrel.studies.run import Result, run
+    from fleetrel.studies.sensitivity import Sensitivity, sensitivity
+    from fleetrel.studies.sweep import Sweep, sweep
+    from fleetrel.studies.trace import trace
 
 _HOMES = {
     "engines.depot": "Depot FleetEvent start",
     "engines.vehicles": "DepotVehicle",
     "errors": "FleetrelError InputError SensorError SimulationError",
-    "experiments.estimation.sizing": "size_study",
-    "experiments.studies.about": "About",
-    "experiments.studies.compare": "Comparison compare",
-    "experiments.studies.run": "Result run",
-    "experiments.studies.search": "Optimum optimize",
-    "experiments.studies.sensitivity": "Sensitivity sensitivity",
-    "experiments.studies.sweep": "Sweep sweep",
-    "experiments.studies.trace": "trace",
+    "statistics.sizing": "size_study",
+    "studies.about": "About",
+    "studies.compare": "Comparison compare",
+    "studies.run": "Result run",
+    "studies.optimize": "Optimum optimize",
+    "studies.sensitivity": "Sensitivity sensitivity",
+    "studies.sweep": "Sweep sweep",
+    "studies.trace": "trace",
     "fitting": "fit fit_history",
     "forecasting.backtest": "backtest",
     "forecasting.planning": "plan",

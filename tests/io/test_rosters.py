@@ -15,9 +15,7 @@ def roster(tmp_path):
 
 
 def test_each_clock_is_kept(roster):
-    text = (
-        "vehicle,age (years),odometer (km),hour meter (h),year,pump fitted at (h)\n"
-    )
+    text = "vehicle,age (years),odometer (km),hour meter (h),year,pump fitted at (h)\n"
     listed = roster(header + "A,13.5,250,90,2013,60\nB,9,,,2018,\n")
     first, second = listed.vehicles
     assert [age.value for age in first.ages.values()] == [250, 90, 13.5 * 8760]

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from fleetrel.experiments.studies.about import Study, plain
+from fleetrel.studies.about import Study, plain
 
 _MAIN_FRAMES = (
     *("costs", "downtime", "budget", "periods", "pull_outs", "types", "workshops"),

@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from fleetrel.experiments.estimation.metrics import metric_named
 from fleetrel.report.metrics import figure_named
+from fleetrel.studies.sampling.metrics import metric_named
 
 _DERIVED = {"Result": ("histories",), "Fit": ("summary", "ranking", "kaplan_meier", "probability_plot")}
 _FRAME_UNITS = {"costs": "¤", "budget": "¤", "contributions": "¤", "downtime": "h"} | dict.fromkeys(

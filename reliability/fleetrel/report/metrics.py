@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from fleetrel.experiments.estimation.metrics import METRICS, Metric, metric_named
-from fleetrel.experiments.studies.about import About
 from fleetrel.report import written
 from fleetrel.report.digits import Scale
 from fleetrel.scenario.values.units import UNITS
+from fleetrel.studies.about import About
+from fleetrel.studies.sampling.metrics import METRICS, Metric, metric_named
 
 JUDGED_ON = (
     *("pull_out", "km_between_road_calls", "on_time", "labour_per_1000_km", "mean_time_to_repair", "cost_per_km"),

@@ -17,19 +17,19 @@ import numpy as np
 import pandas as pd
 
 from fleetrel.errors import InputError
-from fleetrel.experiments.studies.about import plain
 from fleetrel.io.files import RESULT_FILE, PathLike, checksum, require_writable, saved_tables, write_files
 from fleetrel.report.frames import as_csv, frames_of
 from fleetrel.report.migrations import FORMAT, migrated
 from fleetrel.scenario import Scenario, ScenarioError
+from fleetrel.studies.about import plain
 from fleetrel.version import __version__
 
 _HOMES = {
-    "Result": "experiments.studies.run",
-    "Comparison": "experiments.studies.compare",
-    "Sweep": "experiments.studies.sweep",
-    "Optimum": "experiments.studies.search",
-    "Sensitivity": "experiments.studies.sensitivity",
+    "Result": "studies.run",
+    "Comparison": "studies.compare",
+    "Sweep": "studies.sweep",
+    "Optimum": "studies.optimize",
+    "Sensitivity": "studies.sensitivity",
     "Fit": "fitting",
     "Backtest": "forecasting.backtest",
     "WorkPlan": "forecasting.planning",

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from fleetrel.experiments.studies.about import About
 from fleetrel.scenario.marks import unmistakable
 from fleetrel.scenario.values.units import parse_share
+from fleetrel.studies.about import About
 
 _NAMED_SECTIONS = ("fleet", "conditions", "seasons", "elements", "services", "workshops")
 

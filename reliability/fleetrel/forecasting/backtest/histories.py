@@ -8,14 +8,14 @@ from contextlib import suppress
 import numpy as np
 
 from fleetrel.engines import choose_engine, get_engine
-from fleetrel.experiments.estimation.samples import Sample
-from fleetrel.experiments.estimation.totals import subject_totals, totals_of
 from fleetrel.forecasting.backtest.cohorts import Cohort
 from fleetrel.forecasting.backtest.result import METRICS, Figure
 from fleetrel.scenario import Scenario, ScenarioError
 from fleetrel.scenario.uncertainty import plausible_changes
 from fleetrel.scenario.values.units import WEEK
 from fleetrel.sensors.sources import Floats
+from fleetrel.studies.sampling.samples import Sample
+from fleetrel.studies.sampling.totals import subject_totals, totals_of
 
 _EVENTS = 2e7  # a few seconds' work
 _LEAST_HISTORIES, _MOST_HISTORIES = 100, 1000

@@ -7,8 +7,6 @@ from typing import Any, TypeVar
 import numpy as np
 
 from fleetrel.errors import InputError
-from fleetrel.experiments.execution.runner import Runner, require_whole
-from fleetrel.experiments.studies.run import require_scenario
 from fleetrel.fitting import Fit
 from fleetrel.fitting.results.parts import Recorded
 from fleetrel.forecasting.backtest.cohorts import cohorts_of, types_with
@@ -20,6 +18,8 @@ from fleetrel.io.tables import Source
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.values.units import DAY, UNITS
 from fleetrel.sensors.sources import Floats
+from fleetrel.studies.run import require_scenario
+from fleetrel.studies.sampling.runner import Runner, require_whole
 
 _MOST_REPLICATIONS = 100_000
 _USUAL_PACE = (0.75, 1.05)  # of a scenario's, whose vehicles are sometimes down or standing by

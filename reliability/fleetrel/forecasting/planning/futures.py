@@ -7,11 +7,11 @@ import pandas as pd
 
 from fleetrel.engines import choose_engine
 from fleetrel.errors import InputError
-from fleetrel.experiments.estimation.samples import Sample
-from fleetrel.experiments.studies.trace import trace
 from fleetrel.forecasting.running_hours import running_hours
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.values.units import DAY
+from fleetrel.studies.sampling.samples import Sample
+from fleetrel.studies.trace import trace
 
 FAILURES = ("failure", "deferred failure", "hidden failure")
 JOBS_ON_PARTS = ("corrective job", "planned replacement")

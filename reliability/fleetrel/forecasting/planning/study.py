@@ -11,14 +11,14 @@ import numpy as np
 import pandas as pd
 
 from fleetrel.errors import InputError
-from fleetrel.experiments.estimation.samples import Sample
-from fleetrel.experiments.execution.runner import Runner, require_whole
-from fleetrel.experiments.studies.run import require_scenario
 from fleetrel.forecasting.planning.futures import JOBS_ON_PARTS, PART, Futures
 from fleetrel.forecasting.planning.risks import risks
 from fleetrel.reportable import Reportable
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.values.units import DAY
+from fleetrel.studies.run import require_scenario
+from fleetrel.studies.sampling.runner import Runner, require_whole
+from fleetrel.studies.sampling.samples import Sample
 
 _MOST_DAYS, _MOST_REPLICATIONS = 3650, 10_000
 _FUTURES = 100, 400  # by default, for the largest fleets and the smallest

@@ -8,16 +8,16 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
-from fleetrel.experiments.estimation.metrics import Metric, find_metric, metric_named
-from fleetrel.experiments.studies.compare import Comparison
-from fleetrel.experiments.studies.search import Optimum
-from fleetrel.experiments.studies.sensitivity import Sensitivity
-from fleetrel.experiments.studies.sweep import Sweep
 from fleetrel.report.charts import style
 from fleetrel.report.charts.style import BLUE, GREEN, GREY, MOST_BARS, ORANGE, band, begin, finish
 from fleetrel.report.digits import Scale, number
 from fleetrel.report.metrics import Shown, shown
 from fleetrel.scenario.values.settings import is_whole
+from fleetrel.studies.compare import Comparison
+from fleetrel.studies.optimize import Optimum
+from fleetrel.studies.sampling.metrics import Metric, find_metric, metric_named
+from fleetrel.studies.sensitivity import Sensitivity
+from fleetrel.studies.sweep import Sweep
 
 
 def _metric_in(frame: pd.DataFrame, name: str) -> Metric:

@@ -11,9 +11,9 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
 from fleetrel.errors import InputError, suggest
-from fleetrel.experiments.studies.run import Result
 from fleetrel.report.charts import style
 from fleetrel.report.charts.style import BLUE, GREY, ORANGE, band, begin, finish
+from fleetrel.studies.run import Result
 
 _MOST_DATED_DAYS = 36_600
 _DATE_FORMATS = {  # for ticks that are years, months, days, hours, minutes and seconds apart

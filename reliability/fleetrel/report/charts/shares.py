@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from fleetrel.experiments.advice.guards import KEEPS_UP
-from fleetrel.experiments.estimation.metrics import find_metric
-from fleetrel.experiments.studies.run import Result
 from fleetrel.report import written
 from fleetrel.report.charts import style
 from fleetrel.report.charts.style import BLUE, GREEN, GREY, MOST_BARS, ORANGE, SKY, bars, begin, finish
 from fleetrel.report.digits import Scale
 from fleetrel.report.metrics import shown
+from fleetrel.studies.deciding.guards import KEEPS_UP
+from fleetrel.studies.run import Result
+from fleetrel.studies.sampling.metrics import find_metric
 
 
 def _largest_first(rows: pd.DataFrame) -> pd.DataFrame:

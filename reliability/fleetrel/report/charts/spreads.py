@@ -6,12 +6,12 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from fleetrel.errors import InputError
-from fleetrel.experiments.studies.run import Result
 from fleetrel.report import written
 from fleetrel.report.charts import style
 from fleetrel.report.charts.style import BLACK, BLUE, ORANGE, RED, SKY, band, begin, finish
 from fleetrel.report.digits import SHARE, Scale, year_names
 from fleetrel.report.metrics import distance, shown
+from fleetrel.studies.run import Result
 
 _MOST_YEARS_NAMED = 6
 

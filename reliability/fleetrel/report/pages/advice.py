@@ -5,15 +5,15 @@ from typing import Any
 
 import pandas as pd
 
-from fleetrel.experiments.advice.findings import Advice
-from fleetrel.experiments.advice.guards import KEEPS_UP
-from fleetrel.experiments.advice.settling import KEPT_LONGER
-from fleetrel.experiments.estimation.metrics import METRICS, Metric, metric_named
-from fleetrel.experiments.studies.about import About
 from fleetrel.report.digits import counted, listing, magnitude_of, number, share_rounded_down
 from fleetrel.report.metrics import shown
 from fleetrel.report.page import TextTable
 from fleetrel.report.pages.common import label, over_horizon, records
+from fleetrel.studies.about import About
+from fleetrel.studies.deciding.findings import Advice
+from fleetrel.studies.deciding.guards import KEEPS_UP
+from fleetrel.studies.deciding.settling import KEPT_LONGER
+from fleetrel.studies.sampling.metrics import METRICS, Metric, metric_named
 
 _SIDE_METRICS = (
     *("long_run_cost", "cost", "pull_out", "availability", "road_calls", "on_time"),

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from fleetrel.experiments.studies.about import About
 from fleetrel.report import written
 from fleetrel.report.digits import listing
+from fleetrel.studies.about import About
 
 
 def assumptions(about: About) -> Iterator[str]:

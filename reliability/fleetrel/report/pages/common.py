@@ -6,13 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from fleetrel.experiments.estimation.metrics import metric_named
-from fleetrel.experiments.execution import stopping
-from fleetrel.experiments.studies.about import About
 from fleetrel.report.digits import Scale, counted
 from fleetrel.report.metrics import figure_named, shown, telling
 from fleetrel.report.page import Chart, Page, Section, TextTable, Tile, input_tables
 from fleetrel.report.pages.assumptions import assumptions
+from fleetrel.studies.about import About
+from fleetrel.studies.sampling import stopping
+from fleetrel.studies.sampling.metrics import metric_named
 
 _COSTS = {
     "vehicles": "buying vehicles",

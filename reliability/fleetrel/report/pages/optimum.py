@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from fleetrel.experiments.studies.search import Optimum
 from fleetrel.report.digits import Scale, listing, number
 from fleetrel.report.metrics import shown, telling
 from fleetrel.report.page import Chart, Page, Section, TextTable, Tile
@@ -13,6 +12,7 @@ from fleetrel.report.pages import advice
 from fleetrel.report.pages.common import label, metrics_table, over_horizon, records, study_page, tile
 from fleetrel.report.pages.trade_offs import trade_off_tables, trade_offs
 from fleetrel.scenario.describe import setting_in_words
+from fleetrel.studies.optimize import Optimum
 
 _ADVICE = (
     (r"elements\.(.+)\.replace_at", "replace {} at {value}", "never replace {} before it fails"),

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from fleetrel.experiments.studies.sensitivity import Sensitivity
 from fleetrel.report.digits import Scale, listing
 from fleetrel.report.metrics import shown
 from fleetrel.report.page import Chart, Page, Section, TextTable
 from fleetrel.report.pages import advice
 from fleetrel.report.pages.common import label, over_horizon, records, study_page, tile
 from fleetrel.report.pages.trade_offs import trade_offs
+from fleetrel.studies.sensitivity import Sensitivity
 
 
 def page(study: Sensitivity) -> Page:

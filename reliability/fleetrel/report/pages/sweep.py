@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
-from fleetrel.experiments.estimation.metrics import metric_named
-from fleetrel.experiments.studies.sweep import Sweep
 from fleetrel.report.digits import Scale, counted, listing, number
 from fleetrel.report.metrics import shown, telling
 from fleetrel.report.page import Chart, Page, Section, TextTable
 from fleetrel.report.pages import advice
 from fleetrel.report.pages.common import label, level, records, study_page
 from fleetrel.report.pages.trade_offs import trade_off_tables, trade_offs
+from fleetrel.studies.sampling.metrics import metric_named
+from fleetrel.studies.sweep import Sweep
 
 _MOST_SHOWN = 3  # metrics
 

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from fleetrel.experiments.advice.findings import Advice
 from fleetrel.report.digits import SHARE, Scale, number, share_rounded_down
 from fleetrel.report.page import TextTable
 from fleetrel.report.pages.common import records
+from fleetrel.studies.deciding.findings import Advice
 
 _MOST_SAID = 2
 

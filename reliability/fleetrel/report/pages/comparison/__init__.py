@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from fleetrel.experiments.studies.compare import Comparison
 from fleetrel.report.digits import percent
 from fleetrel.report.metrics import shown, telling
 from fleetrel.report.page import Chart, Page, Section, TextTable
@@ -11,6 +10,7 @@ from fleetrel.report.pages.common import breakdown, label, level, records, study
 from fleetrel.report.pages.comparison.briefing import briefing
 from fleetrel.report.pages.comparison.verdict import gaps_of, rivals, summary_of, verdict
 from fleetrel.report.pages.trade_offs import trade_off_tables
+from fleetrel.studies.compare import Comparison
 
 _MOST_CHARTED = 4  # metrics
 _METHOD = (

@@ -6,14 +6,14 @@ Where the baseline stands, the same is said of its nearest rival.
 from collections.abc import Iterator
 from typing import Any
 
-from fleetrel.experiments.estimation.metrics import metric_named
-from fleetrel.experiments.studies.compare import Comparison
 from fleetrel.report.digits import Scale, listing, magnitude_of, number, percent
 from fleetrel.report.page import Section
 from fleetrel.report.pages import advice
 from fleetrel.report.pages.common import cost_in_words, records
 from fleetrel.report.pages.comparison.verdict import gaps_of, rivals, summary_of
 from fleetrel.report.pages.trade_offs import trade_offs
+from fleetrel.studies.compare import Comparison
+from fleetrel.studies.sampling.metrics import metric_named
 
 _MOST_CATEGORIES = 3
 _FARTHEST_PRICE = 10  # times the scenario's; a break-even beyond that is no threat

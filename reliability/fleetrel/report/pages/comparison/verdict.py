@@ -5,12 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from fleetrel.experiments.estimation.metrics import metric_named
-from fleetrel.experiments.execution import stopping
-from fleetrel.experiments.studies.compare import Comparison
 from fleetrel.report.digits import listing, percent
 from fleetrel.report.pages.advice import falls_behind, gain_in_words, is_clear
 from fleetrel.report.pages.common import label, records
+from fleetrel.studies.compare import Comparison
+from fleetrel.studies.sampling import stopping
+from fleetrel.studies.sampling.metrics import metric_named
 
 
 def rivals(comparison: Comparison) -> list[str]:

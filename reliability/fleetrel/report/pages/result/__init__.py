@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from datetime import date
 
-from fleetrel.experiments.studies.run import Result
 from fleetrel.report.metrics import JUDGED_ON, shown, telling
 from fleetrel.report.page import Chart, Page, TextTable
 from fleetrel.report.pages.common import metrics_table, study_page, tile
@@ -12,6 +11,7 @@ from fleetrel.report.pages.result.money import budget, costs
 from fleetrel.report.pages.result.parts import failures, spares
 from fleetrel.report.pages.result.vehicles import availability, cover, types
 from fleetrel.report.pages.result.workshops import services, workshops
+from fleetrel.studies.run import Result
 
 _SECTIONS = (cover, availability, types, costs, budget, failures, services, workshops, spares)
 _STAND_INS = ("coverage", "km_between_failures", "hours_between_failures", "cost_per_hour", "failures")

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from fleetrel.experiments.advice.guards import KEEPS_UP
-from fleetrel.experiments.studies.run import Result
 from fleetrel.report import written
 from fleetrel.report.digits import SHARE, listing, share_rounded_down
 from fleetrel.report.metrics import shown
 from fleetrel.report.pages.common import cost_in_words, records
+from fleetrel.studies.deciding.guards import KEEPS_UP
+from fleetrel.studies.run import Result
 
 _MOST_NAMED = 3
 _CAUSES = {

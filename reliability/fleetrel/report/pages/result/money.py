@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from fleetrel.experiments.studies.run import Result
 from fleetrel.report import written
 from fleetrel.report.digits import Scale, year_names
 from fleetrel.report.page import Chart, Section, TextTable
 from fleetrel.report.pages.common import records, shares_table
+from fleetrel.studies.run import Result
 
 
 def costs(result: Result) -> Section:

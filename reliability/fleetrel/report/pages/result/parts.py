@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from fleetrel.experiments.studies.run import Result
 from fleetrel.report import written
 from fleetrel.report.metrics import distance, shown
 from fleetrel.report.page import Chart, Section
 from fleetrel.report.pages.common import breakdown
+from fleetrel.studies.run import Result
 
 _PARETOS = ("road_calls", "failures", "downtime_hours")
 _MOST_FORECAST = 2  # elements

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from fleetrel.experiments.studies.run import Result
 from fleetrel.report import written
 from fleetrel.report.digits import SHARE, Scale
 from fleetrel.report.metrics import JUDGED_ON, shown, telling
 from fleetrel.report.page import Chart, Section, TextTable
 from fleetrel.report.pages.common import breakdown, level, records, shares_table
+from fleetrel.studies.run import Result
 
 _MOST_CHARTED = 6  # types
 _PERCENTILES = {"P10": "A bad {} (P10)", "P50": "A typical {} (P50)", "P90": "A good {} (P90)"}

@@ -1,8 +1,8 @@
 """A run's evidence on whether the workshops keep up."""
 
-from fleetrel.experiments.studies.run import Result
 from fleetrel.report.page import Chart, Section
 from fleetrel.report.pages.common import breakdown
+from fleetrel.studies.run import Result
 
 _OF_WORKSHOPS = (
     "visits",

@@ -1,1 +1,0 @@
-"""Replications, and what is made of them: estimates, comparisons and searches, as pandas frames."""

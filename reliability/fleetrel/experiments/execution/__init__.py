@@ -1,1 +1,0 @@
-"""Running replications: on which cores, how many, and what Ctrl-C keeps."""

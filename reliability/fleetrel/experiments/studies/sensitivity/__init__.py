@@ -1,5 +1,0 @@
-"""How far each input moves a metric, and whether it could overturn the choice among strategies."""
-
-from fleetrel.experiments.studies.sensitivity.study import Sensitivity, sensitivity
-
-__all__ = ["Sensitivity", "sensitivity"]

@@ -1,0 +1,1 @@
+"""Estimates and intervals, from arrays. Nothing here knows what a scenario is."""

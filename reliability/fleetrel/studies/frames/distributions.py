@@ -1,0 +1,87 @@
+"""How single outcomes spread, as against how well their mean is known: budgets, periods, and runs without a stop."""
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from fleetrel.model.setup import Model
+from fleetrel.scenario.values.units import YEAR
+from fleetrel.sensors.sources import Floats
+from fleetrel.studies.frames.columns import Estimates
+from fleetrel.studies.frames.over_time import dates_at
+from fleetrel.studies.sampling.details import Details
+from fleetrel.studies.sampling.totals import per_vehicle
+
+_CURVE_POINTS = 120
+
+
+def budget(run: Estimates) -> pd.DataFrame:
+    """P10, P50 and P90 of each year's cost. Where vehicles are retired, also the mean number bought in the year."""
+    edges = np.array(run.model.divisions.years)
+    years = {"year": np.arange(1, len(edges)), "length_years": np.diff(edges) / YEAR} | dates_at(
+        run.scenario, edges[:-1]
+    )
+    bought = run.counter("years", "retirements") if any(kind.retires for kind in run.model.plan.types) else {}
+    plan = {f"retirements_{end}".removesuffix("_mean"): bought[end] for end in ("mean", "low", "high") if bought}
+    costs = np.concatenate(run.details.yearly_costs)
+    rows = [
+        pd.DataFrame(years | {"percentile": name, "cost": value, "low": low, "high": high} | plan)
+        for name, (value, low, high) in _percentiles(costs, len(costs), run.confidence).items()
+    ]
+    return pd.concat(rows).sort_values("year", kind="stable", ignore_index=True)
+
+
+def periods(run: Estimates) -> pd.DataFrame:
+    """P10, P50 and P90 of the availability in single periods. For the interval, a replication counts as one."""
+    rows = []
+    if run.details.periods:
+        values, guarantee = np.concatenate(run.details.periods), run.scenario.guarantee
+        name = guarantee.per if guarantee else "year" if run.model.divisions.period == YEAR else "month"
+        rows = [(name, key, *each) for key, each in _percentiles(values.ravel(), len(values), run.confidence).items()]
+    return pd.DataFrame(rows, columns=["period", "percentile", "availability", "low", "high"])
+
+
+def _percentiles(values: Floats, count: int, confidence: float) -> dict[str, Floats]:
+    """Each with the interval that order statistics give it, from so many independent values."""
+    z, found = special.ndtri((1 + confidence) / 2), {}
+    for name, share in (("P10", 0.1), ("P50", 0.5), ("P90", 0.9)):
+        reach = z * np.sqrt(share * (1 - share) / count)
+        found[name] = np.quantile(values, np.clip([share, share - reach, share + reach], 0, 1), axis=0)
+    return found
+
+
+def survival(model: Model, details: Details, confidence: float) -> pd.DataFrame:
+    """The chance that a vehicle runs so far from the start with no stopping failure, by Kaplan and Meier."""
+    use, stopped = np.concatenate(details.first_stops, axis=1)
+    if model.plan.bands_by_distance:
+        use = use * per_vehicle(model, [kind.speed for kind in model.plan.types])
+    reach, chance, at_risk = _kaplan_meier(use.ravel(), stopped.ravel())
+    last = min(int(np.searchsorted(-chance, -0.01)), len(chance) - 1)
+    marks = np.searchsorted(-chance, -np.linspace(1, chance[last], _CURVE_POINTS))
+    low, high = _wilson(chance, at_risk, confidence)
+    b10 = [np.argmax(curve <= 0.9) for curve in (low, chance, high)]
+    picked = np.unique(np.r_[0, marks, marks - 1, b10, last].clip(0, last))
+    unit = "km" if model.plan.bands_by_distance else "h"
+    return pd.DataFrame(
+        {"use": reach[picked], "unit": unit, "mean": chance[picked], "low": low[picked], "high": high[picked]}
+    )
+
+
+def _kaplan_meier(use: Floats, stopped: Floats) -> tuple[Floats, Floats, Floats]:
+    """From 0: each distinct use, the survival past it, and Peto's effective number of vehicles there."""
+    reach, index, counts = np.unique(use, return_inverse=True, return_counts=True)
+    at_risk = np.cumsum(counts[::-1])[::-1]
+    chance = np.r_[1.0, np.cumprod(1 - np.bincount(index, stopped) / at_risk)]
+    return np.r_[0.0, reach], chance, np.r_[len(use), at_risk / np.maximum(chance[:-1], 1e-300)]
+
+
+def _wilson(share: Floats, count: Floats, confidence: float) -> tuple[Floats, Floats]:
+    k = special.ndtri((1 + confidence) / 2) ** 2 / count
+    reach = np.sqrt(k * (share * (1 - share) + k / 4))
+    return np.maximum(share + k / 2 - reach, 0.0) / (1 + k), np.minimum((share + k / 2 + reach) / (1 + k), 1.0)
+
+
+def b10_life(curve: pd.DataFrame) -> dict[str, float]:
+    """The use that 90% of vehicles get through, with its interval. NaN where the horizon ends first."""
+    below = {name: curve["use"][curve[name] <= 0.9] for name in ("mean", "low", "high")}
+    return {name: float(uses.iloc[0]) if len(uses) else np.nan for name, uses in below.items()}

@@ -1,0 +1,164 @@
+"""Running one scenario."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from fleetrel.engines import EngineName
+from fleetrel.engines.on_simpy import UserProcess
+from fleetrel.errors import InputError
+from fleetrel.scenario import Scenario
+from fleetrel.statistics.intervals import Estimate
+from fleetrel.studies import fits
+from fleetrel.studies.about import About, Study
+from fleetrel.studies.deciding.findings import metric_frame
+from fleetrel.studies.frames import breakdowns, distributions, over_time
+from fleetrel.studies.frames.columns import Estimates
+from fleetrel.studies.sampling import stopping
+from fleetrel.studies.sampling.batches import Keep, Recipe
+from fleetrel.studies.sampling.estimates import estimate
+from fleetrel.studies.sampling.own_metrics import Catalogue, Formulas
+from fleetrel.studies.sampling.runner import Progress, Runner
+from fleetrel.studies.sampling.samples import Sample
+from fleetrel.studies.sampling.zero_event_bounds import has_chance
+from fleetrel.studies.trace import sample_histories
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result(Study):
+    """A scenario's estimates. Counts and sums are for the whole fleet, in one replication."""
+
+    summary: pd.DataFrame
+    replications: pd.DataFrame
+    elements: pd.DataFrame
+    vehicles: pd.DataFrame
+    costs: pd.DataFrame
+    downtime: pd.DataFrame
+    stock: pd.DataFrame
+    timeline: pd.DataFrame
+    vehicles_up: pd.DataFrame
+    mileage: pd.DataFrame
+    survival: pd.DataFrame
+    budget: pd.DataFrame
+    periods: pd.DataFrame
+    types: pd.DataFrame
+    workshops: pd.DataFrame
+    pull_outs: pd.DataFrame
+    change_outs: pd.DataFrame
+    convergence: pd.DataFrame
+    uncertainty: pd.DataFrame
+    """Where laws were fitted, how far each metric could be off because the records are few."""
+
+    @cached_property
+    def histories(self) -> pd.DataFrame:
+        """Some vehicles' visits early in the first replication."""
+        assert self.scenario is not None  # a reopened result comes with its histories
+        return sample_histories(self.scenario, self.seed, self.about.engine)
+
+    @property
+    def b10_life(self) -> dict[str, float]:
+        return distributions.b10_life(self.survival)
+
+    def covariance(self) -> pd.DataFrame:
+        """Of the metrics, across replications."""
+        return self.replications.cov()
+
+    def correlation(self) -> pd.DataFrame:
+        return self.replications.corr()
+
+
+def run(
+    scenario: Scenario,
+    replications: int | None = None,
+    *,
+    precision: float | None = None,
+    metrics: Sequence[str] | Formulas = (),
+    max_replications: int | None = None,
+    processes: Sequence[UserProcess] = (),
+    seed: int | None = None,
+    confidence: float = 0.95,
+    engine: EngineName = "auto",
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """Simulate a scenario so many times, or until its main metrics are known well enough.
+
+    Args:
+        scenario: What to simulate.
+        replications: A fixed count, in place of a precision.
+        precision: How far an interval may reach, as a share of its estimate. Default: 1%.
+        metrics: The names of the metrics that the precision applies to; by default, cost and unavailability. Or
+            metrics of your own to add, such as `{"cost_per_call": lambda r: r.cost / r.road_calls}`.
+        max_replications: Stop here even if the precision isn't reached. Default: about a minute's work.
+        processes: SimPy processes of your own, each a function of `(env, depot)`. What they record is a metric.
+        seed: Of the random numbers. Default: 1.
+        confidence: Of the intervals.
+        engine: auto, simpy or compiled. All give the same events.
+        jobs: How many cores to use. Default: all.
+        scheduler: The address of a Dask scheduler to run on.
+        progress: A function, told the stage, the replications done and their total.
+    """
+    stopping.require_plan(replications, precision, max_replications)
+    catalogue = Catalogue([require_scenario(scenario)], metrics if isinstance(metrics, Mapping) else None, processes)
+    targets = [catalogue.find(name) for name in ([metrics] if isinstance(metrics, str) else metrics)]
+    targets = [each for each in targets if not each.formula]
+    if any(each.long_run for each in targets):
+        raise InputError("a run covers the horizon; long_run_cost comes from compare, sweep, optimize and sensitivity")
+    sample = Sample(scenario, Recipe(Keep.DETAILS, figures=catalogue.figures, processes=catalogue.processes))
+    with Runner(seed, engine, jobs, scheduler, confidence, progress) as runner:
+        stopped = stopping.replicate(runner, [sample], replications, precision, targets, max_replications)
+        count = stopping.require_some([sample])
+        catalogue.learn(sample.records)
+        uncertainty = fits.spread_over_fits(runner, sample, catalogue.reported)
+    assert sample.details is not None
+    model = sample.model
+    found = Estimates(sample, sample.details, confidence)
+    summary = metric_frame({name: estimate(sample, each, confidence) for name, each in catalogue.reported.items()})
+    return Result(
+        about=About.of(scenario, runner, count, stopped, processes),
+        scenario=scenario,
+        summary=summary,
+        replications=pd.DataFrame(
+            {name: sample.values(metric) for name, metric in catalogue.reported.items()},
+            index=pd.RangeIndex(count, name="replication"),
+            copy=False,
+        ),
+        elements=breakdowns.elements(found),
+        vehicles=breakdowns.vehicles(found),
+        costs=breakdowns.costs(found),
+        downtime=breakdowns.downtime(found),
+        stock=breakdowns.stock(found),
+        timeline=over_time.timeline(found),
+        vehicles_up=over_time.vehicles_up(found),
+        mileage=over_time.mileage(found),
+        survival=distributions.survival(model, sample.details, confidence if has_chance(scenario) else 0.0),
+        budget=distributions.budget(found),
+        periods=distributions.periods(found),
+        types=breakdowns.types(found, summary),
+        workshops=breakdowns.workshops(found),
+        pull_outs=over_time.pull_outs(found),
+        change_outs=over_time.change_outs(found),
+        convergence=_convergence(sample, confidence),
+        uncertainty=uncertainty,
+    )
+
+
+def require_scenario(scenario: object) -> Scenario:
+    if not isinstance(scenario, Scenario):
+        raise InputError(f"expected a Scenario, not {type(scenario).__name__}; read a file with fleetrel.load")
+    return scenario
+
+
+def _convergence(sample: Sample, confidence: float) -> pd.DataFrame:
+    """The main estimates as they stood after more and more replications."""
+    counts = np.unique(np.geomspace(min(sample.count, 5), sample.count, 12).round().astype(int)).tolist()
+    rows = [
+        (metric.name, count, *estimate(sample, metric, confidence, count))
+        for metric in stopping.default_targets(sample, confidence)
+        for count in counts
+    ]
+    return pd.DataFrame(rows, columns=["metric", "replications", *Estimate._fields])

@@ -1,0 +1,184 @@
+"""The totals of each replication, from which metrics are made."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from fleetrel.kernel.memo import once_each
+from fleetrel.model.accounts.categories import COST_CATEGORIES
+from fleetrel.model.accounts.counters import SubjectAccount, declared_in
+from fleetrel.model.basics.clock import SLACK, hours_between, weight_at
+from fleetrel.model.plan.depot import Duties
+from fleetrel.model.plan.values import NEVER, Timetable
+from fleetrel.model.setup import Model
+from fleetrel.model.setup.week import union_of
+from fleetrel.scenario.values.units import WEEK, YEAR
+from fleetrel.sensors.sources import Floats
+from fleetrel.studies.sampling.metrics import METRICS
+
+SUBJECT_FIGURES = tuple(declared_in(SubjectAccount))
+"""The metrics that each element and service has."""
+_USED = {name for metric in METRICS.values() for name in (metric.numerator, metric.bottom)} | {"net_present_cost"}
+_FEW_RECORDS = 4
+_SERVICE_FIGURES = {"services_judged": "judged", "services_on_time": "on_time"}
+
+
+def over_records(values: Floats) -> Floats:
+    """The sum along the last axis. NumPy's own is slow where that is short."""
+    if values.shape[-1] > _FEW_RECORDS:
+        return np.asarray(values.sum(axis=-1))
+    return sum((values[..., each] for each in range(values.shape[-1])), np.zeros(values.shape[:-1]))
+
+
+def scheduled_hours(model: Model, timetable: Timetable) -> float:
+    return hours_between(timetable, model.plan.warm_up, model.plan.end)
+
+
+def per_vehicle(model: Model, values: list[float]) -> Floats:
+    """Each type's value, for each of its vehicles."""
+    return np.repeat(values, [kind.size for kind in model.plan.types])
+
+
+@once_each
+def constants_of(model: Model, only_type: int | None = None) -> dict[str, float]:
+    """The totals that are the same in every replication, for the fleet or for one type."""
+    plan = model.plan
+    types = plan.types if only_type is None else plan.types[only_type : only_type + 1]
+    duties = list({kind.duties: None for kind in types})
+    return {
+        "vehicles": sum(kind.size for kind in types),
+        "vehicle_hours": sum(kind.size * scheduled_hours(model, kind.runs) for kind in types),
+        "duty_hours": scheduled_hours(model, union_of([each.runs for each in duties])),
+        "rise_days": int(rise_days(model, duties).sum()),
+        "bay_hours": sum(each.bays * scheduled_hours(model, each.open) for each in plan.workshops),
+        "periods": sum(mark.period >= 0 for mark in plan.marks) if plan.promised else 0,
+        "years": (plan.end - plan.warm_up) / YEAR,
+    }
+
+
+def rise_days(model: Model, duties: Sequence[Duties]) -> Floats:
+    """For each weekday from Monday, on how many days of the horizon the demand for any of some duties rises."""
+    plan, rises = model.plan, {rise for each in duties for rise in each.rises}
+    skipped = max(math.floor((plan.end - plan.warm_up) / WEEK) - 2, 0)  # whole weeks, which are all alike
+    weeks = WEEK * (math.floor(plan.warm_up / WEEK) + np.arange(-1, 5))
+    times = np.add.outer(weeks, np.array(list(rises))).ravel()
+    times = times[(times >= plan.warm_up - SLACK) & (times < plan.end - skipped * WEEK - SLACK)]
+    days = np.unique(np.floor((times + plan.calendar.hour_of_week + SLACK) / 24).astype(int))
+    counts = np.bincount(days % 7, minlength=7)
+    return np.asarray(counts + skipped * (counts > 0), dtype=float)
+
+
+def totals_of(model: Model, rows: Floats) -> dict[str, Floats]:
+    """The totals that vary, for each row of a model's figures."""
+    plan, layout = model.plan, model.layout
+
+    def of_workshops(name: str, chosen: list[bool]) -> Floats:
+        return over_records(rows[:, layout["workshops"].column(name)][:, chosen])
+
+    counted = [each.most_mechanics < NEVER for each in plan.workshops]
+    covers = layout["covers"].of(rows)
+    found = _summed(model, rows, {"shelves": slice(None), "subjects": slice(None)})
+    found |= _of_vehicles(model, rows, None, covers[:, -1 if plan.several_groups else 0])
+    return found | {
+        "shortfall_hours": over_records(rows[:, layout["covers"].column("shortfall_hours")]),
+        "worked_hours": of_workshops("worked_hours", [each.bays > 0 for each in plan.workshops]),
+        "paid_hours": of_workshops("paid_hours", counted),
+        "paid_and_worked_hours": of_workshops("paid_and_worked_hours", counted),
+    }
+
+
+def type_totals(model: Model, rows: Floats, index: int) -> dict[str, Floats]:
+    """Those totals that one vehicle type has. Its duties are those that it shares."""
+    cover = model.layout["covers"].of(rows)[:, model.plan.types[index].duties.index]
+    found = _of_vehicles(model, rows, index, cover)
+    for name in ("stock_value", "periods_met"):
+        del found[name]
+    return found | {"shortfall_hours": cover[:, model.layout["covers"].names.index("shortfall_hours")]}
+
+
+def _of_vehicles(model: Model, rows: Floats, index: int | None, cover: Floats) -> dict[str, Floats]:
+    plan, constants = model.plan, constants_of(model, index)
+    ends = np.cumsum([0, *(kind.size for kind in plan.types)])
+    vehicles, types = (
+        (slice(None),) * 2 if index is None else (slice(ends[index], ends[index + 1]), slice(index, index + 1))
+    )
+    found = _summed(model, rows, {"vehicles": vehicles, "types": types}, also=("stopped", "value_at_start"))
+    covered = dict(zip(model.layout["covers"].names, cover.T, strict=True))
+    speeds = np.r_[per_vehicle(model, [kind.speed for kind in plan.types]), 0.0][vehicles]
+    distance = over_records(rows[:, model.layout["vehicles"].column("running_hours")][:, vehicles] * speeds)
+    present = found["present_cost"] if plan.discount_rate else found["cost"]
+    at_start, stopped, inflated = (
+        found.pop("value_at_start"),
+        found.pop("stopped"),
+        weight_at(plan, -plan.inflation, plan.end),
+    )
+    at_end = found["parts_value"] = found["parts_value"] * inflated
+    return found | {
+        "up_hours": constants["vehicle_hours"] - found["downtime_hours"],
+        "covered_hours": np.maximum(constants["duty_hours"] - covered["short_hours"], 0.0),
+        "met_days": constants["rise_days"] - covered["missed_days"],
+        "unstopped": constants["vehicles"] - stopped,
+        "distance_km": distance,
+        "thousand_km": distance / 1000,
+        "present_cost": present,
+        "net_cost": found["cost"] + at_start - at_end,
+        "net_present_cost": present + at_start - at_end * weight_at(plan, plan.discount_rate, plan.end),
+    }
+
+
+def _summed(model: Model, rows: Floats, records: dict[str, slice], also: tuple[str, ...] = ()) -> dict[str, Floats]:
+    """Each counter that a metric uses, summed over some records. Elements repeat what vehicles count."""
+    shared = model.layout["vehicles"].names
+    return {
+        name: over_records(rows[:, model.layout[block].column(name)][:, chosen])
+        for block, chosen in records.items()
+        for name in model.layout[block].names
+        if (name in _USED or name in also) and not (block == "subjects" and name in shared)
+    }
+
+
+def costs_by_name(model: Model, rows: Floats) -> dict[tuple[str, str], Floats]:
+    """Each replication's cost by ("category", name), ("elements", name), ("services", name) and ("fleet", "")."""
+    names = [*(("category", name) for name in COST_CATEGORIES), ("fleet", ""), *model.subjects.values()]
+    costs = np.hstack([rows[:, model.layout["costs"].column()], rows[:, model.layout["subjects"].column("cost")]])
+    return {
+        key: values
+        for key, values in zip(names, costs.T, strict=True)
+        if key[0] != "category" or key[1] not in model.unused
+    }
+
+
+def subject_totals(model: Model, rows: Floats, metric: str) -> dict[tuple[str, str], Floats]:
+    """In each replication, by section and name: one of `SUBJECT_FIGURES` or `failed_hours`; or, for services and types,
+    `services_judged` or `services_on_time`."""
+    if metric in _SERVICE_FIGURES:
+        services = [subject for subject in model.subjects.values() if subject[0] == "services"]
+        types = [("fleet", kind.name) for kind in model.plan.types]
+        places = model.layout["services"].column(_SERVICE_FIGURES[metric]), model.layout["types"].column(metric)
+        return dict(zip([*services, *types], np.hstack([rows[:, each] for each in places]).T, strict=False))
+    columns = rows[:, model.layout["subjects"].column(metric)].T[1:].copy()
+    return dict(zip(model.subjects.values(), columns, strict=True))
+
+
+def failures_by_mode(model: Model, rows: Floats) -> dict[tuple[str, str], Floats]:
+    """Each replication's failures, by element and mode. An element with no modes has one, named ""."""
+    return dict(zip(model.modes, rows[:, model.layout["modes"].column()].T.copy(), strict=True))
+
+
+def step_totals(model: Model, rows: Floats) -> dict[str, Floats]:
+    """Totals with a row for each replication, and a column for each step of the timeline."""
+    found = {name: rows[:, model.layout["steps"].column(name)] for name in ("cost", "failures", "running_hours")}
+    return found | {"downtime_hours": over_records(step_downtime(model, rows))}
+
+
+def step_costs_by_subject(model: Model, rows: Floats) -> dict[tuple[str, str], Floats]:
+    """As `step_totals`, the cost of each element and service. The model must have been built with `spending`."""
+    spent = rows[:, model.layout["spent"].column()].reshape(len(rows), model.layout["steps"].count, -1)
+    costs = np.diff(spent, axis=1, prepend=0.0).transpose(2, 0, 1)
+    return dict(zip(model.subjects.values(), costs[1:], strict=True))
+
+
+def step_downtime(model: Model, rows: Floats) -> Floats:
+    """By replication, step and group of vehicles."""
+    return rows[:, model.layout["step_downtime"].column()].reshape(len(rows), model.layout["steps"].count, -1)

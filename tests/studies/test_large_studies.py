@@ -1,0 +1,113 @@
+"""The savings that only a large study makes leave its answers right."""
+
+import math
+
+import pytest
+
+import fleetrel
+from fleetrel.studies.optimize import racing
+from fleetrel.studies.sampling import samples
+from fleetrel.studies.sensitivity import moves
+from support import one_part
+
+FAST = {"engine": "compiled", "jobs": 1}
+
+
+def wearing(mean, price):
+    return {"life": {"weibull": {"shape": 3, "mean": mean}}, "new": {"price": price}}
+
+
+@pytest.mark.parametrize("age", [None, {"uniform": {"min": "0 years", "max": "12 years"}}])
+def test_each_input_settles_in_its_own_shorter_run(monkeypatch, age):
+    monkeypatch.setattr(moves, "EVENTS", 1000)
+    scenario = one_part(wearing("8 years", 8000), "1 year", {"vehicles": 100, "starting_age": age}).edit(
+        {"elements.belt": wearing("1 year", 100)}
+    )
+    inputs = [f"elements.{name}.{key}" for name in ("part", "belt") for key in ("life", "new.price")]
+    swings = fleetrel.sensitivity(scenario, 30, inputs=inputs, **FAST).swings.set_index(["input", "side"])["mean"]
+    for name, yearly in (("part", 100_000), ("belt", 10_000)):
+        assert list(swings[f"elements.{name}.life"][["lower", "higher"]]) == pytest.approx(
+            [yearly / 4, -yearly / 6], rel=0.1
+        )
+        assert list(swings[f"elements.{name}.new.price"][["lower", "higher"]]) == pytest.approx(
+            [-yearly / 5, yearly / 5], rel=0.04
+        )
+
+
+def test_a_search_that_drops_points_after_one_replication_keeps_the_best(monkeypatch):
+    # A service costs 100, and t years after it repairs have cost 1,000 t², so the best interval is √0.1 years.
+    monkeypatch.setattr(racing, "_LONG_RUN_EVENTS", 1e5)
+    part = {"life": {"weibull": {"shape": 2, "scale": "1 year"}}, "repair": {"price": 1000}, "on_failure": "repair"}
+    services = {"A": {"every": "1 year", "price": 100, "rejuvenates": {"part": 1}}}
+    scenario = one_part(part, "1 year", {"vehicles": 200}, services=services)
+    found = fleetrel.optimize(scenario, {"services.A.every": ("0.05 years", "2 years")}, **FAST)
+    years = float(found.best["services.A.every"].split()[0])
+    assert 100 / years + 1000 * years < 1.02 * 2 * math.sqrt(100 * 1000)
+
+
+def test_a_dear_search_follows_a_constraints_edge(monkeypatch):
+    # Intervals a and b cost 100/a + 1,000 a + 100/b + 4,000 b a year. With 1/a + 1/b at most 6, a = 1/2 and b = 1/4.
+    monkeypatch.setattr(racing, "_LONG_RUN_EVENTS", 1e5)
+    life = {"weibull": {"shape": 2, "scale": "1 year"}}
+    parts = {n: {"life": life, "repair": {"price": p}, "on_failure": "repair"} for n, p in (("a", 1000), ("b", 4000))}
+    services = {name: {"every": "1 year", "price": 100, "rejuvenates": {name: 1}} for name in parts}
+    scenario = fleetrel.Scenario(horizon="20 years", fleet={"t": {"vehicles": 50}}, elements=parts, services=services)
+    vary = {f"services.{name}.every": ("0.1 years", "2 years") for name in parts}
+    found = fleetrel.optimize(scenario, vary, subject_to=f"services <= {6 * 20 * 50}", **FAST)
+    a, b = (float(found.best[path].split()[0]) for path in vary)
+    assert 1 / a + 1 / b < 6.1
+    assert 100 / a + 1000 * a + 100 / b + 4000 * b < 1.04 * 2100
+
+
+def many_parts(count, **rest):
+    """Part n fails n + 1 times a year on each of 50 vehicles, and costs 100 and an hour."""
+    parts = {
+        f"e{n}": {"life": {"exponential": {"mean": f"{8760 / (n + 1)} h"}}, "new": {"price": 100, "time": "1 h"}}
+        for n in range(count)
+    }
+    return fleetrel.Scenario(horizon="1 year", fleet={"t": {"vehicles": 50}}, elements=parts, **rest)
+
+
+@pytest.mark.parametrize(
+    ("metric", "costs", "by_time", "by_price"),
+    [
+        ("long_run_cost", {"labour_per_hour": 50, "discount_rate": "10%"}, 50, 100),
+        ("cost", {"downtime_per_hour": 50}, 50, 100),
+        ("availability", {}, -1 / (50 * 8760), 0),
+    ],
+)
+def test_inputs_that_share_runs_each_get_their_own_effect(monkeypatch, metric, costs, by_time, by_price):
+    monkeypatch.setattr(moves, "EVENTS", 1000)
+    count = 500 if metric == "long_run_cost" else 20  # with no wear to outlast, a long run takes only two weeks
+    swings = fleetrel.sensitivity(many_parts(12, costs=costs), count, metric=metric, **FAST).swings
+    swings = swings.set_index(["input", "side"])
+    for n in range(12):
+        failures, whole = 50 * (n + 1), by_time + by_price
+        exact = {
+            ("life", "lower"): whole / 4,
+            ("life", "higher"): -whole / 6,
+            ("new.time", "higher"): by_time / 5,
+            ("new.price", "lower"): -by_price / 5,
+        }
+        for (key, side), each in exact.items():
+            found = swings.loc[f"elements.e{n}.{key}", side]
+            slack = found["high"] - found["low"] + 0.03 * abs(failures * each)  # no part wears while another is fitted
+            assert found["mean"] == pytest.approx(failures * each, abs=slack + 1e-12)
+            assert found["high"] - found["low"] <= max(abs(failures * each), 1e-12)
+
+
+def test_a_cheap_part_that_destroys_a_dear_one_is_not_screened_out(monkeypatch):
+    monkeypatch.setattr(moves, "EVENTS", 1000)
+    victim = {"life": {"exponential": {"mean": "1000 years"}}, "new": {"price": 50_000}}
+    scenario = many_parts(12).edit({"elements.engine": victim, "elements.e0.damages": {"engine": "50%"}})
+    swings = fleetrel.sensitivity(scenario, 100, metric="cost", **FAST).swings.set_index(["input", "side"])["mean"]
+    assert swings["elements.e0.life", "lower"] == pytest.approx(50 * 25_100 / 4, rel=0.25)
+
+
+def test_the_variants_simulated_do_not_grow_with_the_elements(monkeypatch):
+    monkeypatch.setattr(moves, "EVENTS", 1000)
+    built, build = [], samples.build_model
+    monkeypatch.setattr(samples, "build_model", lambda *given: built.append(len(given[0].elements)) or build(*given))
+    for count in (15, 45):
+        fleetrel.sensitivity(many_parts(count).edit({"horizon": "20 days"}), 2, metric="cost", **FAST)
+    assert built.count(45) < 1.3 * built.count(15)
