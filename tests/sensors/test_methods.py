@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import interpolate, stats
 
 import fleetrel
 from fleetrel import sensors
@@ -98,7 +98,7 @@ def test_each_law_is_a_class_with_a_scenario_files_parameters(law):
         (sensors.Exponential, {"rate": 0}, "rate must be above 0"),
         (sensors.Weibull, {"shape": 2, "mean": 5, "cv": 0.3}, "or mean and cv"),
         (sensors.Gamma, {"mean": 5, "cv": -1}, "cv must be above 0"),
-        (sensors.Uniform, {"mean": 5, "cv": 0.6}, "below zero"),
+        (sensors.Uniform, {"mean": -5, "cv": 0.6}, "mean must be above 0"),
     ],
 )
 def test_parameters_that_make_no_one_law_are_refused(law, given, told):
@@ -123,6 +123,114 @@ def broken(u):
 def test_a_faulty_sensor_is_refused_with_its_key_before_any_replication(law, told):
     with pytest.raises(fleetrel.ScenarioError, match=rf"elements\.part\.life: .*{told}"):
         one_part({"life": fleetrel.sensor(law, "h")})
+
+
+TIMES = [6, 8, 9, 9.5, 10, 12]
+WEAR = stats.weibull_min(2, scale=90_000)
+
+
+@pytest.mark.parametrize(
+    "law",
+    [
+        stats.gaussian_kde(TIMES),
+        stats.gaussian_kde(TIMES).evaluate,
+        stats.gaussian_kde([0.2, 0.25, 0.4]),
+        stats.gaussian_kde([80_000, 90_000, 95_000]),
+        stats.ecdf(TIMES).cdf.evaluate,
+        interpolate.interp1d([0, *TIMES], np.linspace(0, 1, 7)),
+        WEAR.pdf,
+        WEAR.cdf,
+        WEAR.sf,
+        stats.expon(scale=0.3).pdf,
+        stats.gamma(0.5, scale=9).pdf,
+        lambda x: 1 - math.exp(-x / 9),
+    ],
+)
+def test_a_density_or_a_function_of_chances_is_not_taken_for_quantiles(law):
+    with pytest.raises(fleetrel.ScenarioError, match=r"elements\.part\.life: .*densities or chances"):
+        one_part({"life": fleetrel.sensor(law, "h")})
+
+
+def test_a_hazard_is_not_taken_for_quantiles():
+    with pytest.raises(fleetrel.SensorError, match="give the distribution"):
+        fleetrel.sensor(sensors.Weibull(2, 9).hazard, "h")
+
+
+@pytest.mark.parametrize("function", [WEAR.pdf, WEAR.sf])
+def test_what_falls_is_not_taken_for_a_distribution_function(function):
+    with pytest.raises(fleetrel.SensorError, match="falls as x grows"):
+        sensors.FromCdf(function)
+
+
+@pytest.mark.parametrize(
+    ("function", "mean"),
+    [
+        (lambda u: u, 0.5),
+        (lambda u: 0.2, 0.2),
+        (lambda u: -0.1 * math.log(u), 0.1),
+        (lambda u: 0.1 * u ** (-1 / 3), 0.15),  # Pareto's law
+        (lambda u: np.interp(u, [0, 1], [0.5, 1]), 0.75),
+        (interpolate.interp1d([0, 1], [0.2, 0.4]), 0.3),
+        (stats.beta(2, 6).ppf, 0.25),
+        (stats.expon(scale=0.25).isf, 0.25),
+    ],
+)
+def test_a_quantile_function_may_have_small_values(function, mean):
+    assert sensors.as_sensor(function).mean == pytest.approx(mean, rel=1e-5)
+
+
+BELOW_ZERO = [
+    (sensors.Normal(mean=0, sd=1), stats.norm()),
+    (sensors.Normal(mean=-30, sd=2), stats.norm(-30, 2)),
+    (sensors.Normal(mean=1, sd=1), stats.norm(1, 1)),
+    (sensors.TwelveUniformNormal(mean=0, sd=1), stats.irwinhall(12, loc=-6)),
+    (sensors.Uniform(min=-3, max=1), stats.uniform(-3, 4)),
+    (sensors.Uniform(mean=0, sd=3**-0.5), stats.uniform(-1, 2)),
+    (sensors.Triangular(-5, -4, -1), stats.triang(0.25, -5, 4)),
+    (sensors.Weibull(2, 3, location=-2), stats.weibull_min(2, -2, 3)),
+    (sensors.Rejection(lambda x: 1 - abs(x), -1, 1, bound=1), stats.triang(0.5, -1, 2)),
+    (sensors.FromCdf(stats.logistic.cdf, low=-math.inf), stats.logistic()),
+    (sensors.Mixture([sensors.Uniform(-1, 0), sensors.Uniform(0, 3)], [0.25, 0.75]), stats.uniform(-1, 4)),
+    (sensors.Scaled(sensors.Normal(1, 1), 2), stats.norm(2, 2)),
+    (sensors.as_sensor(lambda u: 4 * u - 1), stats.uniform(-1, 4)),
+    (sensors.as_sensor(stats.gumbel_l()), stats.gumbel_l()),
+]
+
+
+@pytest.mark.parametrize(("law", "exact"), BELOW_ZERO)
+def test_a_sensor_alone_may_go_below_zero(law, exact):
+    shares = [0.001, 0.1, 0.5, 0.9, 0.999]
+    assert exact.cdf(law.quantile(shares)) == pytest.approx(shares, abs=1e-6)
+    assert law.cdf(exact.ppf(shares)) == pytest.approx(shares, abs=1e-6)
+    assert law.mean == pytest.approx(exact.mean(), abs=1e-5)
+    assert stats.kstest(law.sample(300, seed=1), exact.cdf).pvalue > 1e-3
+
+
+@pytest.mark.parametrize("law", [*(law for law, _ in BELOW_ZERO), sensors.Constant(-1), sensors.Empirical([-1, 900])])
+def test_a_life_time_or_price_may_not(law):
+    hours = fleetrel.sensor(law, "h")
+    for part in ({"life": hours}, {"life": "9 h", "new": {"time": hours}}, {"life": "9 h", "new": {"price": law}}):
+        with pytest.raises(fleetrel.ScenarioError, match=r"elements\.part\..*0 or more"):
+            one_part(part)
+
+
+def test_separate_values_may_be_negative():
+    law = sensors.Discrete([-4, -1, 2], [0.25, 0.25, 0.5])
+    assert (law.mean, *law.cdf([-5, -4, 0])) == pytest.approx((-0.25, 0, 0.25, 0.5))
+
+
+@pytest.mark.parametrize(
+    "law",
+    [sensors.Normal(30, 10), sensors.Scaled(sensors.Normal(3, 1), 10), sensors.FirstOf([sensors.Normal(30, 10)])],
+)
+def test_a_scenario_cuts_off_a_normal_laws_slight_tail(law):
+    life = one_part({"life": fleetrel.sensor(law, "h")}).elements["part"].life
+    assert life.mean == pytest.approx(stats.truncnorm(-3, np.inf, 30, 10).mean(), rel=1e-6)
+
+
+def test_a_law_can_be_cut_off_on_purpose():
+    life = one_part({"life": fleetrel.sensor(sensors.CutAtZero(sensors.Normal(0, 1)), "h")}).elements["part"].life
+    assert life.mean == pytest.approx(math.sqrt(2 / math.pi), rel=1e-6)
 
 
 def test_a_package_adds_a_law_through_an_entry_point(tmp_path, monkeypatch):

@@ -6,6 +6,7 @@ function, H keeps its digits far into the upper tail, where a part that is repai
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -15,12 +16,26 @@ from fleetrel.errors import SensorError
 from fleetrel.sensors.sources import Floats, Seed, Source, source_of
 from fleetrel.sensors.table import HUGE, Table, tabulate
 
+_SLIGHT_SHIFT = 0.01  # of a mean, as negative values are left out
+
 
 class Sensor:
-    """A law of values that are never negative. A subclass defines `hazard`, `at_hazard` or both."""
+    """A law of values. A subclass defines `hazard`, `at_hazard` or both.
+
+    Its values may be negative, unless it stands in a scenario as a life, a time or a price.
+    """
 
     reach = math.inf
     """The hazard up to which `at_hazard` can be trusted. Past it, the tail goes on as a power law."""
+
+    @cached_property
+    def lower(self) -> float:
+        """0, or the least possible value where that is negative. A law known only by its `hazard` starts at 0."""
+        if type(self).at_hazard is Sensor.at_hazard:
+            return 0.0
+        with np.errstate(all="ignore"):
+            least = float(self.at_hazard(np.zeros(1))[0])
+        return least if least < 0 else 0.0
 
     @property
     def upper(self) -> float:
@@ -33,19 +48,18 @@ class Sensor:
         return ()
 
     def hazard(self, x: Floats) -> Floats:
-        """The cumulative hazard at each value."""
+        """The cumulative hazard at each value from `lower` up."""
         return first_where(lambda h: self.at_any_hazard(h) > x, x.shape)
 
     def at_hazard(self, h: Floats) -> Floats:
         """The least value at which the cumulative hazard reaches each `h`."""
-        return first_where(lambda x: self.hazard(x) >= h, h.shape)
+        return first_where(lambda x: self.hazard(x) >= h, h.shape, self.lower)
 
     def cdf(self, x: ArrayLike) -> Floats:
         """The chance of a value no greater than `x`."""
         values = np.asarray(x, dtype=float)
         with np.errstate(all="ignore"):
-            chances = -np.expm1(-self.hazard(np.maximum(values, 0.0).ravel()))
-        return np.where(values < 0, 0.0, chances.reshape(values.shape))[()]
+            return -np.expm1(-self.any_hazard(values.ravel())).reshape(values.shape)[()]
 
     def quantile(self, u: ArrayLike) -> Floats:
         """The inverse of the distribution function."""
@@ -55,7 +69,9 @@ class Sensor:
             return self.at_any_hazard(hazards).reshape(shares.shape)[()]
 
     def sample(self, count: int, source: Source | Seed = None, *, seed: Seed = None) -> Floats:
-        """Draw values by the inverse function: x = F⁻¹(u). Each call differs, unless it has a source or a seed.
+        """Draw values by the inverse function: x = F⁻¹(u).
+
+        With no source or seed, each call differs. In a process of a study, it then draws from `depot.random`.
 
         Args:
             count: How many.
@@ -64,26 +80,45 @@ class Sensor:
         """
         return self.quantile(source_of(source, seed)(count))
 
+    @property
+    def in_scenario(self) -> "Sensor":
+        """The law as a life, time or price. A slight tail below 0, such as a normal law has, is cut off."""
+        return self
+
     @cached_property
     def table(self) -> Table:
         """The form in which a simulation draws from this sensor."""
+        if self.lower < 0:
+            raise SensorError(f"this law gives {self.lower:g}, and a life, time or price must be 0 or more")
         with np.errstate(all="ignore"):
-            corners = np.asarray(self.corners, dtype=float)
-            breaks = self.hazard(np.r_[corners, np.nextafter(corners, 0)]) if corners.size else corners
-            return tabulate(self.at_any_hazard, breaks)
+            return tabulate(self.at_any_hazard, self._hazards_at_corners())
 
-    @property
+    @cached_property
     def mean(self) -> float:
-        return self.table.mean
+        if self.lower == 0:
+            return self.table.mean
+        with np.errstate(all="ignore"):  # a table holds no negative value, so each side of 0 has its own
+            breaks = self._hazards_at_corners()
+            above = tabulate(lambda h: np.maximum(self.at_any_hazard(h), 0.0), breaks)
+            below = tabulate(lambda h: np.maximum(-self.quantile(np.exp(-h)), 0.0), -np.log(-np.expm1(-breaks)))
+        return above.mean - below.mean
 
     @property
     def fixed(self) -> bool:
         """Whether it always gives the same value."""
-        return self.table.starts[0] == self.table.starts[-1]
+        return self.table.starts[0] == self.table.starts[-1] if self.lower == 0 else self.lower == self.upper
 
     def _keep(self, **fields: object) -> None:
         """Set the fields of a frozen law, from a constructor that takes other parameters than those."""
         vars(self).update(fields)
+
+    def _hazards_at_corners(self) -> Floats:
+        corners = np.asarray(self.corners, dtype=float)
+        return self.any_hazard(np.r_[corners, np.nextafter(corners, -np.inf)]) if corners.size else corners
+
+    def any_hazard(self, x: Floats) -> Floats:
+        """`hazard`, which is 0 below the least value."""
+        return np.where(x < self.lower, 0.0, self.hazard(np.maximum(x, self.lower)))
 
     def at_any_hazard(self, h: Floats) -> Floats:
         """`at_hazard`, checked, and carried on past its reach."""
@@ -92,25 +127,71 @@ class Sensor:
             inner, edge = self._checked(np.array([self.reach / 2, self.reach]))
             power = math.log2(edge / inner) if 0 < inner <= edge < HUGE else 0.0
             values[far] = edge * (h[far] / self.reach) ** power
-        return np.minimum(values, min(self.upper, HUGE))
+        return np.clip(values, -HUGE, min(self.upper, HUGE))
 
     def _checked(self, h: Floats) -> Floats:
         values = np.array(self.at_hazard(h), dtype=float)
-        if np.any(bad := ~(values >= 0)):
+        if np.any(bad := np.isnan(values) if self.lower < 0 else ~(values >= 0)):
             u = -math.expm1(-h[bad][0])
-            raise SensorError(f"{self} gives {values[bad][0]:g} at u = {u:.6g}; values must be 0 or more")
+            raise SensorError(f"{self} gives {values[bad][0]:g} at u = {u:.6g}, which is outside its range")
         return values
 
 
-def first_where(holds: Callable[[Floats], np.ndarray], shape: tuple[int, ...]) -> Floats:
-    """Bisect over the floats' bit patterns for the least x ≥ 0 at which each rising condition holds."""
-    low = np.full(shape, -1, dtype=np.int64)
+@dataclass(frozen=True)
+class CutAtZero(Sensor):
+    """Another `sensor`, with its negative values left out: a truncated law."""
+
+    sensor: Sensor
+    lower = 0.0
+
+    @property
+    def upper(self) -> float:
+        return self.sensor.upper
+
+    @property
+    def corners(self) -> Sequence[float]:
+        return self.sensor.corners
+
+    def hazard(self, x: Floats) -> Floats:
+        return np.maximum(self.sensor.hazard(x) - self._spent, 0.0)
+
+    def at_hazard(self, h: Floats) -> Floats:
+        return np.maximum(self.sensor.at_any_hazard(h + self._spent), 0.0)
+
+    @cached_property
+    def _spent(self) -> float:
+        """The hazard of the negative values."""
+        with np.errstate(all="ignore"):
+            return float(self.sensor.any_hazard(np.array([-1 / HUGE]))[0])
+
+
+def slightly_cut(sensor: Sensor, name: str) -> Sensor:
+    """A law without its negative values. It is refused, by `name`, where that makes it another law."""
+    if sensor.lower == 0:
+        return sensor
+    cut = CutAtZero(sensor)
+    shift = cut.mean / sensor.mean - 1 if sensor.mean > 0 else math.inf
+    if shift > _SLIGHT_SHIFT:
+        moved = f"by {shift:.1%}" if shift < 1 else "far"
+        raise SensorError(
+            f"values must be 0 or more, and cutting {name} off at zero moves its mean {moved}; use lognormal or gamma"
+        )
+    return cut
+
+
+def first_where(holds: Callable[[Floats], np.ndarray], shape: tuple[int, ...], least: float = 0.0) -> Floats:
+    """The first x, from `least` ≤ 0 up, at which each rising condition holds. It bisects the floats' bit patterns."""
+
+    def value(rank: np.ndarray) -> Floats:
+        return np.asarray(np.copysign(np.abs(rank).view(np.float64), rank))
+
+    low = -np.full(shape, min(abs(least), HUGE), dtype=float).view(np.int64) - 1
     high = np.full(shape, HUGE).view(np.int64)
-    while np.any(high - low > 1):
-        middle = high - (high - low) // 2
-        reached = holds(middle.view(np.float64))
+    while np.any(low + 1 < high):
+        middle = (low | high) - ((low ^ high) >> 1)  # their mean, rounded up, with no overflow
+        reached = holds(value(middle))
         low, high = np.where(reached, low, middle), np.where(reached, middle, high)
-    return high.view(np.float64)
+    return value(high)
 
 
 def require_shares(shares: Sequence[float], count: int) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -16,11 +17,15 @@ class _Combined(Sensor):
     sensors: tuple[Sensor, ...]
 
     @property
+    def lower(self) -> float:
+        return min(sensor.lower for sensor in self.sensors)
+
+    @property
     def corners(self) -> Sequence[float]:
         return [corner for sensor in self.sensors for corner in sensor.corners]
 
     def _hazards(self, x: Floats) -> Floats:
-        return np.stack([sensor.hazard(x) for sensor in self.sensors], axis=-1)
+        return np.stack([sensor.any_hazard(x) for sensor in self.sensors], axis=-1)
 
 
 @dataclass(frozen=True, init=False)
@@ -36,6 +41,10 @@ class Mixture(_Combined):
     @property
     def upper(self) -> float:
         return max(sensor.upper for sensor, share in zip(self.sensors, self.shares, strict=True) if share)
+
+    @cached_property
+    def in_scenario(self) -> Sensor:
+        return Mixture([sensor.in_scenario for sensor in self.sensors], self.shares) if self.lower < 0 else self
 
     def hazard(self, x: Floats) -> Floats:
         hazards, shares = self._hazards(x), np.array(self.shares) / sum(self.shares)
@@ -56,6 +65,10 @@ class FirstOf(_Combined):
     def upper(self) -> float:
         return min(sensor.upper for sensor in self.sensors)
 
+    @cached_property
+    def in_scenario(self) -> Sensor:
+        return FirstOf([sensor.in_scenario for sensor in self.sensors]) if self.lower < 0 else self
+
     def hazard(self, x: Floats) -> Floats:
         return np.asarray(self._hazards(x).sum(axis=-1))
 
@@ -66,6 +79,14 @@ class Scaled(Sensor):
 
     sensor: Sensor
     factor: float
+
+    def __post_init__(self) -> None:
+        if not self.factor >= 0:
+            raise SensorError(f"factor must be 0 or more, not {self.factor:g}")
+
+    @cached_property
+    def in_scenario(self) -> Sensor:
+        return Scaled(self.sensor.in_scenario, self.factor) if self.lower < 0 else self
 
     @property
     def upper(self) -> float:

@@ -1,23 +1,26 @@
 """Sensors from other libraries' distributions: scipy.stats, lifelines, `reliability` and surpyval."""
 
+import re
 import warnings
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, partial
+from inspect import ismethod
 from typing import Any
 
 import numpy as np
 
 from fleetrel.errors import SensorError
-from fleetrel.sensors.base import Sensor, first_where
+from fleetrel.sensors.base import Sensor, first_where, slightly_cut
 from fleetrel.sensors.combined import FirstOf, Mixture
 from fleetrel.sensors.custom import REACH_FROM_ABOVE, REACH_FROM_BELOW, FromCdf, FromQuantile, Function, evaluate
-from fleetrel.sensors.laws import Constant, require_slight_cut
+from fleetrel.sensors.laws import Constant
 from fleetrel.sensors.pointwise import Discrete
 from fleetrel.sensors.sources import Floats
 from fleetrel.sensors.table import HUGE
 
 _QUANTILE_NAMES = ("ppf", "icdf", "quantile", "qf")
+_HAZARD_NAMES = re.compile(r"c?hf|(at_|cumulative_)?hazard(_at_times)?", re.IGNORECASE)
 _TAIL = 5.0
 """The hazard from which a law is read from above, where it can be."""
 _TRIED_HAZARDS = np.geomspace(REACH_FROM_BELOW, REACH_FROM_ABOVE, 12)
@@ -25,7 +28,7 @@ _TRIED_HAZARDS = np.geomspace(REACH_FROM_BELOW, REACH_FROM_ABOVE, 12)
 
 @dataclass(frozen=True, eq=False)
 class FromDistribution(Sensor):
-    """A `distribution` with a quantile function. Any negative values are left out, as the normal law's are."""
+    """A `distribution` with a quantile function. A scenario cuts it off at zero, as it does a normal law."""
 
     distribution: Any
 
@@ -38,20 +41,28 @@ class FromDistribution(Sensor):
         return self._tail[0]
 
     @property
+    def lower(self) -> float:
+        return self._quantile.lower
+
+    @cached_property
+    def in_scenario(self) -> Sensor:
+        return slightly_cut(self, str(self))
+
+    @property
     def upper(self) -> float:
         return self._quantile.upper
 
     def hazard(self, x: Floats) -> Floats:
-        return np.maximum(self._uncut_hazard(x) - self._cut, 0.0) if self._knows_hazard else super().hazard(x)
+        return np.maximum(self._own_hazard(x), 0.0) if self._knows_hazard else super().hazard(x)
 
     def at_hazard(self, h: Floats) -> Floats:
-        uncut, from_above = h + self._cut, self._tail[1]
-        far = (uncut > _TAIL) & (from_above is not None)
+        from_above = self._tail[1]
+        far = (h > _TAIL) & (from_above is not None)
         values = np.empty(h.shape)
-        values[~far] = (FromCdf(self.distribution.cdf) if self._searches else self._quantile).at_hazard(uncut[~far])
+        values[~far] = self._from_below.at_hazard(h[~far])
         if from_above and far.any():
-            values[far] = from_above(uncut[far])
-        return np.maximum(values, 0.0) if self._cut else values
+            values[far] = from_above(h[far])
+        return values
 
     def _method(self, *names: str) -> Function | None:
         return next((getattr(self.distribution, n) for n in names if hasattr(self.distribution, n)), None)
@@ -63,16 +74,8 @@ class FromDistribution(Sensor):
         return FromQuantile(quantile)
 
     @cached_property
-    def _cut(self) -> float:
-        """The hazard spent on negative values."""
-        if not self._quantile.at_hazard(np.zeros(1))[0] < 0:
-            return 0.0
-        cut = float(first_where(lambda h: self._quantile.at_hazard(h) >= 0, (1,))[0])
-        negative, steps = -np.expm1(-cut), (np.arange(400) + 0.5) / 400
-        below = self._quantile.at_hazard(-np.log1p(-negative * steps)).mean()
-        above = self._quantile.at_hazard(cut - np.log1p(-steps)).mean()
-        require_slight_cut(negative * (above - below) / (above - negative * (above - below)), self)
-        return cut
+    def _from_below(self) -> Sensor:
+        return FromCdf(self.distribution.cdf, self.lower) if self._searches else self._quantile
 
     @property
     def _searches(self) -> bool:
@@ -84,7 +87,7 @@ class FromDistribution(Sensor):
     def _knows_hazard(self) -> bool:
         return self._method("logsf", "logccdf", "Hf", "CHF") is not None
 
-    def _uncut_hazard(self, x: Floats) -> Floats:
+    def _own_hazard(self, x: Floats) -> Floats:
         if self._searches:  # its logsf would seek the median for each value
             return -np.log(evaluate(self.distribution.sf, x))
         if log_survival := self._method("logsf", "logccdf"):
@@ -108,13 +111,13 @@ class FromDistribution(Sensor):
 
     def _by_bisection(self, h: Floats) -> Floats:
         start = self._quantile.at_hazard(np.array([_TAIL / 2]))
-        return first_where(lambda x: (x > start) & ~np.less(self._uncut_hazard(np.maximum(x, start)), h), h.shape)
+        return first_where(lambda x: (x > start) & ~np.less(self._own_hazard(np.maximum(x, start)), h), h.shape)
 
     def _reach_of(self, way: Function) -> float:
         try:
             with warnings.catch_warnings(action="ignore"):  # of the very faults that are looked for
                 values = way(_TRIED_HAZARDS)
-            before, after = (self._uncut_hazard(values * (1 + side * 1e-8)) for side in (-1, 1))
+            before, after = (self._own_hazard(values * (1 + side * 1e-8)) for side in (-1, 1))
         except SensorError:
             return 0.0
         right = np.logical_and.accumulate(
@@ -145,6 +148,8 @@ def as_sensor(law: object) -> Sensor:
         return _from_reliability(law)
     if any(hasattr(law, name) for name in _QUANTILE_NAMES):
         return FromDistribution(law)
+    if ismethod(law) and _HAZARD_NAMES.fullmatch(law.__name__):
+        raise SensorError(f"{law.__name__} is no quantile function; give the distribution that it belongs to")
     if callable(law):
         return FromQuantile(law)
     raise SensorError(f"{law!r} is not a sensor, a distribution or a function of u")

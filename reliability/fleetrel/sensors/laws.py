@@ -5,12 +5,13 @@ Any with a spread can be given by its `mean` with its `sd`, or with its `cv`, wh
 
 import math
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy import special
 
 from fleetrel.errors import SensorError
-from fleetrel.sensors.base import Sensor
+from fleetrel.sensors.base import CutAtZero, Sensor, slightly_cut
 from fleetrel.sensors.parameters import Amount, Rate, given_as, require_positive
 from fleetrel.sensors.sources import Floats, Seed, Source, source_of
 
@@ -146,36 +147,44 @@ class Lognormal(Sensor):
 
 
 @dataclass(frozen=True, init=False)
-class Normal(Sensor):
-    """A normal law, truncated at zero. Give the `mean`, with the `sd` or `cv`, that it has before truncation."""
+class _Bell(Sensor):
+    """A law that is symmetric about its mean."""
 
     centre: float
     sd: float
-
-    def __init__(self, mean: Amount, sd: Amount | None = None, *, cv: float | None = None) -> None:
-        self._keep(centre=mean, sd=given_as(BY_MOMENTS, mean=mean, cv=cv, sd=sd)["sd"])
 
     @property
-    def _log_kept(self) -> float:
-        return float(special.log_ndtr(self.centre / self.sd))
+    def mean(self) -> float:
+        return self.centre
+
+    @cached_property
+    def in_scenario(self) -> Sensor:
+        return slightly_cut(self, "this normal law")
+
+
+class Normal(_Bell):
+    """Give its `mean`, with its `sd` or `cv`. A scenario cuts it off at zero, if that moves its mean by 1% or less."""
+
+    def __init__(self, mean: Amount, sd: Amount | None = None, *, cv: float | None = None) -> None:
+        self._keep(centre=mean, sd=given_as(BY_MOMENTS, ("mean",), mean=mean, cv=cv, sd=sd)["sd"])
 
     def hazard(self, x: Floats) -> Floats:
-        return np.asarray(self._log_kept - special.log_ndtr((self.centre - x) / self.sd))
+        return np.asarray(-special.log_ndtr((self.centre - x) / self.sd))
 
     def at_hazard(self, h: Floats) -> Floats:
-        return np.asarray(np.maximum(self.centre - self.sd * special.ndtri_exp(self._log_kept - h), 0.0))
+        return np.asarray(self.centre - self.sd * special.ndtri_exp(-h))
 
 
-@dataclass(frozen=True, init=False)
-class TwelveUniformNormal(Sensor):
+class TwelveUniformNormal(_Bell):
     """The textbook's near-normal law: twelve uniforms less six, scaled to a `mean` and `sd`. It stays within 6 sd."""
-
-    centre: float
-    sd: float
 
     def __init__(self, mean: float, sd: float) -> None:
         require_positive(sd=sd)
         self._keep(centre=mean, sd=sd)
+
+    @property
+    def lower(self) -> float:
+        return min(self.centre - 6 * self.sd, 0.0)
 
     @property
     def upper(self) -> float:
@@ -186,7 +195,7 @@ class TwelveUniformNormal(Sensor):
         return np.asarray(self.centre + self.sd * (uniforms.sum(axis=1) - 6))
 
     def hazard(self, x: Floats) -> Floats:
-        # Irwin and Hall's sum, taken from the nearer end. In a simulation, values below 0 become 0.
+        # Irwin and Hall's sum, taken from the nearer end.
         z = (x - self.centre) / self.sd
         depth, k = np.maximum(6 - np.abs(z), 0.0)[..., None], np.arange(7)
         terms = (-1.0) ** k * special.comb(12, k) * np.maximum(depth - k, 0.0) ** 12
@@ -200,6 +209,7 @@ class Gamma(Sensor):
 
     shape: float
     scale: float
+    lower = 0.0
 
     def __init__(
         self,
@@ -231,21 +241,15 @@ class Gamma(Sensor):
         return np.asarray(values)
 
 
-def normal(mean: Amount, sd: Amount | None = None, cv: float | None = None) -> Normal:
-    """`Normal` as a scenario file has it: refused where truncation makes it another law than the one written."""
-    law = Normal(mean, sd, cv=cv)
-    z = mean / law.sd
-    require_slight_cut(math.exp(-z * z / 2) / math.sqrt(2 * math.pi) / special.ndtr(z) / z, "this normal law")
-    return law
+@lru_cache(maxsize=1024)  # the cut is judged from a table, which a scenario's variants then share
+def normal(mean: Amount, sd: Amount | None = None, cv: float | None = None) -> Sensor:
+    """`Normal` as a scenario file has it: cut off at zero, and refused where that makes it another law."""
+    return Normal(mean, sd, cv=cv).in_scenario
 
 
-def require_slight_cut(shift: float, law: object) -> None:
-    """`shift` is the share by which a law's mean rises when its negative values are left out."""
-    if not 0 <= shift <= 0.01:
-        moved = f"by {shift:.1%}" if 0 < shift < 1 else "far"
-        raise SensorError(
-            f"values must be 0 or more, and cutting {law} off at zero moves its mean {moved}; use lognormal or gamma"
-        )
+def truncated_normal(mean: float, sd: float) -> Sensor:
+    """The positive part of a normal law that has this `mean` and `sd` before it is cut."""
+    return CutAtZero(Normal(mean, sd))
 
 
 def _weibull_shape(cv: float) -> float:

@@ -20,15 +20,16 @@ def require_positive(**parameters: float) -> None:
             raise SensorError(f"{name} must be above 0, not {value:g}")
 
 
-def given_as(forms: Sequence[str], **parameters: float | None) -> dict[str, float]:
+def given_as(forms: Sequence[str], signed: Sequence[str] = (), /, **parameters: float | None) -> dict[str, float]:
     """The parameters that were given, which must be positive and make up one of the forms, such as "mean and cv".
 
-    A `cv` is returned as the `sd` that it stands for.
+    Those named in `signed` may be any finite number. A `cv` is returned as the `sd` that it stands for.
     """
     given = {name: value for name, value in parameters.items() if value is not None}
     if not any(given.keys() == set(form.split(" and ")) for form in forms):
         raise SensorError(f"give {', or '.join(forms)}")
-    require_positive(**given)
+    require_positive(**{name: value for name, value in given.items() if not (name in signed and math.isfinite(value))})
     if "cv" in given:
+        require_positive(mean=given["mean"])
         given["sd"] = given.pop("cv") * given["mean"]
     return given

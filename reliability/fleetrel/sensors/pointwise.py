@@ -105,12 +105,11 @@ class Uniform(Density):
         cv: float | None = None,
         sd: Amount | None = None,
     ) -> None:
-        ends = {"min": None if min is None else 1.0, "max": None if max is None else 1.0}  # min may be 0
-        given = given_as(("min and max", *BY_MOMENTS), **ends, mean=mean, cv=cv, sd=sd)
+        given = given_as(
+            ("min and max", *BY_MOMENTS), ("min", "max", "mean"), min=min, max=max, mean=mean, cv=cv, sd=sd
+        )
         if min is None or max is None:
             min, max = (given["mean"] + side * math.sqrt(3) * given["sd"] for side in (-1, 1))
-            if min < 0:
-                raise SensorError("a uniform law with a cv above 0.577 goes below zero; use lognormal or gamma")
         if not min < max:
             raise SensorError("min must be below max")
         super().__init__([(min, 1.0), (max, 1.0)])

@@ -30,8 +30,8 @@ class Rejection(Sensor):
     bound: float
 
     def __post_init__(self) -> None:
-        if not 0 <= self.low < self.high < math.inf:
-            raise SensorError("rejection sampling needs a finite range, with 0 ≤ low < high")
+        if not -math.inf < self.low < self.high < math.inf:
+            raise SensorError("rejection sampling needs a finite range, with low below high")
         if self.efficiency < 1e-6:
             raise SensorError(f"a bound of {self.bound:g} would reject nearly every point; lower it")
 

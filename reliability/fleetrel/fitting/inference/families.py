@@ -69,7 +69,9 @@ LAWS = {
         LawFamily("weibull", ("shape", "scale"), sensors.Weibull, _weibull, lambda shape, scale: (shape, scale)),
         LawFamily("lognormal", ("median", "sigma"), sensors.Lognormal, _lognormal, lambda k, scale: (scale, 1.3 / k)),
         LawFamily("gamma", ("shape", "scale"), sensors.Gamma, _gamma, _gamma_like),
-        LawFamily("normal", ("mean", "sd"), sensors.Normal, _normal, lambda shape, scale: (scale, scale / shape)),
+        LawFamily(
+            "normal", ("mean", "sd"), sensors.truncated_normal, _normal, lambda shape, scale: (scale, scale / shape)
+        ),
     )
 }
 """In order of preference, where the data can't tell them apart."""

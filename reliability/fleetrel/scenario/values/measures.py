@@ -131,12 +131,12 @@ def _shared(sensor: Sensor) -> Sensor:
 def _tabulated(sensor: Sensor) -> Sensor:
     """Build the sensor's table now, so that its faults are reported with its key."""
     try:
-        sensor.table  # noqa: B018
+        sensor.in_scenario.table  # noqa: B018
     except InputError:
         raise
     except Exception as error:
         raise SensorError(f"the sensor '{type(sensor).__name__}' raised {error!r}") from error
-    return sensor
+    return sensor.in_scenario
 
 
 @cache
