@@ -4,7 +4,12 @@ import pytest
 import simpy
 
 import fleetrel
-from support import one_part
+from fleetrel import sensors
+from fleetrel.engines import on_simpy
+from fleetrel.engines.depot import open_to_call_ins
+from fleetrel.model.accounts import events
+from fleetrel.model.setup import build_model
+from support import agrees, one_part
 
 LASTING = {"life": "9000 h", "new": {"time": "4 h", "price": 100}}
 
@@ -60,6 +65,7 @@ def test_calls_that_have_not_begun_add_up_to_one_visit():
 
 def test_charges_and_records_count_only_within_the_horizon():
     def fines(env, depot):
+        yield env.timeout(12)
         while True:
             depot.charge(7, "fines")
             depot.record("days")
@@ -68,6 +74,59 @@ def test_charges_and_records_count_only_within_the_horizon():
     depot = beside(one_part(LASTING, "10 days", warm_up="2 days"), fines)
     assert depot.recorded == {"fines": 70, "days": 10}
     assert depot.totals()["cost"] == 70
+
+
+@pytest.mark.parametrize(
+    "waits",
+    [
+        lambda env, depot: [env.timeout(9000)],
+        lambda env, depot: (env.timeout(9000 / 52) for _ in range(52)),  # these sums are out in their last digits
+        lambda env, depot: (env.timeout(9000 / 13) for _ in range(13)),
+        lambda env, depot: (env.timeout(0.9) for _ in range(10_000)),
+        lambda env, depot: [depot.finished],
+    ],
+)
+def test_what_is_recorded_or_charged_at_the_horizon_counts(waits):
+    def closing(env, depot):
+        yield from waits(env, depot)
+        depot.record("left", depot.up)
+        depot.charge(40, "disposal")
+        yield env.timeout(0.001)
+        depot.charge(1, "disposal")
+
+    scenario = one_part(LASTING, "9000 h", {"vehicles": 3})  # the parts' failures belong to the time after
+    means = fleetrel.run(scenario, 2, processes=[closing], jobs=1).summary["mean"]
+    assert list(means[["left", "disposal", "cost", "failures"]]) == [3, 40, 40, 0]
+
+
+def test_a_process_draws_from_its_replications_generator():
+    def storms(env, depot):
+        depot.record("storms", depot.random.poisson(100))
+        yield env.timeout(1)
+        depot.record("wind", sensors.Uniform(min=-1, max=7).sample(1)[0])
+
+    def drawn(scenario, seed):
+        return fleetrel.run(scenario, 60, seed=seed, processes=[storms], jobs=1).replications[["storms", "wind"]]
+
+    first = drawn(one_part(LASTING), 1)
+    assert agrees({"mean": first["storms"].mean(), "se": first["storms"].sem()}, 100)
+    assert list(first.std()) == pytest.approx([10, 8 / 12**0.5], rel=0.3)
+    assert first.equals(drawn(one_part({"life": {"exponential": "300 h"}}), 1))
+    assert not first.equals(drawn(one_part(LASTING), 2))
+    assert sensors.Exponential(1).sample(1) != sensors.Exponential(1).sample(1)
+
+
+def test_a_trace_shows_what_processes_do_and_charge():
+    def recall(env, depot):
+        yield env.timeout(24)
+        depot.vehicles[0].call_in(time="8 h", price=500)
+        depot.charge(30)
+
+    model = build_model(open_to_call_ins(one_part(LASTING)))
+    figures, log = on_simpy.trace(model, 1, 0, [recall])
+    rows = dict(zip(events.LOG_FIELDS, log.T, strict=True))
+    assert list(rows["time"][rows["event"] == events.BACK_UP]) == [32]
+    assert (rows["cost"].sum(), figures[model.layout["costs"].column("accrued")].sum()) == (500, 30)
 
 
 def test_bays_behave_as_a_simpy_resource():

@@ -7,6 +7,7 @@ from functools import cached_property
 from numbers import Real
 from typing import Any, NamedTuple
 
+import numpy as np
 import simpy
 from simpy.events import EventPriority
 
@@ -16,6 +17,7 @@ from fleetrel.errors import InputError, suggest
 from fleetrel.kernel.rules import Buffer
 from fleetrel.model.accounts import events, ledger
 from fleetrel.model.accounts.categories import CHARGES
+from fleetrel.model.basics import draws
 from fleetrel.model.basics.clock import snap
 from fleetrel.model.setup import Model, build_model, new_fleet
 from fleetrel.model.start import monitor_watch
@@ -83,6 +85,11 @@ class Depot:
         return tuple(DepotVehicle(self.fleet, vehicle, self._soon) for vehicle in self.fleet.vehicles)
 
     @cached_property
+    def random(self) -> np.random.Generator:
+        """For your own draws. It is seeded by the seed and the replication, so every strategy gets the same numbers."""
+        return np.random.default_rng(draws.branch(self.fleet.seed, self.fleet.replication))
+
+    @cached_property
     def workshops(self) -> dict[str, DepotWorkshop]:
         """By name, each with its `bays` and `mechanics`."""
         found = {w.plan.name: DepotWorkshop(self.fleet, w, self.vehicles, self._soon) for w in self.fleet.workshops}
@@ -129,10 +136,14 @@ class Depot:
             amount: In the money of the horizon's start.
             label: The name under which it is also recorded.
         """
-        fleet, amount = self.fleet, _number("a charge", amount)
+        amount = _number("a charge", amount)
         if amount < 0:
             raise InputError(f"a charge must be 0 or more, not {amount:g}")
-        self._soon(lambda: ledger.spend_by(fleet, fleet.nobody, fleet.books.subjects[0], CHARGES, amount))
+        if self._now == snap(self.fleet.plan.end):  # the monitor ends the run, so this can't wait for it
+            self.fleet.now = self._now
+            self._spend(amount)
+        else:
+            self._soon(lambda: self._spend(amount))
         self.record(label, amount)
 
     def record(self, name: str, value: float = 1.0) -> None:
@@ -140,10 +151,21 @@ class Depot:
 
         Args:
             name: The metric's.
-            value: What to add. In the warm-up it is left out.
+            value: What to add. In the warm-up it is left out. The horizon's first and last instants both count.
         """
-        counted = self.fleet.plan.warm_up <= snap(self.env.now - self.fleet.origin) < self.fleet.plan.end
+        counted = snap(self.fleet.plan.warm_up) <= self._now <= snap(self.fleet.plan.end)
         self.recorded[str(name)] += _number(f"the value of '{name}'", value) * counted
+
+    @property
+    def _now(self) -> float:
+        """The environment's present, on the fleet's clock."""
+        return snap(self.env.now - self.fleet.origin)
+
+    def _spend(self, amount: float) -> None:
+        """A charge is no event of the fleet's, so a trace shows it among the accrued costs."""
+        fleet = self.fleet
+        paid = ledger.spend_by(fleet, fleet.nobody, fleet.books.subjects[0], CHARGES, amount)
+        fleet.books.costs[CHARGES].accrued += paid
 
     def _soon(self, action: Callable[[], object]) -> None:
         """Do something to the fleet at this instant, after the monitor and between the fleet's own steps."""
@@ -151,7 +173,7 @@ class Depot:
 
         def act(_: simpy.Event) -> None:
             if not fleet.over:
-                fleet.now = max(snap(self.env.now - fleet.origin), fleet.now)
+                fleet.now = max(self._now, fleet.now)
                 action()
 
         event._ok, event._value = True, None

@@ -4,14 +4,16 @@ from collections.abc import Callable, Generator, Sequence
 
 import numpy as np
 import simpy
-from simpy.events import ProcessGenerator
+from simpy.events import NORMAL, ProcessGenerator
 
 from fleetrel.engines.common import Figures, Halt, located, loop_error
 from fleetrel.engines.depot import Depot
 from fleetrel.errors import SimulationError
 from fleetrel.model.accounts.events import LOG_FIELDS
+from fleetrel.model.basics.clock import snap
 from fleetrel.model.setup import Model
 from fleetrel.model.workshop.orders import LoopError
+from fleetrel.sensors.sources import drawing_from
 
 UserProcess = Callable[[simpy.Environment, Depot], ProcessGenerator | None]
 """A SimPy process of a user's. One that only subscribes to events need yield nothing."""
@@ -26,8 +28,9 @@ def replicate(model: Model, seed: int, replications: range, halt: Halt) -> Figur
     return np.array(rows).reshape(len(rows), model.layout.size)
 
 
-def trace(model: Model, seed: int, replication: int) -> tuple[Figures, Figures]:
-    fleet = run_depot(model, seed, replication, tracing=True).fleet
+def trace(model: Model, seed: int, replication: int, processes: Sequence[UserProcess] = ()) -> tuple[Figures, Figures]:
+    """One replication's figures, and its log. With `processes`, the scenario must be `open_to_call_ins`."""
+    fleet = run_depot(model, seed, replication, tracing=True, processes=processes).fleet
     return np.array(fleet.books.figures()), np.array(fleet.log).reshape(-1, len(LOG_FIELDS))
 
 
@@ -38,13 +41,26 @@ def run_depot(
     depot = Depot(simpy.Environment(), model, seed, replication, tracing)
     for process in processes:
         depot.env.process(_named(process, depot))
-    with located(seed, lambda: replication):
+    with located(seed, lambda: replication), drawing_from(depot.random if processes else None):
         try:
-            depot.env.run(until=depot.finished)
+            depot.env.run(until=depot.env.all_of([depot.finished]))  # after those who wait for the end
+            if processes:
+                _finish_instant(depot.env)
         except LoopError:
             fleet = depot.fleet
             raise loop_error(model, max(fleet.stuck, (fleet.past or fleet).stuck)) from None
     return depot
+
+
+def _finish_instant(env: simpy.Environment) -> None:
+    """Let users' processes do what is due at the end, where a sum of timeouts has overshot it by a rounding error.
+
+    The fleet's books are closed, so its own events, which all rank after SimPy's, are dropped.
+    """
+    end = env.now
+    env._queue = sorted(entry for entry in env._queue if entry[1] <= NORMAL)
+    while snap(env.peek()) <= end:
+        env.step()
 
 
 def _named(process: UserProcess, depot: Depot) -> ProcessGenerator:

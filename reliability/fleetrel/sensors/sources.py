@@ -1,6 +1,8 @@
 """Sources of uniform numbers on (0, 1], for sampling a sensor by hand."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,10 +15,22 @@ Source = Callable[[int], Floats]
 """Given a count, returns that many uniform numbers on (0, 1]."""
 Seed = int | np.random.Generator | None
 
+_IN_PLACE_OF_A_SEED: ContextVar[np.random.Generator | None] = ContextVar("generator", default=None)
+
+
+@contextmanager
+def drawing_from(generator: np.random.Generator | None) -> Iterator[None]:
+    """Within this, whatever is sampled with no source or seed comes from the `generator`."""
+    token = _IN_PLACE_OF_A_SEED.set(generator)
+    try:
+        yield
+    finally:
+        _IN_PLACE_OF_A_SEED.reset(token)
+
 
 def default_source(seed: Seed = None) -> Source:
-    """NumPy's default generator. Without a `seed`, its numbers differ every time."""
-    generator = np.random.default_rng(seed)
+    """NumPy's generator. Without a `seed`, its numbers differ every time, or in a process are `depot.random`'s."""
+    generator = np.random.default_rng(_IN_PLACE_OF_A_SEED.get() if seed is None else seed)
     return lambda count: 1.0 - generator.random(count)
 
 
