@@ -1,4 +1,4 @@
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,9 @@ from hypothesis import strategies as st
 
 from fleetrel.errors import InputError
 from fleetrel.io.tables import read_table
+from fleetrel.io.unit_names import UNIT_NAMES
+from fleetrel.scenario.values.dates import parse_date
+from fleetrel.scenario.values.units import UNITS, Quantity, parse_money, parse_quantity
 
 
 def column(*cells, **options):
@@ -176,3 +179,51 @@ def test_a_column_of_two_date_orders_is_never_half_read():
 def test_any_amount_reads_back(cents, form, marks):
     text = form.format(f"{abs(cents) / 100:,.2f}".translate(str.maketrans(",.", marks)))
     assert column(f"({text})" if cents < 0 else text).numbers("x")[0] == cents / 100
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        *[(text, 5) for text in ("5 Kč", "5 zł", "5 HUF", "huf 5", "5,00 €", "5.- CHF", "R$ 5", "5 тг", "５円")],
+        *[(text, 1250) for text in ("$1,250", "1 250 руб.", "1'250", "1_250", "1.25e3", "1,25 тыс.", "£1.25k")],
+        *[(text, 123456.5) for text in ("1,23,456.5", "123.456,5", "123,456.5", "123\u202f456,5")],
+        ("−2", -2),
+        ("(2.50)", -2.5),
+        *[(text, None) for text in ("12 34", "10²", "1-2", "6$50", "$5 €", "BUS 12", "5 HRS", "1,234", "1.234,567.8")],
+    ],
+)
+def test_scenarios_and_tables_read_numbers_and_money_alike(text, value):
+    for read in (parse_money, lambda text: column(text).numbers("x")[0]):
+        if value is None:
+            with pytest.raises(InputError):
+                read(text)
+        else:
+            assert read(text) == value
+
+
+@pytest.mark.parametrize(("spelling", "name"), UNIT_NAMES.items())
+def test_scenarios_and_tables_read_units_alike(spelling, name):
+    text = f"2,5k {spelling.title()}."
+    assert parse_quantity(text) == Quantity(2500, UNITS[name])
+    assert column(text).numbers("x", unit=name)[0] == column(f"2500 {name}").numbers("x", unit=spelling)[0] == 2500
+    assert column(text).quantities("x")[1] == [name]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["2024/1/31", "31.01.2024", "1/31/2024", "31JAN2024", "January 31st, 2024", "31 января 2024 г.", "20240131"],
+)
+def test_scenarios_and_tables_read_dates_alike(text):
+    assert parse_date(text) == column(text).dates("x").tolist()[0].date() == date(2024, 1, 31)
+
+
+@pytest.mark.parametrize("text", ["01/02/2024", "27-07-01", "2024-01-31 09:30", "45322", "31 Foo 2024"])
+def test_a_scenarios_date_is_a_whole_day_that_reads_one_way(text):
+    with pytest.raises(InputError, match="not a date"):
+        parse_date(text)
+
+
+def test_a_sign_may_stand_for_one_currency_but_not_two():
+    assert column("$4", "5 CAD", "C$6").numbers("x").tolist() == [4, 5, 6]
+    with pytest.raises(InputError, match="'6 USD' is in another currency than the CAD"):
+        column("$4", "5 CAD", "6 USD").numbers("x")

@@ -36,8 +36,8 @@ from fleetrel.scenario.wording.workshops import workshop_phrases
 __all__ = ["InputRow", "LawRow", "doubts", "inputs", "laws", "measures", "setting_in_words", "written"]
 
 _SAID = (
-    "format name start horizon look_ahead warm_up currency fleet conditions seasons elements services workshop workshops "
-    "guarantee costs strategies"
+    "format name start horizon look_ahead warm_up currency fleet conditions seasons elements services workshop "
+    "workshops guarantee costs strategies"
 )
 
 _RATES = {

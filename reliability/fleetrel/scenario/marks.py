@@ -7,14 +7,14 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from fleetrel.io.numbers import OTHER_MARK, Spelling, spelling_of
 from fleetrel.scenario import paths
 from fleetrel.scenario.problems import KeyPath, Problems
 from fleetrel.scenario.values.natures import Nature
 from fleetrel.scenario.values.settings import key_at
-from fleetrel.scenario.values.units import TWO_READINGS, as_fraction, counts_in_english, two_readings
+from fleetrel.scenario.values.units import TWO_READINGS, as_fraction, two_readings
 
 _NUMBER = re.compile(r"[0-9]+(?:[.,][0-9]+)+")
-_OTHER = {".": ",", ",": "."}
 
 
 def settled(document: Any, problems: Problems, path: KeyPath = ()) -> Any:
@@ -32,7 +32,9 @@ def settled(document: Any, problems: Problems, path: KeyPath = ()) -> Any:
         mark = number[-4]
         # Few write a fraction with a last zero, or a price to three places, so that reading needs proof.
         likelier_whole = number.endswith("0") or _nature(where) in (Nature.PRICE, Nature.COUNT)
-        if marks == {_OTHER[mark]} or (mark == "," and counts_in_english(text) and mark not in marks):
+        spelling = spelling_of(text)
+        groups_by_commas = spelling and spelling.groups_by_commas and "," not in marks
+        if marks == {OTHER_MARK[mark]} or (mark == "," and groups_by_commas):
             return number.replace(mark, "")
         if marks == {mark} and (mark in proven or not likelier_whole):
             return as_fraction(number)
@@ -81,10 +83,9 @@ def _decimal_marks(path: KeyPath, value: object) -> Iterator[tuple[str, bool]]:
     number = _number_in(value)
     if not number or _nature(path) is Nature.OTHER:
         return
-    *groups, last = re.findall("[.,]", number)
-    if groups:
-        yield (_OTHER[last] if last in groups else last), True
-    elif not TWO_READINGS.fullmatch(number):
-        yield last, _nature(path) is Nature.PRICE
-    elif not _may_be_thousands(path, str(value)):
-        yield last, False
+    marks = Spelling(number).marks
+    if len(marks) == 1:
+        is_grouped = len(re.findall("[.,]", number)) > 1
+        yield marks[0], is_grouped or _nature(path) is Nature.PRICE
+    elif marks and not _may_be_thousands(path, str(value)):
+        yield number[-4], False

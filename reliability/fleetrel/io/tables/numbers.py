@@ -1,4 +1,4 @@
-"""Numbers in any country's spelling. One column has one decimal mark."""
+"""A column of numbers, which has one decimal mark, one unit and one currency."""
 
 import math
 import re
@@ -7,39 +7,31 @@ from datetime import date, datetime, timedelta
 from itertools import islice
 from numbers import Real
 
+from fleetrel.io.currencies import may_be_same
+from fleetrel.io.numbers import OTHER_MARK, Spelling, spelling_of
 from fleetrel.io.tables.cells import NO_VALUE, CellError, prevailing
-from fleetrel.io.tables.spelling import Spelling, spelling_of
+from fleetrel.io.unit_names import UNIT_NAMES
 
 SAMPLE = 5_000
 """How many of a column's values are asked for its decimal mark."""
 
-_OTHER_MARK = {".": ",", ",": "."}
-_FIGURES = {
-    mark: re.compile(
-        rf"(?=[{mark}]?\d)(?:\d*|[1-9]\d{{0,2}}(?:[ '’{between}]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}})"
-        rf"(?:[{mark}]\d*)?(?:e[-+]?\d+)?",
-        re.ASCII,
-    )
-    for mark, between in _OTHER_MARK.items()
-}
-_PLAIN = {mark: re.compile(rf"\d+(?:[{mark}]\d+)?", re.ASCII) for mark in _OTHER_MARK}
-_COMMA_GROUPS = frozenset({"$", "£", "mi", "mile", "miles"})
-"""Beside these, `1,234` is over a thousand."""
+_PLAIN = {mark: re.compile(rf"\d+(?:[{mark}]\d+)?", re.ASCII) for mark in OTHER_MARK}
 _DURATION = re.compile(r"(\d{1,9}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?", re.ASCII)
 _ODS_DURATION = re.compile(r"PT(\d+)H(\d+)M(\d+(?:\.\d+)?)S", re.ASCII)
-_NOT_HOURS = re.compile(r"s|secs?|seconds|mins?|minutes|days?|weeks|months|years|km|mi|miles|мин|дни|дней|сут|км")
+_NOT_HOURS = {*UNIT_NAMES.values(), "s", "sec", "secs", "seconds"} - {"h"}
 _NOT_A_NUMBER = "is not a number; leave only the figure in the cell, and put any unit in the header"
 
 
 def decimal_mark(cells: Sequence[object], elsewhere: Callable[[], set[str]]) -> str:
     """The mark shown by a column's values that can be read only one way, or else by the table's other columns."""
     marked = (cell for cell in cells if isinstance(cell, str) and ("." in cell or "," in cell))
-    fitting = ((cell, marks) for cell in marked if (marks := _marks_that_fit(spelling_of(cell))))
     doubtful, votes = [], []
-    for cell, marks in fitting:
+    for cell in marked:
+        spelling = spelling_of(cell)
+        marks = spelling.marks if spelling and not spelling.is_whole else []  # the point may end a word: `500 руб.`
         if len(marks) == 2:
             doubtful.append(cell)
-        else:
+        elif marks:
             votes.append((cell, marks[0]))
         if len(votes) == SAMPLE:
             break
@@ -59,24 +51,22 @@ def decimal_mark(cells: Sequence[object], elsewhere: Callable[[], set[str]]) -> 
 def marks_shown(cells: Iterable[object]) -> set[str]:
     """The decimal marks that a column shows, if it is one of numbers."""
     texts = [cell for cell in islice(cells, SAMPLE) if isinstance(cell, str) and cell.casefold() not in NO_VALUE]
-    fits = [_marks_that_fit(spelling_of(text)) for text in texts]
+    fits = [_marks_that_fit(text) for text in texts]
     return {marks[0] for marks in fits if len(marks) == 1} if fits.count([]) <= len(fits) / 10 else set()
 
 
-def _marks_that_fit(spelling: Spelling | None) -> list[str]:
-    if spelling is None:
-        return []
-    marks = [mark for mark, figure in _FIGURES.items() if figure.fullmatch(spelling.figure)]
-    if len(marks) == 2 and "," in spelling.figure and (spelling.currency or spelling.unit) in _COMMA_GROUPS:
-        return ["."]
-    return marks
+def _marks_that_fit(text: str) -> list[str]:
+    spelling = spelling_of(text)
+    return spelling.marks if spelling else []
 
 
 class NumberReader:
     """Reads one column's cells. `units` are the words that name its unit, or None if each cell may have its own."""
 
     def __init__(self, mark: str, units: Sequence[str] | None) -> None:
-        self._mark, self._units, self._currency = mark, units, ""
+        self._mark = mark
+        self._units = None if units is None else [UNIT_NAMES.get(word, word) for word in units]
+        self._currencies: list[str] = []
 
     def __call__(self, cell: object) -> float:
         value = self._from_text(cell) if isinstance(cell, str) else self._from_value(cell)
@@ -92,16 +82,25 @@ class NumberReader:
         if found := _DURATION.fullmatch(cell) or _ODS_DURATION.fullmatch(cell):
             return self._hours(cell, sum(float(part or 0) / 60**place for place, part in enumerate(found.groups())))
         spelling = spelling_of(cell)
-        if spelling is None or (spelling.unit and self._units is not None and spelling.unit not in self._units):
+        if spelling is None or not self._is_in_unit(spelling):
             raise CellError(cell, _NOT_A_NUMBER)
-        if not _FIGURES[self._mark].fullmatch(spelling.figure):
+        if not spelling.fits(self._mark):
             other = f"does not fit this column's decimal mark, '{self._mark}'; spell its numbers one way"
-            raise CellError(cell, other if _marks_that_fit(spelling) else _NOT_A_NUMBER)
-        self._currency = self._currency or spelling.currency
-        if spelling.currency not in ("", self._currency):
-            raise CellError(cell, f"is in another currency than the {self._currency} above it; convert it")
-        value = float(re.sub(f"[ '’{_OTHER_MARK[self._mark]}]", "", spelling.figure).replace(",", "."))
-        return -value if spelling.negative else value
+            raise CellError(cell, other if spelling.marks else _NOT_A_NUMBER)
+        if spelling.currency and spelling.currency not in self._currencies:
+            self._add_currency(cell, spelling.currency)
+        return spelling.value(self._mark)
+
+    def _is_in_unit(self, spelling: Spelling) -> bool:
+        if spelling.unit:
+            return self._units is None or spelling.unit in self._units
+        return spelling.multiple != "k" or bool(spelling.currency)  # a bare 12k may be 12 km
+
+    def _add_currency(self, cell: str, currency: str) -> None:
+        for above in self._currencies:
+            if not may_be_same(above, currency):
+                raise CellError(cell, f"is in another currency than the {above} above it; convert it")
+        self._currencies.append(currency)
 
     def _from_value(self, cell: object) -> float:
         if isinstance(cell, timedelta):
@@ -117,6 +116,6 @@ class NumberReader:
             raise CellError(cell, "is not a number; check that this is the right column, and type it again") from None
 
     def _hours(self, cell: object, hours: float) -> float:
-        if unit := next(filter(_NOT_HOURS.fullmatch, self._units or ()), None):
+        if unit := next((unit for unit in self._units or () if unit in _NOT_HOURS), None):
             raise CellError(cell, f"is hours and minutes, in a column of {unit}; give the column in hours")
         return hours

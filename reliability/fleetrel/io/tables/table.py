@@ -11,12 +11,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from fleetrel.errors import InputError, suggest
+from fleetrel.io.numbers import spelling_of
 from fleetrel.io.tables.cells import ERROR_VALUE, CellError, Cells, Lines, Mask, Reasons, as_text
 from fleetrel.io.tables.dates import day_comes_first, parse_date
 from fleetrel.io.tables.flags import parse_flag
 from fleetrel.io.tables.header import loosely, words_of
 from fleetrel.io.tables.numbers import SAMPLE, NumberReader, decimal_mark, marks_shown
-from fleetrel.io.tables.spelling import spelling_of
 
 _TOTAL = re.compile(
     r"((grand |sub-? ?)?totals?|sum|average|summe|gesamt|итого?|всего|общий итог)( (for|of|по|за) .*)? ?:?"

@@ -6,6 +6,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from fleetrel.io.currencies import currency_named, may_be_same
+from fleetrel.io.numbers import spelling_of
 from fleetrel.scenario import paths
 from fleetrel.scenario.checks.depot import depot_problems
 from fleetrel.scenario.checks.lifetime import lifetime_problems
@@ -17,7 +19,7 @@ from fleetrel.scenario.values.memory import remembered
 from fleetrel.scenario.values.natures import ON_A_CLOCK, Nature, walk
 from fleetrel.scenario.values.section import Section
 from fleetrel.scenario.values.settings import key_at
-from fleetrel.scenario.values.units import Clock, currency_of
+from fleetrel.scenario.values.units import Clock
 
 _NAMED: dict[str, type[Section]] = {
     "fleet": VehicleType,
@@ -62,13 +64,18 @@ def inconsistencies(
 
 def mixed_currencies(document: Mapping[str, Any]) -> Iterator[Problem]:
     """Amounts are only added up, so all that name a currency must name the same one."""
-    first = currency_of(document.get("currency"))
+    label = str(document.get("currency"))[:200].casefold()
+    named = [currency for word in label.split() if (currency := currency_named(word.strip("().")))][:1]
     for path, value in paths.leaves(document):
-        if (named := currency_of(value)) and key_at(".".join(map(str, path))).nature is Nature.PRICE:
-            first = first or named
-            dollars = all(each.endswith(("$", "D")) or each == "MXN" for each in (first, named))
-            if named != first and not (dollars and "$" in first + named):
-                yield Problem(path, f"this is in {named}, and the scenario is in {first}; convert it")
+        spelling = spelling_of(value) if isinstance(value, str) else None
+        if not (spelling and spelling.currency) or spelling.currency in named:
+            continue
+        if key_at(".".join(map(str, path))).nature is not Nature.PRICE:
+            continue
+        if other := next((other for other in named if not may_be_same(other, spelling.currency)), None):
+            yield Problem(path, f"this is in {spelling.currency}, and the scenario is in {other}; convert it")
+        else:
+            named.append(spelling.currency)
 
 
 def _entries(document: Mapping[str, Any], key: str) -> Mapping[Any, Any]:

@@ -1,63 +1,56 @@
 """The calendar: a run's first day, a season's months, and the days of the year on which work is set."""
 
 import re
-from contextlib import suppress
-from datetime import date
+from datetime import date, time
 
 from fleetrel.errors import InputError, suggest
+from fleetrel.io.dates import MONTHS, month_number, read_date
+from fleetrel.io.numbers import LONGEST
 from fleetrel.scenario.values.schedule import cyclic_ranges
 from fleetrel.scenario.values.units import shown
 
-MONTHS = (
-    *("january", "february", "march", "april", "may", "june"),
-    *("july", "august", "september", "october", "november", "december"),
-)
-_RUSSIAN = "янв фев мар апр ма[йя] июн июл авг сен окт ноя дек"
-_DAY, _MONTH, _YEAR = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th)?", r"(?P<month>[^\W\d_]+)\.?", "(?P<year>[0-9]{4})"
-_DAYS_OF_A_YEAR = (f"{_DAY}[ -]?{_MONTH}", f"{_MONTH}[ -]?{_DAY}")
-_DATES = (
-    f"{_YEAR}[-/.](?P<month>[0-9]{{1,2}})[-/.]{_DAY}(?:[ t]00:00(?::00)?)?",
-    rf"{_DAY}\.(?P<month>[0-9]{{1,2}})\.{_YEAR}",
-    *(f"{form},?[ -]{_YEAR}" for form in _DAYS_OF_A_YEAR),
-)
 _NOT_LEAP = 2001
+_DAY_FIRST = re.compile(r"\d\d?\.\d\d?\.\d{4}")  # as it is wherever dates have points
 
 
 def parse_date(value: object) -> date:
-    if day := _day_in(value, _DATES):
-        return day
+    """Read a day that has its whole year, and can be read only one way."""
+    text = _tidy(value)
+    orders = [True] if _DAY_FIRST.fullmatch(text) else [True, False]
+    readings = {moment for day_first in orders if (moment := read_date(text, day_first))}
+    if len(readings) == 1:
+        [moment] = readings
+        if moment.time() == time() and f"{moment.year:04}" in text:
+            return moment.date()
     raise InputError(f"{shown(value)} is not a date that reads only one way; write it like 2027-07-01")
 
 
 def parse_day_of_year(value: object) -> tuple[int, int]:
-    """Its month and day, each from 1."""
-    if day := _day_in(value, _DAYS_OF_A_YEAR):
-        return day.month, day.day
+    """Read a day such as `1 Apr`, as its month and day, each from 1."""
+    text = _tidy(value)
+    names_month = any(map(month_number, re.findall(r"[^\W\d]+", text)))
+    if names_month and (moment := read_date(f"{text} {_NOT_LEAP}", day_first=True)):
+        return moment.month, moment.day
     raise InputError(f"expected a day that every year has, with its month's name, such as 1 Apr; not {shown(value)}")
 
 
 def parse_months(value: object) -> frozenset[int]:
-    """Each from 1."""
+    """Read months such as `dec-feb` or `[6, 7]`, each from 1."""
     items = value if isinstance(value, list | tuple) else [value]
     texts = [str(item) if isinstance(item, int) else item for item in items]
-    return frozenset(index + 1 for index in cyclic_ranges(texts, lambda name: _month(name) - 1, 12, "dec-feb"))
-
-
-def _day_in(value: object, forms: tuple[str, ...]) -> date | None:
-    text = " ".join(str(value)[:100].casefold().split())
-    if match := next(filter(None, (re.fullmatch(form, text) for form in forms)), None):
-        month = _month(match["month"])
-        with suppress(ValueError):
-            return date(int(match.groupdict().get("year", _NOT_LEAP)), month, int(match["day"]))
-    return None
-
-
-def _month(name: str) -> int:
-    for number, (english, russian) in enumerate(zip(MONTHS, _RUSSIAN.split(), strict=True), 1):
-        if (len(name) >= 3 and english.startswith(name)) or re.match(russian, name) or name.lstrip("0") == str(number):
-            return number
-    raise InputError(f"{shown(name)} is not a month; {suggest(name, [month[:3] for month in MONTHS])}")
+    return frozenset(index + 1 for index in cyclic_ranges(texts, _month_index, 12, "dec-feb"))
 
 
 def month_name(number: int) -> str:
-    return MONTHS[number - 1][:3].title()
+    """The three letters of a month, which counts from 1."""
+    return MONTHS[number - 1].title()
+
+
+def _tidy(value: object) -> str:
+    return " ".join(str(value)[:LONGEST].casefold().split())
+
+
+def _month_index(name: str) -> int:
+    if number := month_number(name):
+        return number - 1
+    raise InputError(f"{shown(name)} is not a month; {suggest(name, MONTHS)}")

@@ -1,4 +1,7 @@
-"""Numbers, shares and quantities, read strictly: what could mean two things is refused."""
+"""Units and their clocks, and a scenario's numbers, shares and quantities.
+
+`io.numbers` knows the spellings. Here a value stands alone, so one that could mean two things is refused.
+"""
 
 import re
 from dataclasses import dataclass
@@ -6,6 +9,7 @@ from enum import Enum
 from numbers import Real
 
 from fleetrel.errors import InputError, suggest
+from fleetrel.io.numbers import LONGEST, Spelling, spelling_of
 from fleetrel.io.unit_names import UNIT_NAMES
 from fleetrel.scenario import limits
 
@@ -73,23 +77,12 @@ def shown(value: object) -> str:
     return f"'{text[:60]}…'" if len(text) > 60 else f"'{text}'"
 
 
-_PLAIN = re.compile(r"([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]{1,3})?", re.IGNORECASE)
-_GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:[\s_'’][0-9]{3})+(?:[.,][0-9]+)?")
-_COMMA_GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?")
-_POINT_GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:\.[0-9]{3})+(?:,[0-9]+)?")
 TWO_READINGS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
-_DECIMAL_COMMA = re.compile(r"[0-9]+,[0-9]+")
-_MULTIPLES = {"k": 1e3, "thousand": 1e3, "тыс": 1e3, "million": 1e6, "млн": 1e6}
-_MULTIPLE = re.compile(rf"(.*[0-9])\s*({'|'.join(_MULTIPLES)})\.?", re.IGNORECASE)
-_QUANTITY = re.compile(r"(.*[0-9.]|.*[0-9].*\s)\s*([^\W\d_]+)\.?", re.DOTALL)
 _PERSON_HOURS = re.compile(
     r"(?:(?:person|man|labou?r)[- ]?(?:h|hrs?|hours?)|(?:чел\.?|человеко|нормо|н)[-·/ ]?(?:ч|час|часа|часов))\.?$",
     re.IGNORECASE,
 )
 _RATE = re.compile(r"(.*?[0-9])\s*(?:per\b|/|на\b)\s*(.+)", re.IGNORECASE)
-_CURRENCY = re.compile(r"(?:[A-Z]{0,2}\$|[€£¥₽₹₴₸]|(?<![^\W\d])(?:[A-Z]{3}|(?i:руб|р|грн|zł|kr))(?![^\W\d])\.?)")
-_SAME_CURRENCY = {"€": "EUR", "£": "GBP", "₽": "RUB", "РУБ": "RUB", "Р": "RUB", "₴": "UAH", "ГРН": "UAH"}
-_LONGEST = 100
 
 
 def parse_number(value: object, *, small: bool = False) -> float:
@@ -100,34 +93,34 @@ def parse_number(value: object, *, small: bool = False) -> float:
         small: Whether it is a shape, a factor or the like, in which no mark can stand for thousands.
     """
     if isinstance(value, Real) and not isinstance(value, bool):
-        number: float = value  # type: ignore[assignment]
-    elif isinstance(value, str) and len(value) <= _LONGEST:
-        text, times = value.strip().replace("−", "-"), 1.0
-        if multiple := _MULTIPLE.fullmatch(text):
-            text, times = multiple[1], _MULTIPLES[multiple[2].casefold()]
-        digits = text[1:] if text.startswith(("+", "-")) else text
-        number = _read_digits(digits, small) * (-times if text.startswith("-") else times)
-    else:
+        return _bounded(value)  # type: ignore[arg-type]
+    if not isinstance(value, str):
         raise InputError(f"expected a number, not {shown(value)}")
+    spelling = spelling_of(value)
+    if spelling is None or spelling.unit or spelling.currency:
+        raise _not_a_number(value)
+    return _value_of(spelling, small)
+
+
+def _value_of(spelling: Spelling, small: bool = False) -> float:
+    figure, marks = spelling.figure, spelling.marks
+    if not marks:
+        raise _not_a_number(figure)
+    if len(marks) == 2 and TWO_READINGS.fullmatch(figure):
+        if not small and ("," in figure or figure.endswith("0")):
+            raise two_readings(figure)
+        marks = [figure[-4]]
+    return _bounded(spelling.value(marks[0]))
+
+
+def _bounded(number: float) -> float:
     if not abs(number) <= limits.MAGNITUDE:
         raise InputError(f"expected a finite number, no larger than {limits.MAGNITUDE:g}")
     return float(number)
 
 
-def _read_digits(text: str, small: bool) -> float:
-    if TWO_READINGS.fullmatch(text):
-        if not small and ("," in text or text.endswith("0")):
-            raise two_readings(text)
-        return float(text.replace(",", "."))
-    if _GROUPED.fullmatch(text) or _DECIMAL_COMMA.fullmatch(text):
-        return float(re.sub(r"[\s_'’]", "", text).replace(",", "."))
-    if _COMMA_GROUPED.fullmatch(text):
-        return float(text.replace(",", ""))
-    if _POINT_GROUPED.fullmatch(text):
-        return float(text.replace(".", "").replace(",", "."))
-    if _PLAIN.fullmatch(text):
-        return float(text)
-    raise InputError(f"{shown(text)} is not a number; write it like 15000 or 2.5")
+def _not_a_number(text: str) -> InputError:
+    return InputError(f"{shown(text)} is not a number; write it like 15000 or 2.5")
 
 
 def as_fraction(number: str) -> str:
@@ -141,32 +134,10 @@ def two_readings(number: str) -> InputError:
     return InputError(f"'{number}' could mean {whole} or {as_fraction(number)}; write one of those")
 
 
-def counts_in_english(text: str) -> bool:
-    """Whether an amount is in miles, dollars or pounds, whose users put commas between thousands."""
-    unit = _QUANTITY.fullmatch(text.strip())
-    return bool(unit and UNIT_NAMES.get(unit[2].casefold()) == "mi") or currency_of(text) in ("$", "USD", "GBP")
-
-
-def _without_thousands(number: str, amount: str) -> str:
-    """A number less its comma, where the amount's unit shows that to stand between thousands."""
-    grouped = TWO_READINGS.fullmatch(number.strip()) and counts_in_english(amount)
-    return number.replace(",", "") if grouped else number
-
-
-def currency_of(value: object) -> str | None:
-    """The currency that an amount of money names, if it does."""
-    found = _CURRENCY.search(value[:_LONGEST]) if isinstance(value, str) else None
-    name = found[0].upper().removesuffix(".") if found else ""
-    return _SAME_CURRENCY.get(name, name) or None
-
-
 def parse_money(value: object) -> float:
     """Read an amount, with or without its currency: `650`, `$650` or `15 000 руб.`."""
-    if isinstance(value, str) and len(value) <= _LONGEST and (sign := _CURRENCY.search(value)):
-        before, after = value[: sign.start()].strip(), value[sign.end() :].strip()
-        if (before in ("", "-")) != (not after):
-            return parse_number(_without_thousands(before + after, value))
-    return parse_number(value)
+    spelling = spelling_of(value) if isinstance(value, str) else None
+    return _value_of(spelling) if spelling and spelling.currency else parse_number(value)
 
 
 def percentage(value: object) -> float | None:
@@ -196,14 +167,18 @@ def parse_unit(name: str) -> Unit:
 
 def parse_work(value: object) -> Quantity:
     """A quantity that may be in person-hours."""
-    if isinstance(value, str) and len(value) <= _LONGEST and _PERSON_HOURS.search(value.strip()):
-        return Quantity(parse_quantity(_PERSON_HOURS.sub(" h", value.strip())).number, PERSON_HOUR)
+    if _in_person_hours(value):
+        return Quantity(parse_quantity(_PERSON_HOURS.sub(" h", str(value).strip())).number, PERSON_HOUR)
     return parse_quantity(value)
+
+
+def _in_person_hours(value: object) -> bool:
+    return isinstance(value, str) and len(value) <= LONGEST and bool(_PERSON_HOURS.search(value.strip()))
 
 
 def parse_rate(value: object) -> Quantity:
     """Read `0.00002 per km` or `2 per 100k km`, as so many to one of the unit."""
-    match = _RATE.fullmatch(value.strip()) if isinstance(value, str) and len(value) <= _LONGEST else None
+    match = _RATE.fullmatch(value.strip()) if isinstance(value, str) and len(value) <= LONGEST else None
     if not match:
         raise InputError(f"a rate needs a unit after 'per', as in '0.00002 per km' or '3 per year', not {shown(value)}")
     per = parse_quantity(match[2] if match[2][0].isdigit() else f"1 {match[2]}")
@@ -213,18 +188,24 @@ def parse_rate(value: object) -> Quantity:
 
 
 def parse_quantity(value: object) -> Quantity:
+    """Read a number of 0 or more with its unit, such as `10000 km` or `6 mo`."""
     if isinstance(value, Quantity):
         return value
-    if isinstance(value, str) and len(value) <= _LONGEST and _PERSON_HOURS.search(value.strip()):
-        raise InputError("person-hours are for a job's time or labour; give this in h")
-    match = _QUANTITY.fullmatch(value.strip()) if isinstance(value, str) and len(value) <= _LONGEST else None
-    if not match or match[2].casefold() in _MULTIPLES:
-        if match or re.fullmatch(r"[-+0-9.,\s]+", str(value)):
-            raise InputError(f"{shown(value)} needs a unit, as in '{value} km', '{value} h' or '{value} days'")
-        raise InputError(f"expected a number and a unit, such as '10000 km' or '3 h', not {shown(value)}")
-    if re.search(r"\s(or|или)\s", match[1]):
-        raise InputError("for whichever comes first, write a list, such as [12 years, 500000 mi]")
-    quantity = Quantity(parse_number(_without_thousands(match[1], match[0])), parse_unit(match[2]))
+    spelling = spelling_of(value) if isinstance(value, str) else None
+    if spelling is None or not spelling.unit.isalpha():
+        raise InputError(_why_no_quantity(value, spelling))
+    quantity = Quantity(_value_of(spelling), parse_unit(spelling.unit))
     if quantity.number < 0:
         raise InputError(f"{shown(value)} is negative; it must be 0 or more")
     return quantity
+
+
+def _why_no_quantity(value: object, spelling: Spelling | None) -> str:
+    if _in_person_hours(value):
+        return "person-hours are for a job's time or labour; give this in h"
+    if isinstance(value, str) and re.search(r"\s(or|или)\s", value):
+        return "for whichever comes first, write a list, such as [12 years, 500000 mi]"
+    unlabelled = spelling and not (spelling.unit or spelling.currency)
+    if unlabelled or (isinstance(value, Real) and not isinstance(value, bool)):
+        return f"{shown(value)} needs a unit, as in '{value} km', '{value} h' or '{value} days'"
+    return f"{shown(value)} is not a number and a unit; write it like '10000 km' or '3 h'"
