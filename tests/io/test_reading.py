@@ -183,3 +183,56 @@ def test_broken_rows_can_be_set_aside(saved):
         (4, "a quotation m"),
         (8, "a quotation m"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [("cp1252", name) for name in ("Driver’s seat", "Brakes – front", "£120", "Driver’s door – £45", "Señal")]
+    + [("cp1251", name) for name in ("КПП", "АКБ", "ТОРМОЗА", "ТО-1")]
+    + [("cp1250", "5 Kč")],
+)
+def test_a_code_page_is_read_rightly_or_refused(saved, encoding, name):
+    file = saved(f"part,km\npump,1\n{name},2\n", encoding)
+    try:
+        outcome = read_table(file).text("part")[1]
+    except InputError as error:
+        outcome = str(error)
+    assert outcome == name or outcome.startswith("t.csv: line 3 has a character whose encoding is in doubt; set `enc")
+    assert read_table(file, encoding=encoding).text("part")[1] == name
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["bus,km\nАвтобус,Пробег", "Автобус,Пробег\nbus,km", "bus / Автобус,km / км", '"Автобус\nbus","Пробег\nkm"'],
+)
+def test_a_header_in_two_languages(saved, header):
+    table = read_table(saved(f"{header}\nA,5\nB,7\n"), columns=["bus", "km"])
+    assert (table.text("bus").tolist(), table.numbers("km").tolist()) == (["A", "B"], [5, 7])
+
+
+def test_a_rate_is_not_taken_for_two_languages(saved):
+    assert read_table(saved("bus,cost/km\nA,5\n"), columns=["bus", "km"]).find("km") is None
+
+
+@pytest.mark.parametrize("mark", ['""""', "ditto", "〃"])
+def test_a_ditto_mark_is_the_value_above(saved, mark):
+    table = read_table(saved(f"bus,km\nA,5\n{mark},{mark}\nB,7\n{mark},8\n"))
+    assert (table.text("bus").tolist(), table.numbers("km").tolist()) == (list("AABB"), [5, 5, 7, 8])
+
+
+def test_a_sheet_for_each_vehicle(workbook):
+    path = workbook(
+        notes=[["Read me"]], A=[["km", "cost"], [1, 5], ["Total", 5]], B=[["Bus B"], ["cost", "km"], [6, 2]]
+    )
+    table = read_table(path, columns=["bus", "km"], sheets_are="bus")
+    assert (table.text("bus").tolist(), table.numbers("km").tolist()) == (["A", "B"], [1, 2])
+    assert table.at(table.lines[1]) == "t.xlsx, sheet 'B', line 3"
+
+
+@pytest.mark.parametrize("header", ["bus", "truck no"])
+def test_sheets_that_may_be_copies_are_joined_only_if_asked(workbook, header):
+    rows = [[header, "km"], ["A", 1], ["B", 2]]
+    path = workbook(old=rows, new=rows)
+    with pytest.raises(InputError, match="set `sheet`"):
+        read_table(path, columns=["bus", "km"], sheets_are="bus")
+    assert len(read_table(path, columns=["km"], sheet="*")) == 4

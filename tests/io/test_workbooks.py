@@ -1,6 +1,7 @@
 """Cells that only a workbook has: errors, formulas, durations and merged cells."""
 
 import zipfile
+from datetime import datetime
 from pathlib import Path
 
 import openpyxl
@@ -30,9 +31,71 @@ def test_a_cell_with_no_value_is_refused_only_where_it_is_read(cell, shown, kind
         getattr(table, kind)("x")
 
 
-@pytest.mark.parametrize("form", ["h:mm", "[h]:mm", "[h]:mm:ss"])
-def test_duration_cells_are_hours(form, tmp_path):
+def test_a_formula_is_refused_unless_it_was_calculated(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:  # as pandas writes it: 0, until it is opened
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ["km", "bare", "given"])
+        sheet.write_row("A2", [5, "=A2*2"])
+        sheet.write_formula("C2", "=A2*3", value=15)
+    table = read_table(tmp_path / "t.xlsx")
+    assert table.numbers("given").tolist() == [15]
+    with pytest.raises(InputError, match=r"line 2, column 'bare'.*never calculated"):
+        table.numbers("bare", unreadable=[])
+
+
+@pytest.mark.parametrize(
+    ("written", "value"),
+    [
+        ('<c r="B2"><f t="shared" si="0"/></c>', None),
+        ('<c r="B2" t="n"><f t="shared" ref="B2:B3" si="0">A2*2</f><v></v></c>', None),
+        ('<c s="0" r="B2" t="str"><f>A2*2</f></c>', None),
+        ('<c r="B2"><f>A2*0</f><v>0</v></c>', "0"),
+        ('<c r="B2" t="str"><f>""</f><v></v></c>', ""),
+    ],
+)
+def test_formulas_as_other_programs_save_them(written, value, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "plain.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ["km", "x"])
+        sheet.write_row("A2", [5, 7])
+    with zipfile.ZipFile(tmp_path / "plain.xlsx") as plain, zipfile.ZipFile(tmp_path / "t.xlsx", "w") as edited:
+        for name in plain.namelist():
+            text = plain.read(name).decode().replace(' fullCalcOnLoad="1"', "")
+            edited.writestr(name, text.replace('<c r="B2"><v>7</v></c>', written))
+    table = read_table(tmp_path / "t.xlsx")
+    if value is None:
+        with pytest.raises(InputError, match="never calculated"):
+            table.text("x")
+    else:
+        assert table.text("x").tolist() == [value]
+
+
+def test_a_hidden_sheet_is_read_only_if_named_and_hidden_rows_get_a_note(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        shown, hidden = book.add_worksheet("data"), book.add_worksheet("old")
+        shown.write_column("A1", ["km", 1000, 2000, 3000])
+        shown.set_row(2, options={"hidden": True})
+        hidden.write_column("A1", ["km", 5])
+        hidden.write_column("B1", ["failed", 1])
+        hidden.hide()
+    table = read_table(tmp_path / "t.xlsx", columns=["km", "failed"])
+    assert table.numbers("km").tolist() == [1000, 2000, 3000]
+    assert table.notes == ("Hidden rows of t.xlsx, sheet 'data' are read too: 1, from line 3.",)
+    assert read_table(tmp_path / "t.xlsx", sheet="old").numbers("km").tolist() == [5]
+
+
+def test_serial_dates_count_from_their_workbooks_epoch(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx", {"date_1904": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["date", 43860, "2024-01-31", 20240131])
+        sheet.write("A5", 43860, book.add_format({"num_format": "yyyy-mm-dd"}))
+    assert read_table(tmp_path / "t.xlsx").dates("date").tolist() == [datetime(2024, 1, 31)] * 4
+
+
+@pytest.mark.parametrize("from_1904", [False, True])
+@pytest.mark.parametrize("form", ["h:mm", "[h]:mm", "[h]:mm:ss"])
+def test_duration_cells_are_hours(form, from_1904, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx", {"date_1904": from_1904}) as book:
         book.add_worksheet().write_column(0, 0, ["time", 2.5 / 24, 1, 26.5 / 24], book.add_format({"num_format": form}))
     assert read_table(tmp_path / "t.xlsx").numbers("time") == pytest.approx([2.5, 24, 26.5])
 

@@ -55,6 +55,8 @@ class Roster:
     subjects: tuple[str, ...]
     unused: tuple[str, ...]
     """Columns that mean nothing here, such as a make or a plate."""
+    notes: tuple[str, ...] = ()
+    """On how the file was read."""
 
     def column_mistakes(self, elements: Mapping[str, Element], services: Mapping[str, Service]) -> Iterator[str]:
         known = [plain(name) for name in (*elements, *services)]
@@ -106,7 +108,7 @@ def read_roster(file: Path, encoding: str | None = None) -> Roster:
         return _roster_in(read_table(file, columns=["vehicle"], encoding=encoding).without_totals())
     except InputError as error:  # a roster has no options for settling a doubt, so the remedy is in the file
         message = re.sub("set `decimal`.*", "save the numbers with no mark between thousands", str(error))
-        raise InputError(message.replace("set `sheet`", "keep the roster in a workbook of its own")) from None
+        raise InputError(re.sub("set `sheet`.*", "keep the roster in a workbook of its own", message)) from None
 
 
 def _roster_in(table: "Table") -> Roster:
@@ -131,7 +133,7 @@ def _roster_in(table: "Table") -> Roster:
     ]
     used = (name_column, *age_columns, condition, back_in, *forms)
     unused = tuple(column for column in table.columns if column not in used)
-    return Roster(table.name, tuple(vehicles), tuple(since), unused)
+    return Roster(table.name, tuple(vehicles), tuple(since), unused, table.notes)
 
 
 def _waits(table: "Table", column: str) -> list[float | None]:

@@ -38,6 +38,11 @@ class Grid:
     cells: Cells
     lines: Lines
     set_aside: Reasons = field(default_factory=list)
+    title: str = ""
+    """A sheet's."""
+    hidden_lines: frozenset[int] = frozenset()
+    from_1904: bool = False
+    """Whether its workbook counts days from 1904, as old Macs did, and not from 1900."""
 
 
 @dataclass
@@ -49,6 +54,8 @@ class Layout:
     merged: list[Span] | None = None
     """None where calamine knows them."""
     errors: list[tuple[Span, str]] = field(default_factory=list)
+    hidden_rows: set[int] = field(default_factory=set)
+    from_1904: bool = False
 
 
 class CellError(Exception):

@@ -23,14 +23,17 @@ _DECLARED = re.compile(r'"?sep=(.)"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
 
 def read_delimited(name: str, data: bytes, expected: Sequence[str], encoding: str | None) -> Grid:
     """A row that can't be parted into the header's columns is set aside."""
-    text = decoded(data, encoding)
+    try:
+        text = decoded(data, encoding)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
     if text is None:
         raise InputError(f"{name} is not readable as text; save it as CSV in UTF-8, or as xlsx")
     limits.require_within(name, max(text.count("\n"), text.count("\r")), limits.ROWS, "lines")
     if (declared := _DECLARED.match(text)) and declared[1] in _SEPARATORS:
         separator, text = declared[1], text[declared.end() :]
     else:
-        separator = max(_SEPARATORS, key=lambda each: _promise(text[:200_000], each, expected))
+        separator = max(_SEPARATORS, key=lambda mark: _promise(text[:200_000], mark, expected))
     limits.require_within(name, text.count(separator), limits.CELLS, "cells")
 
     lines, rows = [], []
@@ -43,7 +46,7 @@ def read_delimited(name: str, data: bytes, expected: Sequence[str], encoding: st
         raise InputError(f"{name}, line {broken[0][0]}: {broken[0][1]}")  # which may be the header
     if top is None:
         raise InputError(f"{name} is empty; it needs a row of column names, and data below that")
-    broken = [each for each in broken if each[0] > lines[top]]
+    broken = [(line, reason) for line, reason in broken if line > lines[top]]
     header, lines, rows = rows[top], lines[top + 1 :], rows[top + 1 :]
     width = len(header)
     limits.require_within(name, len(rows) * width, limits.CELLS, "cells")

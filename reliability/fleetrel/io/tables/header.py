@@ -8,6 +8,7 @@ from fleetrel.io.tables.cells import as_text
 
 SEARCHED_ROWS = 100
 _FIGURE = re.compile(r"[-+\d\s.,:/]+")
+_BETWEEN_LANGUAGES = re.compile(r"(?<!\s)\s*[/|\n][\s/|]*")
 
 
 def loosely(name: object) -> str:
@@ -22,7 +23,27 @@ def words_of(name: str) -> list[str]:
 
 def matches(row: Sequence[object], expected: Sequence[str]) -> int:
     """How many of the expected names a row holds."""
-    return len({loosely(cell) for cell in row if cell != ""} & {loosely(name) for name in expected})
+    return _named(in_one_language(row, expected), expected)
+
+
+def in_one_language(row: Sequence[object], expected: Sequence[str]) -> list[str]:
+    """A header's names. Where most are like `date / дата`, each is the half that is expected."""
+    names = [as_text(cell) for cell in row]
+    halves = [_BETWEEN_LANGUAGES.split(name) for name in names]
+    halves = [pair if len(pair) == 2 else [name, name] for name, pair in zip(names, halves, strict=True)]
+    bilingual = sum(first != second for first, second in halves) > sum(map(bool, names)) / 2
+    if not bilingual:
+        return names
+    languages = [names, *zip(*halves, strict=True)]
+    usual = max(languages, key=lambda language: _named(language, expected))
+    return [
+        max(spellings, key=lambda spelling: _named([spelling], expected))
+        for spellings in zip(usual, *languages, strict=True)
+    ]
+
+
+def _named(names: Sequence[str], expected: Sequence[str]) -> int:
+    return len({loosely(name) for name in names if name} & {loosely(name) for name in expected})
 
 
 def find_header(rows: Sequence[Sequence[object]], expected: Sequence[str]) -> int | None:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +11,12 @@ import pandas as pd
 from fleetrel.errors import InputError
 from fleetrel.io.files import protect_input
 from fleetrel.io.tables import limits
-from fleetrel.io.tables.cells import Grid, Mask, as_text, cells_of
+from fleetrel.io.tables.cells import NO_VALUE, Grid, Mask, as_text, cells_of
 from fleetrel.io.tables.delimited import read_delimited
+from fleetrel.io.tables.header import SEARCHED_ROWS, in_one_language
+from fleetrel.io.tables.sheets import one_table
 from fleetrel.io.tables.table import Table
-from fleetrel.io.tables.workbook import OLD_EXCEL, ZIP, read_workbook
+from fleetrel.io.tables.workbook import ALL_SHEETS, OLD_EXCEL, ZIP, read_workbook
 
 Source = str | Path | pd.DataFrame
 
@@ -27,31 +30,45 @@ def read_table(
     day_first: bool | None = None,
     encoding: str | None = None,
     set_aside: bool = False,
+    sheets_are: str | None = None,
 ) -> Table:
     """Read a table, from its header down.
 
     Args:
         source: A CSV file, a workbook or a data frame.
         columns: Names to look for, which help to find the sheet and the header. None is required.
-        sheet: A title, or a place counted from 1.
+        sheet: A title, a place counted from 1, or "*" for all that hold the table.
         decimal: "." or ",", where the numbers leave it in doubt.
         day_first: Whether 01/02/2024 is in February, where the dates leave it in doubt.
         encoding: A text file's, such as "cp1250". Without it, it is inferred.
         set_aside: List rows with too many fields or a stray quotation mark in `Table.set_aside`, and read the rest.
+        sheets_are: A column that may have a sheet for each of its values. If it is absent, their titles fill it.
     """
     if decimal not in (None, ".", ","):
         raise InputError(f"`decimal` must be '.' or ',', not {decimal!r}")
-    grid = _from_frame(source) if isinstance(source, pd.DataFrame) else _from_file(source, columns, sheet, encoding)
-    if grid.set_aside and not set_aside:
-        raise InputError(f"{grid.name}, line {grid.set_aside[0][0]}: {grid.set_aside[0][1]}")
+    grids = [_from_frame(source)] if isinstance(source, pd.DataFrame) else _from_file(source, columns, sheet, encoding)
+    if grids[0].set_aside and not set_aside:
+        line, reason = grids[0].set_aside[0]
+        raise InputError(f"{grids[0].name}, line {line}: {reason}")
+    tables = {grid.title: _data_rows(grid, columns) for grid in grids}
+    table = one_table(tables, columns, sheets_are, join=sheet == ALL_SHEETS)
+    return replace(table, decimal=decimal, day_first=day_first)
+
+
+def _data_rows(grid: Grid, expected: Sequence[str]) -> Table:
     named = [index for index, name in enumerate(grid.header) if name]
     if not named:
         raise InputError(f"{grid.name} has no named columns")
     header, cells = tuple(grid.header[index] for index in named), grid.cells[:, named]
     used = (cells != "").any(axis=1)
-    table = Table(grid.name, header, grid.lines[used], cells[used], (), grid.set_aside, decimal, day_first)
-    table = table.without(_repeats_header(table), "the header again")
-    return table.without(_footer(table), "a note below the table")
+    table = Table(grid.name, header, grid.lines[used], cells[used], (), grid.set_aside, from_1904=grid.from_1904)
+    table = table.without(_repeats(table, header), "the header again")
+    if _continues_header(table):
+        table = table.without(_repeats(table, table.cells[0].tolist()), "a second row of the header")
+    table = table.without(_footer(table), "a note below the table")
+    hidden = sorted(grid.hidden_lines.intersection(table.lines.tolist())) if grid.hidden_lines else []
+    notes = (f"Hidden rows of {grid.name} are read too: {len(hidden):,}, from line {hidden[0]}.",) if hidden else ()
+    return replace(table, columns=tuple(in_one_language(header, expected)), notes=notes)
 
 
 def _from_frame(frame: pd.DataFrame) -> Grid:
@@ -60,7 +77,7 @@ def _from_frame(frame: pd.DataFrame) -> Grid:
     return Grid("the data frame", header, cells_of(frame), np.arange(len(frame)) + 1)
 
 
-def _from_file(source: object, columns: Sequence[str], sheet: str | int | None, encoding: str | None) -> Grid:
+def _from_file(source: object, columns: Sequence[str], sheet: str | int | None, encoding: str | None) -> list[Grid]:
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"a table is a file's path or a pandas DataFrame, not {type(source).__name__}")
     path = Path(source)
@@ -74,13 +91,30 @@ def _from_file(source: object, columns: Sequence[str], sheet: str | int | None, 
     limits.require_within(path.name, len(data), limits.FILE_BYTES, "bytes or more")
     if data.startswith((ZIP, OLD_EXCEL)):
         return read_workbook(path.name, data, columns, sheet)
-    return read_delimited(path.name, data, columns, encoding)
+    return [read_delimited(path.name, data, columns, encoding)]
 
 
-def _repeats_header(table: Table) -> Mask:
-    repeats = np.asarray(table.cells[:, 0] == table.columns[0])
-    repeats[repeats] = (table.cells[repeats] == np.array(table.columns, dtype=object)).all(axis=1)
+def _repeats(table: Table, row: Sequence[object]) -> Mask:
+    repeats = np.asarray(table.cells[:, 0] == row[0])
+    repeats[repeats] = (table.cells[repeats] == np.array(row, dtype=object)).all(axis=1)
     return repeats
+
+
+def _continues_header(table: Table) -> bool:
+    """Whether the first row gives the names in another language, or the units: words alone, even above figures."""
+    if len(table) < 2:
+        return False
+    first, below = table.cells[0], table.cells[1:SEARCHED_ROWS]
+    filled = [place for place, cell in enumerate(first) if as_text(cell).casefold() not in NO_VALUE]
+    worded = len(filled) > 1 and not any(_has_digit(first[place]) for place in filled)
+    different = below[(below != first).any(axis=1)]
+    if not (worded and len(different)) or any((different[:, place] == first[place]).any() for place in filled):
+        return False
+    return any(all(_has_digit(cell) for cell in different[:3, place]) for place in filled)
+
+
+def _has_digit(cell: object) -> bool:
+    return not isinstance(cell, str) or cell.startswith("#") or any(map(str.isdigit, cell))
 
 
 def _footer(table: Table) -> Mask:

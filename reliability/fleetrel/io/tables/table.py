@@ -12,17 +12,29 @@ from numpy.typing import NDArray
 
 from fleetrel.errors import InputError, suggest
 from fleetrel.io.numbers import spelling_of
-from fleetrel.io.tables.cells import ERROR_VALUE, CellError, Cells, Lines, Mask, Reasons, as_text
+from fleetrel.io.tables.cells import ERROR_VALUE, NOT_CALCULATED, CellError, Cells, Lines, Mask, Reasons, as_text
 from fleetrel.io.tables.dates import day_comes_first, parse_date
 from fleetrel.io.tables.flags import parse_flag
 from fleetrel.io.tables.header import loosely, words_of
 from fleetrel.io.tables.numbers import SAMPLE, NumberReader, decimal_mark, marks_shown
 
+_COUNTED = (
+    r"(vehicle|bus|truck|van|car|coach|lorr|train|unit|asset|machine|row|record|line|item|entr|order|job)(ie|e)?s"
+    r"|fahrzeuge|véhicules|vehículos|(авто(бус|мобил)|машин|единиц|запис|строк)\w*|ед\.?|шт\.?|тс"
+)
 _TOTAL = re.compile(
-    r"((grand |sub-? ?)?totals?|sum|average|summe|gesamt|итого?|всего|общий итог)( (for|of|по|за) .*)? ?:?"
-    r"|.+ (total|итог):?",
+    r"((grand |sub-? ?)?totals?|sum|average|mean|count|summe|gesamt|итого?|всего|общий итог)"
+    r"( (for|of|по|за) .*|[ :=(]+\d+\)?)? ?:?"
+    rf"|.+ (total|итог):?|((total|all|итого|всего)[ :(]*)?(\d[\d,]* |all )({_COUNTED})( in all| listed)?[).]?"
+    rf"|(total |number of )?({_COUNTED}) ?[:=] ?\d+|total ({_COUNTED}):?",
     re.IGNORECASE,
 )
+"""The label of a row of totals, such as `Total`, `Bus 7 total` or `3 vehicles`."""
+_NUMBER_OF = re.compile(r"(\d+) [^\W\d]{3}\D*")
+_DITTO = frozenset({'"', "''", "”", "“", "„", "〃", "»", "ditto", "Ditto", "do.", "-//-", '-"-', "то же"})
+_MOST_HEADS = 0.75  # of the rows. With more, the few blanks may be slips.
+_DAYS_TO_1904 = 1462
+LINES_IN_SHEET = 10**7
 _LABELS = re.compile(r"id|no|nr|number|code|vmrs|version|position|date|time|код|номер|дата")
 """Words in the names of columns whose `3.1` is no fraction."""
 
@@ -40,7 +52,7 @@ class Table:
     name: str
     columns: tuple[str, ...]
     lines: Lines = field(repr=False)
-    """Each row's line in its file or sheet. A data frame's rows count from 1."""
+    """Each row's line in its file or sheet. A data frame's rows count from 1. See also `place`."""
     cells: Cells = field(repr=False)
     skipped: tuple[tuple[int, str], ...] = ()
     """The line and reason of each row below the header that holds no record, other than empty ones."""
@@ -48,9 +60,24 @@ class Table:
     """The line and reason of each row that couldn't be parted into the header's columns."""
     decimal: str | None = None
     day_first: bool | None = None
+    from_1904: bool = False
+    """Whether its serial dates count from 1904."""
+    sheets: tuple[str, ...] = ()
+    """The names of the sheets that it joins, if several. Each one's lines begin `LINES_IN_SHEET` after the last's."""
+    notes: tuple[str, ...] = ()
+    """What a reader of the results should know of how it was read."""
 
     def __len__(self) -> int:
         return len(self.lines)
+
+    def place(self, line: int) -> tuple[str, int]:
+        """The file or sheet that holds one of `lines`, and the line there."""
+        sheet, line = divmod(int(line), LINES_IN_SHEET)
+        return self.sheets[sheet] if self.sheets else self.name, line
+
+    def at(self, line: int) -> str:
+        """The same, for a message."""
+        return "{}, line {}".format(*self.place(line))
 
     def find(self, name: str) -> str | None:
         """The header that matches a name, whatever its case, spacing and underscores."""
@@ -93,7 +120,27 @@ class Table:
         def reader(cells: Sequence[object]) -> Reader:
             return partial(parse_date, day_first=day_comes_first(cells) if self.day_first is None else self.day_first)
 
-        return self._read(column, reader, "datetime64[us]", unreadable)
+        dates = self._read(column, reader, "datetime64[us]", unreadable)
+        if self.from_1904:
+            serial = pd.Series(self.text(column, []), dtype=str).str.fullmatch(r"\d{5}([.,]\d+)?").to_numpy()
+            dates[serial] += np.timedelta64(_DAYS_TO_1904, "D")
+        return dates
+
+    def filled_down(self, column: str) -> "Table":
+        """With a column's blanks filled from above, if each of its values heads a group of rows and isn't repeated."""
+        place = self.columns.index(self.require(column))
+        written = self.cells[:, place] != ""
+        names = self.cells[written, place]
+        heads_groups = len(self) and written[0] and written.mean() < _MOST_HEADS and len(set(names)) == len(names)
+        if not heads_groups:
+            return self
+        cells = self.cells.copy()
+        cells[:, place] = names[np.cumsum(written) - 1]
+        note = (
+            f"'{column}' is written once for each group of rows, so the {(~written).sum():,} blanks take the one above."
+        )
+        heading = written & np.r_[~written[1:], False] & ((self.cells != "").sum(axis=1) == 1)
+        return replace(self, cells=cells, notes=(*self.notes, note)).without(heading, "a heading")
 
     def without(self, rows: Mask, reason: str) -> "Table":
         """This table less some rows, which join `skipped`."""
@@ -111,13 +158,15 @@ class Table:
                 break
             labels[blank] = column[blank]
         totals = [cell for cell in pd.unique(labels) if isinstance(cell, str) and _TOTAL.fullmatch(cell)]
+        if len(labels) > 1 and _counts_the_others(labels):
+            totals.append(labels[-1])
         return self.without(pd.Series(labels, dtype=object).isin(totals).to_numpy(), "a totals row")
 
     def error(self, row: int, column: str, problem: str) -> InputError:
         """An error that names a cell's file, line, column and value. `row` counts from 0."""
         header = self.require(column)
         cell = self.cells[row, self.columns.index(header)]
-        return InputError(f"{self.name}, line {self.lines[row]}, {_reason(header, cell, problem)}")
+        return InputError(f"{self.at(self.lines[row])}, {_reason(header, cell, problem)}")
 
     def _mark(self, column: str, cells: Sequence[object]) -> str:
         return self.decimal or decimal_mark(cells, partial(self._marks_beside, self.require(column)))
@@ -142,8 +191,10 @@ class Table:
     ) -> NDArray[Any]:
         """Read each distinct value once, with the reader that suits them all."""
         header = self.require(column)
-        codes, distinct = pd.factorize(self.cells[:, self.columns.index(header)])
-        cells = distinct.tolist()
+        codes, cells = _distinct(self.cells[:, self.columns.index(header)])
+        if NOT_CALCULATED in cells:
+            remedy = "is a formula that was never calculated; open the workbook in a spreadsheet, and save it"
+            raise self.error(int((codes == cells.index(NOT_CALCULATED)).argmax()), header, remedy)
         try:
             read = reader_for(cells)
         except CellError as doubt:
@@ -163,6 +214,22 @@ class Table:
             rows = np.isin(codes, list(reasons))
             unreadable += zip(self.lines[rows].tolist(), map(reasons.__getitem__, codes[rows].tolist()), strict=True)
         return np.asarray(pd.Series(values, dtype=dtype).to_numpy()[codes])
+
+
+def _counts_the_others(labels: Cells) -> bool:
+    """Whether the last label is like `3 loaders`, below three that aren't of that form."""
+    last = _NUMBER_OF.fullmatch(as_text(labels[-1]))
+    gives_their_number = last is not None and last[1] == str(len(labels) - 1)
+    return gives_their_number and not any(_NUMBER_OF.fullmatch(as_text(label)) for label in labels[:-1])
+
+
+def _distinct(column: Cells) -> tuple[NDArray[np.intp], list[Any]]:
+    """Each row's place among a column's distinct values, and those. A ditto mark is the value above it."""
+    codes, values = pd.factorize(column)
+    if not _DITTO.isdisjoint(values):
+        ditto = np.array([value in _DITTO for value in values])[codes]
+        codes, values = pd.factorize(column[np.maximum.accumulate(np.where(ditto, 0, np.arange(len(column))))])
+    return codes, values.tolist()
 
 
 def _reason(header: str, cell: object, problem: str) -> str:

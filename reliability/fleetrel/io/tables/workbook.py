@@ -4,7 +4,7 @@ import io
 import re
 import zipfile
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import date, datetime, timedelta
 
 import numpy as np
 import pandas as pd
@@ -12,10 +12,14 @@ import python_calamine as calamine
 
 from fleetrel.errors import InputError, suggest
 from fleetrel.io.tables import limits, ods, xlsx
-from fleetrel.io.tables.cells import ERROR_VALUE, Cells, Grid, Layout, Span, as_text, cells_of
-from fleetrel.io.tables.header import SEARCHED_ROWS, find_header, loosely, matches
+from fleetrel.io.tables.cells import ERROR_VALUE, Cells, Grid, Layout, as_text, cells_of
+from fleetrel.io.tables.header import SEARCHED_ROWS, find_header, loosely
 
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+ALL_SHEETS = "*"
+"""As a `sheet`, which no title can be: all that hold the table."""
+
+_XLS_FROM_1904 = bytes.fromhex("2200 0200 0100 0e00")  # The Date1904 record, set, and the start of the next.
 
 _ADDS_UP = re.compile(
     r"cost|price|amount|spend|paid|labou?r|duration|downtime|[$€£₽]|стоим|сумм|затрат|цена|простой|kosten|koszt|coût",
@@ -23,21 +27,26 @@ _ADDS_UP = re.compile(
 )
 
 
-def read_workbook(name: str, data: bytes, expected: Sequence[str], sheet: str | int | None) -> Grid:
+def read_workbook(name: str, data: bytes, expected: Sequence[str], sheet: str | int | None) -> list[Grid]:
+    """The sheet that is asked for, or else each visible one that isn't empty."""
     try:
         layouts = _layouts(name, zipfile.ZipFile(io.BytesIO(data))) if data.startswith(ZIP) else {}
         with calamine.CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
-            grids = {}
-            for title in _titles(name, book.sheet_names, sheet):
-                layout = layouts.get(title, Layout())
+            grids = []
+            for title in _titles(name, book, sheet):
+                layout = layouts.get(title) or Layout(from_1904=_XLS_FROM_1904 in data)
                 found = book.get_sheet_by_name(title, load_merged_cells=layout.merged is None)
-                merged = found.merged_cell_ranges if layout.merged is None else layout.merged
-                grids[title] = _grid(f"{name}, sheet '{title}'", _cells(found, layout), merged, expected)
+                if layout.merged is None:
+                    layout.merged = found.merged_cell_ranges
+                if grid := _grid(name, title, _cells(found, layout), layout, expected):
+                    grids.append(grid)
     except InputError:
         raise
     except Exception as error:  # A damaged workbook fails in many ways, in several libraries.
         raise InputError(f"{name} is not a readable workbook ({error}); save it again as xlsx") from None
-    return _choose(name, {title: grid for title, grid in grids.items() if grid}, expected)
+    if not grids:
+        raise InputError(f"{name} is empty; it needs a row of column names, and data below that")
+    return grids
 
 
 def _layouts(name: str, archive: zipfile.ZipFile) -> dict[str, Layout]:
@@ -55,10 +64,11 @@ def _layouts(name: str, archive: zipfile.ZipFile) -> dict[str, Layout]:
     return layouts
 
 
-def _titles(name: str, titles: list[str], sheet: str | int | None) -> list[str]:
-    """The sheets to read: one by its title or its place from 1, or else all."""
-    if sheet is None:
-        return titles
+def _titles(name: str, book: calamine.CalamineWorkbook, sheet: str | int | None) -> list[str]:
+    """The sheets to read: one by its title or its place from 1, or else all that are visible."""
+    if sheet in (None, ALL_SHEETS):
+        return [about.name for about in book.sheets_metadata if about.visible == calamine.SheetVisibleEnum.Visible]
+    titles = book.sheet_names
     found = [title for title in titles if loosely(title) == loosely(sheet)]
     found = found or [title for place, title in enumerate(titles, 1) if str(place) == str(sheet)]
     if not found:
@@ -76,18 +86,27 @@ def _cells(sheet: calamine.CalamineSheet, layout: Layout) -> Cells:
     height = max([len(frame), *(span[1][0] + 1 for span, _ in layout.errors)])
     width = max([frame.shape[1], *(span[1][1] + 1 for span, _ in layout.errors)])
     cells = cells_of(frame.reindex(index=range(height), columns=range(width)))
+    if layout.from_1904:
+        cells = np.frompyfunc(_duration_from_1904, 1, 1)(cells)
     for ((top, left), (bottom, right)), text in layout.errors:
         cells[top : bottom + 1, left : right + 1] = _error_text(text)
     return cells
+
+
+def _duration_from_1904(cell: object) -> object:
+    """A duration of a day or more that is shown as `h:mm` comes as a date just after the epoch."""
+    if isinstance(cell, date) and cell.year == 1904:
+        return datetime.fromisoformat(cell.isoformat()) - datetime(1904, 1, 1)
+    return cell
 
 
 def _error_text(text: str) -> str:
     return text if ERROR_VALUE.fullmatch(text) else "#ERROR!"
 
 
-def _grid(name: str, cells: Cells, merged: Sequence[Span], expected: Sequence[str]) -> Grid | None:
+def _grid(name: str, title: str, cells: Cells, layout: Layout, expected: Sequence[str]) -> Grid | None:
     """A cell merged over several rows stands in each. A cost or a duration is shared out, to keep its total."""
-    height, width = cells.shape
+    (height, width), merged = cells.shape, layout.merged or ()
     blocks = [
         (top, left, cells[top : end[0] + 1, left]) for (top, left), end in merged if top < height and left < width
     ]
@@ -103,18 +122,12 @@ def _grid(name: str, cells: Cells, merged: Sequence[Span], expected: Sequence[st
                 block[:] = block[0] / len(block)
             elif re.search(r"\d", as_text(block[0])):  # text, whose spelling only its whole column settles
                 block[1:] = 0
-    return Grid(name, header, cells[top + 1 :], np.arange(top + 1, height) + 1)
-
-
-def _choose(name: str, grids: dict[str, Grid], expected: Sequence[str]) -> Grid:
-    """The one sheet that holds the table."""
-    if not grids:
-        raise InputError(f"{name} is empty; it needs a row of column names, and data below that")
-    promise = {
-        title: (matches(grid.header, expected), len(grid.cells) > 0, sum(map(bool, grid.header)) > 1)
-        for title, grid in grids.items()
-    }
-    best = [title for title in grids if promise[title] == max(promise.values())]
-    if len(best) > 1:
-        raise InputError(f"{name}: the table could be on sheet {' or '.join(map(repr, best))}; set `sheet`")
-    return grids[best[0]]
+    return Grid(
+        f"{name}, sheet '{title}'",
+        header,
+        cells[top + 1 :],
+        np.arange(top + 1, height) + 1,
+        title=title,
+        hidden_lines=frozenset(row + 1 for row in layout.hidden_rows),
+        from_1904=layout.from_1904,
+    )

@@ -1,31 +1,56 @@
-"""What calamine doesn't tell of an xlsx workbook beforehand: each sheet's size, and formulas never calculated."""
+"""What calamine doesn't tell of an xlsx workbook: sizes, hidden rows, and formulas never calculated."""
 
 import re
 import zipfile
 from collections.abc import Iterator
-from xml.etree.ElementTree import fromstring
+from xml.etree.ElementTree import Element, fromstring
 
 from fleetrel.io.tables.cells import NOT_CALCULATED, Layout
 
 _FAR_COLUMN = re.compile(rb' r="([A-Z]{2,3})\d+"[^>/]*>')
 _ROW = re.compile(rb'row r="(\d+)"')
-_BARE_FORMULA = re.compile(rb'<c r="([A-Z]+)(\d+)"(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+_HIDDEN_ROW = re.compile(rb'row(?=[^<>]* hidden="(?:1|true)")[^<>]* r="(\d+)"')
+_FORMULA = re.compile(
+    rb'[<:]c(?= )(?P<attributes>[^<>]* r="(?P<column>[A-Z]+)(?P<row>\d+)"[^<>]*)>\s*'
+    rb"<(?:\w+:)?f\b[^<>]*(?:/>|>[^<]*</[\w:]+>)\s*"
+    rb"(?:<(?:\w+:)?v\b[^<>]*>(?P<value>[^<]*)|</)"
+)
+_ANY_FORMULA = re.compile(rb"[<:]f[ >/]")
 
 
 def layouts(archive: zipfile.ZipFile) -> Iterator[tuple[str, Layout]]:
     """Each sheet's title and layout."""
     links = {link.get("Id"): link.get("Target", "") for link in fromstring(archive.read("xl/_rels/workbook.xml.rels"))}
-    for sheet in fromstring(archive.read("xl/workbook.xml")).iterfind("{*}sheets/{*}sheet"):
+    book = fromstring(archive.read("xl/workbook.xml"))
+    awaits_calculation = _is_set(book, "calcPr", "fullCalcOnLoad")
+    for sheet in book.iterfind("{*}sheets/{*}sheet"):
         link = next(links[value] for key, value in sheet.items() if key.endswith("}id"))
         member = link[1:] if link.startswith("/") else f"xl/{link}"
-        layout = Layout(width=26)
+        layout = Layout(width=26, from_1904=_is_set(book, "workbookPr", "date1904"))
         for chunk in _chunks(archive, member) if member in archive.namelist() else ():
             layout.height = max([layout.height, *map(int, _ROW.findall(chunk))])
             layout.width = max([layout.width, *map(_column_number, set(_FAR_COLUMN.findall(chunk)))])
-            for letters, row in _BARE_FORMULA.findall(chunk) if b"<f>" in chunk else ():
-                place = int(row) - 1, _column_number(letters) - 1
-                layout.errors.append(((place, place), NOT_CALCULATED))
+            layout.hidden_rows.update(int(row) - 1 for row in _HIDDEN_ROW.findall(chunk))
+            layout.errors += [((place, place), NOT_CALCULATED) for place in _uncalculated(chunk, awaits_calculation)]
         yield sheet.get("name", ""), layout
+
+
+def _is_set(book: Element, tag: str, flag: str) -> bool:
+    return any(element.get(flag) in ("1", "true") for element in book.iterfind(f"{{*}}{tag}"))
+
+
+def _uncalculated(chunk: bytes, awaits_calculation: bool) -> Iterator[tuple[int, int]]:
+    """The row and column of each formula with no value.
+
+    Some programs write 0 in its place, and ask for the workbook to be calculated when it is opened.
+    """
+    for cell in _FORMULA.finditer(chunk) if _ANY_FORMULA.search(chunk) else ():
+        cut_short = cell.end() == len(chunk)
+        empty_text = cell["value"] is not None and b't="str"' in cell["attributes"]
+        missing = not (cell["value"] or "").strip() and not empty_text
+        placeholder = awaits_calculation and cell["value"] == b"0"
+        if (missing or placeholder) and not cut_short:
+            yield int(cell["row"]) - 1, _column_number(cell["column"]) - 1
 
 
 def _chunks(archive: zipfile.ZipFile, member: str) -> Iterator[bytes]:
