@@ -7,7 +7,7 @@ import pytest
 
 import fleetrel
 from fleetrel.scenario import describe, inputs
-from fleetrel.scenario.values.settings import is_whole
+from fleetrel.scenario.settings import is_whole
 from fleetrel.scenario.values.units import Clock
 from support import ROOT, WEIBULL, one_part
 

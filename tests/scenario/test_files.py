@@ -89,10 +89,6 @@ ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] 
         (SMALL.replace("1 year", "9000 years"), "horizon: the limit"),
         (SMALL.replace("9000 km", "0.0001 km"), r"elements\.part: .*check the units"),
         (SMALL.replace("{dist", "{starting_age: 500000 years, dist"), "starting_age"),
-        (
-            SMALL.replace("9000 km", "{weibull: {shape: 9, scale: 900 km}}") + "    repair: {}\n    on_failure: repair",
-            "events",
-        ),
     ],
     ids=itertools.count(),
 )

@@ -6,7 +6,6 @@ import pytest
 
 import fleetrel
 from fleetrel.scenario import describe
-from fleetrel.scenario.checks import workload
 from fleetrel.scenario.values.natures import has_chance
 from support import WEIBULL, exponential, one_part
 
@@ -106,15 +105,3 @@ def test_what_makes_no_sense_is_refused(part, rest, told):
 def test_what_can_have_no_effect_is_noted(part, rest, told):
     [note] = describe.doubts(one_part({"life": WEIBULL} | part, **rest))
     assert told in note
-
-
-def test_the_new_causes_of_events_are_expected():
-    scenario = fleetrel.Scenario(
-        horizon="10 years",
-        fleet={"truck": {"price": 5, "retire_at": "2 years"}},
-        elements={"a": {"life": "73 h", "damages": {"b": 0.5}}, "b": {"defect_at": "46 h", "warning": "100 h"}},
-        seasons={"summer": {"months": "apr-sep", "wear": {"a": 3}}},
-        services={"twice": {"dates": "1 Apr, 1 Oct"}, "once": {"at": "1 month"}},
-    )
-    events = {key[-1]: count for key, count in workload.expected_events(scenario, {}).items()}
-    assert events == pytest.approx({"a": 2400, "b": 600 + 1200, "twice": 20, "once": 5, "retire_at": 5 * 3})

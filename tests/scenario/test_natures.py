@@ -4,10 +4,10 @@ import pytest
 
 from fleetrel.scenario import describe, inputs
 from fleetrel.scenario.keys.sections import Service
+from fleetrel.scenario.settings import key_at, may_be_never
 from fleetrel.scenario.values.fields import Chance, Interval, Money
 from fleetrel.scenario.values.natures import Nature, has_chance, walk
-from fleetrel.scenario.values.settings import key_at, may_be_never
-from fleetrel.scenario.wording.jobs import service_phrases
+from fleetrel.scenario.wording.maintenance import service_phrases
 from support import WEIBULL, one_part
 
 

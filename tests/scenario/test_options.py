@@ -4,7 +4,6 @@ import pytest
 
 import fleetrel
 from fleetrel.scenario import describe
-from fleetrel.scenario.checks import workload
 from support import WEIBULL, means, one_part
 
 PRICED = {"price": 40000, "time": "30 h"}
@@ -57,20 +56,3 @@ def test_what_no_strategy_can_use_is_noted():
         "The service A never falls due on any vehicle.",
         "part is inspected but has no warning, so no inspection can find anything.",
     ]
-
-
-@pytest.mark.parametrize(
-    ("more", "exact"),
-    [
-        ({"on_failure": [{"do": "repair", "max_age": "15 years"}, "new"]}, 1e5),  # H(10) = 10⁵
-        ({"on_failure": [{"do": "repair", "max_age": "5 years"}, "new"], "new": {}}, 2 * 5**5),
-        ({"on_failure": [{"do": "repair", "max_repairs": 1023}, "new"], "new": {}}, 2 * 1024 + 2**5),  # H(4) = 1024
-        ({"modes": {"a": {"share": 0.5}, "b": {"share": 0.5}}}, 1e5),
-        ({"repair": {"price": 1, "restoration": 0.5, "kijima": 1}}, 2 * 5**5),
-        ({"repair": {"price": 1, "restoration": 0.001}}, 3400),  # a steady age of 2.9 years, where 5v⁵ = 999
-    ],
-)
-def test_repairs_of_a_wearing_part_are_expected(more, exact):
-    part = {"life": {"weibull": {"shape": 5, "scale": "1 year"}}, "repair": {"price": 1}}
-    [expected] = workload.expected_events(one_part(part | more, "10 years"), {}).values()
-    assert 0.7 < expected / exact < 1.4

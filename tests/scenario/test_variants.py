@@ -7,7 +7,7 @@ import pytest
 
 from fleetrel import Scenario
 from fleetrel.scenario import ScenarioError, describe, paths
-from fleetrel.scenario.checks.workload import expected_events, hours_lived
+from fleetrel.scenario.checks.sizes import rough_jobs
 
 WEAR = {"weibull": {"shape": 3, "mean": "90000 km"}}
 DEPOT = {
@@ -49,7 +49,7 @@ def outcome(make):
         scenario = make()
     except ScenarioError as error:
         return None, {problem.key for problem in error.problems}
-    return scenario, (describe.inputs(scenario), expected_events(scenario, {}))
+    return scenario, (describe.inputs(scenario), rough_jobs(scenario))
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -84,14 +84,14 @@ def test_a_mapping_that_its_owner_changes_is_read_again():
 def test_a_past_is_lived_at_the_mean_rate_of_use_where_that_is_known():
     bus = {"vehicles": 10, "required": 5, "distance_per_year": "50000 km", "starting_age": "100000 km"}
     scenario = Scenario(**DEPOT | {"fleet": {"bus": bus}})
-    assert hours_lived(scenario.fleet["bus"], None, 0.5) == pytest.approx(2 * 8760)
+    assert scenario.hours_lived("bus", 0.5) == pytest.approx(2 * 8760)
 
 
 def test_a_change_of_duty_counts_for_a_twentieth_of_a_job():
     required = [{"vehicles": 2}, {"days": "mon", "hours": "6-9", "vehicles": 6}]
     bus = {"vehicles": 6, "required": required, "distance_per_day": "200 km"}
     scenario = Scenario(**DEPOT | {"horizon": "20 weeks", "fleet": {"bus": bus}})
-    assert expected_events(scenario, {})["fleet", "bus", "required"] == pytest.approx(3 + 4 + 4)
+    assert rough_jobs(scenario)["fleet", "bus", "required"] == pytest.approx(3 + 4 + 4)
 
 
 @pytest.mark.parametrize(

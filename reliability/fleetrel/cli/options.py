@@ -125,7 +125,7 @@ def varied(texts: list[str]) -> dict[str, tuple[Any, Any] | list[Any]]:
 
 
 def _values(path: str, text: str) -> tuple[Any, Any] | list[Any]:
-    from fleetrel.scenario.values.settings import is_whole
+    from fleetrel.scenario.settings import is_whole
 
     if ".." in text:
         low, _, high = text.partition("..")

@@ -94,7 +94,7 @@ def sweep(
         metric: What to break even on. Default: long_run_cost.
         subject_to: A constraint on the best grid point, such as "availability >= 97%". May be repeated.
     """
-    from fleetrel.scenario.values.settings import spaced
+    from fleetrel.scenario.settings import spaced
 
     scenario = changes.chosen(file)
     grid = {p: spaced(p, *v, points or 0) if isinstance(v, tuple) else v for p, v in varied(vary).items()}

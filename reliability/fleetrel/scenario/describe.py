@@ -1,25 +1,19 @@
 """A scenario said back in words, so that a mistaken parameter shows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from fleetrel.scenario.checks.depot import depot_doubts
-from fleetrel.scenario.checks.lifetime import lifetime_doubts
-from fleetrel.scenario.checks.options import free_parts, idle_options
 from fleetrel.scenario.checks.references import jobs_of
-from fleetrel.scenario.checks.slips import slips
+from fleetrel.scenario.doubts import doubts
 from fleetrel.scenario.keys.options import New
 from fleetrel.scenario.keys.sections import Guarantee
-from fleetrel.scenario.roster import plain
-from fleetrel.scenario.roster_status import is_status
 from fleetrel.scenario.scenario import Scenario
+from fleetrel.scenario.settings import may_be_never
 from fleetrel.scenario.values.measures import Measure, in_working_hours
 from fleetrel.scenario.values.natures import Nature, keys_of, walk
 from fleetrel.scenario.values.prices import Price
-from fleetrel.scenario.values.settings import may_be_never
-from fleetrel.scenario.wording.elements import element_phrases
-from fleetrel.scenario.wording.fleet import condition_phrases, season_phrases, vehicle_phrases
-from fleetrel.scenario.wording.jobs import service_phrases
+from fleetrel.scenario.wording.depot import condition_phrases, season_phrases, vehicle_phrases, workshop_phrases
+from fleetrel.scenario.wording.maintenance import element_phrases, service_phrases
 from fleetrel.scenario.wording.values import (
     amount,
     figure,
@@ -31,7 +25,6 @@ from fleetrel.scenario.wording.values import (
     quantity,
     written,
 )
-from fleetrel.scenario.wording.workshops import workshop_phrases
 
 __all__ = ["InputRow", "LawRow", "doubts", "inputs", "laws", "measures", "setting_in_words", "written"]
 
@@ -135,35 +128,6 @@ def _guarantee(guarantee: Guarantee) -> Iterator[str]:
     yield f"availability of {percent(guarantee.availability)} in each {guarantee.per}"
     yield f"each percentage point short costs {money(guarantee.penalty_per_point)}"
     yield from other_keys(guarantee, "availability per penalty_per_point")
-
-
-def _idle(scenario: Scenario) -> list[str]:
-    return [
-        *idle_options(scenario),
-        *lifetime_doubts(scenario),
-        *depot_doubts(scenario),
-        *slips(scenario, scenario.rosters),
-    ]
-
-
-def doubts(scenario: Scenario, rivals: Sequence[Scenario] = ()) -> Iterator[str]:
-    """What was taken for granted, and what is allowed but probably not meant. `rivals` count as its strategies do."""
-    yield from scenario.assumptions
-    for name in scenario.elements:
-        if not scenario.owners_of(name):
-            yield f"No vehicle has the element {name}."
-    variants = [scenario.strategy(name) for name in scenario.strategies]
-    yield from dict.fromkeys(note for each in (scenario, *variants) for note in free_parts(each))
-    notes = _idle(scenario)
-    for variant in (*variants, *rivals):  # what any strategy puts to use isn't idle
-        still = set(_idle(variant) if notes else ())
-        notes = [note for note in notes if note in still]
-    yield from notes
-    for roster in scenario.rosters.values():
-        if roster.unused:
-            yield f"These columns of {roster.file} are not used: {', '.join(roster.unused)}."
-        for column in (header for header in roster.unused if is_status(plain(header))):
-            yield f"'{column}' in {roster.file} looks like a status, but a vehicle starts up unless it has 'back in'."
 
 
 def setting_in_words(path: str, value: object) -> str:

@@ -5,8 +5,8 @@ from typing import Any
 from fleetrel.errors import InputError
 from fleetrel.scenario import paths
 from fleetrel.scenario.scenario import BASELINE, Scenario
+from fleetrel.scenario.settings import is_whole, key_at, numeric_settings
 from fleetrel.scenario.values.natures import UP_TO_ONE, Key, Nature, walk
-from fleetrel.scenario.values.settings import is_whole, key_at, numeric_settings
 from fleetrel.sensors import InUnit, Scaled
 
 _LEFT_ALONE = (Nature.COUNT, Nature.SPLIT, Nature.OTHER)

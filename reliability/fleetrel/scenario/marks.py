@@ -1,6 +1,7 @@
-"""`1.250` and `1,250` are each a thousand and more in some countries, and one and a quarter in others.
+"""Numbers that only the rest of their file can settle.
 
-A file's other numbers may show which is meant. This rewrites each such number so that it reads one way, or refuses it.
+`1.250` and `1,250` are each a thousand and more in some countries, and one and a quarter in others. Each is rewritten
+so that it reads one way, or refused. And reliability texts give a failure rate with no unit, which other lives supply.
 """
 
 import re
@@ -10,9 +11,9 @@ from typing import Any
 from fleetrel.io.numbers import OTHER_MARK, Spelling, spelling_of
 from fleetrel.scenario import paths
 from fleetrel.scenario.problems import KeyPath, Problems
+from fleetrel.scenario.settings import key_at, numeric_settings
 from fleetrel.scenario.values.natures import Nature
-from fleetrel.scenario.values.settings import key_at
-from fleetrel.scenario.values.units import TWO_READINGS, as_fraction, two_readings
+from fleetrel.scenario.values.units import TWO_READINGS, as_fraction, spell, two_readings
 
 _NUMBER = re.compile(r"[0-9]+(?:[.,][0-9]+)+")
 
@@ -48,6 +49,18 @@ def settled(document: Any, problems: Problems, path: KeyPath = ()) -> Any:
 def unmistakable(document: Mapping[str, Any]) -> Any:
     """A valid document as it must be written, for a reader who doesn't know that its points are decimal."""
     return _rewritten(document, (), lambda _, __, n: as_fraction(n) if "." in n else n.replace(",", ""))
+
+
+def units_for_rates(document: Mapping[str, Any]) -> dict[str, str]:
+    """By dotted path, each bare rate of a life with the unit of the file's other lives, if they have just one."""
+    bare, units = {}, set()
+    for path, value in paths.settings(document.get("elements"), "elements").items():
+        for setting in numeric_settings([value]) if key_at(path).nature is Nature.LIFE else ():
+            if setting.unit:
+                units.add(setting.unit.name.removeprefix("per ").removesuffix("s"))
+            elif path.endswith(".exponential.rate") and not setting.percent:
+                bare[path] = setting.number
+    return {path: f"{spell(rate)} per {unit}" for path, rate in bare.items() for unit in units if len(units) == 1}
 
 
 def _rewritten(node: Any, path: KeyPath, settle: Callable[[KeyPath, str, str], str]) -> Any:

@@ -1,10 +1,11 @@
 """A variant costs only what it changes: it takes over what its parent has already read and checked."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from fleetrel.scenario.keys.sections import Description, Reused
 
+D = TypeVar("D", bound=Description)
 _BY_ENTRY = ("elements", "services", "conditions", "seasons", "workshops")
 """Not the fleet, whose types are given their duties together."""
 _LENGTH = {"horizon", "warm_up"}
@@ -38,7 +39,7 @@ def with_known(
     return given
 
 
-def to_check(variant: Description, known: Description) -> Description:
+def to_check(variant: D, known: Description) -> D:
     """The variant, less the elements in which its changes can't have made a mistake."""
     changed = {key for key in Description.model_fields if _differs(getattr(variant, key), getattr(known, key))}
     changed -= _NOTHING_TO_ELEMENTS

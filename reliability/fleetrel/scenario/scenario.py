@@ -7,24 +7,31 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
+import numpy as np
 from pydantic import ConfigDict, PrivateAttr, ValidationError
 
 from fleetrel import hooks
 from fleetrel.errors import InputError, suggest
 from fleetrel.io.files import PathLike, write_files
 from fleetrel.scenario import marks, paths
-from fleetrel.scenario.bare_rates import units_for_rates
-from fleetrel.scenario.checks import workload
-from fleetrel.scenario.checks.consistency import inconsistencies, missing_clocks, mixed_currencies, salvage
-from fleetrel.scenario.checks.depot import working_time_problems
-from fleetrel.scenario.checks.options import unpriced_options
+from fleetrel.scenario.checks.mistakes import (
+    inconsistencies,
+    missing_clocks,
+    mixed_currencies,
+    salvage,
+    unpriced_options,
+    working_time_problems,
+)
+from fleetrel.scenario.checks.sizes import crowded_sections, size_problems
 from fleetrel.scenario.keys.sections import Description
 from fleetrel.scenario.keys.vehicles import assign_duties
 from fleetrel.scenario.problems import Problem, Problems, ScenarioError, Source
 from fleetrel.scenario.reuse import to_check, with_known
 from fleetrel.scenario.roster import Roster, read_roster
 from fleetrel.scenario.uncertainty import uncertainty_problems, with_values_set
+from fleetrel.scenario.values.memory import remembered
 from fleetrel.scenario.values.section import problems_in
+from fleetrel.scenario.values.units import Clock
 from fleetrel.scenario.yaml_text import read_file, to_yaml
 
 if TYPE_CHECKING:
@@ -105,7 +112,20 @@ class Scenario(Description):
     @cached_property
     def sizes(self) -> dict[str, int]:
         """The number of vehicles of each type."""
-        return {name: workload.size_of(each, self.rosters.get(name)) for name, each in self.fleet.items()}
+        listed = {name: len(roster.vehicles) for name, roster in self.rosters.items()}
+        return {name: vehicle.vehicles or listed.get(name, 1) for name, vehicle in self.fleet.items()}
+
+    def hours_lived(self, name: str, share: float) -> float:
+        """A quantile of the calendar hours that a type's vehicles have lived at the start.
+
+        Args:
+            name: The type.
+            share: Of its vehicles, which have lived no longer.
+        """
+        vehicle, age = self.fleet[name], self.fleet[name].starting_age
+        if roster := self.rosters.get(name):
+            return _lived_by_listed(roster, tuple((clock, vehicle.past_pace(clock)) for clock in Clock), share)
+        return age.quantile(share) / vehicle.past_pace(age.clock) if age else 0.0
 
     @property
     def history(self) -> "Scenario":
@@ -172,7 +192,7 @@ class Scenario(Description):
 
     def _fill(self, origin: _Origin, known: "Scenario | None" = None) -> None:
         """Validate, or raise every problem that can be found. `known` is the scenario that this is made from."""
-        if crowded := list(workload.crowded_sections(origin.document)):
+        if crowded := list(crowded_sections(origin.document)):
             raise ScenarioError(origin.source.locate(crowded))
         same_past = known is not None and (origin.parent or known).history is known.history
         given = with_known(origin.document, known, known.document, same_past) if known else origin.document
@@ -195,8 +215,8 @@ class Scenario(Description):
         if not problems:
             if known is None or self.fleet is not known.fleet:
                 assign_duties(self.fleet, self.sizes, history.fleet if history else {})
-            problems = list(workload.size_problems(self, self.rosters))
-        problems = problems or list(unpriced_options(checked, self.rosters))
+            problems = list(size_problems(self))
+        problems = problems or list(unpriced_options(checked))
         if known is None:  # as written, and not varied
             problems += mixed_currencies(document)
             problems = problems or list(self._strategy_problems())
@@ -237,6 +257,12 @@ class Scenario(Description):
 
     def _repr_html_(self) -> str:
         return hooks.presenter().as_html(self)
+
+
+@remembered
+def _lived_by_listed(roster: Roster, paces: tuple[tuple[Clock, float], ...], share: float) -> float:
+    pace_on = dict(paces)
+    return float(np.quantile([listed.age.value / pace_on[listed.age.clock] for listed in roster.vehicles], share))
 
 
 def _with_lead_times(document: Mapping[str, Any]) -> dict[str, Any]:
@@ -296,7 +322,7 @@ def load(file: PathLike, set: Mapping[str, object] | None = None, encoding: str 
         raise ScenarioError(source.locate([problem]))
     try:
         document = with_values_set(document, set or {})
-        rates = units_for_rates(document)
+        rates = marks.units_for_rates(document)
         notes = (f"{path} is taken as {rate}, the unit of every other life." for path, rate in rates.items())
         source = replace(source, assumptions=tuple(notes))
         scenario = _make(_Origin(paths.changed(document, rates), _without(source, document, set or {})))

@@ -11,8 +11,8 @@ from fleetrel.scenario import paths
 from fleetrel.scenario.keys.elements import Uncertainty
 from fleetrel.scenario.keys.sections import Description
 from fleetrel.scenario.problems import Problem
+from fleetrel.scenario.settings import Setting
 from fleetrel.scenario.values.natures import british
-from fleetrel.scenario.values.settings import Setting
 
 
 def _setting(document: Mapping[str, Any], path: str) -> Setting | None:

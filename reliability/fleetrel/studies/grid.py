@@ -8,7 +8,7 @@ from typing import Any
 from fleetrel.errors import InputError
 from fleetrel.scenario import BASELINE, Scenario
 from fleetrel.scenario.describe import written
-from fleetrel.scenario.values.settings import numeric_settings
+from fleetrel.scenario.settings import numeric_settings
 from fleetrel.studies.about import plain
 
 MOST_POINTS = 2_000

@@ -11,7 +11,7 @@ import pandas as pd
 from fleetrel.engines import EngineName
 from fleetrel.engines.on_simpy import UserProcess
 from fleetrel.scenario import Scenario
-from fleetrel.scenario.values.settings import Setting, is_whole
+from fleetrel.scenario.settings import Setting, is_whole
 from fleetrel.statistics.crossing import crossing
 from fleetrel.statistics.intervals import Estimate
 from fleetrel.studies.about import About

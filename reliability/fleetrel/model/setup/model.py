@@ -32,7 +32,7 @@ from fleetrel.model.setup.vehicle_types import build_type
 from fleetrel.model.setup.week import calendar_of, to_timetable
 from fleetrel.model.workshop.guests import CALL_IN
 from fleetrel.scenario import Scenario
-from fleetrel.scenario.checks import workload
+from fleetrel.scenario.checks.sizes import rough_jobs
 from fleetrel.scenario.values.units import WEEK, YEAR, Clock
 
 
@@ -99,7 +99,7 @@ def build_model(scenario: Scenario, details: bool = True, spending: bool = False
         divisions=divisions,
         band_width=band_width,
         unused=_unused(scenario, plan),
-        events=sum(workload.expected_events(scenario, scenario.rosters).values()),
+        events=sum(rough_jobs(scenario).values()),
     )
 
 
@@ -248,7 +248,7 @@ def _band_width(scenario: Scenario, by_distance: bool) -> float:
     clock, run = Clock.ODOMETER if by_distance else Clock.HOUR_METER, scenario.warm_up.value + scenario.horizon.value
     reach = 0.0
     for name, vehicle in scenario.fleet.items():
-        lived = workload.hours_lived(vehicle, scenario.rosters.get(name), 0.99)
+        lived = scenario.hours_lived(name, 0.99)
         pace = (
             vehicle.mean_pace(clock)
             if vehicle.duties.demand[0].vehicles != vehicle.duties.peak

@@ -12,7 +12,7 @@ from fleetrel.report.charts import style
 from fleetrel.report.charts.style import BLUE, GREEN, GREY, MOST_BARS, ORANGE, band, begin, finish
 from fleetrel.report.digits import Scale, number
 from fleetrel.report.metrics import Shown, shown
-from fleetrel.scenario.values.settings import is_whole
+from fleetrel.scenario.settings import is_whole
 from fleetrel.studies.compare import Comparison
 from fleetrel.studies.optimize import Optimum
 from fleetrel.studies.sampling.metrics import Metric, find_metric, metric_named

@@ -1,4 +1,4 @@
-"""Names that one section gives of another's entries."""
+"""How sections refer to each other's entries, and the names that lead nowhere."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
@@ -31,6 +31,12 @@ def jobs_of(scenario: Description) -> Iterator[tuple[KeyPath, Job]]:
 
 def damages_of(name: str, element: Element) -> Iterator[tuple[KeyPath, Mapping[str, float]]]:
     return (((*path, "damages"), owner.damages) for path, owner in _with_modes(name, element) if owner.damages)
+
+
+def measured_by(scenario: Description, element: str) -> list[str]:
+    """The services that measure an element's wear."""
+    inspections = {name: service.inspections.get(element) for name, service in scenario.services.items()}
+    return [name for name, inspection in inspections.items() if inspection and inspection.above is not None]
 
 
 def _with_modes(name: str, element: Element) -> Iterator[tuple[KeyPath, Element | Mode]]:

@@ -1,18 +1,17 @@
 """How many events a scenario should be expected to have, so that a slip of units is caught before a run."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from itertools import pairwise
 
 import numpy as np
 
-from fleetrel.scenario import limits
 from fleetrel.scenario.checks.job_rates import Paces, jobs_of_one
 from fleetrel.scenario.keys.sections import Description, VehicleType
-from fleetrel.scenario.problems import KeyPath, Problem
+from fleetrel.scenario.problems import KeyPath
 from fleetrel.scenario.roster import Roster
 from fleetrel.scenario.values.memory import remembered
-from fleetrel.scenario.values.units import WEEK, YEAR
+from fleetrel.scenario.values.units import WEEK
 
 _CHANGE_OF_DUTY = 1 / 20  # its cost to simulate, beside a job's
 
@@ -66,32 +65,3 @@ def _weekly_changes(vehicle: VehicleType) -> int:
     """Each change of demand, and each vehicle that it sends out or brings in. Gaps change nobody's duty."""
     counts = [each.vehicles for each in vehicle.duties.demand]
     return len(counts) + sum(abs(later - earlier) for earlier, later in pairwise([*counts, counts[0]]))
-
-
-def crowded_sections(document: Mapping[str, object]) -> Iterator[Problem]:
-    """Checked before anything else, so that the refusal is quick."""
-    for key, most in limits.ENTRIES.items():
-        if isinstance(entries := document.get(key), Mapping) and len(entries) > most:
-            yield Problem((key,), f"this has {len(entries):,} entries, and the limit is {most:,}")
-
-
-def size_problems(scenario: Description, rosters: Mapping[str, Roster]) -> Iterator[Problem]:
-    sizes = {name: size_of(vehicle, rosters.get(name)) for name, vehicle in scenario.fleet.items()}
-    parts = 0
-    for name, vehicle in scenario.fleet.items():
-        parts += sizes[name] * sum(element.count for element in scenario.elements_of(vehicle).values())
-        if vehicle.required and vehicle.duties.peak > vehicle.duties.size:
-            counts = f"{vehicle.duties.peak} on duty, and there are only {vehicle.duties.size} vehicles"
-            yield Problem(("fleet", name, "required"), f"this needs {counts}")
-        if hours_lived(vehicle, rosters.get(name), 0.999) > limits.YEARS * YEAR:
-            key = "roster" if name in rosters else "starting_age"
-            yield Problem(("fleet", name, key), f"this is over {limits.YEARS} years of use; check its unit")
-    if sum(sizes.values()) > limits.VEHICLES or parts > limits.PARTS:
-        yield Problem(("fleet",), f"the limits are {limits.VEHICLES:,} vehicles and {limits.PARTS:,} parts")
-    events = expected_events(scenario, rosters)
-    if (total := sum(events.values())) > limits.EVENTS:
-        yield Problem(
-            max(events, key=events.__getitem__),
-            f"this makes about {total:.0e} events in one replication, and the limit is {limits.EVENTS:.0e}; "
-            "check the units of its life and intervals, and of the horizon",
-        )

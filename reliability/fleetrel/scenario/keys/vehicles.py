@@ -1,12 +1,13 @@
 """A vehicle type: how many there are, their duties, and their life from purchase to retirement."""
 
+import math
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from typing import Annotated
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Annotated, NamedTuple
 
 from fleetrel.errors import InputError
 from fleetrel.scenario import limits
-from fleetrel.scenario.keys.duties import Demand, Duties
 from fleetrel.scenario.problems import Problem
 from fleetrel.scenario.values.fields import (
     Distance,
@@ -32,7 +33,7 @@ from fleetrel.scenario.values.natures import MAY_BE_NEVER, Nature
 from fleetrel.scenario.values.prices import Price, parse_amount
 from fleetrel.scenario.values.schedule import ALWAYS, Schedule, pieces, union
 from fleetrel.scenario.values.section import Section
-from fleetrel.scenario.values.units import WEEK, YEAR, Clock, parse_quantity, percentage
+from fleetrel.scenario.values.units import WEEK, YEAR, Clock, Quantity, parse_quantity, percentage
 
 _OF_DUTIES = {"required", "runs", "distance_per_day", "distance_per_year", "reserve", "postpone_at_most"}
 
@@ -63,6 +64,50 @@ def _resale(value: object) -> float | Resale:
     if percentage(value) is not None:
         raise InputError("give the amount that it fetches, or what it loses each year, as in {loses_per_year: 18%}")
     return Resale.read(value) if isinstance(value, Mapping) else parse_amount(value)
+
+
+class Demand(NamedTuple):
+    """A stretch of the week with the same number of duties, in hours from Monday 00:00."""
+
+    start: float
+    end: float
+    vehicles: int
+
+
+@dataclass(frozen=True)
+class Duties:
+    """What one or more vehicle types fill together."""
+
+    leader: str
+    """The type whose keys give them."""
+    members: tuple[str, ...]
+    size: int
+    """Vehicles of all those types."""
+    schedule: Schedule
+    demand: tuple[Demand, ...]
+    spaced: bool
+    """Whether `required` is given, so that bookings are spaced."""
+    reserve: int
+    postpone_at_most: float
+    postpone_is_set: bool
+    mean_is_known: bool
+    """Whether windows of demand or a yearly distance say how much a mean vehicle is used."""
+    speed: float = 0.0
+    """Km to a running hour, or 0 where no distance is given."""
+
+    @cached_property
+    def peak(self) -> int:
+        return max(each.vehicles for each in self.demand)
+
+    @cached_property
+    def hours_each(self) -> float:
+        """One vehicle's mean running hours in a week in which every duty is filled."""
+        return sum((each.end - each.start) * each.vehicles for each in self.demand) / self.size
+
+    @property
+    def use_share(self) -> float:
+        """The share of the schedule's hours in which a mean vehicle is on duty."""
+        return self.hours_each / self.schedule.weekly_hours
 
 
 class VehicleType(Section):
@@ -142,6 +187,10 @@ class VehicleType(Section):
     def past_pace(self, clock: Clock) -> float:
         """The same before the run: at its mean use where that is known, and else with a duty of its own."""
         return self.mean_pace(clock) if self.duties.mean_is_known else self.pace(clock)
+
+    def hours_to(self, limit: tuple[Quantity, ...]) -> float:
+        """The calendar hours in which a limit is reached, at the pace of `past_pace`."""
+        return min((age.value / self.past_pace(age.clock) for age in limit), default=math.inf)
 
     @property
     def priced(self) -> bool:

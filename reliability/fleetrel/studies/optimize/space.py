@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from fleetrel.errors import InputError
-from fleetrel.scenario.values.settings import Setting, is_whole, may_be_never, numeric_settings
+from fleetrel.scenario.settings import Setting, is_whole, may_be_never, numeric_settings
 
 MOST_SETTINGS, MOST_CHOICES = 12, 200
 _FULL_GRID = 64  # a space with no more points than this is tried whole

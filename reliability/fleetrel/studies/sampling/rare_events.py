@@ -11,8 +11,8 @@ from typing import NamedTuple
 from scipy import special
 
 from fleetrel.scenario import Scenario, paths
+from fleetrel.scenario.settings import key_at
 from fleetrel.scenario.values.natures import Nature
-from fleetrel.scenario.values.settings import key_at
 from fleetrel.studies.sampling.event_sizes import services_tending
 
 

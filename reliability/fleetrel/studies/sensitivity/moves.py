@@ -9,8 +9,8 @@ from functools import cache, partial
 from fleetrel.errors import InputError
 from fleetrel.scenario import Scenario, ScenarioError, paths
 from fleetrel.scenario.inputs import input_paths, owner_of, scaled
+from fleetrel.scenario.settings import key_at
 from fleetrel.scenario.values.natures import Nature
-from fleetrel.scenario.values.settings import key_at
 from fleetrel.statistics.intervals import Estimate
 from fleetrel.studies.deciding.aims import Aim
 from fleetrel.studies.deciding.candidates import Candidate

@@ -1,14 +1,16 @@
-"""Vehicle types, and the conditions and seasons that they work in, in words."""
+"""Vehicle types, their conditions and seasons, and workshops in words."""
 
 from collections import Counter
 from collections.abc import Iterator
 
-from fleetrel.scenario.keys.sections import Condition, Season, VehicleType
+from fleetrel.scenario.keys.sections import Condition, Description, Season, VehicleType
+from fleetrel.scenario.keys.workshops import Shop
 from fleetrel.scenario.scenario import Scenario
 from fleetrel.scenario.values.dates import month_name
 from fleetrel.scenario.values.units import YEAR, Clock
 from fleetrel.scenario.wording.values import (
     about,
+    counted,
     figure,
     limit_in_words,
     money,
@@ -21,11 +23,14 @@ from fleetrel.scenario.wording.values import (
     weekly_hours,
 )
 
-_SAID = (
+_OF_VEHICLES = (
     "vehicles required reserve postpone_at_most duties_of runs distance_per_day distance_per_year roster starting_age "
     "condition workshop road_call cost_per_year price resale retire_at delivery warranty wear_per_year elements "
     "services"
 )
+FULL_TIME = 40.0
+"""Hours a week, for saying posts as people."""
+_OF_WORKSHOPS = "bays open mechanics shifts productive jobs_at_once overtime labour_per_hour transfer overflow"
 
 
 def vehicle_phrases(scenario: Scenario, name: str, vehicle: VehicleType) -> Iterator[str]:
@@ -47,7 +52,7 @@ def vehicle_phrases(scenario: Scenario, name: str, vehicle: VehicleType) -> Iter
     for key in ("elements", "services"):
         if (names := getattr(vehicle, key)) is not None:
             yield f"{key}: {', '.join(names) or 'none'}"
-    yield from other_keys(vehicle, _SAID)
+    yield from other_keys(vehicle, _OF_VEHICLES)
 
 
 def _duties(size: int, vehicle: VehicleType) -> Iterator[str]:
@@ -102,3 +107,33 @@ def season_phrases(season: Season) -> Iterator[str]:
     for element, factor in season.wear.items():
         yield f"{element} ages {factor:g} times as fast" if factor else f"{element} doesn't age"
     yield from other_keys(season, "months wear")
+
+
+def workshop_phrases(scenario: Description, shop: Shop) -> Iterator[str]:
+    written = scenario.workshops.get(shop.name, scenario.workshop)
+    bays = "unlimited bays" if shop.bays is None else counted(shop.bays, "bay")
+    yield f"{bays}, open {schedule_in_words(shop.open)}"
+    for shift in written.shifts:
+        rate = f" at {money(shift.labour_per_hour)} an hour" if shift.labour_per_hour is not None else ""
+        yield f"a shift of {counted(shift.mechanics, 'mechanic')} on {weekly_hours(shift)}{rate}"
+    if shop.counted:
+        people = f"{figure(round(shop.paid_hours / FULL_TIME, 1))} people at {FULL_TIME:g} h"
+        posts = span_of([each.mechanics or 0 for each in shop.staffing])
+        yield f"mechanics at work: {posts}, paid for {figure(shop.paid_hours)} h a week, which is {people}"
+    else:
+        yield "unlimited mechanics, paid only for their work"
+    if written.labour_per_hour is not None:
+        yield f"labour costs {money(written.labour_per_hour)} an hour"
+    if shop.productive < 1:
+        yield f"{percent(shop.productive)} of mechanics' time goes into jobs"
+    if shop.jobs_at_once > 1:
+        yield f"{shop.jobs_at_once} jobs at once on a vehicle"
+    if shop.overtime_at_most:
+        yield f"overtime up to {figure(shop.overtime_at_most)} h past closing, at {shop.overtime_pay:g} times the rate"
+    if shop.transfer.mean:
+        yield f"a transfer takes {about(shop.transfer)} each way"
+    if written.overflow:
+        wait, after = f"{figure(shop.overflow_after)} open hours", written.overflow.after
+        wait = f"{quantity(after)} ({wait})" if after.clock is Clock.CALENDAR else wait
+        yield f"a vehicle that has waited {wait} goes to {shop.overflow_to}"
+    yield from other_keys(written, _OF_WORKSHOPS)

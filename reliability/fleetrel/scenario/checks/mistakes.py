@@ -1,0 +1,237 @@
+"""Mistakes that lie between a scenario's sections, each of which is right in itself."""
+
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from pydantic import ValidationError
+
+from fleetrel.errors import InputError
+from fleetrel.io.currencies import currency_named, may_be_same
+from fleetrel.io.numbers import spelling_of
+from fleetrel.scenario import paths
+from fleetrel.scenario.checks.references import damages_of, jobs_of, measured_by, unknown_names
+from fleetrel.scenario.keys.elements import RETIRE, Element, Rule
+from fleetrel.scenario.keys.sections import Condition, Description, Season, Service, VehicleType, Workshop
+from fleetrel.scenario.problems import Problem
+from fleetrel.scenario.settings import key_at
+from fleetrel.scenario.values.measures import Measure
+from fleetrel.scenario.values.memory import remembered
+from fleetrel.scenario.values.natures import ON_A_CLOCK, Nature, walk
+from fleetrel.scenario.values.section import Section
+from fleetrel.scenario.values.units import Clock
+
+if TYPE_CHECKING:
+    from fleetrel.scenario.scenario import Scenario
+
+_NAMED: dict[str, type[Section]] = {
+    "fleet": VehicleType,
+    "elements": Element,
+    "services": Service,
+    "conditions": Condition,
+    "seasons": Season,
+    "workshops": Workshop,
+}
+_EXPONENTIAL_SPREAD = math.log(0.1) / math.log(0.9)  # its B90 over its B10
+_PRICE_IT = "add new: {price: …, time: …}, with a price of 0 if it really is free"
+
+
+def salvage(document: Mapping[str, Any]) -> Description:
+    """The entries of a faulty document that are right in themselves, so that they can be checked too."""
+    sound: dict[str, Any] = {key: {} for key in _NAMED}
+    for key, section in _NAMED.items():
+        for name, entry in _entries(document, key).items():
+            with suppress(ValidationError):
+                sound[key][str(name)] = section.model_validate(entry)
+    return Description.model_construct(**sound)
+
+
+def inconsistencies(
+    scenario: Description, document: Mapping[str, Any], history: Description | None = None
+) -> Iterator[Problem]:
+    used = history and any(vehicle.starting_age or vehicle.roster for vehicle in history.fleet.values())
+    past = history.elements if history and used else {}
+    names = {key: dict.fromkeys(map(str, _entries(document, key))) for key in _NAMED}
+    yield from unknown_names(scenario, names)
+    yield from _depot_problems(scenario, history)
+    yield from _lifetime_problems(scenario)
+    for name, vehicle in scenario.fleet.items():
+        users = _clocks_used(scenario, name, vehicle)
+        yield from (Problem(("fleet", name), text) for text in missing_clocks(scenario, vehicle, users))
+    for name in scenario.services:
+        if any(name in scenario.services[done].includes for done in scenario.done_by(name)):
+            yield Problem(("services", name, "includes"), "this leads back to the service itself")
+    for name in scenario.elements:
+        if _empty_pool_is_needed(scenario, name, past.get(name)):
+            reason = "a planned or deferred job could never get a part from an empty pool"
+            yield Problem(("elements", name, "refurbished", "stock"), f"{reason}; give it a stock of 1 or more")
+
+
+def mixed_currencies(document: Mapping[str, Any]) -> Iterator[Problem]:
+    """Amounts are only added up, so all that name a currency must name the same one."""
+    label = str(document.get("currency"))[:200].casefold()
+    named = [currency for word in label.split() if (currency := currency_named(word.strip("().")))][:1]
+    for path, value in paths.leaves(document):
+        spelling = spelling_of(value) if isinstance(value, str) else None
+        if not (spelling and spelling.currency) or spelling.currency in named:
+            continue
+        if key_at(".".join(map(str, path))).nature is not Nature.PRICE:
+            continue
+        if other := next((other for other in named if not may_be_same(other, spelling.currency)), None):
+            yield Problem(path, f"this is in {spelling.currency}, and the scenario is in {other}; convert it")
+        else:
+            named.append(spelling.currency)
+
+
+def _entries(document: Mapping[str, Any], key: str) -> Mapping[Any, Any]:
+    entries = document.get(key)
+    return entries if isinstance(entries, Mapping) else {}
+
+
+def _clocks_used(scenario: Description, name: str, vehicle: VehicleType) -> dict[Clock, str]:
+    """Each with the first key that uses it."""
+    used: dict[Clock, str] = {}
+    parts: dict[str, Mapping[str, Section]] = {
+        "fleet": {name: vehicle},
+        "elements": scenario.elements_of(vehicle),
+        "services": scenario.services_of(vehicle),
+    }
+    for section, entries in parts.items():
+        for entry, keys in entries.items():
+            for clock, key in _clocks_in(keys):
+                used.setdefault(clock, f"{section}.{entry}.{key}")
+    return used
+
+
+@remembered
+def _clocks_in(section: Section) -> list[tuple[Clock, str]]:
+    first: dict[Clock, str] = {}
+    for path, nature, value in walk(section):
+        if nature in ON_A_CLOCK and not isinstance(value, float):  # which would be a share of an interval
+            for each in value if isinstance(value, tuple) else [value]:
+                first.setdefault(each.clock, path)
+    return list(first.items())
+
+
+def missing_clocks(scenario: Description, vehicle: VehicleType, users: Mapping[Clock, str]) -> Iterator[str]:
+    """What a type lacks for the clocks in use, each of which is given with a key that uses it."""
+    leader = scenario.fleet.get(vehicle.duties_of) if vehicle.duties_of else vehicle
+    if leader is None:
+        return
+    distance = leader.distance_per_day or leader.distance_per_year
+    where = f" to {vehicle.duties_of}" if vehicle.duties_of else ""
+    if Clock.ODOMETER in users and not distance:
+        yield f"{users[Clock.ODOMETER]} uses a distance, so add distance_per_day or distance_per_year{where}"
+    if Clock.HOUR_METER in users and distance and not (leader.runs or leader.windows):
+        yield (
+            f"{users[Clock.HOUR_METER]} uses running hours, so add runs{where}, such as "
+            '{days: mon-fri, hours: "08:00-18:00"}, or runs: always if it really runs 24 h a day'
+        )
+
+
+def _empty_pool_is_needed(scenario: Description, name: str, past: Element | None) -> bool:
+    element = scenario.elements[name]
+    pool = element.refurbished
+    if pool is None or pool.turnaround is None or pool.stock:
+        return False
+    if element.replace_with == "refurbished" and scenario.planners_of(name):
+        return True
+    carried_over = past and past is not element and (past.hides or any(map(past.defers, past.failure_modes.values())))
+    modes = element.failure_modes.values()
+    deferred = [mode for mode in modes if carried_over or element.defers(mode) or mode.effect == "hidden"]
+    return any("refurbished" in rule.do and not rule.if_in_stock for mode in deferred for rule in mode.rules)
+
+
+def _depot_problems(scenario: Description, history: Description | None) -> Iterator[Problem]:
+    for name, vehicle in scenario.fleet.items():
+        leader = scenario.fleet.get(vehicle.duties_of or "")
+        if leader and leader.duties_of:
+            remedy = "name another type" if leader is vehicle else "name the type that gives the duties"
+            yield Problem(("fleet", name, "duties_of"), f"{vehicle.duties_of} has no duties of its own; {remedy}")
+        written = history.fleet.get(name) if history else None
+        if written and written.windows and not (vehicle.windows or vehicle.runs or vehicle.duties_of):
+            remedy = f"set runs too, or change one window, as in fleet.{name}.required.0.vehicles"
+            yield Problem(("fleet", name, "required"), f"this drops the hours, so it would run all day; {remedy}")
+    for name, workshop in scenario.workshops.items():
+        if workshop.overflow and workshop.overflow.to == name:
+            yield Problem(("workshops", name, "overflow", "to"), "this is the workshop itself; name another")
+    if scenario.workshop.overflow:
+        yield Problem(("workshop", "overflow"), "this needs another workshop; list both by name under workshops")
+    yield from _overlapping_seasons(scenario)
+
+
+def _overlapping_seasons(scenario: Description) -> Iterator[Problem]:
+    earlier: dict[str, list[str]] = {}
+    for name, season in scenario.seasons.items():
+        for element in season.wear:
+            others = earlier.setdefault(element, [])
+            if first := next((other for other in others if scenario.seasons[other].months & season.months), None):
+                message = f"{first} sets this too, in some of the same months; keep one factor for each month"
+                yield Problem(("seasons", name, "wear", element), message)
+            else:
+                others.append(name)
+
+
+def working_time_problems(scenario: Description) -> Iterator[Problem]:
+    """A law that mixes hours and days may be sound with days of 24 h, and not with working days."""
+    for path, job in jobs_of(scenario):
+        try:
+            scenario.time_of(job)
+        except InputError as error:
+            where = (*path, "labour" if job.labour else "time")
+            yield Problem(where, f"a working day is {scenario.working_day:.4g} h here, and then: {error}")
+
+
+def _lifetime_problems(scenario: Description) -> Iterator[Problem]:
+    for name, vehicle in scenario.fleet.items():
+        retiring = [] if vehicle.priced else [k for k, e in scenario.elements_of(vehicle).items() if e.uses(RETIRE)]
+        if retiring:
+            yield Problem(("fleet", name), f"a failure of {retiring[0]} may retire it, so add the price of a new one")
+    for name, element in scenario.elements.items():
+        for path in (path for path, damages in damages_of(name, element) if name in damages):
+            yield Problem((*path, name), "this is the element itself; name another")
+        for key in (key for key in measured_by(scenario, name) if not all(map(_wears_out, element.lives))):
+            cause = f"{name} doesn't wear out by its law, so no reading could foretell its failure"
+            remedy = "give it a warning and a chance here, or a law such as weibull with a shape above 1"
+            yield Problem(("services", key, "inspects", name, "above"), f"{cause}; {remedy}")
+
+
+def _wears_out(life: Measure) -> bool:
+    """Whether it is less spread than the exponential law, whose parts fail at any age alike."""
+    return life.quantile(0.9) < 0.99 * _EXPONENTIAL_SPREAD * life.quantile(0.1)
+
+
+def unpriced_options(scenario: "Scenario") -> Iterator[Problem]:
+    """A free and instant new part would win every study."""
+    for name, element in scenario.elements.items():
+        if "new" in element.options:
+            continue
+        unpriced = [mode for mode in element.failure_modes.values() if "new" not in mode.options]
+        pool = element.refurbished
+        if any("new" in rule.do for mode in unpriced for rule in _reached(scenario, name, mode.rules)):
+            choose = f"choose {' or '.join(element.options)}, or " if element.options else ""
+            cause = "a failure would get a new part, which has no price or time"
+            if any(rule.conditions == ["max_age"] for rule in element.rules):
+                cause = f"past its max_age, {cause} (a study looks past the horizon)"
+            yield Problem(("elements", name, "on_failure"), f"{cause}; {choose}{_PRICE_IT}")
+        elif pool and (pool.scrap or pool.max_rebuilds):
+            cause = "a scrapped part's successor is a new one, which has no price"
+            yield Problem(("elements", name, "new"), f"{cause}; {_PRICE_IT}")
+        elif element.replace_with == "new" and (planners := scenario.planners_of(name)):
+            cause = f"{planners[0]} would fit a new part, which has no price or time"
+            yield Problem(("elements", name, "new"), f"{cause}; {_PRICE_IT}")
+
+
+def _reached(scenario: "Scenario", name: str, rules: tuple[Rule, ...]) -> Iterator[Rule]:
+    """An element's rules, up to one that holds at every age that the run can reach."""
+    run = scenario.warm_up.value + scenario.horizon.value
+    owners = {kind: vehicle for kind, vehicle in scenario.fleet.items() if name in scenario.elements_of(vehicle)}
+    for rule in rules:
+        yield rule
+        if rule.conditions == ["max_age"] and all(
+            limit.value > vehicle.pace(limit.clock) * (run + scenario.hours_lived(kind, 1.0))
+            for kind, vehicle in owners.items()
+            for limit in rule.max_age
+        ):
+            return

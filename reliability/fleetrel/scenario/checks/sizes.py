@@ -1,0 +1,94 @@
+"""A scenario that is too large to run is refused first. Most often a unit has slipped."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from fleetrel.scenario import limits
+from fleetrel.scenario.keys.vehicles import VehicleType
+from fleetrel.scenario.problems import KeyPath, Problem
+from fleetrel.scenario.values.units import WEEK, YEAR
+
+if TYPE_CHECKING:
+    from fleetrel.scenario.scenario import Scenario
+
+_CHANGE_OF_DUTY = 1 / 20  # its cost to simulate, beside a job's
+_INSTANT = 1e-30  # hours
+
+
+def crowded_sections(document: Mapping[str, object]) -> Iterator[Problem]:
+    """Yield each section that has too many entries. This comes before any is read, so that the refusal is quick.
+
+    Args:
+        document: A scenario as it was written.
+    """
+    for key, most in limits.ENTRIES.items():
+        if isinstance(entries := document.get(key), Mapping) and len(entries) > most:
+            yield Problem((key,), f"this has {len(entries):,} entries, and the limit is {most:,}")
+
+
+def size_problems(scenario: "Scenario") -> Iterator[Problem]:
+    """Yield what is past the limits on vehicles, parts, ages and jobs.
+
+    Args:
+        scenario: One whose types have their duties.
+    """
+    parts = 0
+    for name, vehicle in scenario.fleet.items():
+        parts += scenario.sizes[name] * sum(element.count for element in scenario.elements_of(vehicle).values())
+        if vehicle.required and vehicle.duties.peak > vehicle.duties.size:
+            counts = f"{vehicle.duties.peak} on duty, and there are only {vehicle.duties.size} vehicles"
+            yield Problem(("fleet", name, "required"), f"this needs {counts}")
+        if scenario.hours_lived(name, 0.999) > limits.YEARS * YEAR:
+            key = "roster" if vehicle.roster else "starting_age"
+            yield Problem(("fleet", name, key), f"this is over {limits.YEARS} years of use; check its unit")
+    if sum(scenario.sizes.values()) > limits.VEHICLES or parts > limits.PARTS:
+        yield Problem(("fleet",), f"the limits are {limits.VEHICLES:,} vehicles and {limits.PARTS:,} parts")
+    jobs = rough_jobs(scenario)
+    if (total := sum(jobs.values())) > limits.EVENTS:
+        yield Problem(
+            max(jobs, key=jobs.__getitem__),
+            f"this makes about {total:.0e} events in one replication, and the limit is {limits.EVENTS:.0e}; "
+            "check the units of its life and intervals, and of the horizon",
+        )
+
+
+def rough_jobs(scenario: "Scenario", with_past: bool = True) -> dict[KeyPath, float]:
+    """Return the hours of one replication over each mean life and interval, by the key that gives it.
+
+    This shows a slip of units, and is no forecast: repairs of a part that wears out can be far more.
+
+    Args:
+        scenario: One whose types have their duties.
+        with_past: Whether to count what used vehicles have lived, which is simulated too.
+    """
+    jobs: dict[KeyPath, float] = defaultdict(float)
+    run = scenario.warm_up.value + scenario.horizon.value
+    for name, vehicle in scenario.fleet.items():
+        hours = scenario.sizes[name] * (run + with_past * scenario.hours_lived(name, 0.5))
+        for path, count, between in _recurring(scenario, name, vehicle):
+            jobs[path] += count * hours / max(between, _INSTANT)
+        if vehicle.windows:
+            jobs["fleet", name, "required"] = _CHANGE_OF_DUTY * _weekly_changes(vehicle) * run / WEEK
+    return dict(jobs)
+
+
+def _recurring(scenario: "Scenario", name: str, vehicle: VehicleType) -> Iterator[tuple[KeyPath, int, float]]:
+    """Each key that makes jobs on a vehicle, with how many it makes and the calendar hours between them."""
+    conditions, elements = scenario.conditions.values(), scenario.elements_of(vehicle)
+    life_factor = min((condition.life_factor for condition in conditions), default=1.0)
+    interval_factor = min((condition.interval_factor for condition in conditions), default=1.0)
+    for key, element in elements.items():
+        life = life_factor * element.life.mean / vehicle.past_pace(element.life.clock)
+        yield ("elements", key), element.count, min(life, vehicle.hours_to(element.replace_at))
+    for key, service in scenario.services_of(vehicle).items():
+        if not service.at:
+            yield ("services", key), 1, interval_factor * vehicle.hours_to(service.interval)
+    yield ("fleet", name, "retire_at"), 1 + len(elements), vehicle.hours_to(vehicle.retire_at)
+
+
+def _weekly_changes(vehicle: VehicleType) -> int:
+    """Each change of demand, and each vehicle that it sends out or brings in. Gaps change nobody's duty."""
+    counts = [stretch.vehicles for stretch in vehicle.duties.demand]
+    return len(counts) + sum(abs(later - earlier) for earlier, later in pairwise([*counts, counts[0]]))
