@@ -245,3 +245,14 @@ def test_a_roster_gives_conditions_and_vehicles_that_are_down(tmp_path):
 def test_a_vehicle_that_a_roster_calls_down_does_not_start_up(tmp_path, header, cell):
     with pytest.raises(fleetrel.ScenarioError, match=r"line 3.*back in \(days\)"):
         with_roster(tmp_path, f"vehicle,age (years),{header}\nA,1,\nB,2,{cell}\n")
+
+
+def test_a_jobs_days_are_those_of_the_workshop_that_it_names():
+    services = {
+        "own": {"at": "1 month", "time": "1 week"},
+        "sent": {"at": "1 month", "time": "1 week", "workshop": "b"},
+    }
+    workshops = {"a": {"open": {"hours": "05:00-23:00"}}, "b": {"open": WEEKDAYS}}
+    scenario = one_part(PART, services=services, workshops=workshops).vary({"workshops.b.open": "always"})
+    assert [scenario.time_of(job).mean for job in scenario.services.values()] == pytest.approx([7 * 18, 40])
+    assert "at b, a day is 8 h and a week 40 h" in describe.inputs(scenario)[0].understood

@@ -12,6 +12,7 @@ from fleetrel.scenario.settings import may_be_never
 from fleetrel.scenario.values.measures import Measure, in_working_hours
 from fleetrel.scenario.values.natures import Nature, keys_of, walk
 from fleetrel.scenario.values.prices import Price
+from fleetrel.scenario.values.units import UNITS
 from fleetrel.scenario.wording.depot import condition_phrases, season_phrases, vehicle_phrases, workshop_phrases
 from fleetrel.scenario.wording.maintenance import element_phrases, service_phrases
 from fleetrel.scenario.wording.values import (
@@ -60,7 +61,7 @@ class InputRow(NamedTuple):
 
 def laws(scenario: Scenario) -> list[LawRow]:
     """Every life, and every other sensor that isn't a constant. A job's days are given as working hours."""
-    worked = {id(job.work): in_working_hours(job.work, scenario.working_hours) for _, job in jobs_of(scenario)}
+    worked = {id(job.work): in_working_hours(job.work, scenario.working_hours(job)) for _, job in jobs_of(scenario)}
     implied = {f"elements.{name}.life" for name, element in scenario.elements.items() if element.defect_at}
     rows = []
     for key, nature, value in walk(scenario):
@@ -106,9 +107,11 @@ def _period(scenario: Scenario) -> Iterator[str]:
     yield f"{quantity(scenario.horizon)}{start}{warm_up}"
     if scenario.look_ahead:
         yield f"studies look ahead {quantity(scenario.look_ahead)}"
-    if any(job.work.in_days is not None for _, job in jobs_of(scenario)):
-        week = scenario.working_hours.weekly_hours
-        yield f"in a job's time, a day is {figure(scenario.working_day)} h and a week {figure(week)} h"
+    in_days = {job.workshop: job for _, job in jobs_of(scenario) if job.work.in_days is not None}
+    for workshop, job in in_days.items():
+        hours, where = scenario.working_hours(job), f" at {workshop}" if workshop else ""
+        day, week = figure(hours.hours_in(UNITS["days"])), figure(hours.weekly_hours)
+        yield f"in a job's time{where}, a day is {day} h and a week {week} h"
     yield from other_keys(scenario, _SAID)
 
 

@@ -33,6 +33,7 @@ def doubts(scenario: Scenario, rivals: Sequence[Scenario] = ()) -> Iterator[str]
         notes = [note for note in notes if note in still]
     yield from notes
     for roster in scenario.rosters.values():
+        yield from roster.notes
         if roster.unused:
             yield f"These columns of {roster.file} are not used: {', '.join(roster.unused)}."
         for column in (header for header in roster.unused if is_status(plain(header))):
@@ -138,7 +139,8 @@ def _depot_doubts(scenario: Scenario) -> Iterator[str]:
     shops = scenario.all_workshops
     homes = {scenario.home_of(vehicle) for vehicle in scenario.fleet.values()}
     away = {job.workshop for _, job in jobs_of(scenario)} | {shop.overflow_to for shop in shops.values()}
-    if scenario.working_hours.always and any(job.work.in_days is not None for _, job in jobs_of(scenario)):
+    in_days = [job for _, job in jobs_of(scenario) if job.work.in_days is not None]
+    if any(scenario.working_hours(job).always for job in in_days):
         yield "The workshop never closes, so a day of a job's time is 24 h of work; give its open hours if it does."
     for name, shop in shops.items():
         which = f"The workshop {name}" if scenario.workshops else "The workshop"

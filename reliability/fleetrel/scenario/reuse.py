@@ -43,7 +43,7 @@ def to_check(variant: D, known: Description) -> D:
     """The variant, less the elements in which its changes can't have made a mistake."""
     changed = {key for key in Description.model_fields if _differs(getattr(variant, key), getattr(known, key))}
     changed -= _NOTHING_TO_ELEMENTS
-    if variant.workshops.keys() == known.workshops.keys() and variant.working_hours == known.working_hours:
+    if _open_hours(variant) == _open_hours(known):
         changed -= {"workshop", "workshops"}
     if changed - {"elements", "services", *_LENGTH} or variant.elements.keys() != known.elements.keys():
         return variant
@@ -53,6 +53,10 @@ def to_check(variant: D, known: Description) -> D:
     if changed & _LENGTH:  # a part may now outlive its rules, and need a new one
         touched.update(name for name, element in variant.elements.items() if "new" not in element.options)
     return variant.with_only({name: element for name, element in variant.elements.items() if name in touched})
+
+
+def _open_hours(scenario: Description) -> list[object]:
+    return [scenario.workshop.open, *((name, workshop.open) for name, workshop in scenario.workshops.items())]
 
 
 def _differs(value: object, before: object) -> bool:

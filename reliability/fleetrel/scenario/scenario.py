@@ -235,7 +235,8 @@ class Scenario(Description):
                 self._origin.rosters[name] = roster.with_conditions(tuple(self.conditions))
                 lacks = missing_clocks(self, vehicle, dict.fromkeys(roster.clocks, "this"))
                 problems += [Problem(path, text) for text in lacks]
-                problems += [Problem(path, text) for text in roster.size_mistakes(vehicle)]
+                if self._origin.parent is None:  # a strategy may sell some
+                    problems += [Problem(path, text) for text in roster.size_mistakes(vehicle)]
                 if vehicle.roster not in read:
                     found = roster.column_mistakes(self.elements_of(vehicle), self.services_of(vehicle))
                     problems += [Problem(path, text) for text in found]

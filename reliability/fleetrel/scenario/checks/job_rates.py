@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fleetrel.scenario.keys.elements import Element
+from fleetrel.scenario.keys.options import Job
 from fleetrel.scenario.keys.sections import Description, VehicleType
 from fleetrel.scenario.problems import KeyPath
 from fleetrel.scenario.values.memory import remembered
@@ -56,7 +57,7 @@ def jobs_of_one(
     kept: dict[str, float] = {}
     for service in (service for service in scenario.services.values() if not service.at):
         kept |= {key: min(kept.get(key, oldest), paces.hours_to(service.interval)) for key in service.replaces}
-    hours = scenario.working_hours
+    hours = scenario.working_hours(Job())
     for key, element in elements.items():
         between, job = _cycle(element, paces, kept.get(key, oldest), life_factor / (wear.get(key) or 1), hours)
         jobs = element.count * (run / (between + job) + past / between)

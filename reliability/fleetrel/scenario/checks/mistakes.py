@@ -20,7 +20,7 @@ from fleetrel.scenario.values.measures import Measure
 from fleetrel.scenario.values.memory import remembered
 from fleetrel.scenario.values.natures import ON_A_CLOCK, Nature, walk
 from fleetrel.scenario.values.section import Section
-from fleetrel.scenario.values.units import Clock
+from fleetrel.scenario.values.units import UNITS, Clock
 
 if TYPE_CHECKING:
     from fleetrel.scenario.scenario import Scenario
@@ -180,7 +180,8 @@ def working_time_problems(scenario: Description) -> Iterator[Problem]:
             scenario.time_of(job)
         except InputError as error:
             where = (*path, "labour" if job.labour else "time")
-            yield Problem(where, f"a working day is {scenario.working_day:.4g} h here, and then: {error}")
+            day = scenario.working_hours(job).hours_in(UNITS["days"])
+            yield Problem(where, f"a working day is {day:.4g} h here, and then: {error}")
 
 
 def _lifetime_problems(scenario: Description) -> Iterator[Problem]:

@@ -34,7 +34,7 @@ from fleetrel.scenario.values.fields import (
 from fleetrel.scenario.values.measures import Measure
 from fleetrel.scenario.values.schedule import Schedule
 from fleetrel.scenario.values.section import Section
-from fleetrel.scenario.values.units import DAY, MONTH, UNITS, WEEK, YEAR, parse_quantity
+from fleetrel.scenario.values.units import DAY, MONTH, WEEK, YEAR, parse_quantity
 from fleetrel.sensors.base import require_shares
 
 __all__ = ["FORMAT", "Condition", "Costs", "Description", "Guarantee", "Season", "Service", "VehicleType", "Workshop"]
@@ -189,18 +189,18 @@ class Description(Section):
     def home_of(self, vehicle: VehicleType) -> str:
         return vehicle.workshop or next(iter(self.workshops), "workshop")
 
-    @cached_property
-    def working_hours(self) -> Schedule:
-        """Those that turn a job's days into hours: the first workshop's, which no strategy changes."""
-        return next(iter(self.history.workshops.values()), self.history.workshop).open
+    def working_hours(self, job: Job) -> Schedule:
+        """The hours that turn a job's days into work: those of the workshop that it names, or else of the first.
 
-    @property
-    def working_day(self) -> float:
-        return self.working_hours.hours_in(UNITS["days"])
+        They are the hours as written, so a strategy that opens longer doesn't make the job longer.
+        """
+        written = self.history
+        named = written.workshops.get(job.workshop or "") or self.workshops.get(job.workshop or "")
+        return (named or next(iter(written.workshops.values()), written.workshop)).open
 
     def time_of(self, job: Job) -> Measure:
         """An option's or a service's time with its whole crew, in working hours."""
-        return job.time_in(self.working_hours)
+        return job.time_in(self.working_hours(job))
 
     def monthly_wear(self, element: str) -> tuple[float, ...]:
         """How many times as fast an element ages in each month, from January."""
