@@ -23,6 +23,17 @@ class SimulationError(FleetrelError):
     """A replication could not go on."""
 
 
+class RunawayError(SimulationError):
+    """A replication's work passed a limit, so it was stopped `hours` after the horizon's start."""
+
+    def __init__(self, message: str, hours: float) -> None:
+        super().__init__(message, hours)
+        self.hours = hours
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
 def suggest(word: object, known: Iterable[str]) -> str:
     """Return a remedy for a name that isn't known: the one that it misspells, or else the choices.
 

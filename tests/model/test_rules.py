@@ -1,10 +1,14 @@
 """Rules worked out by hand, on both engines."""
 
 import math
+import pickle
 
 import pytest
 
 import fleetrel
+from fleetrel.engines import get_engine
+from fleetrel.errors import RunawayError
+from fleetrel.model.setup import build_model
 from support import ENGINES, WEIBULL, agrees, exponential, means, one_part, times
 
 pytestmark = pytest.mark.parametrize("engine", ENGINES)
@@ -221,3 +225,29 @@ def test_unlimited_bays_are_the_same_as_ample_ones(engine):
 def test_an_overdue_part_that_fails_is_fitted_as_soon_as_its_successor_comes(engine):
     part = {"life": "12 h", "effect": "deferred", "replace_at": "10 h", "new": {"lead_time": "5 h"}}
     assert times(one_part(part, "20 h"), "corrective job", engine) == [15]
+
+
+def test_a_quiet_day_counts_for_its_weekday_but_not_towards_pull_out(engine):
+    """The fleet is down for good within the first hour, so each pull-out is missed."""
+    days = {"mon": 10, "tue": 9, "wed": 8}
+    required = [{"days": day, "hours": "08:00-09:00", "vehicles": count} for day, count in days.items()]
+    part = {"life": "0.02 days", "new": {"lead_time": "9 years"}}
+    model = build_model(one_part(part, "2 weeks", {"vehicles": 10, "required": required}))
+    rows = get_engine(engine).replicate(model, 0, range(1), lambda: False)
+    assert model.plan.busy_days == (True, True, False, False, False, False, False)
+    assert rows[0, model.layout["covers"].column("missed_days")][0] == 4
+    assert list(rows[0, model.layout["missed_weekdays"].column()]) == [2, 2, 2, 0, 0, 0, 0]
+
+
+def test_a_run_with_too_many_failures_is_stopped_at_the_end_of_that_step(engine):
+    scenario = one_part({"life": "1 h"}, "1000 h", warm_up="50 h", timeline_step="100 h")
+    with pytest.raises(RunawayError, match="over 250 failures") as caught:
+        get_engine(engine).replicate(build_model(scenario, most_failures=250), 0, range(1), lambda: False)
+    assert pickle.loads(pickle.dumps(caught.value)).hours == 300
+
+
+def test_a_vehicle_that_a_strategy_adds_is_new(engine):
+    written = one_part({"life": "100 h"}, "90 h", {"starting_age": "60 h"})
+    grown = written.vary({"fleet.truck.vehicles": 2})
+    assert times(grown, "failure", engine) == [40]
+    assert times(written.edit({"fleet.truck.vehicles": 2}), "failure", engine) == [40, 40]

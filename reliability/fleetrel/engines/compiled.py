@@ -55,7 +55,8 @@ def _run(
             return False
         except LoopError:
             fleets = [("simulation",), ("simulation", "past")][: 1 + bool(model.plan.past)]
-            raise loop_error(model, max(machine.read(*fleet, "stuck") for fleet in fleets)) from None
+            stuck = max(machine.read(*fleet, "stuck") for fleet in fleets)
+            raise loop_error(model, stuck, machine.read("simulation", "now")) from None
     return True
 
 

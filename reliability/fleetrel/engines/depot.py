@@ -16,7 +16,6 @@ from fleetrel.engines.vehicles import DepotVehicle
 from fleetrel.errors import InputError, suggest
 from fleetrel.kernel.rules import Buffer
 from fleetrel.model.accounts import events, ledger
-from fleetrel.model.accounts.categories import CHARGES
 from fleetrel.model.basics import draws
 from fleetrel.model.basics.clock import snap
 from fleetrel.model.setup import Model, build_model, new_fleet
@@ -141,9 +140,9 @@ class Depot:
             raise InputError(f"a charge must be 0 or more, not {amount:g}")
         if self._now == snap(self.fleet.plan.end):  # the monitor ends the run, so this can't wait for it
             self.fleet.now = self._now
-            self._spend(amount)
+            ledger.charge(self.fleet, amount)
         else:
-            self._soon(lambda: self._spend(amount))
+            self._soon(lambda: ledger.charge(self.fleet, amount))
         self.record(label, amount)
 
     def record(self, name: str, value: float = 1.0) -> None:
@@ -160,12 +159,6 @@ class Depot:
     def _now(self) -> float:
         """The environment's present, on the fleet's clock."""
         return snap(self.env.now - self.fleet.origin)
-
-    def _spend(self, amount: float) -> None:
-        """A charge is no event of the fleet's, so a trace shows it among the accrued costs."""
-        fleet = self.fleet
-        paid = ledger.spend_by(fleet, fleet.nobody, fleet.books.subjects[0], CHARGES, amount)
-        fleet.books.costs[CHARGES].accrued += paid
 
     def _soon(self, action: Callable[[], object]) -> None:
         """Do something to the fleet at this instant, after the monitor and between the fleet's own steps."""

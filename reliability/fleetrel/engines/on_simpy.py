@@ -48,7 +48,7 @@ def run_depot(
                 _finish_instant(depot.env)
         except LoopError:
             fleet = depot.fleet
-            raise loop_error(model, max(fleet.stuck, (fleet.past or fleet).stuck)) from None
+            raise loop_error(model, max(fleet.stuck, (fleet.past or fleet).stuck), fleet.now) from None
     return depot
 
 

@@ -7,6 +7,7 @@ from typing import Final, get_args
 from fleetrel.kernel.rules import Counters
 from fleetrel.model.accounts.counters import (
     Amount,
+    Asset,
     Band,
     ChangeOuts,
     Cost,
@@ -16,6 +17,7 @@ from fleetrel.model.accounts.counters import (
     Step,
     SubjectAccount,
     TypeCounters,
+    Usage,
     VehicleAccount,
     WorkshopCounters,
     Year,
@@ -51,9 +53,13 @@ class Books:
     periods: tuple[Amount, ...]
     """Their availability. The last record takes those that aren't kept."""
     missed_weekdays: tuple[Amount, ...]
+    """From Monday, the days on which any pull-out was missed, busy or not."""
     bands: tuple[Band, ...]
     hours_down: tuple[Amount, ...]
     """For each group in turn, the running hours spent with 0, 1, 2… of its vehicles down."""
+    usage: tuple[Usage, ...]
+    assets: tuple[Asset, ...]
+    """Where usage is counted: by priced item, and by vehicle."""
 
     def records(self) -> list[Counters]:
         return [record for name in RECORDS for record in getattr(self, name)]

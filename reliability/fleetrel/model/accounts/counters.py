@@ -76,6 +76,10 @@ class TypeCounters(Counters):
     value_at_start: float = 0.0
     parts_value: float = 0.0
     stock_value: float = 0.0
+    capital_cost: float = 0.0
+    """The part of its cost that is for vehicles bought, less those sold."""
+    resale_value: float = 0.0
+    """What its vehicles would fetch at the end, in the money of the horizon's start."""
 
 
 @dataclass(slots=True, eq=False)
@@ -95,6 +99,7 @@ class CoverCounters(Counters):
     short_hours: float = 0.0
     shortfall_hours: float = 0.0
     missed_days: float = 0.0
+    """Busy days on which a pull-out was missed."""
 
 
 @dataclass(slots=True, eq=False)
@@ -155,6 +160,7 @@ class ChangeOuts(Counters):
 @dataclass(slots=True, eq=False)
 class Year(Counters):
     cost: float = 0.0
+    capital_cost: float = 0.0
     retirements: float = 0.0
 
 
@@ -163,6 +169,34 @@ class Cost(Counters):
     total: float = 0.0
     accrued: float = 0.0
     """The part of it that belongs to no event."""
+
+
+@dataclass(slots=True, eq=False)
+class Usage(Counters):
+    """The quantity of one priced item."""
+
+    plain: float = 0.0
+    paid: float = 0.0
+    """Weighted for inflation, so that the price times this is what was paid."""
+    present: float = 0.0
+    """The same, discounted."""
+    weighted: float = 0.0
+    """The sum over steps of the step's weight times the paid quantity."""
+    fitted_at_start: float = 0.0
+    fitted_at_end: float = 0.0
+    """Of parts on vehicles, each counted as the share of a life that it has left."""
+    in_stock: float = 0.0
+    """At the end."""
+
+
+@dataclass(slots=True, eq=False)
+class Asset(Counters):
+    """One vehicle's worth. Its resale values are shares of what a new one would fetch."""
+
+    used: float = 0.0
+    """1 where it came with a past."""
+    resale_at_start: float = 0.0
+    resale_at_end: float = 0.0
 
 
 @dataclass(slots=True, eq=False)

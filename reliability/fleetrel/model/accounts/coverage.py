@@ -32,6 +32,8 @@ def accrue_coverage(fleet: Fleet, group: Group) -> None:
     until = hours_run(fleet, group)
     hours, cover.hours_since = until - cover.hours_since, until
     group.hours_down[group.down].total += hours
+    if fleet.plan.counts_usage and group.down > 0 and hours > 0:
+        _count_usage(fleet, group, hours)
     if short > 0:
         cover.counters.short_hours += hours
         cover.counters.shortfall_hours += short * hours
@@ -46,11 +48,21 @@ def _short(group: Group) -> int:
 
 
 @rule(inline=False)
+def _count_usage(fleet: Fleet, group: Group, hours: float) -> None:
+    """Hours down and short. What they cost is booked to each vehicle, with its downtime."""
+    plan, paid, present = fleet.plan, hours, hours
+    if plan.inflation != 0 or plan.discount_rate > 0:
+        paid, present = ledger.priced_hours(fleet, group.duties.runs, group.cover.since)
+    ledger.count(fleet, plan.downtime_price, float(group.down), hours, paid, present)
+    ledger.count(fleet, plan.shortfall_price, float(max(_short(group), 0)), hours, paid, present)
+
+
+@rule(inline=False)
 def _accrue_shortfall(fleet: Fleet, group: Group, short: int) -> None:
     """The vehicles that are down share its cost equally."""
     _count_missed_days(fleet, group.cover)
-    if fleet.plan.shortfall_rate > 0:
-        rate = short * fleet.plan.shortfall_rate / group.down
+    if fleet.plan.shortfall_price.mean > 0:
+        rate = short * fleet.plan.shortfall_price.mean / group.down
         hours, present = ledger.priced_hours(fleet, group.duties.runs, group.cover.since)
         group.shortfall_each += rate * hours
         group.present_shortfall_each += rate * present
@@ -86,7 +98,8 @@ def _count_missed_days(fleet: Fleet, cover: Cover) -> None:
             return
         day = floor((rise + offset + SLACK) / 24)
         cover.missed_until = 24 * (day + 1) - offset
-        cover.counters.missed_days += 1
+        if cover.busy_days[day % 7]:
+            cover.counters.missed_days += 1
         if cover.end_group - cover.first_group == len(fleet.groups):
             fleet.books.missed_weekdays[day % 7].total += 1
 

@@ -109,7 +109,7 @@ def _accrue(fleet: Fleet, vehicle: Vehicle) -> float:
 
 @rule(inline=False)
 def _pay_for_downtime(fleet: Fleet, vehicle: Vehicle, since: float) -> None:
-    group, rate = vehicle.group, fleet.plan.downtime_rate
+    group, rate = vehicle.group, fleet.plan.downtime_price.mean
     if rate > 0:
         hours, present = ledger.priced_hours(fleet, vehicle.type.runs, since)
         _charge_to_causes(fleet, vehicle, DOWNTIME_COST, rate * hours, rate * present)

@@ -12,7 +12,7 @@ from math import cos, log, pi, sqrt
 from typing import Final
 
 from fleetrel.kernel.rules import Bits, rule
-from fleetrel.model.plan.values import Law
+from fleetrel.model.plan.values import Law, Price
 from fleetrel.sensors.table import CELLS, GUIDE_CELLS, GUIDE_CELLS_PER_UNIT, LAST_KNOT, VALUE_CELLS
 
 _MASK: Final = 2**64 - 1
@@ -85,14 +85,14 @@ def normal(stream: Bits) -> float:
 
 @rule
 def draw(law: Law, stream: Bits, purpose: Bits) -> float:
-    """In hours, or for a price in money."""
+    """In hours."""
     return law.mean if law.fixed else exceeded_by(law, lot(stream, purpose))
 
 
 @rule
-def draw_price(law: Law, stream: Bits, purpose: Bits) -> float:
-    """As `draw`, for what is seldom random."""
-    return law.mean if law.fixed else _draw_apart(law, stream, purpose)
+def draw_quantity(price: Price, stream: Bits, purpose: Bits) -> float:
+    """How many units one purchase counts as: 1, or where its price is drawn, the draw over the mean."""
+    return 1.0 if price.fixed else _draw_apart(price.law, stream, purpose)
 
 
 @rule(inline=False)

@@ -225,8 +225,10 @@ def _count(fleet: Fleet, vehicle: Vehicle, part: Part, mode: Mode, event: int) -
     band = vehicle.band_before + vehicle.use * vehicle.type.bands_per_hour
     if 0 <= band < BANDS:
         fleet.books.bands[int(band)].failures += 1
-    price = draws.draw_price(mode.cost, part.stream, draws.COST) if fleet.plan.has_prices else 0.0
-    cost = ledger.spend(fleet, vehicle, part.account, FAILURE_COST, price)
+    cost = 0.0
+    if fleet.plan.has_prices:
+        quantity = draws.draw_quantity(mode.cost, part.stream, draws.COST)
+        cost = ledger.spend(fleet, vehicle.payer, part.account, FAILURE_COST, mode.cost, quantity)
     events.note_part(fleet, event, part, mode.index, 0.0, cost)
 
 
@@ -245,6 +247,6 @@ def _call_for_recovery(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
         vehicle.recovered_at = fleet.now + hours
         part.account.road_calls += 1
         vehicle.account.road_calls += 1
-        price = draws.draw_price(kind.recovery_cost, part.stream, draws.RECOVERY_COST)
-        cost = ledger.spend(fleet, vehicle, part.account, ROAD_CALL_COST, price)
+        quantity = draws.draw_quantity(kind.recovery_cost, part.stream, draws.RECOVERY_COST)
+        cost = ledger.spend(fleet, vehicle.payer, part.account, ROAD_CALL_COST, kind.recovery_cost, quantity)
         events.note_part(fleet, events.ROAD_CALL, part, -1, hours, cost)

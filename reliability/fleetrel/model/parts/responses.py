@@ -50,11 +50,11 @@ def planned_option(part: Part, otherwise: Option) -> Option:
 def _add_repair(part: Part, work: Work) -> None:
     """Each failure to be repaired has a time and a price of its own."""
     defects, stream = part.defects, draws.branch(part.stream, part.defects.repairs)
-    price = draws.draw(work.price, stream, draws.PRICE)
+    bill, quantity = defects.bills[part.mode], draws.draw_quantity(work.price, stream, draws.PRICE)
     defects.repairs += 1
     defects.labour += work.crew * draws.draw(work.time, stream, draws.WORK)
-    defects.price += price
-    defects.refund += price if part.element.warranted and part.warranty.claimed else 0.0
+    bill.quantity += quantity
+    bill.refunded += quantity if part.element.warranted and part.warranty.claimed else 0.0
 
 
 @rule

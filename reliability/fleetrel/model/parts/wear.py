@@ -101,7 +101,9 @@ def _clear_plans(vehicle: Vehicle, part: Part) -> None:
 def _close_defects(vehicle: Vehicle, part: Part) -> None:
     defects = part.defects
     defects.count = defects.repairs = 0
-    defects.labour = defects.price = defects.refund = 0.0
+    defects.labour = 0.0
+    for bill in defects.bills:
+        bill.quantity = bill.refunded = 0.0
     part.hidden = False
     if part.element.ground_line >= 0:
         unschedule(vehicle.diary, part.element.ground_line + part.slot - part.element.first)
@@ -246,23 +248,18 @@ def is_past_onset(fleet: Fleet, vehicle: Vehicle, part: Part) -> bool:
 @rule
 def count_failed_hours(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
     part.account.failed_hours += fleet.now - part.counted_to
-    if fleet.plan.prices_failed_hours and part.element.cost_per_hour_failed > 0:
-        rate = part.element.cost_per_hour_failed
-        ledger.spend_since(
-            fleet, vehicle.payer, part.account, FAILED_HOURS_COST, rate, fleet.plan.always, part.counted_to
-        )
+    price = part.element.failed_hour_price
+    if (fleet.plan.prices_failed_hours or fleet.plan.counts_usage) and ledger.is_booked(fleet, price):
+        ledger.spend_since(fleet, vehicle.payer, part.account, FAILED_HOURS_COST, price, 1.0, part.counted_to)
     part.counted_to = fleet.now
 
 
 @rule
-def value_left(fleet: Fleet, vehicle: Vehicle, part: Part) -> float:
-    """A working part's price, times the life that it has left over the mean life of its sort."""
-    price = part.element.options[part.fitted.kind].work.price.mean
-    if part.failed or price == 0:
-        return 0.0
+def life_left(fleet: Fleet, vehicle: Vehicle, part: Part) -> float:
+    """A working part's, over the mean life of its sort."""
     left = max(part.due - reading(fleet, vehicle, part), 0.0) * part.pace
     delay = part.element.warning.mean if part.element.delay_time else 0.0
-    return price * left / (part.life.mean * vehicle.condition.life_factor + delay)
+    return left / (part.life.mean * vehicle.condition.life_factor + delay)
 
 
 @rule

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from fleetrel.kernel.rules import Bits, Feature, PythonOnly
 from fleetrel.model.accounts.books import Layout
-from fleetrel.model.plan.values import Calendar, Law, Limit, Profile, Timetable
+from fleetrel.model.plan.values import Calendar, Law, Limit, Price, Profile, Timetable
 from fleetrel.model.plan.work import Element, Service, Supply
 
 JOB_DUE, SERVICE_DUE, PART_GROUNDS, SERVICE_GROUNDS, TIME_TO_BOOK, PACE_CHANGES, RETIREMENT = range(7)
@@ -64,6 +64,8 @@ class Duties:
     """Whether vehicles go on and off duty as demand changes."""
     rises: tuple[float, ...]
     """The hours of the week at which demand rises."""
+    busy_days: tuple[int, ...]
+    """From Monday, whether a weekday counts towards its `pull_out`."""
     spaced: Feature
     """Whether the scenario says how many are required."""
     reserve: int
@@ -77,14 +79,18 @@ class Duties:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Ownership:
-    price: float
-    resale_at_new: float
+    purchase: Price
+    resale_at_new: Price
     resale_kept_per_year: float
     retire_at: Limit
     delivery: Law
     warranty: Limit
     wear_per_year: float
-    cost_per_hour: float
+    yearly_cost: Price
+
+    @property
+    def price(self) -> float:
+        return self.purchase.mean
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -99,7 +105,7 @@ class VehicleType:
     """Running hours to a calendar hour."""
     bands_per_hour: float
     recovery: Law
-    recovery_cost: Law
+    recovery_cost: Price
     home: int
     ownership: Ownership
     elements: tuple[Element, ...]
@@ -123,6 +129,22 @@ class VehicleType:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
+class Wage:
+    price: Price
+    share: float
+    """Of the mechanics at work."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Payroll:
+    """What the mechanics are paid in some hours of the week. Shifts that overlap may have different wages."""
+
+    rate: float
+    """The mean cost of one mechanic's hour."""
+    wages: tuple[Wage, ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class WorkshopPlan:
     name: str
     index: int
@@ -131,12 +153,14 @@ class WorkshopPlan:
     open: Timetable
     working_day: float
     longest_opening: float
-    labour_rate: float
+    labour: Price
+    """Of an hour, in shifts with no wage of their own."""
     paced: Feature
     """Whether a visit's length depends on who works on it, and so isn't known when it starts."""
     mechanics: Profile
     """Infinite where they aren't counted."""
-    rates: Profile
+    payrolls: tuple[Payroll, ...]
+    payroll_numbers: Profile
     most_mechanics: float
     jobs_at_once: int
     productive: float
@@ -150,6 +174,10 @@ class WorkshopPlan:
     overflows: Feature
     overflow_to: int
     overflow_after: float
+
+    @property
+    def labour_rate(self) -> float:
+        return self.payrolls[0].rate
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -178,16 +206,24 @@ class Plan:
     workshops: tuple[WorkshopPlan, ...]
     several_workshops: Feature
     supplies: tuple[Supply, ...]
-    downtime_rate: float
-    shortfall_rate: float
+    busy_days: tuple[int, ...]
+    """From Monday, whether a weekday counts towards the whole fleet's `pull_out`."""
+    downtime_price: Price
+    shortfall_price: Price
     prices_downtime: Feature
     prices_failed_hours: Feature
-    bay_rate: float
+    bay_price: Price
+    charge_price: Price
+    counts_usage: Feature
+    """Whether the quantity of each priced item is kept, and each vehicle's resale value."""
+    step_weights: tuple[float, ...]
+    """For the weighted quantities: one for each step of the timeline, or none."""
     discount_rate: float
     inflation: float
     """Both continuous, an hour."""
+    most_failures: float
     promised: float
-    penalty_per_point: float
+    penalty: Price
     marks: tuple[Mark, ...]
     bands_by_distance: bool
     has_policies: bool
@@ -198,3 +234,11 @@ class Plan:
     is_prehistory: Feature = False
     past: "Plan | None" = None
     """The rules by which used vehicles have lived."""
+
+    @property
+    def downtime_rate(self) -> float:
+        return self.downtime_price.mean
+
+    @property
+    def shortfall_rate(self) -> float:
+        return self.shortfall_price.mean

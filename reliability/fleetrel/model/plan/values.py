@@ -1,4 +1,4 @@
-"""Laws, limits, and the week and the year."""
+"""Laws, prices, limits, and the week and the year."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ NEVER: Final = inf
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Law:
-    """A sensor's table (see `sensors.table`), and how its values turn into hours, or for a price into money."""
+    """A sensor's table (see `sensors.table`), and how its values turn into hours, or into units of a price."""
 
     fixed: bool
     """Whether it always gives `mean`."""
@@ -31,6 +31,18 @@ class Law:
     starts: Sequence[float] = ()
     value_guide: Sequence[int] = ()
     cells_per_value: float = 0.0
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Price:
+    """Of one unit of an item on the scenario's price list."""
+
+    mean: float
+    item: int
+    """The item's place on the list, or -1 for what is never paid for."""
+    fixed: bool
+    law: Law
+    """Where it isn't fixed: each draw, as a multiple of the mean."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

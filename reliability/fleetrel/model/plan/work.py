@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Final
 
 from fleetrel.kernel.rules import Bits, Feature, PythonOnly
-from fleetrel.model.plan.values import NEVER, Law, Limit
+from fleetrel.model.plan.values import NEVER, Law, Limit, Price
 
 NEW, REFURBISHED, REPAIR, RETIRE = range(4)
 OPTION_NAMES: Final = ("new", "refurbished", "repair", "retire")
@@ -18,7 +18,7 @@ EVERY, FIXED, ON_DATES, ONCE = range(4)
 class Work:
     """What a job or a service takes."""
 
-    price: Law
+    price: Price
     time: Law
     """With the whole crew."""
     crew: float
@@ -42,9 +42,9 @@ class Supply:
     key: Bits
     stock: int
     reorder_at: int
-    price: float
-    holding: float
-    """An hour: of each bought part on the shelf, or of each part in a pool."""
+    value: Price
+    holding: Price
+    """Both of each bought part on the shelf, or of each part in a pool. Holding is by the year."""
     lead_time: Law
     circulates: bool
     counts_rebuilds: bool
@@ -52,9 +52,13 @@ class Supply:
     benches: int
     """0 means unlimited."""
     scrap: float
-    scrap_cost: float
+    scrap_price: Price
     in_transit: int
     """How many shipments are seldom exceeded at once."""
+
+    @property
+    def scrap_cost(self) -> float:
+        return self.scrap_price.mean
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -102,7 +106,7 @@ class Mode:
     counter: int
     up_to: float
     effect: int
-    cost: Law
+    cost: Price
     options: tuple[Option, ...]
     choices: tuple[Choice, ...]
     asks_policy: Feature
@@ -166,7 +170,7 @@ class Element:
     """Whether it ages faster in some seasons, or in an older vehicle."""
     monthly_pace: tuple[float, ...]
     wear_exponent: float
-    cost_per_hour_failed: float
+    failed_hour_price: Price
     past_index: int
     """Its place among the elements that used vehicles have had, or -1."""
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from fleetrel.model.plan.depot import DiaryLine, VehicleType, WorkshopPlan
-from fleetrel.model.plan.values import NEVER, Limit
+from fleetrel.model.plan.values import NEVER, Limit, Price
 from fleetrel.model.plan.work import Work
-from fleetrel.model.setup.values import ZERO, to_duration, to_limit, to_price
+from fleetrel.model.setup.prices import FREE, PriceList
+from fleetrel.model.setup.values import ZERO, to_duration, to_limit
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.keys import vehicles
 from fleetrel.scenario.keys.options import Job as GivenJob
@@ -22,6 +23,7 @@ class Numbers:
     modes: Mapping[tuple[str, str], int]
     services: Mapping[str, int]
     shelves: Mapping[tuple[str, int], int]
+    prices: PriceList
 
 
 @dataclass
@@ -64,10 +66,14 @@ class TypeContext:
         self.diary += [DiaryLine(purpose, index) for index in range(first, first + count)]
         return len(self.diary) - count
 
-    def work(self, job: GivenJob, more_hours: float = 0.0) -> Work:
+    def price(self, *keys: str) -> Price:
+        """Under the first of some keys that is on the price list. A past pays for nothing."""
+        return FREE if self.is_prehistory else self.numbers.prices.first_of(*keys)
+
+    def work(self, job: GivenJob, price: Price, more_hours: float = 0.0) -> Work:
         """`more_hours` are those of other jobs that always come with it."""
         if self.is_prehistory:
-            return Work(ZERO, ZERO, 1.0, -1, False, False, self._booking(0))
+            return Work(FREE, ZERO, 1.0, -1, False, False, self._booking(0))
         time, named = (
             to_duration(self.scenario.time_of(job)),
             self._workshop(job.workshop) if len(self.workshops) > 1 else -1,
@@ -75,7 +81,7 @@ class TypeContext:
         site = self.workshops[named if named >= 0 else self.home]
         long = bool(site.bays or site.most_mechanics < NEVER) and time.mean + more_hours > site.open.weekly
         return Work(
-            to_price(job.price),
+            price,
             time,
             float(job.crew),
             named,

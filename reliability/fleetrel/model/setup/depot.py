@@ -1,26 +1,55 @@
 """A scenario's workshops and duties, in the rules' terms."""
 
-from fleetrel.model.basics.clock import hours_between, step_value
-from fleetrel.model.plan.depot import Duties, WorkshopPlan
-from fleetrel.model.plan.values import NEVER, Calendar, Profile
+from collections.abc import Iterable, Iterator
+
+from fleetrel.model.basics.clock import SLACK, hours_between, step_value
+from fleetrel.model.plan.depot import Duties, Payroll, Wage, WorkshopPlan
+from fleetrel.model.plan.values import NEVER, Calendar, Price, Profile
+from fleetrel.model.setup.prices import LABOUR, PriceList, workshops_by_path
 from fleetrel.model.setup.values import carried, to_duration
 from fleetrel.model.setup.week import UNTURNED, stretches_of, to_profile, to_timetable
 from fleetrel.scenario import Scenario
-from fleetrel.scenario.keys.workshops import Shop
+from fleetrel.scenario.keys.workshops import Shop, Workshop
+from fleetrel.scenario.values.schedule import pieces
 from fleetrel.scenario.values.units import WEEK
 
 UNLIMITED = 2**40
+BUSY_SHARE = 0.9
+"""A day counts towards `pull_out` if its peak is at least this share of the week's highest."""
+
+_Shares = tuple[tuple[Price, float], ...]
+"""Each wage, and the share of the mechanics who are paid it."""
+_Paid = tuple[float, float, _Shares]
+"""A stretch of the week, and its wages."""
 
 
-def workshop_plans(scenario: Scenario, calendar: Calendar) -> tuple[WorkshopPlan, ...]:
-    shops = scenario.all_workshops
-    return tuple(_workshop(shop, list(shops), calendar) for shop in shops.values())
+def workshop_plans(scenario: Scenario, prices: PriceList, calendar: Calendar) -> tuple[WorkshopPlan, ...]:
+    shops, plans = scenario.all_workshops, []
+    for shop, (path, given) in zip(shops.values(), workshops_by_path(scenario).items(), strict=True):
+        labour = prices.first_of(f"{path}.labour_per_hour", LABOUR)
+        plans.append(_workshop(shop, list(shops), labour, list(_wages(path, given, prices)), calendar))
+    return tuple(plans)
 
 
 def duties_plans(scenario: Scenario, workshops: tuple[WorkshopPlan, ...], calendar: Calendar) -> dict[str, Duties]:
     """By the type whose keys give them."""
     leaders = dict.fromkeys(vehicle.duties.leader for vehicle in scenario.fleet.values())
     return {name: _duties(scenario, name, index, workshops, calendar) for index, name in enumerate(leaders)}
+
+
+def busy_days(demands: Iterable[Profile], calendar: Calendar) -> tuple[bool, ...]:
+    """From Monday, whether a weekday counts towards the `pull_out` of some groups together.
+
+    A group's peak on a day is the most that its demand rises to then, and groups' peaks add.
+    """
+    totals = [0.0] * 7
+    for demand in demands:
+        peaks = [0.0] * 7
+        for hour, vehicles in _rises(demand).items():
+            day = int((hour + calendar.hour_of_week + SLACK) // 24) % 7
+            peaks[day] = max(peaks[day], vehicles)
+        totals = [total + peak for total, peak in zip(totals, peaks, strict=True)]
+    return tuple(total > 0 and total / max(totals) >= BUSY_SHARE for total in totals)
 
 
 def past_duties(scenario: Scenario, name: str, index: int, calendar: Calendar) -> Duties:
@@ -35,18 +64,42 @@ def past_duties(scenario: Scenario, name: str, index: int, calendar: Calendar) -
         ]
         windows = tuple((start, start + share * (end - start)) for start, end in days)
     runs, demand = to_timetable(windows, calendar), Profile((0.0,), (1.0,))
-    return Duties(name, index, 1, runs, demand, 1, False, (), False, 0, 0.0, False, (), ())
+    return Duties(name, index, 1, runs, demand, 1, False, (), (), False, 0, 0.0, False, (), ())
 
 
-def _workshop(shop: Shop, names: list[str], calendar: Calendar) -> WorkshopPlan:
+def _rises(demand: Profile) -> dict[float, float]:
+    """By hour of the week, what demand rises to."""
+    steps = zip(demand.starts, demand.values, (demand.values[-1], *demand.values), strict=False)
+    return {start: now for start, now, before in steps if now > before}
+
+
+def _wages(path: str, workshop: Workshop, prices: PriceList) -> Iterator[_Paid]:
+    usual = (f"{path}.labour_per_hour", LABOUR)
+    if not workshop.shifts:
+        yield 0.0, WEEK, ((prices.first_of(*usual), 1.0),)
+    shifts = [
+        (shift.schedule, (prices.first_of(f"{path}.shifts.{number}.labour_per_hour", *usual), shift.mechanics))
+        for number, shift in enumerate(workshop.shifts)
+        if shift.mechanics
+    ]
+    for start, end, posts in pieces(shifts):
+        counts = {price: sum(count for paid, count in posts if paid is price) for price, _ in posts}
+        yield start, end, tuple((price, count / sum(counts.values())) for price, count in counts.items())
+
+
+def _payroll(shares: _Shares) -> Payroll:
+    return Payroll(sum(price.mean * share for price, share in shares), tuple(Wage(*wage) for wage in shares))
+
+
+def _workshop(shop: Shop, names: list[str], labour: Price, wages: list[_Paid], calendar: Calendar) -> WorkshopPlan:
     hours = to_timetable(shop.open.windows, calendar)
     staff = to_profile(
         ((s.start, s.end, NEVER if s.mechanics is None else s.mechanics) for s in shop.staffing), calendar
     )
-    rates = to_profile(((s.start, s.end, s.rate) for s in shop.staffing), calendar)
-    starts = sorted({*staff.starts, *rates.starts})  # so that a change of rate alone is a change of shift
-    varied = len({each.rate for each in shop.staffing}) > 1
-    paced = bool(shop.counted or varied or shop.jobs_at_once > 1 or shop.overtime_at_most or shop.productive < 1)
+    mixes = list(dict.fromkeys(shares for _, _, shares in wages))
+    numbers = to_profile(((start, end, mixes.index(shares)) for start, end, shares in wages), calendar)
+    starts = sorted({*staff.starts, *numbers.starts})  # so that a change of wage alone is a change of shift
+    paced = bool(shop.counted or shop.jobs_at_once > 1 or shop.overtime_at_most or shop.productive < 1)
     return carried(
         WorkshopPlan,
         shop,
@@ -55,10 +108,11 @@ def _workshop(shop: Shop, names: list[str], calendar: Calendar) -> WorkshopPlan:
         open=hours,
         working_day=shop.open.weekly_hours / shop.open.days,
         longest_opening=NEVER if hours.always else max(hours.lengths),
-        labour_rate=shop.staffing[0].rate,
+        labour=labour,
         paced=paced,
         mechanics=Profile(tuple(starts), tuple(step_value(staff, start) for start in starts)),
-        rates=rates,
+        payrolls=tuple(map(_payroll, mixes)),
+        payroll_numbers=numbers,
         most_mechanics=max(staff.values),
         has_queue=bool(shop.bays or paced or hours.has_gaps),
         long_bays=max(shop.bays // 3, 1) if shop.bays else UNLIMITED,
@@ -73,7 +127,6 @@ def _duties(
 ) -> Duties:
     leader = scenario.fleet[name]
     duties, demand = leader.duties, to_profile(leader.duties.demand, calendar)
-    before = (demand.values[-1], *demand.values)
     opening = [duties.schedule.overlap(shop.open).windows for shop in scenario.all_workshops.values()]
     home = list(scenario.all_workshops).index(scenario.home_of(leader))
     return Duties(
@@ -84,9 +137,8 @@ def _duties(
         demand=demand,
         peak=duties.peak,
         varies=bool(leader.windows),
-        rises=tuple(
-            start for start, now, then in zip(demand.starts, demand.values, before, strict=False) if now > then
-        ),
+        rises=tuple(_rises(demand)),
+        busy_days=busy_days([demand], calendar),
         spaced=duties.spaced,
         reserve=duties.reserve,
         postpone_at_most=duties.postpone_at_most,
@@ -98,8 +150,8 @@ def _duties(
 
 def _longest_spared(demand: Profile, size: int, workshop: WorkshopPlan, away: bool) -> float:
     """The most open hours in any stretch of the week in which not every vehicle is needed."""
-    pieces = zip(demand.starts, (*demand.starts[1:], WEEK), demand.values, strict=True)
-    slack = to_timetable([(start, end) for start, end, needed in pieces if needed < size], UNTURNED)
+    steps = zip(demand.starts, (*demand.starts[1:], WEEK), demand.values, strict=True)
+    slack = to_timetable([(start, end) for start, end, needed in steps if needed < size], UNTURNED)
     if slack.always:
         return NEVER
     trip = workshop.transfer.mean * away

@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from fleetrel.model.basics.draws import key_of
 from fleetrel.model.plan.depot import JOB_DUE, PART_GROUNDS
-from fleetrel.model.plan.values import NEVER, Law
+from fleetrel.model.plan.values import NEVER, Law, Price
 from fleetrel.model.plan.work import (
     DEFERRED,
     HIDDEN,
@@ -22,7 +22,7 @@ from fleetrel.model.plan.work import (
     Option,
 )
 from fleetrel.model.setup.context import TypeContext
-from fleetrel.model.setup.values import NO_LIMIT, carried, to_law, to_price
+from fleetrel.model.setup.values import NO_LIMIT, carried, to_law
 from fleetrel.scenario.keys import elements, modes, options, rules
 from fleetrel.sensors import OneOf
 
@@ -119,7 +119,7 @@ class _Builder:
             in_vehicle_warranty=covered,
             paced=bool(context.vehicle.wear_per_year or set(monthly) != {1.0}),
             monthly_pace=monthly,
-            cost_per_hour_failed=0.0 if context.is_prehistory else given.cost_per_hour_failed,
+            failed_hour_price=self._price("cost_per_hour_failed"),
             past_index=self.past.index if self.past else -1,
         )
 
@@ -137,7 +137,12 @@ class _Builder:
         bounded = any(life.upper < NEVER for life in given.lives)
         return any(mode.effect == "deferred" for mode in known) and not (given.needed or lamp or bounded)
 
-    def _option(self, kind: int, job: options.Option, given: bool) -> Option:
+    def _price(self, key: str, mode: str = "") -> Price:
+        """A mode's own, or else the element's."""
+        path = f"elements.{self.name}"
+        return self.context.price(f"{path}.modes.{mode}.{key}", f"{path}.{key}")
+
+    def _option(self, kind: int, job: options.Option, given: bool, mode: str = "") -> Option:
         context = self.context
         speed = context.speed or (context.past.speed if context.past else 0.0)
         life, lives, pool = to_law(self.given.life, speed), (), None
@@ -147,10 +152,11 @@ class _Builder:
             counted = len(rebuilt) > 1 or (pool and (pool.max_rebuilds is not None or pool.scrap))
             life, lives = rebuilt[0], (life, *rebuilt) if counted else ()  # type: ignore[assignment]
         shelf = -1 if context.is_prehistory else context.numbers.shelves.get((self.name, kind), -1)
+        price = self._price(f"{OPTION_NAMES[kind]}.price", mode)
         return Option(
             kind=kind,
             given=given,
-            work=context.work(job),
+            work=context.work(job, price),
             life=life,
             lives=lives,
             max_rebuilds=NEVER if pool is None or pool.max_rebuilds is None else float(pool.max_rebuilds),
@@ -172,7 +178,7 @@ class _Builder:
         context, own = self.context, list(self.own_options)
         for kind, option in enumerate(OPTION_NAMES[:RETIRE]):
             if option in mode.options and mode.options[option] is not self.given.options.get(option):
-                own[kind] = self._option(kind, mode.options[option], True)
+                own[kind] = self._option(kind, mode.options[option], True, name)
         names = context.element_names
         damages = [(other, chance) for other, chance in mode.damages.items() if other in names]
         return carried(
@@ -184,7 +190,7 @@ class _Builder:
             counter=context.numbers.modes.get((self.name, name), 0),
             up_to=up_to,
             effect=_EFFECTS[mode.effect],
-            cost=to_price(mode.cost),
+            cost=self._price("failure_cost", name),
             options=tuple(own),
             choices=tuple(choice for each in mode.rules for choice in self._choices(each, own)),
             asks_policy=mode.policy is not None,

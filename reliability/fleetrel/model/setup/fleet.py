@@ -12,7 +12,7 @@ from fleetrel.model.plan.depot import Plan, VehicleType, WorkshopPlan
 from fleetrel.model.plan.work import NEW, Element, Supply
 from fleetrel.model.setup.depot import UNLIMITED
 from fleetrel.model.state.fleet import BookingQueue, Fleet, Foreman, Monitor, Workshop
-from fleetrel.model.state.parts import Defects, Part, QueueNode, ServiceState, Shelf, Shipment, Warranty
+from fleetrel.model.state.parts import Bill, Defects, Part, QueueNode, ServiceState, Shelf, Shipment, Warranty
 from fleetrel.model.state.vehicles import Agenda, Booking, Cover, Group, Job, Payer, Vehicle
 
 _LOGGED_FIGURES = 400_000
@@ -42,8 +42,8 @@ def new_fleet(plan: Plan, *, tracing: bool = False, room: int = 0) -> Fleet:
         step=books.steps[0],
         year=books.years[0],
         nobody=Payer(books.vehicles[-1], books.types[-1]),
-        cover=Cover(books.covers[-1], 0, len(groups)),
-        monitor=Monitor(),
+        cover=Cover(books.covers[-1], 0, len(groups), plan.busy_days),
+        monitor=Monitor([0.0] * len(books.usage) if plan.step_weights else []),
         foreman=Foreman(),
         workshops=tuple(_new_workshop(each, books, len(groups)) for each in plan.workshops),
         groups=groups,
@@ -69,7 +69,7 @@ def _new_groups(plan: Plan, books: Books) -> tuple[Group, ...]:
         Group(
             rank=duties.index,
             duties=duties,
-            cover=Cover(books.covers[duties.index], duties.index, duties.index + 1),
+            cover=Cover(books.covers[duties.index], duties.index, duties.index + 1, duties.busy_days),
             hours_down=books.hours_down[start : start + duties.size + 1],
             step_downtime=books.step_downtime[duties.index],
             required=int(duties.demand.values[0]) if duties.varies else duties.peak,
@@ -138,11 +138,12 @@ def _new_vehicle(books: Books, group: Group, kind: VehicleType, number: int, ind
 def _new_parts(books: Books, element: Element, vehicle: int, failures: Agenda) -> Iterator[Part]:
     new, shelved = element.options[NEW], any(option.shelved for option in element.options)
     clock, account = failures.use if new.life.on_use else failures.time, books.subjects[element.subject]
+    billed = element.modes if element.ages_with_defects else ()
     for slot in range(element.first, element.first + element.count):
         yield Part(
             *(element, slot, vehicle, account, new, new.life, new, clock),
             node=QueueNode(vehicle, slot) if shelved else _NO_NODE,
-            defects=Defects() if element.plannable else _NO_DEFECTS,
+            defects=Defects(bills=tuple(Bill() for _ in billed)) if element.plannable else _NO_DEFECTS,
             warranty=Warranty() if element.warranted else _NO_WARRANTY,
         )
 

@@ -32,7 +32,7 @@ class Divisions:
     def of(cls, scenario: Scenario, details: bool) -> "Divisions":
         """Without `details`, only what totals need."""
         horizon, guarantee = scenario.horizon.value, scenario.guarantee
-        steps = _edges(horizon, scenario.timeline_step.value if scenario.timeline_step else _round_step(horizon))
+        steps = step_edges(scenario)
         together = ceil((len(steps) - 1) * len(scenario.elements) / _MOST_CHANGE_OUTS) if details else len(steps)
         usual = next((each for each in (MONTH, YEAR) if details and horizon <= _MOST_PERIODS * each), 0.0)
         period = guarantee.period if guarantee else usual
@@ -59,6 +59,12 @@ class Divisions:
             period = min(ends[time] - 1, _MOST_PERIODS) if hours > SLACK else -1
             marks.append(Mark(time, step, year, block * elements - 1, period, hours))  # elements are numbered from 1
         return tuple(marks)
+
+
+def step_edges(scenario: Scenario) -> Edges:
+    """The edges of the timeline's steps, in hours from the end of the warm-up."""
+    horizon, step = scenario.horizon.value, scenario.timeline_step
+    return _edges(horizon, step.value if step else _round_step(horizon))
 
 
 def _round_step(horizon: float) -> float:

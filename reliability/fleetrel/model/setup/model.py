@@ -1,7 +1,7 @@
 """A whole scenario in the rules' terms."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from uuid import uuid4
 
@@ -25,8 +25,9 @@ from fleetrel.model.plan.depot import Plan, VehicleType, WorkshopPlan
 from fleetrel.model.plan.values import NEVER, Calendar
 from fleetrel.model.plan.work import OPTION_NAMES, Option, Service
 from fleetrel.model.setup.context import Numbers, TypeContext
-from fleetrel.model.setup.depot import duties_plans, past_duties, workshop_plans
+from fleetrel.model.setup.depot import busy_days, duties_plans, past_duties, workshop_plans
 from fleetrel.model.setup.marks import Divisions, Edges
+from fleetrel.model.setup.prices import Item, PriceList
 from fleetrel.model.setup.supplies import build_supply, shelved_options
 from fleetrel.model.setup.vehicle_types import build_type
 from fleetrel.model.setup.week import calendar_of, to_timetable
@@ -34,6 +35,8 @@ from fleetrel.model.workshop.guests import CALL_IN
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.checks.sizes import rough_jobs
 from fleetrel.scenario.values.units import WEEK, YEAR, Clock
+
+MOST_FAILURES = 2e8
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +49,8 @@ class Model:
     """The section and name of each element and service, by its number."""
     modes: tuple[tuple[str, str], ...]
     """The element and name of each failure mode."""
+    items: tuple[Item, ...]
+    """All that has a price."""
     divisions: Divisions
     band_width: float
     """In km where every type has a distance, and else in running hours."""
@@ -70,13 +75,40 @@ class Model:
         return OPTION_NAMES[detail] if detail >= 0 else ""
 
 
-def build_model(scenario: Scenario, details: bool = True, spending: bool = False) -> Model:
-    """Without `details`, nothing is counted that only a run's own frames need.
+@dataclass(frozen=True)
+class _Extras:
+    """What the caller asks for, beyond the scenario."""
 
-    With `spending`, each element's and service's cost is noted at every step.
+    spending: bool
+    usage: bool
+    step_weights: tuple[float, ...]
+    most_failures: float
+
+
+def build_model(
+    scenario: Scenario,
+    details: bool = True,
+    spending: bool = False,
+    *,
+    usage: bool = False,
+    step_weights: Sequence[float] | None = None,
+    most_failures: float = MOST_FAILURES,
+) -> Model:
+    """A scenario, ready for an engine to run.
+
+    Args:
+        scenario: What to simulate.
+        details: Whether to count what only a run's own frames need.
+        spending: Whether to note each element's and service's cost at every step.
+        usage: Whether to keep the quantity of each priced item, for `fleetrel.pricing`.
+        step_weights: For the weighted quantities, one for each step of `step_edges`. They imply `usage`.
+        most_failures: A replication with more, at the end of any step but the last, raises a RunawayError.
     """
     numbers, calendar, divisions = _numbers(scenario), calendar_of(scenario), Divisions.of(scenario, details)
-    workshops = workshop_plans(scenario, calendar)
+    weights = () if step_weights is None else tuple(map(float, step_weights))
+    if step_weights is not None and len(weights) != len(divisions.steps) - 1:
+        raise ValueError(f"there are {len(divisions.steps) - 1} steps, but {len(weights)} weights")
+    workshops = workshop_plans(scenario, numbers.prices, calendar)
     duties, sizes = duties_plans(scenario, workshops, calendar), scenario.sizes
     by_distance = all(vehicle.speed for vehicle in scenario.fleet.values())
     band_width, pasts = _band_width(scenario, by_distance), _past_types(scenario, numbers, calendar)
@@ -90,12 +122,21 @@ def build_model(scenario: Scenario, details: bool = True, spending: bool = False
         )
         for index, (name, vehicle) in enumerate(scenario.fleet.items())
     )
-    plan = _plan(scenario, numbers, divisions, workshops, types, pasts, spending)
+    plan = _plan(
+        scenario,
+        numbers,
+        divisions,
+        workshops,
+        types,
+        pasts,
+        _Extras(spending, usage or bool(weights), weights, most_failures),
+    )
     return Model(
         plan=replace(plan, past=_past(plan, pasts)) if pasts else plan,
         layout=plan.layout,
         subjects={number: subject for subject, number in numbers.subjects.items()},
         modes=tuple(numbers.modes),
+        items=numbers.prices.items,
         divisions=divisions,
         band_width=band_width,
         unused=_unused(scenario, plan),
@@ -111,6 +152,7 @@ def _numbers(scenario: Scenario) -> Numbers:
         modes={mode: number for number, mode in enumerate(modes)},
         services={name: number for number, name in enumerate(scenario.services)},
         shelves={shelf: number for number, shelf in enumerate(shelved_options(scenario))},
+        prices=PriceList(scenario),
     )
 
 
@@ -121,7 +163,7 @@ def _plan(
     workshops: tuple[WorkshopPlan, ...],
     types: tuple[VehicleType, ...],
     pasts: tuple[VehicleType, ...],
-    spending: bool,
+    extras: _Extras,
 ) -> Plan:
     costs, guarantee, calendar = scenario.costs, scenario.guarantee, calendar_of(scenario)
     duties = tuple(sorted({kind.duties for kind in types}, key=lambda each: each.index))
@@ -142,12 +184,14 @@ def _plan(
         "steps": steps,
         "step_downtime": steps * len(duties),
         "change_outs": (len(divisions.change_outs) - 1) * len(scenario.elements),
-        "spent": steps * (1 + len(numbers.subjects)) * spending,
+        "spent": steps * (1 + len(numbers.subjects)) * extras.spending,
         "years": len(divisions.years) - 1,
         "periods": divisions.kept_periods + 1,
         "missed_weekdays": 7,
         "bands": BANDS,
         "hours_down": vehicles + len(duties),
+        "usage": len(numbers.prices.items) * extras.usage,
+        "assets": vehicles * extras.usage,
     }
     return Plan(
         warm_up=marks[0].time,
@@ -160,20 +204,25 @@ def _plan(
         workshops=workshops,
         several_workshops=len(workshops) > 1,
         supplies=tuple(build_supply(scenario, *shelf, numbers, types) for shelf in numbers.shelves),
-        downtime_rate=costs.downtime_per_hour,
-        shortfall_rate=costs.shortfall_per_hour,
+        busy_days=busy_days([group.demand for group in duties], calendar),
+        downtime_price=numbers.prices["costs.downtime_per_hour"],
+        shortfall_price=numbers.prices["costs.shortfall_per_hour"],
         prices_downtime=bool(costs.downtime_per_hour or costs.shortfall_per_hour),
-        prices_failed_hours=any(element.cost_per_hour_failed for element in elements),
-        bay_rate=costs.bay_per_year / YEAR,
+        prices_failed_hours=any(element.failed_hour_price.mean for element in elements),
+        bay_price=numbers.prices["costs.bay_per_year"],
+        charge_price=numbers.prices["charges"],
+        counts_usage=extras.usage,
+        step_weights=extras.step_weights,
         discount_rate=math.log1p(costs.discount_rate) / YEAR,
         inflation=math.log1p(costs.inflation) / YEAR,
+        most_failures=float(extras.most_failures),
         promised=guarantee.availability if guarantee else 0.0,
-        penalty_per_point=guarantee.penalty_per_point if guarantee else 0.0,
+        penalty=numbers.prices.first_of("guarantee.penalty_per_point"),
         marks=marks,
         bands_by_distance=all(kind.speed for kind in types),
         has_policies=any(each.asks_at_visit or any(mode.policy for mode in each.modes) for each in elements),
         has_stock=bool(numbers.shelves),
-        has_prices=_has_prices(workshops, types),
+        has_prices=extras.usage or _has_prices(workshops, types),
         has_past=bool(pasts),
         layout=Layout.of(records),
     )
@@ -188,7 +237,7 @@ def _has_prices(workshops: tuple[WorkshopPlan, ...], types: tuple[VehicleType, .
         *(s for kind in types for s in kind.services),
     ]
     prices = [*(mode.cost for mode in modes), *(job.work.price for job in jobs)]
-    return any(price.mean for price in prices) or any(each.labour_rate for each in workshops)
+    return any(price.mean for price in prices) or any(workshop.labour.mean for workshop in workshops)
 
 
 def _past_types(scenario: Scenario, numbers: Numbers, calendar: Calendar) -> tuple[VehicleType, ...]:
@@ -218,6 +267,8 @@ def _past(plan: Plan, types: tuple[VehicleType, ...]) -> Plan:
         workshops=(),
         supplies=(),
         marks=(),
+        counts_usage=False,
+        step_weights=(),
         layout=Layout.of(records),
         is_prehistory=True,
     )
@@ -230,7 +281,7 @@ def _unused(scenario: Scenario, plan: Plan) -> frozenset[str]:
         VEHICLE_COST: retires,
         WARRANTY_REFUNDS: any(element.warranted for kind in plan.types for element in kind.elements),
         FAILED_HOURS_COST: plan.prices_failed_hours,
-        PENALTIES: plan.penalty_per_point > 0,
+        PENALTIES: plan.penalty.mean > 0,
         CHARGES: CALL_IN in scenario.services,
     }
     causes = {

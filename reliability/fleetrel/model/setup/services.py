@@ -31,7 +31,7 @@ def _service(context: TypeContext, elements: tuple[Element, ...], name: str, nam
         subject=context.numbers.subjects.get(("services", name), 0),
         counter=context.numbers.services.get(name, 0),
         key=key_of("service", name),
-        work=context.work(given, replacing),
+        work=context.work(given, context.price(f"services.{name}.price"), replacing),
         timing=ON_DATES if given.dates else ONCE if given.at else FIXED if given.fixed else EVERY,
         every=context.limit(given.interval),
         dates=tuple(month - 1 + (day - 1) / 32 for month, day in given.dates),

@@ -9,7 +9,6 @@ from fleetrel.model.setup.context import Numbers
 from fleetrel.model.setup.values import to_duration
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.keys.options import Refurbished
-from fleetrel.scenario.values.units import YEAR
 
 
 def shelved_options(scenario: Scenario) -> list[tuple[str, int]]:
@@ -29,6 +28,7 @@ def build_supply(scenario: Scenario, name: str, kind: int, numbers: Numbers, typ
     turnaround = to_duration(pool.turnaround if pool else None)
     fitted = [(each.size * e.count, e.options[kind]) for each in types for e in each.elements if e.name == name]
     in_transit = sum(count * min(max(lead_time.mean, turnaround.mean) / used.life.mean, 1.0) for count, used in fitted)
+    path = f"elements.{name}.{OPTION_NAMES[kind]}"
     return Supply(
         index=numbers.shelves[name, kind],
         subject=numbers.subjects["elements", name],
@@ -36,14 +36,14 @@ def build_supply(scenario: Scenario, name: str, kind: int, numbers: Numbers, typ
         key=key_of("shelf", name, kind),
         stock=stock,
         reorder_at=stock - 1 if option.reorder_at is None else option.reorder_at,
-        price=option.price,
-        holding=(new if pool else option).price * scenario.costs.holding_per_year / YEAR,
+        value=numbers.prices[f"elements.{name}.new.price" if pool else f"{path}.price"],
+        holding=numbers.prices[f"{path}.held"],
         lead_time=lead_time,
         circulates=pool is not None,
         counts_rebuilds=pool is not None and any(used.lives for _, used in fitted),
         turnaround=turnaround,
         benches=(pool.benches or 0) if pool else 0,
         scrap=pool.scrap if pool else 0.0,
-        scrap_cost=max(new.price - option.price, 0.0),
+        scrap_price=numbers.prices.first_of(f"{path}.scrapped"),
         in_transit=ceil(2 * in_transit + 5 * sqrt(in_transit) + 5),
     )

@@ -1,4 +1,4 @@
-"""A scenario's laws, prices and limits, in the rules' terms."""
+"""A scenario's laws and limits, in the rules' terms."""
 
 from typing import Any, TypeVar
 
@@ -41,9 +41,9 @@ def to_duration(measure: Measure | None) -> Law:
     return Law(True, measure.mean) if measure and measure.sensor.fixed else to_law(measure)
 
 
-def to_price(price: float) -> Law:
-    sensor = getattr(price, "sensor", None)
-    return _tabulated(sensor, 1.0, False, False) if sensor else Law(True, float(price)) if price else ZERO
+def to_quantity_law(price: Sensor) -> Law:
+    """A price's draws, as multiples of its mean."""
+    return _tabulated(price, 1 / price.mean, False, False)
 
 
 def to_fixed_law(span: Quantity, speed: float) -> Law:

@@ -18,9 +18,10 @@ from fleetrel.model.plan.work import Element, Service
 from fleetrel.model.setup.context import TypeContext
 from fleetrel.model.setup.elements import build_elements
 from fleetrel.model.setup.services import NO_TASK, build_services
-from fleetrel.model.setup.values import ZERO, carried, to_duration, to_fixed_law, to_law, to_price
+from fleetrel.model.setup.values import ZERO, carried, to_duration, to_fixed_law, to_law
+from fleetrel.scenario.keys.vehicles import VehicleType as GivenType
 from fleetrel.scenario.roster import Listed, plain, subject_of
-from fleetrel.scenario.values.units import YEAR, Clock
+from fleetrel.scenario.values.units import Clock
 from fleetrel.sensors import OneOf
 
 
@@ -48,7 +49,7 @@ def build_type(context: TypeContext, index: int, size: int, duties: Duties, band
         mean_use=vehicle.mean_pace(Clock.HOUR_METER),
         bands_per_hour=bands_per_hour,
         recovery=to_duration(vehicle.road_call.time),
-        recovery_cost=to_price(vehicle.road_call.cost),
+        recovery_cost=context.price(f"fleet.{context.name}.road_call.cost"),
         home=context.home,
         ownership=_ownership(context),
         elements=elements,
@@ -71,9 +72,16 @@ def build_type(context: TypeContext, index: int, size: int, duties: Duties, band
 
 
 def _ownership(context: TypeContext) -> Ownership:
-    vehicle = context.vehicle
-    delivery, hourly = to_duration(vehicle.delivery), vehicle.cost_per_year / YEAR
-    return carried(Ownership, vehicle, context.speed, delivery=delivery, cost_per_hour=hourly)
+    path = f"fleet.{context.name}"
+    return carried(
+        Ownership,
+        context.vehicle,
+        context.speed,
+        purchase=context.price(f"{path}.price"),
+        resale_at_new=context.price(f"{path}.resale"),
+        delivery=to_duration(context.vehicle.delivery),
+        yearly_cost=context.price(f"{path}.cost_per_year"),
+    )
 
 
 def _conditions(context: TypeContext) -> tuple[Condition, ...]:
@@ -90,11 +98,12 @@ def _conditions(context: TypeContext) -> tuple[Condition, ...]:
 def _entries(
     context: TypeContext, size: int, elements: tuple[Element, ...], services: tuple[Service, ...]
 ) -> Iterator[RosterEntry]:
-    """The roster's vehicles, then numbered ones."""
+    """The roster's vehicles, then numbered ones. Those that a strategy adds are new."""
     name, roster, speed = context.name, context.scenario.rosters.get(context.name), context.speed
     conditions = {plain(each): index for index, each in enumerate(context.scenario.conditions)}
     usual = conditions.get(plain(context.vehicle.condition or ""), -1)
-    listed = roster.vehicles[:size] if roster else ()
+    lived = context.scenario.history_of(name)
+    listed = _youngest(roster.vehicles, size, lived.fleet[name]) if roster else []
     for each in listed:
         known = tuple(_known(context, each, elements, services)) if context.is_prehistory else ()
         condition = conditions.get(plain(each.condition or ""), usual)
@@ -103,7 +112,21 @@ def _entries(
         )
     age = to_law(context.vehicle.starting_age, speed) if context.is_prehistory else ZERO
     for number in range(len(listed) + 1, size + 1):
-        yield RosterEntry(f"{name} {number}", key_of(name, number), age, (), usual, 0.0)
+        yield RosterEntry(
+            f"{name} {number}", key_of(name, number), age if number <= lived.sizes[name] else ZERO, (), usual, 0.0
+        )
+
+
+def _youngest(listed: tuple[Listed, ...], count: int, vehicle: GivenType) -> list[Listed]:
+    """Those that a smaller fleet keeps, in the roster's order. Of two of one age, the later goes first."""
+
+    def hours_lived(place: int) -> float:
+        age = listed[place].ages.get(Clock.CALENDAR, listed[place].age)
+        return age.value / vehicle.past_pace(age.clock)
+
+    if count >= len(listed):
+        return list(listed)
+    return [listed[place] for place in sorted(sorted(range(len(listed)), key=hours_lived)[:count])]
 
 
 def _known(

@@ -61,7 +61,8 @@ class Workshop(TimedActor):
     since: float = 0.0
     on_shift: float = 0.0
     shift_ends: float = 0.0
-    rate: float = 0.0
+    payroll: int = 0
+    """The number of the one that applies."""
     idle: float = 0.0
     spare: float = 0.0
     """Mechanics with no job; and those, with the ones on long visits."""
@@ -72,6 +73,8 @@ class Workshop(TimedActor):
 
 @dataclass(slots=True, eq=False)
 class Monitor(TimedActor):
+    paid_before: list[float]
+    """Where steps have weights, each item's paid quantity at the last mark."""
     mark: int = 0
     since: float = 0.0
     downtime_before: float = 0.0

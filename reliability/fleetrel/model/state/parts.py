@@ -29,6 +29,14 @@ class QueueNode:
 
 
 @dataclass(slots=True, eq=False)
+class Bill:
+    """The repairs that are owed for one failure mode, and those of them that a warranty refunds."""
+
+    quantity: float = 0.0
+    refunded: float = 0.0
+
+
+@dataclass(slots=True, eq=False)
 class Defects:
     """A part's open failures. The sums are over those that are to be repaired."""
 
@@ -37,8 +45,8 @@ class Defects:
     count: int = 0
     repairs: int = 0
     labour: float = 0.0
-    price: float = 0.0
-    refund: float = 0.0
+    bills: tuple[Bill, ...] = ()
+    """By mode, where a part with a defect stays in use."""
 
 
 @dataclass(slots=True, eq=False)

@@ -9,6 +9,7 @@ from fleetrel.model.state.fleet import Fleet
 from fleetrel.model.state.parts import AWAITED, NO_CLAIM, RESERVED, Part, QueueNode, Shelf
 from fleetrel.model.state.vehicles import Vehicle
 from fleetrel.model.stock import shipments
+from fleetrel.scenario.values.units import YEAR
 
 
 @rule
@@ -60,7 +61,7 @@ def send_worn_part(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
         return
     if part.rebuilds >= part.job.max_rebuilds or draws.uniform(part.stream, draws.SCRAP) <= supply.scrap:
         shelf.counters.bought += 1
-        cost = ledger.spend(fleet, vehicle, shelf.account, SCRAP_COST, supply.scrap_cost)
+        cost = ledger.spend(fleet, vehicle.payer, shelf.account, SCRAP_COST, supply.scrap_price, 1.0)
         events.note_part(fleet, events.SCRAP, part, supply.option, 0.0, cost)
         shipments.send(fleet, shelf, 1, draws.draw(supply.lead_time, part.stream, draws.LEAD_TIME), 0)
     else:
@@ -98,9 +99,9 @@ def accrue_holding(fleet: Fleet, shelf: Shelf) -> None:
     supply, hours = shelf.supply, fleet.now - shelf.since
     shelf.counters.part_hours += hours * shelf.on_hand
     shelf.counters.empty_hours += hours * (shelf.on_hand == 0)
-    rate = supply.holding * (supply.stock if supply.circulates else shelf.on_hand)
-    if rate > 0:
-        ledger.spend_since(fleet, fleet.nobody, shelf.account, HOLDING_COST, rate, fleet.plan.always, shelf.since)
+    held = supply.stock if supply.circulates else shelf.on_hand
+    if held > 0 and ledger.is_booked(fleet, supply.holding):
+        ledger.spend_since(fleet, fleet.nobody, shelf.account, HOLDING_COST, supply.holding, held / YEAR, shelf.since)
     shelf.since = fleet.now
 
 

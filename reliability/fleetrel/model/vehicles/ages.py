@@ -35,6 +35,13 @@ def is_near_retirement(fleet: Fleet, vehicle: Vehicle, limit: Limit) -> bool:
 
 
 @rule(inline=False)
+def resale_share(fleet: Fleet, vehicle: Vehicle) -> float:
+    """What it would fetch now, as a share of what a new one would."""
+    kept: float = vehicle.type.ownership.resale_kept_per_year ** ((fleet.now - vehicle.born_time) / YEAR)
+    return kept
+
+
+@rule(inline=False)
 def set_paces(fleet: Fleet, vehicle: Vehicle, time: float) -> None:
     """From a time on, which is earlier than now if the vehicle was in a workshop then."""
     kind, calendar = vehicle.type, fleet.plan.calendar

@@ -9,9 +9,8 @@ from fleetrel.model.parts import wear
 from fleetrel.model.state.fleet import Fleet
 from fleetrel.model.state.vehicles import Vehicle
 from fleetrel.model.stock import shelves
-from fleetrel.model.vehicles import history
+from fleetrel.model.vehicles import ages, history
 from fleetrel.model.workshop import bookings, punctuality, visits
-from fleetrel.scenario.values.units import YEAR
 
 
 @rule(inline=False)
@@ -46,11 +45,13 @@ def take_successor(fleet: Fleet, vehicle: Vehicle) -> None:
 
 @rule(inline=False)
 def _sell(fleet: Fleet, vehicle: Vehicle) -> None:
-    terms = vehicle.type.ownership
-    resale = terms.resale_at_new * terms.resale_kept_per_year ** ((fleet.now - vehicle.born_time) / YEAR)
+    terms, payer, overhead = vehicle.type.ownership, vehicle.payer, fleet.books.subjects[0]
+    cost = ledger.spend(fleet, payer, overhead, VEHICLE_COST, terms.purchase, 1.0)
+    cost += ledger.spend(fleet, payer, overhead, VEHICLE_COST, terms.resale_at_new, -ages.resale_share(fleet, vehicle))
+    payer.counters.capital_cost += cost
+    fleet.year.capital_cost += cost
     vehicle.account.retirements += 1
     fleet.year.retirements += 1
-    cost = ledger.spend(fleet, vehicle, fleet.books.subjects[0], VEHICLE_COST, terms.price - resale)
     events.note(fleet, events.RETIREMENT, vehicle.index, -1, -1, -1, 0.0, cost)
     monitor.count_use_by_band(fleet, vehicle)
     for part in vehicle.parts:

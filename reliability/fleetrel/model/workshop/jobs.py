@@ -7,6 +7,7 @@ from fleetrel.model.accounts.counters import SubjectAccount
 from fleetrel.model.accounts.downtime import accrue_waiting, accrue_work, site_of
 from fleetrel.model.basics import draws
 from fleetrel.model.basics.clock import hours_until, instant, time_at
+from fleetrel.model.plan.values import Price
 from fleetrel.model.plan.work import NEW, REFURBISHED, REPAIR
 from fleetrel.model.state.fleet import Fleet, Workshop
 from fleetrel.model.state.parts import Part
@@ -45,23 +46,35 @@ def end_work(fleet: Fleet, vehicle: Vehicle) -> None:
 @rule
 def _start_job(fleet: Fleet, vehicle: Vehicle, workshop: Workshop, part: Part) -> None:
     kind, work, account, element = part.job.kind, part.job.work, part.account, part.element
-    if element.ages_with_defects and kind == REPAIR:
-        hours, price, refund = part.defects.labour / work.crew, part.defects.price, part.defects.refund
-    else:
-        hours = draws.draw(work.time, part.stream, draws.WORK)
-        price = draws.draw_price(work.price, part.stream, draws.PRICE) if fleet.plan.has_prices else 0.0
-        refund = price if element.warranted and part.warranty.claimed else 0.0
+    repairs_defects = element.ages_with_defects and kind == REPAIR
+    hours = part.defects.labour / work.crew if repairs_defects else draws.draw(work.time, part.stream, draws.WORK)
     hours *= vehicle.condition.work_factor
     _count_job(fleet, vehicle, part, hours)
-    cost = _take_on(fleet, vehicle, workshop, account, part.failed, hours, work.crew)
-    cost += _pay(fleet, vehicle, workshop, account, kind, price)
+    cost, refund = _take_on(fleet, vehicle, workshop, account, part.failed, hours, work.crew), 0.0
+    if fleet.plan.has_prices and repairs_defects:
+        price, refund = _pay_for_defects(fleet, vehicle, workshop, part)
+        cost += price
+    elif fleet.plan.has_prices:
+        quantity = draws.draw_quantity(work.price, part.stream, draws.PRICE)
+        cost += _pay(fleet, vehicle, workshop, account, kind, work.price, quantity)
+        if element.warranted and part.warranty.claimed:
+            refund = _pay(fleet, vehicle, workshop, account, WARRANTY_REFUNDS, work.price, -quantity)
     events.note_part(
         fleet, events.CORRECTIVE_JOB if part.failed else events.PLANNED_REPLACEMENT, part, kind, hours, cost
     )
-    if element.warranted and refund > 0:
-        events.note_part(
-            fleet, events.REFUND, part, kind, 0.0, _pay(fleet, vehicle, workshop, account, WARRANTY_REFUNDS, -refund)
-        )
+    if element.warranted and refund < 0:
+        events.note_part(fleet, events.REFUND, part, kind, 0.0, refund)
+
+
+@rule(inline=False)
+def _pay_for_defects(fleet: Fleet, vehicle: Vehicle, workshop: Workshop, part: Part) -> tuple[float, float]:
+    """Each is repaired at its own mode's price. Returns what was paid, and the refund, which is negative."""
+    paid = refund = 0.0
+    for mode in part.element.modes:
+        bill, price = part.defects.bills[mode.index], mode.options[REPAIR].work.price
+        paid += _pay(fleet, vehicle, workshop, part.account, REPAIR, price, bill.quantity)
+        refund += _pay(fleet, vehicle, workshop, part.account, WARRANTY_REFUNDS, price, -bill.refunded)
+    return paid, refund
 
 
 @rule
@@ -93,14 +106,8 @@ def _start_services(fleet: Fleet, vehicle: Vehicle, workshop: Workshop) -> None:
         state.account.services += 1
         vehicle.account.services += 1
         cost = _take_on(fleet, vehicle, workshop, state.account, False, hours, work.crew)
-        cost += _pay(
-            fleet,
-            vehicle,
-            workshop,
-            state.account,
-            SERVICE_COST,
-            draws.draw_price(work.price, state.stream, draws.PRICE),
-        )
+        quantity = draws.draw_quantity(work.price, state.stream, draws.PRICE)
+        cost += _pay(fleet, vehicle, workshop, state.account, SERVICE_COST, work.price, quantity)
         events.note(fleet, events.SERVICE, vehicle.index, service.subject, -1, -1, hours, cost)
 
 
@@ -124,15 +131,21 @@ def _take_on(
     if workshop.plan.paced:
         job.left, job.hands = hours, 0.0
         return 0.0
-    return _pay(fleet, vehicle, workshop, account, LABOUR_COST, hours * crew * workshop.plan.labour_rate)
+    return _pay(fleet, vehicle, workshop, account, LABOUR_COST, workshop.plan.labour, hours * crew)
 
 
 @rule
 def _pay(
-    fleet: Fleet, vehicle: Vehicle, workshop: Workshop, account: SubjectAccount, category: int, amount: float
+    fleet: Fleet,
+    vehicle: Vehicle,
+    workshop: Workshop,
+    account: SubjectAccount,
+    category: int,
+    price: Price,
+    quantity: float,
 ) -> float:
-    if not fleet.plan.has_prices or amount == 0:
+    if not fleet.plan.has_prices or quantity == 0:
         return 0.0
-    paid = ledger.spend_by(fleet, vehicle.payer, account, category, amount)
+    paid = ledger.spend(fleet, vehicle.payer, account, category, price, quantity)
     workshop.counters.cost += paid
     return paid

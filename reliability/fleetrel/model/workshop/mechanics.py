@@ -97,7 +97,8 @@ def pay_until_now(fleet: Fleet, workshop: Workshop) -> None:
     if hours <= 0:
         return
     paid, present = ledger.priced_hours(fleet, fleet.plan.always, workshop.since)
-    rate = workshop.rate * (plan.overtime_pay if workshop.on_shift == 0 else 1.0)
+    payroll, premium = plan.payrolls[workshop.payroll], plan.overtime_pay if workshop.on_shift == 0 else 1.0
+    rate = payroll.rate * premium
     workshop.since, hands = fleet.now, 0.0
     for queue in workshop.at_work:
         node = queue.behind
@@ -115,6 +116,9 @@ def pay_until_now(fleet: Fleet, workshop: Workshop) -> None:
     on_pay = workshop.on_shift if 0 < workshop.on_shift < NEVER else hands
     idle = rate * (on_pay - hands * plan.productive)
     ledger.accrue(fleet, fleet.nobody, fleet.books.subjects[0], IDLE_LABOUR, idle * paid, idle * present)
+    if fleet.plan.counts_usage:
+        for wage in payroll.wages:
+            ledger.count(fleet, wage.price, wage.share * premium * on_pay, hours, paid, present)
     counters.cost += rate * on_pay * paid
     counters.overtime_hours += hours * hands * (workshop.on_shift == 0)
     if plan.most_mechanics < NEVER:
@@ -130,7 +134,7 @@ def _change_shift(fleet: Fleet, workshop: Workshop) -> bool:
     workshop.on_shift = step_value(plan.mechanics, fleet.now)
     workshop.shift_ends = next_step(plan.mechanics, fleet.now)
     if workshop.on_shift > 0:
-        workshop.rate = step_value(plan.rates, fleet.now)
+        workshop.payroll = int(step_value(plan.payroll_numbers, fleet.now))
     elif before > 0:
         workshop.overtime_until = fleet.now + plan.overtime_at_most
     return workshop.on_shift == 0 < before

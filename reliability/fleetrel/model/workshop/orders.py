@@ -17,7 +17,7 @@ from fleetrel.model.workshop import bookings, services
 
 
 class LoopError(SimulationError):
-    """A vehicle stops over and over while time all but stands still. `fleet.stuck` says why."""
+    """Work runs away: the fleet has too many failures, or `fleet.stuck` stops a vehicle over and over."""
 
 
 _BURST_HOURS = 1.0
