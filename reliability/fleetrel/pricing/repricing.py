@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from fleetrel.model.basics.draws import LOTS
 from fleetrel.model.setup.prices import Item, list_items
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.keys.elements import Element
@@ -90,7 +91,8 @@ def _same_quantity(before: Item, after: Item) -> bool:
         return True
     if before.sensor is None or after.sensor is None:
         return False
-    knots = np.array(before.sensor.table.knots[:-1])
+    knots = np.array(before.sensor.table.knots)
     hazards = ((knots[1:] + knots[:-1]) / 2) ** 2  # one in each piece of its table, clear of any jump
+    hazards = hazards[hazards < np.log(LOTS)]  # no draw goes further
     one, two = (sensor.at_any_hazard(hazards) / sensor.mean for sensor in (before.sensor, after.sensor))
     return np.allclose(one, two, rtol=_ROUNDING, atol=_ROUNDING)

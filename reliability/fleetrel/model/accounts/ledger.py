@@ -25,8 +25,9 @@ def is_booked(fleet: Fleet, price: Price) -> bool:
 
 
 def charge(fleet: Fleet, amount: float) -> None:
-    """Book a cost of a user's process."""
-    spend(fleet, fleet.nobody, fleet.books.subjects[0], CHARGES, fleet.plan.charge_price, amount)
+    """Book a cost of a user's process. It is no event of the fleet's, so a trace shows it as accrued."""
+    paid = spend(fleet, fleet.nobody, fleet.books.subjects[0], CHARGES, fleet.plan.charge_price, amount)
+    fleet.books.costs[CHARGES].accrued += paid
 
 
 @rule(inline=False)
