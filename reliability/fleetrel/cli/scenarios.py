@@ -36,7 +36,8 @@ def check(file: Path, /, *, json: bool = False, changes: Changes = _CHANGES) -> 
     scenario = changes.chosen(file)
     inputs, laws, doubts = describe.inputs(scenario), describe.laws(scenario), list(describe.doubts(scenario))
     if json:
-        print_json({"inputs": [r._asdict() for r in inputs], "laws": [r._asdict() for r in laws], "notes": doubts})
+        tables = {"inputs": [row._asdict() for row in inputs], "laws": [row._asdict() for row in laws]}
+        print_json({**tables, "notes": doubts})
         return
     screen = console()
     screen.print(terminal.literal(f"{scenario.title} is a valid scenario.", "bold"))

@@ -45,6 +45,8 @@ _RATES = {
 
 
 class LawRow(NamedTuple):
+    """A law, with figures that show a mistaken parameter."""
+
     key: str
     law: str
     mean: str
@@ -54,6 +56,8 @@ class LawRow(NamedTuple):
 
 
 class InputRow(NamedTuple):
+    """One entry of a scenario, in words."""
+
     section: str
     name: str
     understood: str
@@ -69,8 +73,9 @@ def laws(scenario: Scenario) -> list[LawRow]:
             law = type(value.sensor).__name__.casefold()
             rows.append(LawRow(key, law, *map(figure, (value, *value.sensor.quantile([0.1, 0.9])))))
         elif isinstance(value, Measure) and key not in implied and (nature is Nature.LIFE or not value.sensor.fixed):
-            each = worked.get(id(value), value)
-            rows.append(LawRow(key, each.law, mean(each), *(amount(each, each.quantile(p)) for p in (0.1, 0.9))))
+            measure = worked.get(id(value), value)
+            b10, b90 = (amount(measure, measure.quantile(share)) for share in (0.1, 0.9))
+            rows.append(LawRow(key, measure.law, mean(measure), b10, b90))
     return rows
 
 
@@ -80,13 +85,14 @@ def measures(scenario: Scenario) -> Iterator[tuple[str, Measure]]:
 
 
 def inputs(scenario: Scenario) -> list[InputRow]:
+    """Every entry of a scenario in words, section by section."""
     rows = [
         ("Period", "horizon", _period(scenario)),
-        *(("Vehicles", name, vehicle_phrases(scenario, name, each)) for name, each in scenario.fleet.items()),
-        *(("Conditions", name, condition_phrases(each)) for name, each in scenario.conditions.items()),
-        *(("Seasons", name, season_phrases(each)) for name, each in scenario.seasons.items()),
-        *(("Elements", name, element_phrases(scenario, each)) for name, each in scenario.elements.items()),
-        *(("Services", name, service_phrases(scenario, each)) for name, each in scenario.services.items()),
+        *(("Vehicles", name, vehicle_phrases(scenario, name, vehicle)) for name, vehicle in scenario.fleet.items()),
+        *(("Conditions", name, condition_phrases(condition)) for name, condition in scenario.conditions.items()),
+        *(("Seasons", name, season_phrases(season)) for name, season in scenario.seasons.items()),
+        *(("Elements", name, element_phrases(scenario, element)) for name, element in scenario.elements.items()),
+        *(("Services", name, service_phrases(scenario, service)) for name, service in scenario.services.items()),
         *(
             ("Workshop", name if scenario.workshops else "", workshop_phrases(scenario, shop))
             for name, shop in scenario.all_workshops.items()
@@ -134,4 +140,5 @@ def _guarantee(guarantee: Guarantee) -> Iterator[str]:
 
 
 def setting_in_words(path: str, value: object) -> str:
+    """The value that a study gives the setting at a dotted path. None means never, or not set."""
     return written(value) if value is not None else "never" if may_be_never(path) else "not set"

@@ -26,7 +26,7 @@ def doubts(scenario: Scenario, rivals: Sequence[Scenario] = ()) -> Iterator[str]
         if not scenario.owners_of(name):
             yield f"No vehicle has the element {name}."
     variants = [scenario.strategy(name) for name in scenario.strategies]
-    yield from dict.fromkeys(note for each in (scenario, *variants) for note in _free_parts(each))
+    yield from dict.fromkeys(note for variant in (scenario, *variants) for note in _free_parts(variant))
     notes = _idle(scenario)
     for variant in (*variants, *rivals):  # what any strategy puts to use isn't idle
         still = set(_idle(variant) if notes else ())
@@ -90,7 +90,8 @@ def _idle_services(scenario: Scenario) -> Iterator[str]:
             vehicle
             for vehicle in scenario.fleet.values()
             if any(
-                each.interval and name in scenario.done_by(key) for key, each in scenario.services_of(vehicle).items()
+                service.interval and name in scenario.done_by(key)
+                for key, service in scenario.services_of(vehicle).items()
             )
         ]
         if not due:
@@ -103,7 +104,7 @@ def _idle_services(scenario: Scenario) -> Iterator[str]:
 def _lifetime_doubts(scenario: Scenario) -> Iterator[str]:
     for name, vehicle in scenario.fleet.items():
         elements = scenario.elements_of(vehicle).values()
-        lost = any(mode.uses(RETIRE) or mode.policy for each in elements for mode in each.failure_modes.values())
+        lost = any(mode.uses(RETIRE) or mode.policy for element in elements for mode in element.failure_modes.values())
         if vehicle.price and not (vehicle.retire_at or lost):
             yield f"No {name} is ever retired, so its price is never paid; retire_at would plan that."
         if vehicle.delivery.mean and not lost:
@@ -152,7 +153,7 @@ def _depot_doubts(scenario: Scenario) -> Iterator[str]:
             yield f"{which} has unlimited bays and mechanics, so it never overflows."
         if shop.overtime_at_most and shop.open.always:
             yield f"{which} never closes, so it has no overtime."
-        if shop.counted and not any(each.rate for each in shop.staffing):
+        if shop.counted and not any(stretch.rate for stretch in shop.staffing):
             yield f"{which} has mechanics who cost nothing; labour_per_hour would price them."
 
 
@@ -164,7 +165,7 @@ def _slips(scenario: Scenario) -> Iterator[str]:
         if element.refurbished and (factor := max(element.refurbished.life_factors)) > _LONGEST_REFURBISHED:
             yield f"A refurbished {name} lasts {factor:g} times as long as a new one; a percentage needs its % sign."
     for path, nature, limit in walk(scenario):
-        if nature in ON_A_CLOCK and isinstance(limit, tuple) and len({each.clock for each in limit}) < len(limit):
+        if nature in ON_A_CLOCK and isinstance(limit, tuple) and len({age.clock for age in limit}) < len(limit):
             yield f"{path} means whichever comes first, so of two on one clock only the shorter counts."
 
 
@@ -194,7 +195,9 @@ def _of_lives_and_intervals(scenario: Scenario) -> Iterator[str]:
 
 def _of_crews(scenario: Scenario) -> Iterator[str]:
     shops, homes = scenario.all_workshops, {scenario.home_of(vehicle) for vehicle in scenario.fleet.values()}
-    most = {name: max(each.mechanics or 0 for each in shop.staffing) for name, shop in shops.items() if shop.counted}
+    most = {
+        name: max(stretch.mechanics or 0 for stretch in shop.staffing) for name, shop in shops.items() if shop.counted
+    }
     for path, job in jobs_of(scenario):
         if all(job.crew > most.get(name, job.crew) for name in ([job.workshop] if job.workshop else homes)):
             key = ".".join(map(str, path))

@@ -34,7 +34,7 @@ def _first_key(node: object, words: list[str]) -> tuple[str | int, int]:
     known = node if isinstance(node, Mapping) else {}
     used = next((n for n in range(len(words), 1, -1) if ".".join(words[:n]) in known), 1)
     key = ".".join(words[:used])
-    return (key if key in known else next((each for each in known if british(each) == british(key)), key)), used
+    return (key if key in known else next((name for name in known if british(name) == british(key)), key)), used
 
 
 def _child(node: Any, key: str | int) -> Any:

@@ -13,6 +13,8 @@ _MOST_SHOWN = 40
 
 @dataclass(frozen=True)
 class Problem:
+    """One mistake: the keys that lead to it, what to do about it, and where it is written."""
+
     path: KeyPath
     message: str
     file: str | None = None
@@ -20,9 +22,11 @@ class Problem:
 
     @property
     def key(self) -> str:
+        """Its dotted path."""
         return ".".join(map(str, self.path))
 
     def under(self, *path: str | int) -> "Problem":
+        """The same problem, with these keys put before its own."""
         return replace(self, path=(*path, *self.path))
 
     def __str__(self) -> str:
@@ -58,6 +62,7 @@ class Problems(list[Problem]):
             self.append(Problem(path, str(error)))
 
     def raise_any(self) -> None:
+        """Raise a ScenarioError with them all, if there are any."""
         if self:
             raise ScenarioError(self)
 
@@ -77,6 +82,7 @@ class Source:
 
     @property
     def folder(self) -> Path:
+        """The file's folder, or else the working one."""
         return self.file.parent if self.file else Path()
 
     def locate(self, problems: Iterable[Problem]) -> list[Problem]:

@@ -49,7 +49,7 @@ def to_check(variant: D, known: Description) -> D:
         return variant
     touched = {name for name, element in variant.elements.items() if element is not known.elements[name]}
     if "services" in changed:
-        touched.update(name for each in variant.services.values() for name in (*each.replaces, *each.inspects))
+        touched.update(name for service in variant.services.values() for name in (*service.replaces, *service.inspects))
     if changed & _LENGTH:  # a part may now outlive its rules, and need a new one
         touched.update(name for name, element in variant.elements.items() if "new" not in element.options)
     return variant.with_only({name: element for name, element in variant.elements.items() if name in touched})

@@ -86,6 +86,7 @@ class Scenario(Description):
 
     @property
     def title(self) -> str:
+        """Its name, or else its file's."""
         file = self._origin.source.file
         return self.name or (file.stem if file else "Scenario")
 
@@ -101,12 +102,13 @@ class Scenario(Description):
 
     @property
     def rosters(self) -> Mapping[str, Roster]:
+        """By type, for those that have one."""
         return self._origin.rosters
 
     @property
     def distance_unit(self) -> str:
         """`mi` where every type's daily or yearly distance is written in miles, and else `km`."""
-        given = [each.distance_per_day or each.distance_per_year for each in self.fleet.values()]
+        given = [vehicle.distance_per_day or vehicle.distance_per_year for vehicle in self.fleet.values()]
         return "mi" if {distance.unit.name for distance in given if distance} == {"mi"} else "km"
 
     @cached_property
@@ -181,7 +183,7 @@ class Scenario(Description):
         files = {f"fleet.{name}.roster": vehicle.roster for name, vehicle in self.fleet.items()}
         files |= {f"records.{key}": getattr(self.records, key, None) for key in ("file", "roster")}
         moved = {key: Path(os.path.relpath(self.folder / name, path.parent)) for key, name in files.items() if name}
-        document = paths.changed(document, {key: each.as_posix() for key, each in moved.items()})
+        document = paths.changed(document, {key: file.as_posix() for key, file in moved.items()})
         write_files({path: to_yaml(document).encode()})
         return path
 

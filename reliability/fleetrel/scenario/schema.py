@@ -38,7 +38,7 @@ class _Generator(GenerateJsonSchema):
 
 
 def _docstrings(section: type) -> Iterator[tuple[str, str]]:
-    for owner in (each for each in reversed(section.__mro__) if issubclass(each, Section)):
+    for owner in (base for base in reversed(section.__mro__) if issubclass(base, Section)):
         for definition in ast.parse(inspect.getsource(owner)).body:
             for pair in pairwise(ast.iter_child_nodes(definition)):
                 match pair:
@@ -60,7 +60,7 @@ def _mapping(properties: dict[str, Schema], **more: Any) -> Schema:
 
 def _parameter(hint: Any) -> Schema:
     if get_origin(hint) is tuple:
-        return {"type": "array", "prefixItems": [_parameter(each) for each in get_args(hint)]}
+        return {"type": "array", "prefixItems": [_parameter(argument) for argument in get_args(hint)]}
     if get_origin(hint) is Sequence:
         return {"type": "array", "items": _parameter(get_args(hint)[0])}
     name = {Amount: "Quantity", Share: "Share", Sensor: "Sensor"}.get(hint)
@@ -112,6 +112,7 @@ def _tidied(node: Any) -> Any:
 
 
 def json_schema() -> Schema:
+    """Build the schema from the keys' annotations and docstrings."""
     schema = Description.model_json_schema(schema_generator=_Generator)
     schema["$defs"] |= _shared()
     for section in schema["$defs"].values():

@@ -25,12 +25,15 @@ from fleetrel.scenario.values.units import (
 
 @dataclass(frozen=True)
 class Setting:
+    """A number that a study can move, and write back in the same form."""
+
     number: float
     unit: Unit | None = None
     percent: bool = False
 
     @classmethod
     def parse(cls, value: object) -> "Setting":
+        """Read a plain number, an amount, a percentage, a rate or a quantity."""
         if (percent := percentage(value)) is not None:
             return cls(percent, percent=True)
         with suppress(InputError):
@@ -46,10 +49,12 @@ class Setting:
 
     @property
     def is_rate(self) -> bool:
+        """Whether it is so many to a unit, as in `3 per year`."""
         return self.suffix.startswith("per ")
 
     @property
     def suffix(self) -> str:
+        """Its unit or percent sign, or ""."""
         return self.unit.name if self.unit else "%" * self.percent
 
     @property
@@ -65,9 +70,11 @@ class Setting:
         return int(self.number) if float(self.number).is_integer() else float(spell(self.number))
 
     def at(self, number: float) -> "Setting":
+        """Another number in the same unit."""
         return replace(self, number=number)
 
     def with_value(self, value: float) -> "Setting":
+        """The same unit, at a value that is given in km, in hours or as a plain number."""
         return self.at(value / self._size)
 
     def in_unit_of(self, other: "Setting", path: str = "") -> "Setting":

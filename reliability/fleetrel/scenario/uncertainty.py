@@ -23,6 +23,12 @@ def _setting(document: Mapping[str, Any], path: str) -> Setting | None:
 
 
 def uncertainty_problems(scenario: Description, document: Mapping[str, Any]) -> Iterator[Problem]:
+    """Yield each error whose path leads to no number.
+
+    Args:
+        scenario: Its elements.
+        document: The same scenario as it was written.
+    """
     for name, element in scenario.elements.items():
         for path in element.uncertainty.errors if element.uncertainty else ():
             if _setting(document, f"elements.{name}.{path}") is None:

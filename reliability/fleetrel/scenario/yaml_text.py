@@ -45,6 +45,7 @@ def read_value(text: str, path: str = "") -> Any:
 
 
 def to_yaml(document: Mapping[str, Any]) -> str:
+    """Write a document as text that reads back the same."""
     yaml, stream = YAML(typ="safe", pure=True), io.StringIO()
     yaml.default_flow_style, yaml.width = None, 110
     yaml.representer.sort_base_mapping_type_on_output = False

@@ -6,6 +6,7 @@ from fleetrel.scenario import Scenario, describe
 
 
 def page(scenario: Scenario) -> Page:
+    """The tables and notes that `fleetrel check` prints."""
     inputs, laws = describe.inputs(scenario), describe.laws(scenario)
     return Page(
         title=scenario.title,

@@ -50,6 +50,13 @@ def salvage(document: Mapping[str, Any]) -> Description:
 def inconsistencies(
     scenario: Description, document: Mapping[str, Any], history: Description | None = None
 ) -> Iterator[Problem]:
+    """Yield the mistakes between sections that can be found before types have their duties.
+
+    Args:
+        scenario: The entries to check.
+        document: The scenario as written, which may name entries that couldn't be read.
+        history: The scenario that this one varies, if any.
+    """
     used = history and any(vehicle.starting_age or vehicle.roster for vehicle in history.fleet.values())
     past = history.elements if history and used else {}
     names = {key: dict.fromkeys(map(str, _entries(document, key))) for key in _NAMED}
@@ -109,8 +116,8 @@ def _clocks_in(section: Section) -> list[tuple[Clock, str]]:
     first: dict[Clock, str] = {}
     for path, nature, value in walk(section):
         if nature in ON_A_CLOCK and not isinstance(value, float):  # which would be a share of an interval
-            for each in value if isinstance(value, tuple) else [value]:
-                first.setdefault(each.clock, path)
+            for span in value if isinstance(value, tuple) else [value]:
+                first.setdefault(span.clock, path)
     return list(first.items())
 
 
@@ -186,8 +193,8 @@ def working_time_problems(scenario: Description) -> Iterator[Problem]:
 
 def _lifetime_problems(scenario: Description) -> Iterator[Problem]:
     for name, vehicle in scenario.fleet.items():
-        retiring = [] if vehicle.priced else [k for k, e in scenario.elements_of(vehicle).items() if e.uses(RETIRE)]
-        if retiring:
+        retiring = [key for key, element in scenario.elements_of(vehicle).items() if element.uses(RETIRE)]
+        if retiring and not vehicle.priced:
             yield Problem(("fleet", name), f"a failure of {retiring[0]} may retire it, so add the price of a new one")
     for name, element in scenario.elements.items():
         for path in (path for path, damages in damages_of(name, element) if name in damages):

@@ -14,6 +14,12 @@ Reference = tuple[KeyPath, str, Iterable[str | None]]
 
 
 def unknown_names(scenario: Description, known: Mapping[str, Collection[str]]) -> Iterator[Problem]:
+    """Yield each name of an entry that isn't there.
+
+    Args:
+        scenario: The entries whose keys are checked.
+        known: By section, the names that are written in it.
+    """
     for path, section, names in _references(scenario):
         for name in names:
             if name is not None and name not in known[section]:
@@ -30,6 +36,7 @@ def jobs_of(scenario: Description) -> Iterator[tuple[KeyPath, Job]]:
 
 
 def damages_of(name: str, element: Element) -> Iterator[tuple[KeyPath, Mapping[str, float]]]:
+    """The `damages` of an element and of its modes, each with its path."""
     return (((*path, "damages"), owner.damages) for path, owner in _with_modes(name, element) if owner.damages)
 
 

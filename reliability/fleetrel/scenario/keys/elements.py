@@ -61,6 +61,8 @@ def _covered(value: object) -> bool:
 
 
 class Uncertainty(Section):
+    """How well records pin down an element's parameters."""
+
     errors: dict[Name, Number]
     """By dotted path in the element: the standard error of a parameter's logarithm, or of restoration."""
     correlations: tuple[tuple[Name, Name, Number], ...] = ()
@@ -75,6 +77,8 @@ class Uncertainty(Section):
 
 
 class Element(Section):
+    """A kind of part: how it wears and fails, and how it is put right."""
+
     life: Life = NOTHING
     """Use until a new part fails. Its unit picks the clock."""
     defect_at: Life | None = None
@@ -169,10 +173,12 @@ class Element(Section):
 
     @property
     def lives(self) -> list[Measure]:
+        """A new part's life, and a refurbished one's if it has its own."""
         return [self.life, *([self.refurbished.life] if self.refurbished and self.refurbished.life else [])]
 
     @cached_property
     def rules(self) -> list[Rule]:
+        """Those of all its failure modes."""
         return [rule for mode in self.failure_modes.values() for rule in mode.rules]
 
     @property
@@ -185,6 +191,7 @@ class Element(Section):
         return any(option in rule.do for rule in self.rules)
 
     def defers(self, mode: FailureMode) -> bool:
+        """Whether a failure in this mode can leave the vehicle running, with its job put off."""
         return mode.effect != "hidden" and (self.needed < self.count if self.needed else mode.effect == "deferred")
 
     def mistakes(self) -> Iterator[Problem]:

@@ -14,6 +14,8 @@ Effect = Annotated[str, *choice("stop", "road_call", "deferred", "hidden")]
 
 
 class Mode(Section):
+    """One way in which an element fails."""
+
     share: Split
     """Of the element's failures."""
     effect: Effect | None = None
@@ -48,4 +50,5 @@ class FailureMode(NamedTuple):
     ground_after: tuple[Quantity, ...]
 
     def uses(self, option: str) -> bool:
+        """Whether any of its rules names an option."""
         return any(option in rule.do for rule in self.rules)

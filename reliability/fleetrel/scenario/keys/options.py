@@ -29,6 +29,8 @@ OPTIONS = ("new", "refurbished", "repair")
 
 
 class Job(Section):
+    """Work on a vehicle: its price, time and place."""
+
     price: PriceOrLaw = Price()
     """Charged when the work starts."""
     time: JobTime = NOTHING
@@ -70,10 +72,12 @@ class Job(Section):
 
 
 class Option(Job):
-    pass
+    """A way to put a part right."""
 
 
 class New(Option):
+    """Fitting a new part, and how such parts are supplied."""
+
     stock: Annotated[int, *whole(0, limits.STOCK)] | None = None
     """Parts on the shelf at the start, and the level that an order restores."""
     lead_time: LeadTime | None = None
@@ -104,6 +108,8 @@ class New(Option):
 
 
 class Refurbished(New):
+    """Fitting a refurbished part, which is bought or comes from a pool."""
+
     life_factor: Factors = 1.0
     """Its life, as a multiple of a new part's. In a pool, a list goes by the count of rebuilds."""
     life: Life | None = None
@@ -141,6 +147,8 @@ class Refurbished(New):
 
 
 class Repair(Option):
+    """Repairing the failed part."""
+
     restoration: Share = 0.0
     """0 leaves the part as bad as old, and 1 as good as new."""
     kijima: Annotated[int, *whole(1, 2)] = 2

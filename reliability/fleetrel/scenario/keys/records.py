@@ -11,6 +11,8 @@ from fleetrel.scenario.values.section import Section
 
 
 class Records(Section):
+    """The work orders that a scenario was fitted to."""
+
     file: Annotated[str, *read_by(str, {"type": "string"})] | None = None
     """The work orders, relative to the scenario file."""
     roster: Annotated[str, *read_by(str, {"type": "string"})] | None = None

@@ -33,6 +33,8 @@ def _shares(value: object) -> dict[str, float]:
 
 
 class Rule(Section):
+    """What is done at a failure, while its conditions hold."""
+
     do: Annotated[dict[str, float], *read_by(_shares, shared("Shares")), Nature.SPLIT]
     """An option's name, or options with shares."""
     max_repairs: Annotated[int, *whole(0, 10**9)] | None = None
@@ -57,10 +59,12 @@ class Rule(Section):
 
     @property
     def conditional(self) -> bool:
+        """Whether it may fail to hold."""
         return bool(self.conditions)
 
 
 def parse_rule(value: object) -> Rule:
+    """Read a rule, which may be just an option's name or shares."""
     if not (isinstance(value, Mapping) and value.keys() & Rule.model_fields.keys()):
         return Rule.model_construct(do=_shares(value))
     return Rule.read(value)

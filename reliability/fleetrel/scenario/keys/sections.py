@@ -46,6 +46,8 @@ _PERIODS = {"week": WEEK, "month": MONTH, "quarter": 3 * MONTH, "year": YEAR}
 
 
 class Condition(Section):
+    """A kind of route or climate that a vehicle works in."""
+
     share: Split
     """The chance that a vehicle works in this condition."""
     life_factor: Factor = 1.0
@@ -57,6 +59,8 @@ class Condition(Section):
 
 
 class Season(Section):
+    """Months in which some elements age faster or slower."""
+
     months: Annotated[frozenset[int], *read_by(parse_months, shared("Numbers"))]
     """Such as dec-feb."""
     wear: dict[Name, FactorOrZero]
@@ -64,6 +68,8 @@ class Season(Section):
 
 
 class Guarantee(Section):
+    """A promised availability, and the penalty for missing it."""
+
     availability: Share
     """What is promised for each period."""
     per: Annotated[str, *choice(*_PERIODS)] = "month"
@@ -78,6 +84,8 @@ class Guarantee(Section):
 
 
 class Costs(Section):
+    """Rates that apply to the whole fleet."""
+
     labour_per_hour: Money = 0.0
     """For each hour of work."""
     downtime_per_hour: Money = 0.0
@@ -161,7 +169,7 @@ class Description(Section):
         )
         if self.conditions:
             with problems.at("conditions"):
-                require_shares([each.share for each in self.conditions.values()], len(self.conditions))
+                require_shares([condition.share for condition in self.conditions.values()], len(self.conditions))
         yield from problems
         if self.horizon.value < 1 / 60:
             yield Problem(("horizon",), "this must be a minute or more")
@@ -184,9 +192,10 @@ class Description(Section):
     def all_workshops(self) -> dict[str, Shop]:
         """By name. A plain `workshop` is named so."""
         given = self.workshops or {"workshop": self.workshop}
-        return {name: each.resolved(name, self.costs.labour_per_hour) for name, each in given.items()}
+        return {name: workshop.resolved(name, self.costs.labour_per_hour) for name, workshop in given.items()}
 
     def home_of(self, vehicle: VehicleType) -> str:
+        """The name of a type's own workshop."""
         return vehicle.workshop or next(iter(self.workshops), "workshop")
 
     def working_hours(self, job: Job) -> Schedule:
@@ -207,15 +216,21 @@ class Description(Section):
         seasons = [season for season in self.seasons.values() if element in season.wear]
         if not seasons:
             return _EVEN_WEAR
-        return tuple(math.prod((s.wear[element] for s in seasons if m in s.months), start=1.0) for m in range(1, 13))
+        return tuple(
+            math.prod((season.wear[element] for season in seasons if month in season.months), start=1.0)
+            for month in range(1, 13)
+        )
 
     def elements_of(self, vehicle: VehicleType) -> dict[str, Element]:
+        """The elements that a type has, by name."""
         return _named(self.elements, vehicle.elements)
 
     def services_of(self, vehicle: VehicleType) -> dict[str, Service]:
+        """The services that a type gets, by name."""
         return _named(self.services, vehicle.services)
 
     def owners_of(self, element: str) -> list[VehicleType]:
+        """The types that have the element of this name."""
         return [vehicle for vehicle in self.fleet.values() if vehicle.elements is None or element in vehicle.elements]
 
     def planners_of(self, name: str) -> list[str]:
@@ -223,10 +238,10 @@ class Description(Section):
         element, keys = self.elements[name], ("replace_at", "opportunity_at", "at_visit")
         own = [f"elements.{name}.{key}" for key in keys if getattr(element, key)]
         had = {service for vehicle in self.owners_of(name) for service in self.services_of(vehicle)}
-        done = {each: self.services[each] for service in sorted(had) for each in self.done_by(service)}
+        done = {included: self.services[included] for service in sorted(had) for included in self.done_by(service)}
         replacing = [f"services.{key}.replaces" for key, service in done.items() if name in service.replaces]
         inspections = {key: service.inspections[name] for key, service in done.items() if name in service.inspections}
-        finding = [key for key, each in inspections.items() if element.warning or each.above is not None]
+        finding = [key for key, inspection in inspections.items() if element.warning or inspection.above is not None]
         return [*own, *replacing, *(f"services.{key}.inspects" for key in finding)]
 
     def done_by(self, service: str) -> list[str]:

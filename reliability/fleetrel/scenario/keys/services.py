@@ -31,6 +31,8 @@ from fleetrel.scenario.values.units import UNITS, Quantity, parse_share, percent
 
 
 class Inspection(Section):
+    """How a service looks at one element."""
+
     chance: Chance = 1.0
     """Of finding a defect that shows or a hidden failure, or of taking the reading."""
     above: Share | None = None
@@ -63,6 +65,8 @@ def _grace(value: object) -> float | tuple[Quantity, ...]:
 
 
 class Service(Job):
+    """Periodic maintenance: when it falls due, and its tasks."""
+
     every: Annotated[Interval, MAY_BE_NEVER] = ()
     """The interval, from the end of the last visit that did it: whichever comes first, or never."""
     fixed: Flag = False
@@ -95,20 +99,22 @@ class Service(Job):
 
     @property
     def ground_share(self) -> float | None:
+        """Its `ground_after`, where that is a share of its interval."""
         return None if isinstance(self.ground_after, tuple) else self.ground_after
 
     @property
     def ground_limit(self) -> tuple[Quantity, ...]:
+        """Its `ground_after`, where that is a limit."""
         return self.ground_after if isinstance(self.ground_after, tuple) else ()
 
     @cached_property
     def inspections(self) -> dict[str, Inspection]:
         """By element, but for those with no chance of finding anything."""
         whole = {
-            name: each if isinstance(each, Inspection) else Inspection.model_construct(chance=each)
-            for name, each in self.inspects.items()
+            name: given if isinstance(given, Inspection) else Inspection.model_construct(chance=given)
+            for name, given in self.inspects.items()
         }
-        return {name: each for name, each in whole.items() if each.chance}
+        return {name: inspection for name, inspection in whole.items() if inspection.chance}
 
     def mistakes(self) -> Iterator[Problem]:
         yield from super().mistakes()

@@ -39,6 +39,8 @@ _OF_DUTIES = {"required", "runs", "distance_per_day", "distance_per_year", "rese
 
 
 class RoadCall(Section):
+    """Recovering a vehicle that fails on the road."""
+
     time: Duration = NOTHING
     """From the failure until the vehicle is back at the depot."""
     cost: PriceOrLaw = Price()
@@ -46,11 +48,15 @@ class RoadCall(Section):
 
 
 class Requirement(WeeklyHours):
+    """The vehicles needed in some hours of the week."""
+
     vehicles: Annotated[int, *whole(0, limits.VEHICLES)]
     """On duty in these hours. Where windows overlap, the largest applies."""
 
 
 class Resale(Section):
+    """A resale value that falls with age."""
+
     loses_per_year: Share
     """Of its value, starting from the price."""
 
@@ -97,12 +103,13 @@ class Duties:
 
     @cached_property
     def peak(self) -> int:
-        return max(each.vehicles for each in self.demand)
+        """The most vehicles on duty at once."""
+        return max(stretch.vehicles for stretch in self.demand)
 
     @cached_property
     def hours_each(self) -> float:
         """One vehicle's mean running hours in a week in which every duty is filled."""
-        return sum((each.end - each.start) * each.vehicles for each in self.demand) / self.size
+        return sum((stretch.end - stretch.start) * stretch.vehicles for stretch in self.demand) / self.size
 
     @property
     def use_share(self) -> float:
@@ -111,6 +118,8 @@ class Duties:
 
 
 class VehicleType(Section):
+    """Vehicles that are alike: their number, duties, age and price."""
+
     vehicles: Annotated[int, *whole(1, limits.VEHICLES)] | None = None
     """How many there are. Default: 1, or as many as the roster lists."""
     required: Annotated[int | tuple[Requirement, ...], *read_by(_required, shared("Required")), Nature.COUNT] | None = (
@@ -166,6 +175,7 @@ class VehicleType(Section):
 
     @property
     def schedule(self) -> Schedule:
+        """When its vehicles on duty run."""
         return self.duties.schedule
 
     @property
@@ -199,10 +209,12 @@ class VehicleType(Section):
 
     @property
     def resale_at_new(self) -> float:
+        """What one would fetch at an age of 0."""
         return self.price if isinstance(self.resale, Resale) else self.resale
 
     @property
     def resale_kept_per_year(self) -> float:
+        """The share of its resale value that is left after each year."""
         return 1 - self.resale.loses_per_year if isinstance(self.resale, Resale) else 1.0
 
     @property
@@ -238,7 +250,7 @@ def assign_duties(
     """
     for name, leader in fleet.items():
         if leader.duties_of is None:
-            members = tuple(key for key, each in fleet.items() if name in (key, each.duties_of))
+            members = tuple(key for key, vehicle in fleet.items() if name in (key, vehicle.duties_of))
             duties = _duties(name, leader, members, sum(sizes[key] for key in members))
             duties = replace(duties, speed=_speed(leader, duties, as_written.get(name)))
             for key in members:
@@ -247,7 +259,7 @@ def assign_duties(
 
 def _duties(name: str, leader: VehicleType, members: tuple[str, ...], size: int) -> Duties:
     count = leader.required if isinstance(leader.required, int) else size
-    needs = [(each.schedule, each.vehicles) for each in leader.windows if each.vehicles]
+    needs = [(window.schedule, window.vehicles) for window in leader.windows if window.vehicles]
     needs = needs or [(leader.runs or ALWAYS, count)]
     demand: list[Demand] = []
     for start, end, counts in pieces(needs):

@@ -26,6 +26,8 @@ from fleetrel.scenario.values.section import Section
 
 
 class Shift(WeeklyHours):
+    """Mechanics who work in some hours of the week."""
+
     mechanics: Annotated[int, *whole(0, limits.VEHICLES)]
     """Posts that are filled in these hours."""
     labour_per_hour: Money | None = None
@@ -33,6 +35,8 @@ class Shift(WeeklyHours):
 
 
 class Overtime(Section):
+    """Staying on after closing to finish a visit."""
+
     at_most: Period
     """A visit is finished after closing if that takes no longer, and the vehicle can't be spared."""
     pay: Factor = 1.0
@@ -46,6 +50,8 @@ class Overtime(Section):
 
 
 class Overflow(Section):
+    """Where a vehicle goes when it has waited too long."""
+
     to: Name
     """Another workshop."""
     after: Period
@@ -88,10 +94,12 @@ class Shop:
     @property
     def paid_hours(self) -> float:
         """Of counted mechanics, in a week."""
-        return sum((each.end - each.start) * (each.mechanics or 0) for each in self.staffing)
+        return sum((stretch.end - stretch.start) * (stretch.mechanics or 0) for stretch in self.staffing)
 
 
 class Workshop(Section):
+    """Where work is done: its bays, hours and mechanics."""
+
     bays: Annotated[int, *whole(1, limits.VEHICLES)] | None = None
     """Vehicles that can be worked on at once. Default: unlimited."""
     open: Hours = ALWAYS
@@ -145,7 +153,9 @@ class Workshop(Section):
             yield from (Staffing(start, end, self.mechanics, rate) for start, end in self.open.windows)
         for start, end, shifts in pieces([(shift.schedule, shift) for shift in self.shifts if shift.mechanics]):
             mechanics = sum(shift.mechanics for shift in shifts)
-            wages = sum(s.mechanics * (rate if s.labour_per_hour is None else s.labour_per_hour) for s in shifts)
+            wages = sum(
+                shift.mechanics * (rate if shift.labour_per_hour is None else shift.labour_per_hour) for shift in shifts
+            )
             yield Staffing(start, end, mechanics, wages / mechanics)
 
     def mistakes(self) -> Iterator[Problem]:

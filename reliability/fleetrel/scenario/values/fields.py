@@ -33,6 +33,12 @@ S = TypeVar("S", bound=Section)
 
 
 def read_by(parse: Callable[[Any], object], schema: dict[str, Any]) -> tuple[object, ...]:
+    """Return the annotations of a key that has its own reader.
+
+    Args:
+        parse: Reads the value as written, or raises an InputError.
+        schema: What an editor may accept there.
+    """
     return PlainValidator(parse), WithJsonSchema(schema)
 
 
@@ -42,6 +48,7 @@ def shared(name: str) -> dict[str, Any]:
 
 
 def one_or_more(parse: Callable[[object], Any], value: object) -> tuple[Any, ...]:
+    """Read each item of a list with `parse`. A lone value needs no list."""
     if not isinstance(value, list | tuple):
         return (parse(value),)
     problems, items = Problems(), []
@@ -60,10 +67,12 @@ def parse_sections(section: type[S], value: object) -> tuple[S, ...]:
 
 
 def listed(section: type[Section]) -> tuple[object, ...]:
+    """The annotations of a key that holds one or more of a section."""
     return read_by(lambda value: parse_sections(section, value), shared(f"{section.__name__}s"))
 
 
 def parse_count(value: object, least: int, most: int) -> int:
+    """Read a whole number from `least` to `most`."""
     number = math.nan if percentage(value) is not None else parse_number(value)
     if not (number.is_integer() and least <= number <= most):
         raise InputError(f"expected a whole number from {least} to {most}, not {shown(value)}")
@@ -71,11 +80,14 @@ def parse_count(value: object, least: int, most: int) -> int:
 
 
 def whole(least: int, most: int) -> tuple[object, ...]:
+    """The annotations of a count from `least` to `most`."""
     schema = {"type": ["integer", "string"], "minimum": least, "maximum": most}
     return *read_by(lambda value: parse_count(value, least, most), schema), Nature.COUNT
 
 
 def choice(*names: str) -> tuple[object, ...]:
+    """The annotations of a key that takes one of these words, in any case."""
+
     def parse(value: object) -> str:
         name = _text(value).casefold().replace(" ", "_")
         if name not in names:
@@ -116,6 +128,7 @@ def _factors(value: object) -> float | tuple[float, ...]:
 
 
 def parse_flag(value: object) -> bool:
+    """Read true, false, yes or no."""
     word = str(value).casefold()
     if word not in ("true", "yes", "false", "no"):
         raise InputError(f"expected true or false, not {shown(value)}")
@@ -129,10 +142,12 @@ def _positive(value: object) -> Quantity:
 
 
 def is_never(value: object) -> bool:
+    """Whether a value is the word never."""
     return isinstance(value, str) and value.casefold() == "never"
 
 
 def parse_limit(value: object) -> tuple[Quantity, ...]:
+    """Read a quantity, a list of them, or never, which gives none."""
     return () if is_never(value) else one_or_more(_positive, value)
 
 

@@ -35,6 +35,8 @@ from fleetrel.sensors.registry import BUILT_IN, Maker, find_law
 
 @dataclass(frozen=True)
 class Measure:
+    """A law with its unit. Its `mean`, `upper` bound and `quantile` are in km or hours."""
+
     sensor: Sensor
     unit: Unit
     """The unit in which it was written."""
@@ -98,6 +100,8 @@ def in_working_hours(measure: Measure, hours: Schedule) -> Measure:
 
 
 def parse_money_law(value: object) -> Sensor:
+    """Read a law whose parameters are amounts of money."""
+
     def amount(given: object) -> Quantity:
         return Quantity(parse_money(given), UNITS["h"])  # any unit whose size is 1
 

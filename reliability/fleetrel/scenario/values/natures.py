@@ -13,6 +13,8 @@ from fleetrel.scenario.values.prices import Price
 
 
 class Nature(Enum):
+    """What a key's number stands for."""
+
     COUNT = auto()
     PRICE = auto()
     LIFE = auto()
@@ -40,6 +42,8 @@ MAY_BE_NEVER = "may be never"
 
 
 class Key(NamedTuple):
+    """What is known of a key from its annotation."""
+
     nature: Nature = Nature.OTHER
     may_be_never: bool = False
     below: tuple[str, ...] = ()
@@ -110,8 +114,8 @@ def find_key(hint: Any, words: Sequence[str]) -> Key | None:
     elif origin is tuple:  # a lone item needs no list
         tries = [(inner[0], words[1:] if words[0].isdigit() else words)]
     else:
-        tries = [(each, words) for each in inner] if origin in (Annotated, Union, UnionType) else []
-    return next((key for each in tries if (key := find_key(*each))), None)
+        tries = [(argument, words) for argument in inner] if origin in (Annotated, Union, UnionType) else []
+    return next((key for inner_hint, rest in tries if (key := find_key(inner_hint, rest))), None)
 
 
 def _find_in_section(section: type[BaseModel], name: str, rest: Sequence[str]) -> Key | None:

@@ -22,12 +22,14 @@ class Price(float):
 
 
 def parse_amount(value: object) -> float:
+    """Read an amount of money, of 0 or more."""
     if (amount := parse_money(value)) < 0:
         raise InputError(f"{shown(value)} is negative; it must be 0 or more")
     return amount
 
 
 def parse_price(value: object) -> Price:
+    """Read an amount, or a law of amounts."""
     if not isinstance(value, Mapping | Sensor):
         return Price(parse_amount(value))
     sensor = parse_money_law(value)

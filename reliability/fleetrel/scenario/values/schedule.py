@@ -25,6 +25,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Schedule:
+    """Hours that come round every week."""
+
     windows: tuple[Window, ...]
     """Hours from Monday 00:00, in order, apart from each other, and cut at the end of the week."""
     weekdays: frozenset[int]
@@ -43,9 +45,14 @@ class Schedule:
         return self.windows == ((0.0, WEEK),)
 
     def overlap(self, other: "Schedule") -> "Schedule":
+        """The hours that it shares with another, on its own days."""
         starts, ends = [start for start, _ in other.windows], [end for _, end in other.windows]
-        met = ((a, b, other.windows[bisect_right(ends, a) : bisect_left(starts, b)]) for a, b in self.windows)
-        return Schedule(tuple((max(a, c), min(b, d)) for a, b, some in met for c, d in some), self.weekdays)
+        windows = [
+            (max(start, other_start), min(end, other_end))
+            for start, end in self.windows
+            for other_start, other_end in other.windows[bisect_right(ends, start) : bisect_left(starts, end)]
+        ]
+        return Schedule(tuple(windows), self.weekdays)
 
     def hours_in(self, unit: Unit) -> float:
         """Its hours in a working day, week, month or year. Shorter units are what they are."""
@@ -58,6 +65,7 @@ ALWAYS = Schedule(((0.0, WEEK),), frozenset(range(7)))
 
 
 def parse_schedule(value: object) -> Schedule:
+    """Read always, or days and hours, or a list of those."""
     if isinstance(value, str) and value.strip().casefold() in ("always", "24/7"):
         return ALWAYS
     entries: Sequence[Any] = value if isinstance(value, list | tuple) else [value]
@@ -78,6 +86,7 @@ def on_days(days: frozenset[int], hours: Iterable[tuple[int, int]]) -> Schedule:
 
 
 def union(schedules: Iterable[Schedule]) -> Schedule:
+    """The hours that any of some schedules has."""
     parts = list(schedules)
     minutes = [(round(60 * start), round(60 * end)) for part in parts for start, end in part.windows]
     return Schedule(_merge(minutes), frozenset(day for part in parts for day in part.weekdays))
@@ -131,6 +140,7 @@ def cyclic_ranges(value: object, place_of: Callable[[str], int], length: int, ex
 
 
 def parse_days(value: object) -> frozenset[int]:
+    """Read days such as `mon-fri` or `weekends`, from 0 for Monday."""
     items = [_SETS_OF_DAYS.get(item, item) for item in _items(value, "mon-fri")]
     return cyclic_ranges(items, _parse_day, 7, "mon-fri")
 

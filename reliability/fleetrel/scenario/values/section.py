@@ -73,6 +73,7 @@ _MESSAGES = {
 
 
 def problems_in(error: ValidationError) -> Iterator[Problem]:
+    """Turn pydantic's error into problems, each under its own keys."""
     for detail in error.errors(include_url=False):
         cause, path = detail.get("ctx", {}).get("error"), tuple(p for p in detail["loc"] if p != "[key]")
         if isinstance(cause, ScenarioError):

@@ -18,6 +18,8 @@ MONTH = YEAR / 12
 
 
 class Clock(Enum):
+    """What an age is counted on."""
+
     ODOMETER = "odometer"
     HOUR_METER = "hour meter"
     CALENDAR = "calendar"
@@ -25,6 +27,8 @@ class Clock(Enum):
 
 @dataclass(frozen=True)
 class Unit:
+    """A unit, which also picks a clock."""
+
     name: str
     clock: Clock
     size: float
@@ -47,6 +51,8 @@ PERSON_HOUR = Unit("person-h", Clock.HOUR_METER, 1.0)
 
 @dataclass(frozen=True)
 class Quantity:
+    """A number in the unit in which it was written."""
+
     number: float
     unit: Unit
 
@@ -130,6 +136,7 @@ def as_fraction(number: str) -> str:
 
 
 def two_readings(number: str) -> InputError:
+    """The error for a number such as `1,250`, with both remedies."""
     whole = re.sub("[.,]", "", number)
     return InputError(f"'{number}' could mean {whole} or {as_fraction(number)}; write one of those")
 
@@ -153,6 +160,7 @@ def parse_ratio(value: object) -> float:
 
 
 def parse_share(value: object) -> float:
+    """Read `0.3` or `30%`."""
     if not 0 <= (share := parse_ratio(value)) <= 1:
         remedy = f"; for {spell(share)} per cent write {spell(share)}%" if 2 <= share <= 100 else ""
         raise InputError(f"a share is from 0 to 1, or from 0% to 100%, and {shown(value)} isn't{remedy}")
@@ -160,6 +168,7 @@ def parse_share(value: object) -> float:
 
 
 def parse_unit(name: str) -> Unit:
+    """Read any spelling of a unit's name."""
     if unit := UNITS.get(name.strip().casefold()):
         return unit
     raise InputError(f"{shown(name)} is not a unit; {suggest(name, [unit.name for unit in _UNITS])}")

@@ -34,6 +34,7 @@ _OF_WORKSHOPS = "bays open mechanics shifts productive jobs_at_once overtime lab
 
 
 def vehicle_phrases(scenario: Scenario, name: str, vehicle: VehicleType) -> Iterator[str]:
+    """A type's duties, age and costs."""
     yield from _duties(scenario.sizes[name], vehicle)
     if roster := scenario.rosters.get(name):
         down = sum(listed.back_in > 0 for listed in roster.vehicles)
@@ -62,7 +63,7 @@ def _duties(size: int, vehicle: VehicleType) -> Iterator[str]:
         return
     others = ", ".join(name for name in duties.members if name != duties.leader)
     pool = f" ({duties.size} with {others})" if others else ""
-    counts, spare = [each.vehicles for each in duties.demand], duties.size - duties.peak
+    counts, spare = [stretch.vehicles for stretch in duties.demand], duties.size - duties.peak
     standing_by = f", {spare} spare" + " at the peak" * (min(counts) < duties.peak) if duties.spaced else ""
     yield f"{size} in all{pool}, {span_of(counts)} on duty{standing_by}"
     if "reserve" in vehicle.model_fields_set:
@@ -96,6 +97,7 @@ def _ownership(vehicle: VehicleType) -> Iterator[str]:
 
 
 def condition_phrases(condition: Condition) -> Iterator[str]:
+    """A condition's share and factors."""
     yield f"{percent(condition.share)} of vehicles"
     factors = condition.life_factor, condition.work_factor, condition.interval_factor
     yield "lives × {:g}, work × {:g}, service intervals × {:g}".format(*factors)
@@ -103,6 +105,7 @@ def condition_phrases(condition: Condition) -> Iterator[str]:
 
 
 def season_phrases(season: Season) -> Iterator[str]:
+    """A season's months and wear."""
     yield ranges({month - 1 for month in season.months}, [month_name(month) for month in range(1, 13)])
     for element, factor in season.wear.items():
         yield f"{element} ages {factor:g} times as fast" if factor else f"{element} doesn't age"
@@ -110,6 +113,7 @@ def season_phrases(season: Season) -> Iterator[str]:
 
 
 def workshop_phrases(scenario: Description, shop: Shop) -> Iterator[str]:
+    """A workshop's bays, hours and mechanics."""
     written = scenario.workshops.get(shop.name, scenario.workshop)
     bays = "unlimited bays" if shop.bays is None else counted(shop.bays, "bay")
     yield f"{bays}, open {schedule_in_words(shop.open)}"
@@ -118,7 +122,7 @@ def workshop_phrases(scenario: Description, shop: Shop) -> Iterator[str]:
         yield f"a shift of {counted(shift.mechanics, 'mechanic')} on {weekly_hours(shift)}{rate}"
     if shop.counted:
         people = f"{figure(round(shop.paid_hours / FULL_TIME, 1))} people at {FULL_TIME:g} h"
-        posts = span_of([each.mechanics or 0 for each in shop.staffing])
+        posts = span_of([stretch.mechanics or 0 for stretch in shop.staffing])
         yield f"mechanics at work: {posts}, paid for {figure(shop.paid_hours)} h a week, which is {people}"
     else:
         yield "unlimited mechanics, paid only for their work"

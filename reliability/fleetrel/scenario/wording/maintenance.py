@@ -39,6 +39,7 @@ _OF_SERVICES = "every fixed dates at not_within early ground_after includes repl
 
 
 def element_phrases(scenario: Description, element: Element) -> Iterator[str]:
+    """An element's life, failures and options."""
     if element.count > 1:
         yield f"{element.count} a vehicle" + (f", {element.needed} needed" if element.needed else "")
     yield from _life(element)
@@ -142,6 +143,7 @@ def _details(option: Option) -> Iterator[str]:
 
 
 def service_phrases(scenario: Description, service: Service) -> Iterator[str]:
+    """When a service falls due, and what it does."""
     yield _when(service) + (f", up to {percent(service.early)} early" if service.early else "")
     if service.not_within:
         yield f"skipped if retirement is within {limit_in_words(service.not_within)}"
@@ -153,7 +155,7 @@ def service_phrases(scenario: Description, service: Service) -> Iterator[str]:
     tasks = {
         "includes": service.includes,
         "replaces": service.replaces,
-        "inspects": [f"{name} ({_inspection(each)})" for name, each in service.inspections.items()],
+        "inspects": [f"{name} ({_inspection(inspection)})" for name, inspection in service.inspections.items()],
         "rejuvenates": [f"{name} (removes {percent(share)} of wear)" for name, share in service.rejuvenates.items()],
     }
     yield from (f"{verb} {', '.join(names)}" for verb, names in tasks.items() if names)

@@ -24,12 +24,13 @@ def other_keys(section: Section, said: str = "") -> Iterator[str]:
 
 
 def in_words(nature: Nature, value: Any) -> str:
+    """Any key's value, worded by its type and its nature."""
     if isinstance(value, Measure):
         return about(value)
     if isinstance(value, schedule.Schedule):
         return schedule_in_words(value)
     if value and isinstance(value, tuple):
-        return (" or " if isinstance(value[0], Quantity) else ", ").join(in_words(nature, each) for each in value)
+        return (" or " if isinstance(value[0], Quantity) else ", ").join(in_words(nature, item) for item in value)
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, float):
@@ -52,6 +53,7 @@ def figure(value: float) -> str:
 
 
 def money(value: float) -> str:
+    """An amount, or the mean of a price's law."""
     return f"{figure(value)} on average" if isinstance(value, Price) and value.sensor else f"{value:,.12g}"
 
 
@@ -60,6 +62,7 @@ def percent(share: float) -> str:
 
 
 def amount(measure: Measure, value: float) -> str:
+    """A value in km or hours, given in a measure's own unit."""
     number = figure(value / measure.unit.size)
     return f"{number}\u00a0{measure.unit.name.removesuffix('s') if number == '1' else measure.unit.name}"
 
@@ -69,6 +72,7 @@ def mean(measure: Measure) -> str:
 
 
 def about(measure: Measure) -> str:
+    """A measure's mean, said to be one unless it is a constant."""
     return mean(measure) if measure.sensor.fixed else f"{mean(measure)} on average"
 
 
@@ -82,7 +86,8 @@ def clock_of(unit: Unit) -> str:
 
 
 def limit_in_words(limit: tuple[Quantity, ...]) -> str:
-    return " or ".join(quantity(each) + clock_of(each.unit) for each in limit) or "never"
+    """As in `10,000 km or 3 months`."""
+    return " or ".join(quantity(age) + clock_of(age.unit) for age in limit) or "never"
 
 
 def counted(number: int, noun: str) -> str:
@@ -90,6 +95,7 @@ def counted(number: int, noun: str) -> str:
 
 
 def span_of(counts: Sequence[int]) -> str:
+    """As in `3 to 5`, or `4` where all are alike."""
     return f"{min(counts)} to {max(counts)}" if min(counts) < max(counts) else str(counts[0])
 
 
@@ -110,6 +116,7 @@ def _days_and_hours(days: Set[int], minutes: Iterable[tuple[int, int]]) -> str:
 
 
 def weekly_hours(section: WeeklyHours) -> str:
+    """As in `Mon-Fri 06:00-14:00`."""
     return _days_and_hours(section.days, section.hours)
 
 
