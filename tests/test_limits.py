@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import fleetrel
 from fleetrel.errors import InputError, SimulationError
-from fleetrel.fitting.orders.keywords import MOST_KEYWORDS, match_keywords
+from fleetrel.fitting.orders.actions import MOST_KEYWORDS, match_keywords
 from fleetrel.scenario import ScenarioError, describe
 from fleetrel.scenario.checks.sizes import rough_jobs
 from fleetrel.scenario.values.schedule import Schedule

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from fleetrel.engines.vehicles import DepotVehicle
     from fleetrel.errors import FleetrelError, InputError, SensorError, SimulationError
     from fleetrel.fitting import fit, fit_history
-    from fleetrel.fitting.results.fit import Fit
+    from fleetrel.fitting.result import Fit
     from fleetrel.forecasting.backtest import backtest
     from fleetrel.forecasting.planning import plan
     from fleetrel.model.parts.views import PartView, VehicleView
@@ -48,7 +48,7 @@ _HOMES = {
     "fitting": "fit fit_history",
     "forecasting.backtest": "backtest",
     "forecasting.planning": "plan",
-    "fitting.results.fit": "Fit",
+    "fitting.result": "Fit",
     "model.parts.views": "PartView VehicleView",
     "report.saved": "open_result",
     "scenario": "Scenario ScenarioError load",

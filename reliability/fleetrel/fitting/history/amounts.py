@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from fleetrel.fitting.columns.units import HOURS_IN
+from fleetrel.fitting.columns import HOURS_IN
+from fleetrel.fitting.findings import ElementFit, JobAmounts
 from fleetrel.fitting.inference.estimates import GroupFit
 from fleetrel.fitting.orders.actions import FAILURES, OPTIONS, REPAIRS
 from fleetrel.fitting.orders.totals import hours_down
-from fleetrel.fitting.results.parts import ElementFit, JobAmounts
 
 _LEAST_JOBS = 5  # of each kind, to tell a failure's cost from a planned job's
 _SAME_MEAN = 0.02

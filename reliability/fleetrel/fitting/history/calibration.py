@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fleetrel.fitting.findings import ElementFit
 from fleetrel.fitting.history.counts import RecordedVehicles
-from fleetrel.fitting.results.parts import ElementFit
 from fleetrel.sensors.sources import Floats
 
 _MOST_CALIBRATION = 1.4  # A law whose lives are further out than this is no law of those parts.

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fleetrel.fitting.findings import ElementFit
 from fleetrel.fitting.inference.lives import Indices
 from fleetrel.fitting.orders.actions import OPTIONS
-from fleetrel.fitting.results.parts import ElementFit
 from fleetrel.sensors import Sensor
 from fleetrel.sensors.sources import Floats
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
+from fleetrel.fitting.findings import ElementFit, FleetFit
 from fleetrel.fitting.history.element import ElementFitter
-from fleetrel.fitting.history.services import fit_service
-from fleetrel.fitting.history.vehicles import fit_vehicle_type
+from fleetrel.fitting.history.vehicles import fit_service, fit_vehicle_type
 from fleetrel.fitting.inference.choice import TooFewFailuresError
 from fleetrel.fitting.inference.estimates import GroupFit
 from fleetrel.fitting.inference.families import Method
@@ -16,8 +16,7 @@ from fleetrel.fitting.orders.actions import FAILURES, ON_PARTS, PLANNED, Action
 from fleetrel.fitting.orders.options import ReadAs, whole_path
 from fleetrel.fitting.orders.reading import JobHistory, read_history
 from fleetrel.fitting.orders.totals import add_up
-from fleetrel.fitting.results.fit import Fit
-from fleetrel.fitting.results.parts import ElementFit, FleetFit
+from fleetrel.fitting.result import Fit
 from fleetrel.io.tables import Source
 
 _SERVICES_UNTESTED = (

@@ -8,7 +8,7 @@ from types import UnionType
 from typing import Any, get_args, get_origin
 
 from fleetrel.errors import InputError, suggest
-from fleetrel.fitting.columns.rows import listed
+from fleetrel.fitting.columns import listed
 from fleetrel.io.tables import Source, as_text
 
 

@@ -8,10 +8,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from fleetrel.errors import InputError
-from fleetrel.fitting.columns.rows import SetAside, labels
+from fleetrel.fitting.columns import SetAside, labels
 from fleetrel.fitting.inference.lives import Indices
-from fleetrel.fitting.orders.actions import JOBS, ON_PARTS, Action, Codes
-from fleetrel.fitting.orders.keywords import match_keywords
+from fleetrel.fitting.orders.actions import JOBS, ON_PARTS, Action, Codes, match_keywords
 from fleetrel.fitting.orders.options import ReadAs
 from fleetrel.io.tables import Reasons, Table, loosely
 from fleetrel.io.tables.cells import Cells

@@ -1,4 +1,4 @@
-"""The steps from a file of work orders to jobs that can be trusted."""
+"""The steps from a file of work orders to jobs that can be trusted, and what they assume."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -7,23 +7,26 @@ import numpy as np
 import pandas as pd
 
 from fleetrel.errors import InputError, suggest
-from fleetrel.fitting.columns.lookalikes import refuse_unnamed_positions
-from fleetrel.fitting.columns.rows import SetAside, listed, scenario_name
-from fleetrel.fitting.columns.units import DISTANCES, HOURS_IN, unit_of
-from fleetrel.fitting.orders import exposure
-from fleetrel.fitting.orders.actions import JOBS, OPTIONS, Action
-from fleetrel.fitting.orders.downtime import hours_out_of_service
+from fleetrel.fitting.columns import (
+    DISTANCES,
+    HOURS_IN,
+    SetAside,
+    listed,
+    refuse_unnamed_positions,
+    scenario_name,
+    unit_of,
+)
+from fleetrel.fitting.orders.actions import JOBS, ON_PARTS, OPTIONS, Action, commonest_words
 from fleetrel.fitting.orders.duplicates import drop_identical_rows, merge_order_lines
 from fleetrel.fitting.orders.meters import check_meters
 from fleetrel.fitting.orders.options import ReadAs
-from fleetrel.fitting.orders.orders import Orders
-from fleetrel.fitting.orders.remarks import remarks_on
-from fleetrel.fitting.orders.selection import vehicle_types
-from fleetrel.fitting.orders.sources import read_sources
-from fleetrel.fitting.orders.windows import Spells, Windows, split_into_spells
+from fleetrel.fitting.orders.orders import OTHER, Orders
+from fleetrel.fitting.orders.sources import read_sources, vehicle_types
+from fleetrel.fitting.orders.windows import Spells, Windows, days_in_service, on_calendar, on_meter, split_into_spells
 from fleetrel.io.tables import Source, Table, loosely
 
 _STRAY_DAYS = 730  # the least distance from the other dates at which one is taken for a slip
+_LATEST_RETURN = 365  # days after the last order. A later date stands for "still open".
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +111,7 @@ def _place_in_time(
     unplaced = orders.frame["day"].isna() & ~orders.frame["meter"].between(0, 1e15)
     blank = "the reading is blank or impossible" if read_as.meter else "the date is blank"
     orders.discount(unplaced & orders.frame["trusted"], f"{blank}; the lives before and after it are left out")
-    calendar = exposure.days_in_service(orders, windows, read_as.from_new and not read_as.meter)
+    calendar = days_in_service(orders, windows, read_as.from_new and not read_as.meter)
     period = pd.Series(calendar.start).min(), pd.Series(calendar.end).max()
     from_new = np.full(len(windows.vehicles), read_as.from_new)
     if not read_as.meter:
@@ -118,7 +121,7 @@ def _place_in_time(
         since_start = Windows(windows.vehicles, calendar.start * 0, calendar.end - calendar.start)
         return (
             split_into_spells(orders, since_start, from_new),
-            exposure.on_calendar(calendar, read_as.from_new),
+            on_calendar(calendar, read_as.from_new),
             period,
         )
     orders.distrust(orders.frame["trusted"] & ~orders.frame["meter"].between(0, 1e15), blank)
@@ -126,7 +129,7 @@ def _place_in_time(
     check_meters(orders)
     readings = Windows.open(windows.vehicles) if windows.dated else windows
     spells = split_into_spells(orders, readings, from_new | (readings.start == 0))
-    return spells, exposure.on_meter(orders, spells, calendar if np.isnan(readings.end).all() else None), period
+    return spells, on_meter(orders, spells, calendar if np.isnan(readings.end).all() else None), period
 
 
 def _check_dates(orders: Orders, windows: Windows) -> None:
@@ -166,3 +169,65 @@ def _counts(counts: Mapping[str, int] | int | None, elements: list[str]) -> list
             raise InputError(f"`counts` must be whole numbers from 1 to 10,000, not {count!r}")
     by_name = {loosely(name): count for name, count in given.items()}
     return [by_name.get(loosely(name)) for name in elements]
+
+
+def hours_out_of_service(orders: Orders) -> "pd.Series[float]":
+    """From the dates in and out of sorted orders. Jobs that overlap share their visit, so no hour counts twice."""
+    frame = orders.frame
+    usable = frame["back"].between(np.floor(frame["day"]), frame["day"].max() + _LATEST_RETURN)
+    unusable = "its return to service is blank or impossible; the job counts, with the mean time out of service"
+    orders.note(orders.doing(*JOBS) & ~usable, unusable)
+    jobs = frame[orders.doing(*JOBS) & usable]
+    start, end = jobs["day"], jobs["back"].clip(lower=jobs["day"])
+    out_until = end.groupby(jobs["vehicle"]).cummax().groupby(jobs["vehicle"]).shift()
+    visit = (~(start < out_until)).cumsum()
+    length = end.groupby(visit).transform("max") - start.groupby(visit).transform("min")
+    share = (end - start) / (end - start).groupby(visit).transform("sum")
+    hours: pd.Series[float] = (24 * length * share.fillna(0)).reindex(frame.index)
+    return hours
+
+
+def remarks_on(orders: Orders, read_as: ReadAs) -> Iterator[str]:
+    if read_as.roster is None:
+        yield _no_roster(read_as)
+    if not read_as.date:
+        yield "With no dates, the readings can't be checked for slips and resets."
+    yield from _ignored(orders, read_as)
+    yield from _nameless(orders, read_as)
+    jobs = orders.frame[orders.doing(*JOBS)]
+    if read_as.costs:
+        yield from _odd_costs(jobs["cost"])
+    if read_as.back_in_service and (jobs["day"] % 1 == 0).all() and (at_once := (jobs["back"] == jobs["day"]).sum()):
+        yield f"The dates have no times of day, so jobs that end on the day they began take no time: {at_once:,}."
+
+
+def _no_roster(read_as: ReadAs) -> str:
+    missed = "With no roster, a vehicle with no rows is missed, and "
+    if read_as.meter:
+        return missed + "lives end at each vehicle's last row. Unless that is a closing reading, they come out short."
+    return missed + "each vehicle's time in service is judged from its first and last rows."
+
+
+def _ignored(orders: Orders, read_as: ReadAs) -> Iterator[str]:
+    ignored = orders.doing(Action.IGNORE).to_numpy()
+    if ignored.any():
+        codes = pd.Series(orders.text(read_as.action)[ignored]).value_counts()
+        names = ", ".join(f"{str(code)[:40] or 'blank'} ({count:,})" for code, count in codes.head(8).items())
+        cost = f", costing {orders.frame['cost'][ignored].sum():,.0f}" if read_as.costs else ""
+        yield f"Rows ignored by their code: {ignored.sum():,}{cost}. They are {names}{'…' if len(codes) > 8 else '.'}"
+
+
+def _nameless(orders: Orders, read_as: ReadAs) -> Iterator[str]:
+    if OTHER in orders.elements:
+        jobs = orders.doing(*ON_PARTS)
+        nameless = (jobs & (orders.frame["element"] == orders.elements.index(OTHER))).to_numpy()
+        if nameless.any():
+            words = commonest_words(orders.text(read_as.text)[nameless]) if read_as.text else ""
+            advice = f" For `keywords`, their commonest words are {words}." if words else ""
+            yield f"Jobs that name no element are '{OTHER}': {nameless.sum():,} of {jobs.sum():,}.{advice}"
+
+
+def _odd_costs(costs: "pd.Series[float]") -> Iterator[str]:
+    kinds = {"blank": costs.isna(), "0": costs == 0, "a credit": costs < 0}
+    if odd := [f"{kind} in {rows.sum():,}" for kind, rows in kinds.items() if rows.any()]:
+        yield f"The cost is {', '.join(odd)} of {len(costs):,} jobs. Prices average them all, with a blank as 0."

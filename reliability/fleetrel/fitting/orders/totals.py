@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from fleetrel.fitting.columns.rows import scenario_name
+from fleetrel.fitting.columns import scenario_name
+from fleetrel.fitting.findings import Recorded
 from fleetrel.fitting.orders.actions import FAILURES, JOBS, PLANNED, Action
 from fleetrel.fitting.orders.orders import EPOCH
 from fleetrel.fitting.orders.reading import JobHistory
-from fleetrel.fitting.results.parts import Recorded
 from fleetrel.sensors.sources import Floats
 
 _STOP_BINS = 30

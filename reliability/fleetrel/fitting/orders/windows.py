@@ -1,15 +1,19 @@
-"""When each vehicle was under observation."""
+"""When each vehicle was under observation: for how long, how far it went, and from what age."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from fleetrel.fitting.columns.rows import SetAside, require_rows
+from fleetrel.fitting.columns import SetAside, require_rows
 from fleetrel.fitting.inference.lives import Indices, Mask
+from fleetrel.fitting.orders.actions import Action
 from fleetrel.fitting.orders.orders import Orders, days
 from fleetrel.io.tables import Table
 from fleetrel.sensors.sources import Floats
+
+_LONGEST_SILENCE = 5  # mean gaps between a vehicle's rows. By chance alone, one gap in 150 is longer.
+_LEAST_DAYS = 30  # between two readings, for them to show a vehicle's own pace
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,3 +91,63 @@ def split_into_spells(orders: Orders, windows: Windows, from_new: Mask) -> Spell
     end = np.nan_to_num(np.where(np.isnan(end), np.fmax(seen["max"], start), end))
     start = np.fmin(np.where(np.isnan(start), seen["min"], start), end)
     return Spells(start, end, np.r_[from_new, np.zeros(len(blanks), dtype=bool)], owners, vehicles)
+
+
+def days_in_service(orders: Orders, windows: Windows, from_new: bool) -> Windows:
+    """Each vehicle's first and last day: the roster's, or else as its rows suggest.
+
+    A vehicle served for a while before its first row and after its last. It is taken to have been there from the
+    start of the records, or to their end, unless its silence is too long for that; then, for one mean gap.
+    """
+    rows = orders.frame.dropna(subset="day")
+    own = rows.groupby("vehicle")["day"].agg(["min", "max", "nunique"]).reindex(range(len(windows.vehicles)))
+    roster = windows if windows.dated else Windows.open(windows.vehicles)
+    given = roster.start, roster.end
+    earliest, latest = pd.Series(np.r_[own["min"], own["max"], *given]).agg(["min", "max"])
+    span, gaps = own["max"] - own["min"], own["nunique"] - 1
+    usual = span.sum() / gaps.sum() if gaps.sum() else np.inf
+    gap = ((span + usual) / (gaps + 1)).to_numpy()
+    read_on = rows[rows["action"] == Action.READING].groupby("vehicle")["day"].agg(["min", "max"]).reindex(own.index)
+
+    def edge(side: str, limit: float, outwards: int, closed: bool) -> Floats:
+        seen = own[side].to_numpy()
+        guess = np.where(np.abs(limit - seen) > _LONGEST_SILENCE * gap, seen + outwards * gap, limit)
+        return np.where((read_on[side] == seen) | closed, seen, guess)
+
+    first, last = edge("min", earliest, -1, from_new), edge("max", latest, 1, False)
+    first, last = (np.where(np.isnan(known), guess, known) for known, guess in zip(given, (first, last), strict=True))
+    return Windows(windows.vehicles, first, np.fmax(first, last), dated=True)
+
+
+def on_calendar(calendar: Windows, from_new: bool) -> pd.DataFrame:
+    """The `days`, `use` and `age` of vehicles with no meter, whose use is their days."""
+    days = calendar.end - calendar.start
+    return pd.DataFrame({"days": days, "use": days, "age": 0.0 if from_new else np.nan})
+
+
+def on_meter(orders: Orders, spells: Spells, calendar: Windows | None) -> pd.DataFrame:
+    """The `days`, `use` and `age` of vehicles with meters. Each one's pace links its days to its use.
+
+    With no `calendar`, the spells' first and last readings stand, and the days follow from them.
+    """
+    count = spells.vehicles
+    use, age = np.bincount(spells.vehicle, spells.end - spells.start, count), spells.start[:count]
+    read = orders.frame.dropna(subset=["day", "meter"])
+    pace = _paces(read, spells)
+    if calendar is not None and np.isfinite(pace).all():
+        first = read.groupby("vehicle")[["day", "meter"]].first().reindex(range(count))
+        before = (first["meter"] - pace * (first["day"] - calendar.start)).clip(lower=0)
+        before = before.fillna(before.median()).to_numpy()
+        from_new = spells.from_new[:count]
+        use = np.fmax(pace * (calendar.end - calendar.start) + before * from_new, use * np.isnan(calendar.start))
+        age = before * ~from_new
+    return pd.DataFrame({"days": use / pace, "use": use, "age": age})
+
+
+def _paces(read: pd.DataFrame, spells: Spells) -> Floats:
+    """Each vehicle's use in a day, or the fleet's where its readings don't show it. NaN if none do."""
+    ends = read.groupby("spell")[["day", "meter"]]
+    spans = (ends.max() - ends.min()).query("day > 0 and meter > 0")
+    own = spans.groupby(spells.vehicle[spans.index]).sum().reindex(range(spells.vehicles))
+    fleet = own["meter"].sum() / own["day"].sum() if len(spans) else np.nan
+    return (own["meter"] / own["day"]).where(own["day"] >= _LEAST_DAYS, fleet).to_numpy()

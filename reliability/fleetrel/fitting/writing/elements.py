@@ -1,20 +1,27 @@
-"""Fitted elements, as a scenario's `elements`."""
+"""Fitted elements as a scenario's `elements`, with the uncertainty of each parameter."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import combinations
+from statistics import NormalDist
+
+import numpy as np
 
 from fleetrel.errors import InputError
-from fleetrel.fitting.columns.rows import scenario_name
-from fleetrel.fitting.columns.units import HOURS_IN
-from fleetrel.fitting.inference.estimates import GroupFit
+from fleetrel.fitting.columns import HOURS_IN, scenario_name
+from fleetrel.fitting.findings import ElementFit, JobAmounts
+from fleetrel.fitting.inference.estimates import GroupFit, ParameterEstimate
 from fleetrel.fitting.inference.families import RATIOS
-from fleetrel.fitting.results.parts import ElementFit
-from fleetrel.fitting.writing import figures
-from fleetrel.fitting.writing.commented import Noted, Tree
-from fleetrel.fitting.writing.figures import number, quantity
-from fleetrel.fitting.writing.uncertainty import error_of_mean, uncertainty
+from fleetrel.fitting.writing import spelling
+from fleetrel.fitting.writing.spelling import Noted, Tree, number, quantity
+from fleetrel.sensors.sources import Floats
 
 _EXTREME = 1e12  # No real life is longer than this in any unit, or shorter than its inverse.
+_WIDEST_ERROR = 2.0
+_PATHS = {"life_factor": "refurbished.life_factor", "restoration": "repair.restoration"}
+_SPREADS = ("shape", "sigma", "sd")
+"""The parameters that decide whether parts wear out."""
 
 
 def by_scenario_name(entries: Mapping[str, Tree]) -> Tree:
@@ -37,7 +44,7 @@ class ElementWriter:
         entry |= {"life": self._life(), **self._road_calls(), "failure_cost": self._failure_cost()}
         # An option that the records never used has no price, and mustn't be there for a strategy to use for nothing.
         for option in element.on_failure or ["new"]:
-            entry[option] = {"price": figures.price(element.prices.get(option)), "time": self._time(option)}
+            entry[option] = {"price": spelling.price(element.prices.get(option)), "time": self._time(option)}
         if "refurbished" in entry:
             entry["refurbished"] |= self._refurbished_life()
         if "repair" in entry:
@@ -65,7 +72,7 @@ class ElementWriter:
             yield "repair.restoration", element.life.restoration.error
         for key, by_option in (("price", element.prices), ("time", element.hours_down)):
             for option, amounts in by_option.items():
-                if figures.varies(amounts):
+                if spelling.varies(amounts):
                     yield f"{option}.{key}.lognormal.mean", error_of_mean(amounts)
 
     def _life(self) -> Noted:
@@ -78,7 +85,7 @@ class ElementWriter:
         return _law(element.own_lives[0] if element.own_lives else element.life, element.calibration)
 
     def _road_calls(self) -> Tree:
-        on_the_road, others = figures.percentages([share := self.element.road_calls, 1 - share])
+        on_the_road, others = spelling.percentages([share := self.element.road_calls, 1 - share])
         if "0%" in (on_the_road, others):
             return {"effect": "road_call"} if share > 0.5 else {}
         modes = {"road call": {"share": on_the_road, "effect": "road_call"}, "other": {"share": others}}
@@ -86,13 +93,13 @@ class ElementWriter:
 
     def _failure_cost(self) -> Noted:
         if self.element.failure_cost:
-            return Noted(figures.money(self.element.failure_cost), "measured: beyond a planned replacement's cost")
+            return Noted(spelling.money(self.element.failure_cost), "measured: beyond a planned replacement's cost")
         return Noted(0, "fill in: what a failure costs beyond its job")
 
     def _time(self, option: str) -> Noted:
         element, time = self.element, self.element.times.get(option)
         if option in element.hours_down or not time:
-            return figures.hours(element.hours_down.get(option))
+            return spelling.hours(element.hours_down.get(option))
         hours = HOURS_IN[element.time_unit or "h"]  # In a scenario, a job's days would be working days.
         if isinstance(time, GroupFit):
             return _law(time, hours, "h")
@@ -117,7 +124,7 @@ class ElementWriter:
         element, policy = self.element, {}
         used = {option: count for option, count in element.on_failure.items() if count}
         if len(used) > 1:
-            shares = dict(zip(used, figures.percentages(list(used.values())), strict=True))
+            shares = dict(zip(used, spelling.percentages(list(used.values())), strict=True))
             policy["on_failure"] = Noted({k: v for k, v in shares.items() if v != "0%"}, "as in the records")
         elif (only := next(iter(used), element.replace_with)) != "new":
             policy["on_failure"] = Noted(only, "as in the records")
@@ -157,3 +164,50 @@ def _evidence(group: GroupFit) -> str:
     if group.role == "rate":
         return f"measured: the rate of {group.failures} failures"
     return f"measured: {group.failures} failed, {group.censored} censored"
+
+
+def uncertainty(laws: Mapping[str, GroupFit], others: Mapping[str, float], confidence: float) -> Tree:
+    """For some laws by their keys in an element, and `others`, which are errors by their whole paths."""
+    z = NormalDist().inv_cdf((1 + confidence) / 2)
+    errors, correlations = dict(others), []
+    for key, group in laws.items():
+        names = [name for name, estimate in group.estimates.items() if estimate.error]
+        paths = [_PATHS.get(name, f"{key}.{group.law}.{name}") for name in names]
+        sizes, matrix = _widened(group, names, z)
+        errors |= dict(zip(paths, sizes.tolist(), strict=True))
+        pairs = (pair for pair in combinations(range(len(names)), 2) if abs(matrix[pair]) > 1e-3)
+        correlations += [[paths[i], paths[j], round(float(matrix[i, j]), 6)] for i, j in pairs]
+    written = {"errors": {path: number(error, 3) for path, error in errors.items()}, "correlations": correlations}
+    return {key: value for key, value in written.items() if value}
+
+
+def error_of_mean(amounts: JobAmounts) -> float:
+    return min(amounts.sd / amounts.mean / math.sqrt(max(amounts.jobs - 1, 1)), _WIDEST_ERROR)
+
+
+def _widened(group: GroupFit, names: list[str], z: float) -> tuple[Floats, Floats]:
+    """Errors and correlations that span the parameters' intervals.
+
+    With few failures the best shape is too high, and its interval reaches much further down than up. Draws are
+    even about the best value, so the shape's error must span the longer side, or they would show wear-out that the
+    records don't. The other parameters move with the shape as they did, since that is what keeps a law near the data.
+    """
+    estimates = [group.estimates[name] for name in names]
+    errors, matrix = np.array([each.error for each in estimates]), np.eye(len(names))
+    for one, other, value in group.correlations:
+        matrix[names.index(one), names.index(other)] = matrix[names.index(other), names.index(one)] = value
+    covariance = matrix * np.outer(errors, errors)
+    reaches = [_reaches(name, each, z) for name, each in zip(names, estimates, strict=True)]
+    for place in (place for place, name in enumerate(names) if name in _SPREADS):
+        along, own = covariance[place].copy(), covariance[place, place]
+        covariance += max(max(reaches[place]) ** 2 / own - 1, 0.0) * np.outer(along, along) / own
+    sizes = np.sqrt(np.diag(covariance))
+    return np.fmax(sizes, [sum(pair) / 2 for pair in reaches]), covariance / np.outer(sizes, sizes)
+
+
+def _reaches(name: str, estimate: ParameterEstimate, z: float) -> tuple[float, float]:
+    """The errors that would reach an interval's lower and upper ends."""
+    points = np.array([estimate.low, estimate.value, estimate.high])
+    with np.errstate(all="ignore"):
+        down, up = np.fmin(np.diff(points if name == "restoration" else np.log(points)) / z, _WIDEST_ERROR)
+    return float(down), float(up)

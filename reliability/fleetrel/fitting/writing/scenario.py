@@ -6,14 +6,12 @@ from pathlib import Path
 from typing import Protocol
 
 from fleetrel.errors import InputError
-from fleetrel.fitting.columns.rows import scenario_name
-from fleetrel.fitting.columns.units import DISTANCES, HOUR_METER, HOURS_IN
-from fleetrel.fitting.orders.selection import ONE_TYPE
-from fleetrel.fitting.results.parts import ElementFit, FleetFit, ServiceFit, VehicleTypeFit
-from fleetrel.fitting.writing import figures
-from fleetrel.fitting.writing.commented import Noted, Tree
+from fleetrel.fitting.columns import DISTANCES, HOUR_METER, HOURS_IN, scenario_name
+from fleetrel.fitting.findings import ElementFit, FleetFit, ServiceFit, VehicleTypeFit
+from fleetrel.fitting.orders.sources import ONE_TYPE
+from fleetrel.fitting.writing import spelling
 from fleetrel.fitting.writing.elements import ElementWriter, by_scenario_name
-from fleetrel.fitting.writing.figures import quantity
+from fleetrel.fitting.writing.spelling import Noted, Tree, quantity
 
 _PLACEHOLDER_KM = 200
 _HARDLY_DOWN = 0.995
@@ -147,8 +145,8 @@ def _service(service: ServiceFit) -> Tree:
             quantity(service.every, service.unit or "", 4),
             f"measured: {service.done} services; fill in what they prevent",
         ),
-        "price": figures.price(service.price),
-        "time": figures.hours(service.hours_down),
+        "price": spelling.price(service.price),
+        "time": spelling.hours(service.hours_down),
     }
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from fleetrel.errors import InputError
+from fleetrel.fitting.findings import Recorded
 from fleetrel.fitting.orders.totals import typical_values
-from fleetrel.fitting.results.parts import Recorded
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.keys.sections import VehicleType
 from fleetrel.scenario.values.units import DAY, UNITS, Unit

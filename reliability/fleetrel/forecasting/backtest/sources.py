@@ -9,10 +9,10 @@ from typing import Any
 import pandas as pd
 
 from fleetrel.errors import InputError
+from fleetrel.fitting.findings import Recorded
 from fleetrel.fitting.orders.options import ReadAs
 from fleetrel.fitting.orders.reading import read_history
 from fleetrel.fitting.orders.totals import add_up
-from fleetrel.fitting.results.parts import Recorded
 from fleetrel.io.tables import Source
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.keys.records import Records

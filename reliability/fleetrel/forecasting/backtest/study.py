@@ -8,7 +8,7 @@ import numpy as np
 
 from fleetrel.errors import InputError
 from fleetrel.fitting import Fit
-from fleetrel.fitting.results.parts import Recorded
+from fleetrel.fitting.findings import Recorded
 from fleetrel.forecasting.backtest.cohorts import cohorts_of, types_with
 from fleetrel.forecasting.backtest.histories import affordable_histories, simulate
 from fleetrel.forecasting.backtest.result import METRICS, TOLERANCE, WHOLE_FLEET, Backtest, Figure, judge

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from fleetrel.fitting.columns.rows import by_reason
+from fleetrel.fitting.columns import by_reason
 from fleetrel.report.page import MOST_ROWS, Section, TextTable
 
 

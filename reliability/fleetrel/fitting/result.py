@@ -10,12 +10,12 @@ import pandas as pd
 
 from fleetrel import hooks
 from fleetrel.errors import InputError, suggest
-from fleetrel.fitting.columns.rows import by_reason
+from fleetrel.fitting.columns import by_reason
+from fleetrel.fitting.findings import ElementFit, FleetFit
 from fleetrel.fitting.inference.estimates import GroupFit
 from fleetrel.fitting.inference.families import RATIOS
-from fleetrel.fitting.results.parts import ElementFit, FleetFit
 from fleetrel.fitting.writing import scenario as writing
-from fleetrel.fitting.writing.commented import plain, yaml_text
+from fleetrel.fitting.writing.spelling import plain, yaml_text
 from fleetrel.io.files import PathLike, require_new, write_files
 from fleetrel.reportable import Reportable
 from fleetrel.sensors import InUnit, Sensor

@@ -1,1 +1,0 @@
-"""Tables with one life a row."""
