@@ -27,8 +27,6 @@ class LifeOptions:
     """The column that says which lives ended in failure."""
     entry: str | None = None
     """The column of ages at which observation began."""
-    count: str | None = None
-    """The column that says how many lives a row stands for."""
     last_good: str | None = None
     """The column of ages at which failed parts were last seen working."""
     mode: str | None = None
@@ -48,7 +46,7 @@ class OrderOptions:
     vehicle: str | None = None
     """The column of vehicles. Default: vehicle."""
     action: str | None = None
-    """The column of codes. Default: action."""
+    """The column of codes. Default: action. None is needed with only "*=ACTION"."""
     meter: str | None = None
     """The column of meter readings."""
     date: str | None = None
@@ -59,6 +57,8 @@ class OrderOptions:
     """The column that tells an element's parts apart."""
     counts: Texts = None
     """ELEMENT=N: how many parts an element has."""
+    keep_duplicates: bool | None = None
+    """Rows that are alike in every column are separate jobs."""
     duration: str | None = None
     """The column of job times."""
     duration_unit: str | None = None
@@ -102,6 +102,7 @@ def fit(
     *,
     law: Literal["exponential", "weibull", "lognormal", "gamma", "normal"] | None = None,
     by: str | None = None,
+    count: str | None = None,
     unused: Texts = None,
     unit: str | None = None,
     sheet: str | None = None,
@@ -121,11 +122,12 @@ def fit(
         data: A CSV file or a workbook.
         law: Default: all are ranked, and the simplest that fits is chosen.
         by: A column whose values are fitted apart: elements in a table of lives, or vehicle types in work orders.
+        count: The column that says how many lives or jobs a row stands for.
         unused: A column that looks like counts or positions, and is not.
         unit: Of the lives or the meter, unless the header names it.
-        sheet: A workbook's sheet.
+        sheet: A workbook's sheet, or "*" for all that hold the table.
         decimal: The decimal mark, where the file leaves it in doubt.
-        encoding: The file's, such as cp1250, where its text is guessed wrongly.
+        encoding: The file's, such as cp1250, where it is in doubt.
         confidence: Of the intervals.
         write: Write a scenario to this new file. One from work orders is back-tested against them.
         elements: Print the elements as YAML, to paste into a scenario, instead of tables.
@@ -137,6 +139,7 @@ def fit(
     shared: dict[str, Any] = {
         "law": law,
         "by": by,
+        "count": count,
         "unused": unused or (),
         "unit": unit,
         "sheet": sheet,
@@ -168,7 +171,9 @@ def _write_scenario(fitted: "Fit", path: Path, distance_per_day: str | None) -> 
 
 
 def _fitted(data: Path, lives: LifeOptions, orders: OrderOptions, shared: dict[str, Any]) -> "Fit":
-    of_lives, of_orders = ({k: v for k, v in vars(each).items() if v is not None} for each in (lives, orders))
+    of_lives, of_orders = (
+        {name: value for name, value in vars(options).items() if value is not None} for options in (lives, orders)
+    )
     if bool(of_lives) == bool(of_orders) or not (lives.life or orders.code):
         raise InputError("give --life COLUMN for a table of lives, or --code CODE=ACTION for work orders, not both")
     if of_lives:

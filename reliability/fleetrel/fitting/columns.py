@@ -10,26 +10,19 @@ import pandas as pd
 from fleetrel.errors import InputError, suggest
 from fleetrel.fitting.inference.lives import Indices, Mask
 from fleetrel.io.tables import Reasons, Table, as_text, loosely
+from fleetrel.io.tables.cells import Cells
 from fleetrel.io.tables.header import words_of
+from fleetrel.io.unit_names import UNIT_NAMES
 
 DISTANCES = {"km": 1.0, "mi": 1.609344}
 """Each in km."""
 HOUR_METER = ("min", "h")
 HOURS_IN = {"min": 1 / 60, "h": 1.0, "days": 24.0, "weeks": 168.0, "months": 730.0, "years": 8760.0}
 
-_SPELLINGS = {
-    "km": "km kms kilometre kilometres kilometer kilometers км",
-    "mi": "mi mile miles",
-    "min": "min mins minute minutes мин",
-    "h": "h hr hrs hour hours ч час часы часов моточасы",
-    "days": "day days дни дней сут сутки",
-    "weeks": "week weeks",
-    "months": "month months мес",
-    "years": "year years лет",
-}
-_UNITS = {spelling: unit for unit, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 _SCALED = re.compile(r"000|['’]00|10\^?[3-6³]|\b(k|x|tsd|mln|per)\b|thousand|hundred|million|тыс|млн|/|×")
 MOST_GROUPS = 2000
+_MUCH = 0.2  # of a file's rows
+_MANY = 10  # rows. Fewer are easily checked in the list of those set aside.
 _MOST_REASONS = 20
 _LONGEST_NAME = 150
 _SAMPLED_ROWS = 50_000
@@ -47,14 +40,14 @@ _PLACE = re.compile(
 def unit_of(header: str, given: str | None) -> str | None:
     """A header names a unit only if it holds just one, with no multiplier: `1000 km` is not `km`."""
     if given is not None:
-        if given.casefold() not in _UNITS:
-            raise InputError(f"there is no unit '{given}'; {suggest(given, _SPELLINGS)}")
-        return _UNITS[given.casefold()]
+        if given.casefold() not in UNIT_NAMES:
+            raise InputError(f"there is no unit '{given}'; {suggest(given, dict.fromkeys(UNIT_NAMES.values()))}")
+        return UNIT_NAMES[given.casefold()]
     text = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", header).casefold()
     words = re.findall(r"[^\W\d]+", text)
     if words[:1] == ["min"] and len(words) > 1:  # a minimum
         words = words[1:]
-    units = {_UNITS[word] for word in words if word in _UNITS}
+    units = {UNIT_NAMES[word] for word in words if word in UNIT_NAMES}
     return units.pop() if len(units) == 1 and not _SCALED.search(text) else None
 
 
@@ -66,25 +59,68 @@ def require_same_unit(header: str, other: str) -> None:
 
 
 class SetAside:
-    """Every row that was not used as it stands, with its reason."""
+    """Every row of a table that was not used as it stands, with its reason."""
 
-    def __init__(self) -> None:
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._size = len(table) + len(table.set_aside)
         self._rows: list[tuple[str, int, str]] = []
+        self._unusable: dict[int, str] = {}
+        self.add_each(table.skipped)
+        self.add_each(table.set_aside, unusable=True)
 
-    def add(self, file: str, lines: "Indices | pd.Series[int]", reason: str) -> None:
-        self._rows += [(file, line, reason) for line in lines.tolist()]
+    def add(self, lines: "Indices | pd.Series[int]", reason: str, unusable: bool = False) -> None:
+        """List some lines. An `unusable` one may hold a record, which a fault in the file has lost."""
+        self.add_each([(line, reason) for line in lines.tolist()], unusable)
 
-    def add_skipped(self, table: Table) -> None:
-        self.add_each(table.name, [*table.skipped, *table.set_aside])
+    def add_each(self, reasons: Sequence[tuple[int, str]], unusable: bool = False) -> None:
+        """The same for lines that each have their own reason."""
+        self._rows += [(*self._table.place(line), reason) for line, reason in reasons]
+        if unusable:
+            self._unusable.update(reasons)
 
-    def add_each(self, file: str, reasons: Iterable[tuple[int, str]]) -> None:
-        self._rows += [(file, line, reason) for line, reason in reasons]
+    def add_from(self, other: Table, reasons: Iterable[tuple[int, str]]) -> None:
+        """List some lines of another table, such as a roster."""
+        self._rows += [(*other.place(line), reason) for line, reason in reasons]
+
+    def drop(self, table: Table, rows: Mask, reason: str, unusable: bool = False) -> Table:
+        """What is left of the table without some rows, which are listed."""
+        self.add(table.lines[rows], reason, unusable)
+        return table.without(rows, reason)
+
+    def require_mostly_usable(self) -> None:
+        """Refuse a file that has lost so many records that the rest would mislead."""
+        lost = len(self._unusable)
+        if lost >= _MANY and lost > _MUCH * self._size:
+            reasons = pd.Series(self._unusable).sort_index()
+            kinds = _without_values(reasons)
+            line = int((kinds == kinds.mode()[0]).idxmax())
+            raise InputError(
+                f"{self._table.at(line)}: {reasons[line].partition(';')[0]}. In all, {lost:,} of {self._size:,} rows "
+                "can't be used, and a fit of the rest would mislead; correct them, or delete those that hold no record"
+            )
+
+    def caution(self, used: int, wanted: int) -> list[str]:
+        """A sentence, if many of the rows that were wanted aren't used."""
+        if used >= (1 - _MUCH) * wanted:
+            return []
+        return [
+            f"Only {used:,} of the {wanted:,} rows of {self._table.name} are used, so the figures may be far off. "
+            "Check that those set aside are meant to be."
+        ]
 
     def frame(self) -> pd.DataFrame:
+        """The `file`, `line` and `reason` of each."""
         return pd.DataFrame(sorted(self._rows), columns=["file", "line", "reason"])
 
 
+def _without_values(reasons: "pd.Series[str]") -> "pd.Series[str]":
+    """Reasons that differ only in the cell that they quote become the same."""
+    return reasons.astype(str).str.replace(r"(^|(?<=': ))'.*?' (?=\w)", "a value ", n=1, regex=True)
+
+
 def require_rows(table: Table) -> None:
+    """Refuse a table with no rows left."""
     if not len(table):
         why = f"; line {table.skipped[-1][0]} was set aside: {table.skipped[-1][1]}" if table.skipped else ""
         raise InputError(f"{table.name} has no rows of data to fit{why}")
@@ -111,11 +147,8 @@ def listed(names: str | Iterable[object] | None) -> list[str]:
     """One name or several, as a list."""
     if names is None:
         return []
-    return (
-        [as_text(name) for name in names]
-        if isinstance(names, Iterable) and not isinstance(names, str)
-        else [as_text(names)]
-    )
+    several = isinstance(names, Iterable) and not isinstance(names, str)
+    return [as_text(name) for name in (names if several else [names])]
 
 
 def scenario_name(name: str) -> str:
@@ -126,7 +159,7 @@ def scenario_name(name: str) -> str:
 
 def by_reason(set_aside: pd.DataFrame) -> Iterator[tuple[str, int, str, str]]:
     """The rows set aside, in groups from the largest: each group's file, size, reason and first lines."""
-    reasons = set_aside["reason"].astype(str).str.replace(r"(^|(?<=': ))'.*?' (?=\w)", "a value ", n=1, regex=True)
+    reasons = _without_values(set_aside["reason"])
     groups = set_aside["line"].groupby([set_aside["file"], reasons], sort=False)
     for file, reason in groups.size().sort_values(ascending=False, kind="stable").index[:_MOST_REASONS]:
         lines = groups.get_group((file, reason))
@@ -143,38 +176,50 @@ def phrase_of(name: str) -> str:
     return " ".join(words_of(name))
 
 
-def refuse_unnamed_counts(table: Table, named: Sequence[str]) -> None:
-    for column in _others(table, named):
-        if _COUNT.search(phrase_of(column)) and _holds_counts(table, column):
+def refuse_unnamed_counts(
+    table: Table, rows: Mask, named: Sequence[str], counted: str, usual_limit: float = np.inf
+) -> None:
+    """Refuse a column that seems to say how many lives or jobs each row stands for.
+
+    Args:
+        table: The whole table.
+        rows: Those that it would count.
+        named: The columns that the user has accounted for.
+        counted: What a row is, in the plural.
+        usual_limit: A column whose median is above this is no such count.
+    """
+    for column, cells in _other_columns(table, named):
+        if _COUNT.search(phrase_of(column)) and _holds_counts(cells[rows], usual_limit):
             raise InputError(
-                f"{table.name}: column '{column}' looks like how many lives each row stands for; "
+                f"{table.name}: column '{column}' looks like how many {counted} each row stands for; "
                 "name it as `count`, or as `unused` if it isn't"
             )
 
 
 def refuse_unnamed_positions(table: Table, named: Sequence[str]) -> None:
-    sample = only(table, np.arange(len(table)) % (len(table) // _SAMPLED_ROWS + 1) == 0)
-    for column in _others(table, named):
-        values = [value for value in pd.unique(sample.text(column, [])) if value]
-        if 1 < len(values) <= 100 and (
-            _POSITION.search(phrase_of(column)) or all(_PLACE.fullmatch(phrase_of(value)) for value in values)
-        ):
+    """Refuse a column that seems to tell an element's parts apart, and isn't among those `named`."""
+    for column, cells in _other_columns(table, named):
+        values = [as_text(value) for value in pd.unique(cells[:: len(table) // _SAMPLED_ROWS + 1]) if value != ""]
+        if not 1 < len(values) <= 100:
+            continue
+        if _POSITION.search(phrase_of(column)) or all(_PLACE.fullmatch(phrase_of(value)) for value in values):
             raise InputError(
                 f"{table.name}: column '{column}' looks like the positions of parts, whose lives would be mixed up "
                 "without it; name it as `position`, or as `unused` if it isn't"
             )
 
 
-def _others(table: Table, named: Sequence[str]) -> Iterator[str]:
+def _other_columns(table: Table, named: Sequence[str]) -> Iterator[tuple[str, Cells]]:
     taken = {table.require(column) for column in named}
-    return (column for column in table.columns if column not in taken and table.columns.count(column) == 1)
+    for column, cells in zip(table.columns, table.cells.T, strict=True):
+        if column not in taken and table.columns.count(column) == 1:
+            yield column, cells
 
 
-def _holds_counts(table: Table, column: str) -> bool:
-    """Whole numbers, other than all ones, or the rows' own numbers."""
-    values = pd.to_numeric(
-        pd.Series(table.text(column, []), dtype=str).str.replace(r"[\s,]", "", regex=True), errors="coerce"
-    )
-    numbers = values.dropna().to_numpy()
+def _holds_counts(cells: Cells, usual_limit: float) -> bool:
+    """Whether most are numbers, other than all ones or the rows' own numbers."""
+    texts = pd.Series(cells, dtype=str).str.replace(r"\s", "", regex=True).str.replace(r",(?=\d{3}$)", "", regex=True)
+    numbers = pd.to_numeric(texts.str.replace(",", "."), errors="coerce").dropna().to_numpy()
     numbered = len(numbers) > 3 and (np.diff(numbers) == 1).all()
-    return bool(len(numbers) > len(table) / 2 and (numbers != 1).any() and not numbered)
+    plausible = len(numbers) > len(cells) / 2 and np.median(numbers) <= usual_limit
+    return bool(plausible and (numbers != 1).any() and not numbered)

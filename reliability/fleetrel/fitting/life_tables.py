@@ -16,6 +16,7 @@ from fleetrel.fitting.columns import (
     SetAside,
     labels,
     listed,
+    only,
     phrase_of,
     refuse_unnamed_counts,
     require_rows,
@@ -28,19 +29,32 @@ from fleetrel.fitting.inference.families import Method
 from fleetrel.fitting.inference.lives import Indices, Lives, Mask
 from fleetrel.fitting.result import Fit
 from fleetrel.io.tables import Source, Table, as_text, loosely, read_table
+from fleetrel.io.tables.flags import says_yes
 from fleetrel.sensors.sources import Floats
 
-NO_MODE = frozenset({"", "-", "0", "none", "n/a", "na", "ok", "censored", "suspended", "survived", "running", "нет"})
-"""What a column of modes holds for a part that hasn't failed."""
-_PLAIN_FLAGS = dict.fromkeys(("fail", "fails", "failed", "failure", "broken"), True) | dict.fromkeys(
-    ("censor", "censored", "rightcensored", "suspend", "suspended", "survivor", "working", "inservice"), False
+_FAILED = frozenset({"fail", "fails", "failed", "failure", "broken", "отказ"})
+_SURVIVED = frozenset(
+    {"censor", "censored", "rightcensored", "suspend", "suspended", "suspension"}
+    | {"survivor", "survived", "working", "running", "inservice"}
 )
+_PLAIN_FLAGS = dict.fromkeys(_FAILED, True) | dict.fromkeys(_SURVIVED, False)
+_NO_MODE = _SURVIVED | {"", "-", "0", "none", "n/a", "na", "ok", "нет"}
+"""What a column of modes holds for a part that hasn't failed."""
+_ABOUT_SURVIVORS = re.compile(
+    r"(\b|right)(cens|susp|surviv|zensi|ценз|приост|исправ|работа|уцел)"
+    r"|\b(working|works|running|alive|intact|ok|okay|good|healthy|passed|active|operating|operational|function\w+"
+    r"|serviceable|ongoing|still|unfailed|planned|scheduled|preventat?ive|preventive|in ?(service|use))\b"
+    r"|\b(not?|non|never|без|нет|не) (yet )?(fail|broke|отказ)|\bfailure free\b"
+)
+"""A header under which a yes may mean that the part didn't fail."""
 _MOST_IN_A_ROW = 1e9
 _MODE_HEADER = re.compile(r"\b(modes?|causes?|reason|причина|ursache)\b")
 
 
 @dataclass(frozen=True)
 class LifeColumns:
+    """The names of a life table's columns. `fit` explains each."""
+
     life: str
     failed: str | None
     entry: str | None
@@ -93,24 +107,20 @@ def fit(
         flags: What the words in `failed` mean, such as {"F": "failed", "C": "censored"}.
         unused: Columns that look like counts, and are not.
         element: What to call the one group, where there is no `by`.
-        sheet: A workbook's sheet.
+        sheet: A workbook's sheet, or "*" for all that hold the table.
         decimal: The decimal mark, where the numbers leave it in doubt.
-        encoding: The file's encoding, where its text is guessed wrongly.
+        encoding: The file's encoding, where it is in doubt.
     """
     method = Method(law, confidence, shape=shape)
     columns = LifeColumns(life, failed, entry, count, last_good, mode, by)
-    table = read_table(data, columns=columns.named, sheet=sheet, decimal=decimal, encoding=encoding).without_totals()
+    table = read_table(data, columns=columns.named, sheet=sheet, decimal=decimal, encoding=encoding, sheets_are=by)
+    table = table.without_totals()
     for column in columns.named:
         table.require(column)
     if count is None:
-        refuse_unnamed_counts(table, [*columns.named, *listed(unused)])
+        refuse_unnamed_counts(table, np.ones(len(table), dtype=bool), [*columns.named, *listed(unused)], "lives")
     unit = unit_of(table.require(life), unit)
-    table, lives = read_lives(table, columns, flags or {})
-    if by is not None:
-        refuse_modes_as_groups(table, by, lives)
-        nameless = labels(table, by)[0] < 0
-        table, lives = table.without(nameless, f"'{by}' is blank"), lives[~nameless]
-        require_rows(table)
+    table, lives, set_aside, remarks = _read_lives(table, columns, flags or {})
 
     groups, refused, by_element = {}, {}, {}
     for part, its_groups in _grouped(table, lives, columns, element):
@@ -124,8 +134,6 @@ def fit(
     if not groups:
         name, reason = next(iter(refused.items()))
         raise TooFewFailuresError(f"{table.name}: {f'for {name}, ' if by or mode else ''}{reason}")
-    set_aside = SetAside()
-    set_aside.add_skipped(table)
     return Fit(
         source=table.name,
         unit=unit,
@@ -134,7 +142,7 @@ def fit(
         refused=refused,
         set_aside=set_aside.frame(),
         by_element=by_element,
-        remarks=tuple(_assumptions(table, columns, lives)),
+        remarks=(*remarks, *_assumptions(table, columns, lives)),
     )
 
 
@@ -142,12 +150,12 @@ def _grouped(table: Table, lives: Lives, columns: LifeColumns, element: str) -> 
     """Each element, with the lives of each group that is fitted for it: itself, or each of its modes."""
     by, mode = columns.by, columns.mode
     places, names = labels(table, by) if by else (np.zeros(len(table), dtype=np.int64), [element])
-    modes, mode_names = read_modes(table, mode) if mode else (places, [])
+    modes, mode_names = _read_modes(table, mode) if mode else (places, [])
     rows_of = pd.Series(places).groupby(places).indices
     for place, name in enumerate(names):
         rows = np.asarray(rows_of[place])
-        by_mode = lives_by_mode(lives[rows], modes[rows], mode_names) if mode else {}
-        yield name, {f"{name}, {key}" if by else key: each for key, each in by_mode.items()} or {name: lives[rows]}
+        by_mode = _lives_by_mode(lives[rows], modes[rows], mode_names) if mode else {}
+        yield name, {f"{name}, {key}" if by else key: own for key, own in by_mode.items()} or {name: lives[rows]}
 
 
 def _assumptions(table: Table, columns: LifeColumns, lives: Lives) -> Iterator[str]:
@@ -157,8 +165,32 @@ def _assumptions(table: Table, columns: LifeColumns, lives: Lives) -> Iterator[s
         yield f"Lives with a blank '{columns.entry}' count as seen from new: {len(blank):,}, from line {blank[0]}."
 
 
-def read_lives(table: Table, columns: LifeColumns, flags: Mapping[Any, str]) -> tuple[Table, Lives]:
-    """The usable rows, and their lives."""
+def _read_lives(
+    table: Table, columns: LifeColumns, flags: Mapping[Any, str]
+) -> tuple[Table, Lives, SetAside, list[str]]:
+    """The usable rows, their lives, the other rows, and what to say of the reading."""
+    by = columns.by
+    whole = table.filled_down(by) if by and not _may_be_modes(table, columns, by, flags) else table
+    set_aside = SetAside(whole)
+    table, lives = _usable_lives(whole, columns, flags, set_aside)
+    if by is not None:
+        _refuse_modes_as_groups(table, by, lives)
+        nameless = labels(table, by)[0] < 0
+        table, lives = set_aside.drop(table, nameless, f"'{by}' is blank", unusable=True), lives[~nameless]
+    set_aside.require_mostly_usable()
+    require_rows(table)
+    return table, lives, set_aside, [*set_aside.caution(len(table), len(whole)), *table.notes]
+
+
+def _may_be_modes(table: Table, columns: LifeColumns, by: str, flags: Mapping[Any, str]) -> bool:
+    """Whether a column is blank only for survivors, as one of failure modes is."""
+    blanks = only(table, (table.text(by) == "") & (table.text(columns.life) != ""))
+    return not _failed(blanks, columns, flags, np.ones(len(blanks), dtype=bool)).any()
+
+
+def _usable_lives(
+    table: Table, columns: LifeColumns, flags: Mapping[Any, str], set_aside: SetAside
+) -> tuple[Table, Lives]:
     life, entry, count, last_good = columns.life, columns.entry, columns.count, columns.last_good
     written = table.numbers(life)
     entries, good = (_ages(table, life, column) for column in (entry, last_good))
@@ -168,16 +200,18 @@ def read_lives(table: Table, columns: LifeColumns, flags: Mapping[Any, str]) -> 
     counts = np.ones(len(table)) if count is None else table.numbers(count)
     faults = {
         f"'{life}' is blank": np.isnan(lengths),
-        f"'{life}' is not above 0": lengths <= 0,
         f"'{entry}' is below 0": entries < 0,
+        f"'{last_good}' is below 0 or above '{life}'": (good < 0) | (good > np.maximum(lengths, 0)),
+    }
+    empty = {
+        f"'{life}' is not above 0": lengths <= 0,
         f"'{life}' is not above '{entry}'": lengths <= entries,
-        f"'{last_good}' is below 0 or above '{life}'": (good < 0) | (good > lengths),
         f"'{count}' is not a whole number above 0": (counts < 1) | (counts > _MOST_IN_A_ROW) | (counts % 1 != 0),
         "a totals row: it is the sum of the rows above": _is_sum(lengths),
     }
     kept = np.ones(len(table), dtype=bool)
-    for reason, rows in faults.items():
-        table, kept = table.without(rows[kept], reason), kept & ~rows
+    for reason, rows in (faults | empty).items():
+        table, kept = set_aside.drop(table, rows[kept], reason, unusable=reason in faults), kept & ~rows
     require_rows(table)
     failed = _failed(table, columns, flags, ~never_found[kept])
     if (unfound := failed & never_found[kept]).any():
@@ -211,19 +245,26 @@ def _failed(table: Table, columns: LifeColumns, flags: Mapping[Any, str], found:
     if columns.mode is None:
         return found
     rows, modes = pd.factorize(table.text(columns.mode))
-    return np.asarray(found & np.array([loosely(mode) not in NO_MODE for mode in modes])[rows])
+    return np.asarray(found & np.array([loosely(mode) not in _NO_MODE for mode in modes])[rows])
 
 
 def _flags(table: Table, column: str, flags: Mapping[Any, str]) -> Mask:
     """By the user's own words, then by plain ones, and then as yes or no."""
-    meanings = _PLAIN_FLAGS | {loosely(word): _meaning(word, meaning) for word, meaning in flags.items()}
+    own = {loosely(word): _meaning(word, meaning) for word, meaning in flags.items()}
+    meanings = _PLAIN_FLAGS | own
     rows, words = pd.factorize(table.text(column))
-    explained = np.array([loosely(word) in meanings for word in words])[rows]
-    failed = np.array([meanings.get(loosely(word), False) for word in words])[rows]
+    explained = np.array([loosely(word) in meanings for word in words], dtype=bool)[rows]
+    failed = np.array([meanings.get(loosely(word), False) for word in words], dtype=bool)[rows]
     try:
-        failed[~explained] = table.without(explained, "").flags(column)
+        failed[~explained] = only(table, ~explained).flags(column)
     except InputError as error:
         raise InputError(f"{error}; or say in `flags` whether it means failed or censored") from None
+    upside_down = any(says_yes(word) is (not meaning) for word, meaning in own.items())
+    if not explained.all() and (upside_down or _ABOUT_SURVIVORS.search(phrase_of(table.require(column)))):
+        senses = {word: "censored" if says_yes(word) else "failed" for word in words[:4] if says_yes(word) is not None}
+        example = " and ".join(f"{word}={sense}" for word, sense in senses.items())
+        problem = f"may mean that the part failed, or that it didn't; say which in `flags`, as in {example}"
+        raise table.error(int(explained.argmin()), column, problem)
     return np.asarray(failed)
 
 
@@ -235,13 +276,13 @@ def _meaning(word: object, meaning: object) -> bool:
     return _PLAIN_FLAGS[loosely(meaning)]
 
 
-def read_modes(table: Table, column: str) -> tuple[Indices, list[str]]:
+def _read_modes(table: Table, column: str) -> tuple[Indices, list[str]]:
     """Each row's place among the modes' names. A failure with no mode is `unknown`."""
     places, names = labels(table, column)
     return np.where(places < 0, len(names), places), [*names, "unknown"]
 
 
-def lives_by_mode(lives: Lives, modes: Indices, names: list[str]) -> dict[str, Lives]:
+def _lives_by_mode(lives: Lives, modes: Indices, names: list[str]) -> dict[str, Lives]:
     """For each mode that was seen, all the lives, of which only its own end in failure."""
     last_working = lives.length - lives.unseen
     found = {}
@@ -252,13 +293,15 @@ def lives_by_mode(lives: Lives, modes: Indices, names: list[str]) -> dict[str, L
     return found
 
 
-def refuse_modes_as_groups(table: Table, by: str, lives: Lives) -> None:
+def _refuse_modes_as_groups(table: Table, by: str, lives: Lives) -> None:
     """Fitted apart, a mode would lose its survivors. The sign is that no group has both failures and survivors."""
     places, names = labels(table, by)
     failing, surviving = set(places[lives.failed].tolist()), set(places[~lives.failed].tolist())
-    nameless = bool(surviving) and all(place < 0 or loosely(names[place]) in NO_MODE for place in surviving)
+    nameless = bool(surviving) and all(place < 0 or loosely(names[place]) in _NO_MODE for place in surviving)
     named_so = len(failing | surviving) > 1 and _MODE_HEADER.search(phrase_of(by))
-    if failing and not failing & surviving and (nameless or named_so or (len(surviving) == 1 and len(failing) > 1)):
+    one_name_for_survivors = len(surviving) == 1 and len(failing) > 1
+    kept_apart = bool(failing) and not failing & surviving
+    if kept_apart and (nameless or named_so or one_name_for_survivors):
         raise InputError(
             f"{table.name}: column '{by}' holds failure modes, and fitting them apart would leave out the parts "
             "that survived each; name it as `mode`, not as `by`"

@@ -22,7 +22,7 @@ from fleetrel.fitting.orders.actions import FAILURES, JOBS, OPTIONS, PLANNED, RE
 from fleetrel.fitting.orders.orders import OTHER
 from fleetrel.fitting.orders.reading import JobHistory
 
-MOST_PARTS = 10_000_000
+_MOST_IN_ALL = 10_000_000
 _CLEARLY = 4.0  # The AIC by which two laws must beat one law and a life factor.
 
 
@@ -52,7 +52,7 @@ class ElementFitter:
         except TooFewFailuresError as reason:
             element = self._by_rate(str(reason))
         if history.time_unit:
-            times = self.laws.times(self.jobs, history.time_unit, history.source, history.set_aside)
+            times = self.laws.times(self.jobs, history.time_unit, history.set_aside)
             element = replace(element, times=times, time_unit=history.time_unit)
         element = amounts.with_hours_down(element, self.jobs, own_dates=bool(read_as.back_in_service))
         return amounts.with_prices(element, self.jobs) if read_as.costs else element
@@ -138,15 +138,18 @@ class ElementFitter:
     def _count(self, given: int | None) -> int:
         positions = self.rows["position"]
         seen = positions[positions >= 0].nunique()
-        count = given or max(seen, 1)
+        at_once = 1 if seen else int(self.jobs["at_once"].max())
+        count = given or max(seen, at_once)
         if count < seen:
             raise InputError(
                 f"{self.history.source}: '{self.name}' has jobs at {seen} positions, but `counts` gives it {count}"
             )
-        if count * max(len(self.spells), int((positions < 0).sum())) > MOST_PARTS:
-            raise InputError(f"'{self.name}' has over {MOST_PARTS:,} parts in all; check `position` and `counts`")
+        if count * max(len(self.spells), int((positions < 0).sum())) > _MOST_IN_ALL:
+            raise InputError(f"'{self.name}' has over {_MOST_IN_ALL:,} parts in all; check `position` and `counts`")
         if seen and not given:
             self.laws.remarks.append(f"Jobs name {seen} of its positions; if it has more, set `counts`.")
+        if at_once > 1 and not given:
+            self.laws.remarks.append(f"Up to {at_once} parts had a job at once; if it has more, set `counts`.")
         return count
 
     def _first_spells(self) -> np.ndarray:
@@ -166,7 +169,7 @@ class ElementFitter:
         vague = self.jobs.loc[(self.jobs["position"] < 0) & (self.count > 1), "line"].to_numpy()
         reason = "the position is blank; the job counts, but the lives that it may have ended or begun are left out"
         for why, lines in {reason: vague, **self.renewals.unused}.items():
-            self.history.set_aside.add(self.history.source, lines, why)
+            self.history.set_aside.add(lines, why)
 
 
 @dataclass
@@ -202,13 +205,17 @@ class ElementLaws:
         others = (life.chosen if fit is rival.life.chosen else fit for fit in rival.life.candidates)
         return replace(rival, life=replace(life, candidates=tuple(others)))
 
-    def times(self, jobs: pd.DataFrame, unit: str, file: str, set_aside: SetAside) -> dict[str, GroupFit | float]:
+    def times(self, jobs: pd.DataFrame, unit: str, set_aside: SetAside) -> dict[str, GroupFit | float]:
         times: dict[str, GroupFit | float] = {}
         for option, actions in OPTIONS.items():
             done = jobs[jobs["action"].isin(actions)]
-            timed = done["duration"] > 0
-            set_aside.add(file, done.loc[~timed, "line"], "it has no duration; the job counts, with the mean time")
-            durations = done.loc[timed, "duration"].to_numpy()
+            untimed = ~(done["duration"] >= 0)
+            set_aside.add(
+                done.loc[untimed, "line"].drop_duplicates(), "it has no duration; the job counts, with the mean time"
+            )
+            durations = done.loc[~untimed, "duration"].to_numpy()
+            if not durations.all():  # No law gives a time of 0, so the records' mean and spread will stand.
+                continue
             method = replace(self.method, law=None)
             if len(durations) and np.ptp(durations) == 0:
                 times[option] = float(durations[0])

@@ -35,6 +35,7 @@ def fit_history(
     date: str | None = None,
     element: str | None = None,
     position: str | None = None,
+    count: str | None = None,
     duration: str | None = None,
     cost: str | Sequence[str] | Mapping[str, str] | None = None,
     back_in_service: str | None = None,
@@ -44,6 +45,7 @@ def fit_history(
     where: Mapping[str, object] | None = None,
     by: str | None = None,
     counts: Mapping[str, int] | int | None = None,
+    keep_duplicates: bool = False,
     unused: Sequence[str] | None = None,
     roster: Source | None = None,
     roster_vehicle: str | None = None,
@@ -69,11 +71,12 @@ def fit_history(
             `repair` or `road call`. For a working part: `planned new` or `planned refurbished`. Otherwise
             `service`, `reading` or `ignore`.
         vehicle: The column of vehicle ids.
-        action: The column of codes.
+        action: The column of codes. None is needed if `actions` has only "*".
         meter: The column of odometer or hour-meter readings. Without it, lives are calendar days.
         date: The column of dates, against which the readings are checked.
         element: The column that names the element. Without it there is one, `part`.
         position: The column that tells an element's parts apart.
+        count: The column that says how many jobs a row stands for. They share its cost and duration.
         duration: The column of the jobs' times.
         cost: The column of the jobs' costs, or several that add up to them.
         back_in_service: The column of the dates on which vehicles came back, which gives the time out of service.
@@ -83,7 +86,8 @@ def fit_history(
         where: The rows to keep: by column, a value or a list of them.
         by: The column of vehicle types. Each is fitted apart, into one scenario.
         counts: Parts per vehicle, by element. The default is the positions that the orders name, or 1.
-        unused: Columns that look like positions, and are not.
+        keep_duplicates: Whether rows that are alike in every column are separate jobs.
+        unused: Columns that look like positions or counts, and are not.
         roster: A table of every vehicle, and when it was observed.
         roster_vehicle: The roster's column of ids, if it isn't named as `vehicle` is.
         start: The roster's column of first dates or readings. At a reading of 0, every part is new.
@@ -94,14 +98,14 @@ def fit_history(
         unit: The meter's unit, where its header doesn't name it.
         duration_unit: The durations' unit, where their header doesn't name it.
         confidence: The level of every interval and band.
-        sheet: The orders' sheet in a workbook.
+        sheet: The orders' sheet in a workbook, or "*" for all that hold orders.
         roster_sheet: The roster's sheet in a workbook.
         decimal: The decimal mark, where the numbers leave it in doubt.
         day_first: Whether 01/02/2024 is in February, where the dates leave it in doubt.
-        encoding: The files' encoding, where their text is guessed wrongly.
+        encoding: The files' encoding, where it is in doubt.
     """
     given, method = locals(), Method(law, confidence, kijima)
-    history = read_history(data, ReadAs(**{each.name: given[each.name] for each in fields(ReadAs)}))
+    history = read_history(data, ReadAs(**{field.name: given[field.name] for field in fields(ReadAs)}))
     _require_jobs(history)
     groups: dict[str, GroupFit] = {}
     refused: dict[str, str] = {}
@@ -125,7 +129,7 @@ def fit_history(
         by_element=elements,
         remarks=(*history.remarks, *_first_parts(history), *remarks, *[_SERVICES_UNTESTED] * bool(fleet.services)),
         mean_cumulative=pd.concat(curves, ignore_index=True),
-        vehicles=sum(each.vehicles for each in fleet.types.values()),
+        vehicles=sum(vehicle_type.vehicles for vehicle_type in fleet.types.values()),
         use_per_day=float(use / days) if meter and days else None,
         fleet=fleet,
     )

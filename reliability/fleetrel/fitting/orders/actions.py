@@ -64,14 +64,19 @@ class Codes:
             self._loose.setdefault(loosely(code), set()).add(action)
 
     def named(self, code: str) -> Action | None:
+        """The action of a code that the user listed."""
         alike = self._loose.get(loosely(code), set())
         return self._exact.get(code, next(iter(alike)) if len(alike) == 1 else None)
 
     def meaning(self, code: str) -> Action | None:
+        """The action of any code. None if the user has yet to say."""
         choices = (self.named(code), self._others, None if code else Action.UNKNOWN)
         return next((action for action in choices if action is not None), None)
 
-    def read(self, table: Table, column: str) -> Indices:
+    def read(self, table: Table, column: str | None) -> Indices:
+        """Each row's action. With no column, every row's is that of a blank code."""
+        if column is None:
+            return np.full(len(table), self.meaning(""))
         rows, codes = pd.factorize(table.text(column, []))
         actions = [self.meaning(code) for code in codes]
         if unmapped := [place for place, action in enumerate(actions) if action is None]:

@@ -9,11 +9,14 @@ from typing import Any, get_args, get_origin
 
 from fleetrel.errors import InputError, suggest
 from fleetrel.fitting.columns import listed
+from fleetrel.fitting.orders.actions import EVERY_OTHER
 from fleetrel.io.tables import Source, as_text
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ReadAs:
+    """The arguments of `fit_history` that say how to read the orders, and not how to fit them."""
+
     actions: Mapping[Any, str]
     vehicle: str = "vehicle"
     action: str = "action"
@@ -21,6 +24,7 @@ class ReadAs:
     date: str | None = None
     element: str | None = None
     position: str | None = None
+    count: str | None = None
     duration: str | None = None
     cost: str | Sequence[str] | Mapping[str, str] | None = None
     back_in_service: str | None = None
@@ -30,6 +34,7 @@ class ReadAs:
     where: Mapping[str, object] | None = None
     by: str | None = None
     counts: Mapping[str, int] | int | None = None
+    keep_duplicates: bool = False
     unused: Sequence[str] | None = None
     roster: Source | None = None
     roster_vehicle: str | None = None
@@ -58,7 +63,7 @@ class ReadAs:
     @classmethod
     def from_data(cls, settings: Mapping[str, Any]) -> "ReadAs":
         """From settings that someone may have typed."""
-        kinds = {each.name: each.type for each in fields(cls)}
+        kinds = {field.name: field.type for field in fields(cls)}
         for name, value in ({"actions": None} | dict(settings)).items():
             if name not in kinds:
                 raise InputError(f"records.read_as has no setting '{name}'; {suggest(name, kinds)}")
@@ -74,12 +79,15 @@ class ReadAs:
     @property
     def columns(self) -> list[str]:
         """Those that the orders must have. `by` and `where` may be about the roster instead."""
-        named = (self.vehicle, self.action, self.meter, self.date, self.element, self.position, self.duration)
-        return [name for name in (*named, self.back_in_service, self.order, self.text, *self.costs) if name]
+        all_alike = [as_text(code).strip() for code in self.actions] == [EVERY_OTHER]
+        action = None if all_alike and self.action == "action" else self.action
+        named = [self.vehicle, action, self.meter, self.date, self.element, self.position, self.count]
+        named += [self.duration, self.back_in_service, self.order, self.text, *self.costs]
+        return [name for name in named if name]
 
     def as_data(self) -> dict[str, Any]:
         """The settings that aren't defaults, as JSON data. A roster stands as its whole path, if it has one."""
-        values = {each.name: (getattr(self, each.name), each.default) for each in fields(self)}
+        values = {field.name: (getattr(self, field.name), field.default) for field in fields(self)}
         values["roster"] = whole_path(self.roster), None
         return {
             name: _as_data(value)
@@ -89,6 +97,7 @@ class ReadAs:
 
 
 def whole_path(source: Source | None) -> str | None:
+    """A file's absolute path. None for a data frame."""
     return Path(source).absolute().as_posix() if isinstance(source, str | os.PathLike) else None
 
 

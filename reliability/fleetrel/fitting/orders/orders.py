@@ -29,7 +29,7 @@ class Orders:
 
     def __init__(self, table: Table, read_as: ReadAs, vehicles: pd.Index, set_aside: SetAside) -> None:
         self.table, self._set_aside = table, set_aside
-        actions = Codes(read_as.actions).read(table, read_as.action)
+        actions = Codes(read_as.actions).read(table, table.find(read_as.action))
         self._texts = cache(lambda column: table.text(column, []))
         elements, self.elements = _elements(table, read_as, actions, self._texts)
         vital: Reasons = []  # An order with an unreadable date or cost is set aside. Any other cell is read as a blank.
@@ -52,25 +52,31 @@ class Orders:
                 "position": labels(table, read_as.position, [])[0] if read_as.position else -1,
                 "duration": read(read_as.duration, partial(table.numbers, unit=read_as.duration_unit), others),
                 "cost": pd.DataFrame(costs).sum(axis=1, min_count=1),
+                "count": read(read_as.count, table.numbers, others),
                 "line": table.lines,
             }
         )
         self.drop(self.frame["vehicle"] < 0, "the vehicle is not in the roster")
-        self.note(self.doing(Action.UNKNOWN), "the action is blank; the lives before and after it are left out")
-        set_aside.add_each(table.name, [*vital, *others])
-        self.discount(self.frame["line"].isin([line for line, _ in vital]), None)
+        blank = "the action is blank; the lives before and after it are left out"
+        self.note(self.doing(Action.UNKNOWN), blank, unusable=True)
+        set_aside.add_each(vital, unusable=True)
+        set_aside.add_each(others)
+        self.discount(self.frame["line"].isin([line for line, _ in vital]))
 
     def doing(self, *actions: Action) -> "pd.Series[bool]":
+        """Which orders have one of some actions."""
         return self.frame["action"].isin(actions)
 
     def text(self, column: str) -> np.ndarray:
         """A column of the file, for the orders still in use."""
         return np.asarray(self._texts(column)[self.frame["row"].to_numpy()])
 
-    def note(self, rows: ArrayLike, reason: str) -> None:
-        self._set_aside.add(self.table.name, self.frame["line"].to_numpy()[np.asarray(rows)], reason)
+    def note(self, rows: ArrayLike, reason: str, unusable: bool = False) -> None:
+        """List some orders among those set aside, and change nothing."""
+        self._set_aside.add(self.frame["line"].to_numpy()[np.asarray(rows)], reason, unusable)
 
     def drop(self, rows: ArrayLike, reason: str) -> None:
+        """List some orders, and remove them."""
         if np.any(rows):
             self.note(rows, reason)
             self.frame = self.frame[~np.asarray(rows)].reset_index(drop=True)
@@ -82,11 +88,9 @@ class Orders:
         self.note(np.asarray(rows) & self.doing(Action.READING).to_numpy(), reason)
         self.frame.loc[np.asarray(rows), ["meter", "trusted"]] = np.nan, False
 
-    def discount(self, rows: ArrayLike, reason: str | None) -> None:
+    def discount(self, rows: ArrayLike) -> None:
         """Leave rows out of every count. Jobs on parts stay as marks, lest two lives be taken for one."""
         marked = np.asarray(rows)
-        if reason:
-            self.note(marked & ~self.doing(Action.UNKNOWN).to_numpy(), reason)
         kept = ~marked | self.doing(*ON_PARTS)
         self.frame.loc[marked, ["action", "meter", "trusted"]] = Action.UNKNOWN.value, np.nan, False
         self.frame = self.frame[kept].reset_index(drop=True)
@@ -111,7 +115,7 @@ def _elements(
         places, names = labels(table, read_as.element, [])
 
     def place_of(name: str) -> int:
-        keys = [loosely(each) for each in names]
+        keys = [loosely(known) for known in names]
         if loosely(name) not in keys:
             names.append(name)
         return [*keys, loosely(name)].index(loosely(name))
@@ -122,7 +126,8 @@ def _elements(
         places = np.where(places < 0, choices[match_keywords(texts(read_as.text), read_as.keywords)], places)
     places = np.where(places < 0, rest, places)
     if (serviced := actions == Action.SERVICE).any():
-        codes, services = labels(table, read_as.action, [])
+        column = table.find(read_as.action)
+        codes, services = labels(table, column, []) if column else (np.full(len(table), -1), [])
         places[serviced] = len(names) + codes[serviced] % (len(services) + 1)
         taken = {loosely(name) for name in names}
         names += [f"{name} service" if loosely(name) in taken else name for name in (*services, "service")]
@@ -151,7 +156,7 @@ def _mostly_readable(
     faults: Reasons = []
     values = reader(column, faults)
     if len(faults) > np.isfinite(values).sum():
-        raise InputError(f"{table.name}, line {faults[0][0]}, {faults[0][1]}")
+        raise InputError(f"{table.at(faults[0][0])}, {faults[0][1]}")
     unreadable += faults
     return values
 

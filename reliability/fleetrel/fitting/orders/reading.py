@@ -12,12 +12,19 @@ from fleetrel.fitting.columns import (
     HOURS_IN,
     SetAside,
     listed,
+    refuse_unnamed_counts,
     refuse_unnamed_positions,
     scenario_name,
     unit_of,
 )
-from fleetrel.fitting.orders.actions import JOBS, ON_PARTS, OPTIONS, Action, commonest_words
-from fleetrel.fitting.orders.duplicates import drop_identical_rows, merge_order_lines
+from fleetrel.fitting.orders.actions import FAILURES, JOBS, ON_PARTS, OPTIONS, PLANNED, Action, commonest_words
+from fleetrel.fitting.orders.duplicates import (
+    MOST_PARTS,
+    check_counts,
+    merge_order_lines,
+    repeat_by_count,
+    settle_identical_rows,
+)
 from fleetrel.fitting.orders.meters import check_meters
 from fleetrel.fitting.orders.options import ReadAs
 from fleetrel.fitting.orders.orders import OTHER, Orders
@@ -25,6 +32,7 @@ from fleetrel.fitting.orders.sources import read_sources, vehicle_types
 from fleetrel.fitting.orders.windows import Spells, Windows, days_in_service, on_calendar, on_meter, split_into_spells
 from fleetrel.io.tables import Source, Table, loosely
 
+_USUAL_COUNT = 20  # Few jobs are on more parts than this, so larger figures are of something else.
 _STRAY_DAYS = 730  # the least distance from the other dates at which one is taken for a slip
 _LATEST_RETURN = 365  # days after the last order. A later date stands for "still open".
 
@@ -36,7 +44,7 @@ class JobHistory:
     source: str
     read_as: ReadAs
     frame: pd.DataFrame
-    """As in `Orders`, with each row's `spell`, its vehicle's `type`, and its `hours` out of service."""
+    """As in `Orders`, with a row for each job: its `spell`, its vehicle's `type`, and its `hours` out of service."""
     elements: list[str]
     counts: list[int | None]
     spells: Spells
@@ -63,19 +71,24 @@ class JobHistory:
 
 
 def read_history(data: Source, read_as: ReadAs) -> JobHistory:
-    set_aside = SetAside()
-    table, roster, windows, remarks = read_sources(data, read_as, set_aside)
+    """Read and clean a file or data frame of work orders."""
+    table, roster, windows, set_aside, remarks = read_sources(data, read_as)
     unit = unit_of(table.require(read_as.meter), read_as.unit) if read_as.meter else "days"
     time_unit = _time_unit(table.require(read_as.duration), read_as.duration_unit) if read_as.duration else None
     orders = Orders(table, read_as, windows.vehicles, set_aside)
-    if not read_as.position and orders.doing(*OPTIONS["new"], *OPTIONS["refurbished"]).any():
-        others = [name for name in (read_as.by, *(read_as.where or ())) if name and table.find(name)]
-        refuse_unnamed_positions(table, [*read_as.columns, *others, *listed(read_as.unused)])
+    _refuse_lookalikes(orders, read_as)
     counts = _counts(read_as.counts, orders.elements)
-    drop_identical_rows(orders, counts)
+    check_counts(orders)
+    remarks += settle_identical_rows(orders, counts, read_as.keep_duplicates)
+    unmerged = len(orders.frame)
     if read_as.order:
         remarks += merge_order_lines(orders, read_as, read_as.order)
+    merged = unmerged - len(orders.frame)
+    repeat_by_count(orders)
     spells, vehicles, period = _place_in_time(orders, windows, read_as)
+    set_aside.require_mostly_usable()
+    used = orders.frame["line"][~orders.doing(Action.UNKNOWN)].nunique() + merged
+    remarks = [*set_aside.caution(used, len(table)), *remarks]
 
     types = vehicle_types(table, roster, read_as, windows.vehicles)
     if untyped := int(types.isna().sum()):
@@ -84,9 +97,9 @@ def read_history(data: Source, read_as: ReadAs) -> JobHistory:
     _require_use(table, vehicles, orders)
     frame = orders.frame
     frame["type"] = pd.Categorical(vehicles["type"]).take(frame["vehicle"].to_numpy())
-    timed = frame["duration"].where(frame["duration"] > 0) * HOURS_IN.get(time_unit or "", np.nan)
-    frame["hours"] = hours_out_of_service(orders) if read_as.back_in_service else timed
-    remarks += remarks_on(orders, read_as)
+    timed = frame["duration"].where(frame["duration"] >= 0) * HOURS_IN.get(time_unit or "", np.nan)
+    frame["hours"] = _hours_out_of_service(orders) if read_as.back_in_service else timed
+    remarks += _assumptions(orders, read_as)
     return JobHistory(
         table.name,
         read_as,
@@ -103,6 +116,18 @@ def read_history(data: Source, read_as: ReadAs) -> JobHistory:
     )
 
 
+def _refuse_lookalikes(orders: Orders, read_as: ReadAs) -> None:
+    """Refuse columns that nobody named, and that would change the answer if they mean what they seem to."""
+    table = orders.table
+    selecting = [name for name in (read_as.by, *(read_as.where or ())) if name and table.find(name)]
+    named = [*read_as.columns, *selecting, *listed(read_as.unused)]
+    if not read_as.position and orders.doing(*OPTIONS["new"], *OPTIONS["refurbished"]).any():
+        refuse_unnamed_positions(table, named)
+    if not read_as.count:
+        jobs = np.isin(table.lines, orders.frame["line"][orders.doing(*FAILURES, *PLANNED)])
+        refuse_unnamed_counts(table, jobs, named, "jobs", _USUAL_COUNT)
+
+
 def _place_in_time(
     orders: Orders, windows: Windows, read_as: ReadAs
 ) -> tuple[Spells, pd.DataFrame, tuple[float, float]]:
@@ -110,7 +135,11 @@ def _place_in_time(
     _check_dates(orders, windows)
     unplaced = orders.frame["day"].isna() & ~orders.frame["meter"].between(0, 1e15)
     blank = "the reading is blank or impossible" if read_as.meter else "the date is blank"
-    orders.discount(unplaced & orders.frame["trusted"], f"{blank}; the lives before and after it are left out")
+    lost = unplaced & orders.frame["trusted"] & ~orders.doing(Action.UNKNOWN)
+    reason = f"{blank}; the lives before and after it are left out"
+    orders.note(lost & orders.doing(*JOBS), reason, unusable=True)
+    orders.note(lost & ~orders.doing(*JOBS), reason)
+    orders.discount(unplaced)
     calendar = days_in_service(orders, windows, read_as.from_new and not read_as.meter)
     period = pd.Series(calendar.start).min(), pd.Series(calendar.end).max()
     from_new = np.full(len(windows.vehicles), read_as.from_new)
@@ -119,11 +148,7 @@ def _place_in_time(
         orders.frame["reset"] = False
         orders.sort()
         since_start = Windows(windows.vehicles, calendar.start * 0, calendar.end - calendar.start)
-        return (
-            split_into_spells(orders, since_start, from_new),
-            on_calendar(calendar, read_as.from_new),
-            period,
-        )
+        return split_into_spells(orders, since_start, from_new), on_calendar(calendar, read_as.from_new), period
     orders.distrust(orders.frame["trusted"] & ~orders.frame["meter"].between(0, 1e15), blank)
     orders.sort()
     check_meters(orders)
@@ -165,13 +190,13 @@ def _counts(counts: Mapping[str, int] | int | None, elements: list[str]) -> list
     for name, count in given.items():
         if loosely(name) not in map(loosely, elements):
             raise InputError(f"`counts` names '{name}', which has no orders; {suggest(name, elements)}")
-        if not isinstance(count, int) or not 1 <= count <= 10_000:
-            raise InputError(f"`counts` must be whole numbers from 1 to 10,000, not {count!r}")
+        if not isinstance(count, int) or not 1 <= count <= MOST_PARTS:
+            raise InputError(f"`counts` must be whole numbers from 1 to {MOST_PARTS:,}, not {count!r}")
     by_name = {loosely(name): count for name, count in given.items()}
     return [by_name.get(loosely(name)) for name in elements]
 
 
-def hours_out_of_service(orders: Orders) -> "pd.Series[float]":
+def _hours_out_of_service(orders: Orders) -> "pd.Series[float]":
     """From the dates in and out of sorted orders. Jobs that overlap share their visit, so no hour counts twice."""
     frame = orders.frame
     usable = frame["back"].between(np.floor(frame["day"]), frame["day"].max() + _LATEST_RETURN)
@@ -187,7 +212,7 @@ def hours_out_of_service(orders: Orders) -> "pd.Series[float]":
     return hours
 
 
-def remarks_on(orders: Orders, read_as: ReadAs) -> Iterator[str]:
+def _assumptions(orders: Orders, read_as: ReadAs) -> Iterator[str]:
     if read_as.roster is None:
         yield _no_roster(read_as)
     if not read_as.date:
@@ -210,7 +235,7 @@ def _no_roster(read_as: ReadAs) -> str:
 
 def _ignored(orders: Orders, read_as: ReadAs) -> Iterator[str]:
     ignored = orders.doing(Action.IGNORE).to_numpy()
-    if ignored.any():
+    if ignored.any() and orders.table.find(read_as.action):
         codes = pd.Series(orders.text(read_as.action)[ignored]).value_counts()
         names = ", ".join(f"{str(code)[:40] or 'blank'} ({count:,})" for code, count in codes.head(8).items())
         cost = f", costing {orders.frame['cost'][ignored].sum():,.0f}" if read_as.costs else ""

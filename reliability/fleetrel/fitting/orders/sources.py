@@ -21,29 +21,36 @@ _MOST_TYPES = 100
 
 
 class Sources(NamedTuple):
+    """The two tables, and what was learnt in reading them."""
+
     orders: Table
     roster: Table | None
     windows: Windows
+    set_aside: SetAside
     remarks: list[str]
 
 
-def read_sources(data: Source, read_as: ReadAs, set_aside: SetAside) -> Sources:
+def read_sources(data: Source, read_as: ReadAs) -> Sources:
+    """Read the orders and the roster, and keep the rows that `where` asks for."""
     read = partial(read_table, decimal=read_as.decimal, day_first=read_as.day_first, encoding=read_as.encoding)
-    orders = read(data, columns=read_as.columns, sheet=read_as.sheet, set_aside=True).without_totals()
-    for column in read_as.columns:
-        orders.require(column)
-    orders = orders.without(orders.text(read_as.vehicle, []) == "", "the vehicle is blank")
+    orders = read(data, columns=read_as.columns, sheet=read_as.sheet, set_aside=True, sheets_are=read_as.vehicle)
+    _require_columns(orders, read_as)
+    orders = orders.without_totals().filled_down(read_as.vehicle)
+    set_aside = SetAside(orders)
+    orders = set_aside.drop(orders, orders.text(read_as.vehicle, []) == "", "the vehicle is blank", unusable=True)
     require_rows(orders)
-    shifted = Codes(read_as.actions).shifted(orders, read_as.action)
-    orders = orders.without(shifted, "its values are shifted into other columns; one may hold the separator")
-    set_aside.add_skipped(orders)
+    if orders.find(read_as.action):
+        shifted = Codes(read_as.actions).shifted(orders, read_as.action)
+        reason = "its values are shifted into other columns; one may hold the separator"
+        orders = set_aside.drop(orders, shifted, reason, unusable=True)
 
-    roster, remarks = None, []
+    roster, remarks = None, list(orders.notes)
     if read_as.roster is not None:
-        wanted = [roster_column(read_as), read_as.start or read_as.end, read_as.end]
+        wanted = [_roster_column(read_as), read_as.start or read_as.end, read_as.end]
         roster = read(read_as.roster, columns=wanted, sheet=read_as.roster_sheet).without_totals()
+        remarks += roster.notes
     if read_as.where:
-        kept, listed = select(orders, roster, read_as)
+        kept, listed = _select(orders, roster, read_as)
         remarks.append(f"Rows kept by `where`: {kept.sum():,} of {len(kept):,}.")
         orders, roster = only(orders, kept), roster and only(roster, listed)
     require_rows(orders)
@@ -51,7 +58,18 @@ def read_sources(data: Source, read_as: ReadAs, set_aside: SetAside) -> Sources:
         windows = Windows.open(pd.Index(pd.unique(orders.text(read_as.vehicle)), dtype=object))
     else:
         windows = _windows(roster, orders, read_as, set_aside)
-    return Sources(orders, roster, windows, remarks)
+    return Sources(orders, roster, windows, set_aside, remarks)
+
+
+def _require_columns(orders: Table, read_as: ReadAs) -> None:
+    for column in read_as.columns:
+        try:
+            orders.require(column)
+        except InputError as error:
+            if column != read_as.action or orders.find(column):
+                raise
+            remedy = "If every row is the same kind of job, give `actions` only the code *, as in *=repair"
+            raise InputError(f"{str(error).rstrip('.')}. {remedy}".replace("?.", "?")) from None
 
 
 def _windows(roster: Table, orders: Table, read_as: ReadAs, set_aside: SetAside) -> Windows:
@@ -59,7 +77,7 @@ def _windows(roster: Table, orders: Table, read_as: ReadAs, set_aside: SetAside)
     dated = not read_as.meter or bool(read_as.date and _holds_dates(roster, start or read_as.end))
     if read_as.meter and not dated:
         require_same_unit(orders.require(read_as.meter), roster.require(read_as.end))
-    return Windows.read(roster, roster_column(read_as), start, read_as.end, dated, set_aside)
+    return Windows.read(roster, _roster_column(read_as), start, read_as.end, dated, set_aside)
 
 
 def _holds_dates(roster: Table, column: str) -> bool:
@@ -68,7 +86,7 @@ def _holds_dates(roster: Table, column: str) -> bool:
     return len(not_numbers) > len(roster) / 2
 
 
-def select(orders: Table, roster: Table | None, read_as: ReadAs) -> tuple[Mask, Mask]:
+def _select(orders: Table, roster: Table | None, read_as: ReadAs) -> tuple[Mask, Mask]:
     """The orders and the roster's rows that `where` keeps. A column may be in either table, or in both."""
     where = read_as.where or {}
     if roster is None:
@@ -76,14 +94,17 @@ def select(orders: Table, roster: Table | None, read_as: ReadAs) -> tuple[Mask, 
     of_roster = {column: values for column, values in where.items() if roster.find(column)}
     of_orders = {column: values for column, values in where.items() if orders.find(column) or column not in of_roster}
     kept, listed_kept = _matching(orders, of_orders), _matching(roster, of_roster)
-    ids, roster_ids = pd.Series(orders.text(read_as.vehicle), dtype=str), pd.Series(roster.text(roster_column(read_as)))
+    ids, roster_ids = (
+        pd.Series(orders.text(read_as.vehicle), dtype=str),
+        pd.Series(roster.text(_roster_column(read_as))),
+    )
     for column in of_orders.keys() - of_roster.keys():
         if _describes_vehicles(orders, column, ids):
             listed_kept &= ~roster_ids.isin(ids[~_matching(orders, {column: where[column]})]).to_numpy()
     return kept & ~ids.isin(roster_ids[~listed_kept]).to_numpy(), listed_kept
 
 
-def roster_column(read_as: ReadAs) -> str:
+def _roster_column(read_as: ReadAs) -> str:
     return read_as.roster_vehicle or read_as.vehicle
 
 
@@ -110,7 +131,7 @@ def vehicle_types(orders: Table, roster: Table | None, read_as: ReadAs, vehicles
     """Each vehicle's type: the roster's, or else the commonest in its orders. NaN where neither has one."""
     if read_as.by is None:
         return pd.Series(ONE_TYPE, index=range(len(vehicles)))
-    table, ids = (roster, roster_column(read_as)) if roster and roster.find(read_as.by) else (orders, read_as.vehicle)
+    table, ids = (roster, _roster_column(read_as)) if roster and roster.find(read_as.by) else (orders, read_as.vehicle)
     places, names = labels(table, read_as.by, [])
     if not 0 < len(names) <= _MOST_TYPES:
         raise InputError(

@@ -28,12 +28,14 @@ class Windows:
 
     @classmethod
     def open(cls, vehicles: pd.Index) -> "Windows":
+        """With neither end known."""
         return cls(vehicles, np.full(len(vehicles), np.nan), np.full(len(vehicles), np.nan))
 
     @classmethod
     def read(
         cls, table: Table, vehicle: str, start: str | None, end: str, dated: bool, set_aside: SetAside
     ) -> "Windows":
+        """From a roster's columns `vehicle`, `start` and `end`, which hold days if `dated`, and else readings."""
         table = table.without(table.text(vehicle) == "", "the vehicle is blank")
         require_rows(table)
         starts, ends = (
@@ -50,12 +52,9 @@ class Windows:
         for faulty, column, problem in faults:
             if faulty.any():
                 raise table.error(int(faulty.argmax()), column, problem)
-        set_aside.add_skipped(table.without(repeated, "a duplicate"))
-        set_aside.add(
-            table.name,
-            table.lines[np.isnan(ends)],
-            f"'{end}' is blank; the vehicle's orders show where its window ends",
-        )
+        open_ended = f"'{end}' is blank; the vehicle's orders show where its window ends"
+        set_aside.add_from(table, table.without(repeated, "a duplicate").skipped)
+        set_aside.add_from(table, [(line, open_ended) for line in table.lines[np.isnan(ends)]])
         return cls(pd.Index(rows["vehicle"][~repeated], dtype=object), starts[~repeated], ends[~repeated], dated)
 
 
@@ -85,7 +84,9 @@ def split_into_spells(orders: Orders, windows: Windows, from_new: Mask) -> Spell
     end[last] = windows.end
     owners = np.r_[np.arange(vehicles), frame.loc[frame["reset"], "vehicle"]]
 
-    orders.discount(frame["meter"] < start[frame["spell"]], "it is before the roster's start")
+    early = frame["meter"] < start[frame["spell"]]
+    orders.note(early & ~orders.doing(Action.UNKNOWN), "it is before the roster's start")
+    orders.discount(early)
     orders.drop(orders.frame["meter"] > end[orders.frame["spell"]], "it is past the roster's end")
     seen = orders.frame.groupby("spell")["meter"].agg(["min", "max"]).reindex(range(len(start)))
     end = np.nan_to_num(np.where(np.isnan(end), np.fmax(seen["max"], start), end))

@@ -103,7 +103,7 @@ def _ages_law(scenario: Scenario, vehicle: VehicleType, ages: tuple[float, ...],
 
 def _cohort(scenario: Scenario, members: pd.DataFrame, changes: dict[str, object], days_later: float) -> Cohort:
     days = max(float(members["days"].mean()), 1 / DAY)
-    changes = changes | {"horizon": f"{days:.6f} days", "timeline_step": None, "strategies": None}
+    changes = changes | {"horizon": f"{days:.6f} days", "look_ahead": None, "timeline_step": None, "strategies": None}
     changes |= {f"costs.{key}": None for key in _NOT_ON_ORDERS if getattr(scenario.costs, key)}
     if days_later > 0:
         changes["warm_up"] = f"{scenario.warm_up.value / DAY + days_later:.6f} days"
