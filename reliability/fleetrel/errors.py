@@ -56,7 +56,7 @@ def suggest(word: object, known: Iterable[str]) -> str:
 def _misspells(typed: str, name: str) -> bool:
     typed_words, words = _words(typed), _words(name)
     if len(typed_words) != len(words):
-        return "".join(typed_words) == "".join(words)
+        return _is_slip("".join(typed_words), "".join(words))
     return all(map(_is_slip, typed_words, words))
 
 
