@@ -18,6 +18,7 @@ _DATE = re.compile(
     rf"(\d{{1,2}}|{_NAME}){_ORDINAL}(?:[-./, ]+|{_BESIDE_A_NAME})"
     rf"(\d{{1,4}}){_ORDINAL}(?: ?г\.?)?{_CLOCK}"
 )
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[ t](?!24)\d\d:\d\d:\d\d)?", re.ASCII)
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)")
 
 
@@ -51,12 +52,13 @@ def read_date(text: str, day_first: bool) -> datetime | None:
         text: In lower case, such as `2024-01-31`, `31 jan 2024` or `1/31/24 9:30 pm`.
         day_first: Whether the day comes before the month, where both are numbers and the year is last.
     """
-    found = _DATE.fullmatch(text) or _DATE.fullmatch(_COMPACT.sub(r"\1-\2-\3", text))
-    if not found:
-        return None
-    first, second, third, *clock = found.groups()
     try:
-        return datetime(*_day(first, second, third, day_first), *_time(*clock))
+        if _ISO.fullmatch(text):  # the commonest, and far quicker this way
+            return datetime.fromisoformat(text)
+        found = _DATE.fullmatch(text) or _DATE.fullmatch(_COMPACT.sub(r"\1-\2-\3", text))
+        if not found:
+            return None
+        return datetime(*_day(found[1], found[2], found[3], day_first), *_time(*found.groups()[3:]))
     except (ValueError, KeyError):
         return None
 
