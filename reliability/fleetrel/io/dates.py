@@ -19,6 +19,7 @@ _DATE = re.compile(
     rf"(\d{{1,4}}){_ORDINAL}(?: ?г\.?)?{_CLOCK}"
 )
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[ t](?!24)\d\d:\d\d:\d\d)?", re.ASCII)
+_DAY_AND_MONTH = re.compile(r"(\d\d?)(?:st|nd|rd|th)?[-./ ]+(\d\d?)(?:st|nd|rd|th)?[-./, ]+\d")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)")
 
 
@@ -39,10 +40,8 @@ def day_and_month(text: str) -> tuple[int, int] | None:
     Args:
         text: In lower case, such as `01/02/2024`.
     """
-    found = None if text[:4].isdecimal() else _DATE.fullmatch(text)
-    if found and len(found[1]) <= 2 and (found[1] + found[2]).isdecimal():
-        return int(found[1]), int(found[2])
-    return None
+    found = _DAY_AND_MONTH.match(text)
+    return (int(found[1]), int(found[2])) if found else None
 
 
 def read_date(text: str, day_first: bool) -> datetime | None:
