@@ -3,7 +3,6 @@
 Names are imported when first used, so that the command starts quickly.
 """
 
-from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -102,13 +101,7 @@ def _presenter() -> hooks.Presenter:
     return report
 
 
-def _backtester() -> Callable[..., Any]:
-    from fleetrel.forecasting.backtest import backtest_fit
-
-    return backtest_fit
-
-
-hooks.presenter, hooks.backtester = _presenter, _backtester
+hooks.presenter = _presenter
 
 
 def __getattr__(name: str) -> Any:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 
 class Presenter(Protocol):
@@ -14,5 +14,3 @@ class Presenter(Protocol):
 
 presenter: Callable[[], Presenter]
 """Gives what shows and saves results and scenarios."""
-backtester: Callable[[], Callable[..., Any]]
-"""Gives the function that simulates a fit's scenario against its records."""

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from fleetrel import hooks
 from fleetrel.errors import InputError, suggest
 from fleetrel.fitting.columns import by_reason
 from fleetrel.fitting.findings import ElementFit, FleetFit
@@ -202,8 +201,9 @@ class Fit(Reportable):
             replications: How many histories to simulate. By default 1,000, or fewer of a large fleet.
             seed: Of the random numbers.
         """
-        summary: pd.DataFrame = hooks.backtester()(self, scenario, replications, seed).summary
-        return summary
+        from fleetrel.forecasting.backtest import backtest_fit  # which imports this module
+
+        return backtest_fit(self, scenario, replications, seed).summary
 
     def to_dict(self) -> dict[str, Any]:
         """The findings as JSON data, without the curves. An undefined or infinite number is None."""

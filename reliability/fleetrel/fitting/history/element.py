@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from fleetrel.errors import InputError
 from fleetrel.fitting.columns import SetAside
-from fleetrel.fitting.findings import ElementFit
+from fleetrel.fitting.findings import ElementFit, Recorded
 from fleetrel.fitting.history import amounts, rates
 from fleetrel.fitting.history.calibration import Target
-from fleetrel.fitting.history.counts import RecordedVehicles
 from fleetrel.fitting.history.renewals import derive_lives
 from fleetrel.fitting.inference import curves
 from fleetrel.fitting.inference.choice import TooFewFailuresError, fit_group
-from fleetrel.fitting.inference.estimates import GroupFit
+from fleetrel.fitting.inference.estimates import GroupFit, ParameterEstimate
 from fleetrel.fitting.inference.families import Method
 from fleetrel.fitting.inference.lives import Lives
 from fleetrel.fitting.orders.actions import FAILURES, JOBS, OPTIONS, PLANNED, REPAIRS, Action
@@ -29,7 +29,9 @@ _CLEARLY = 4.0  # The AIC by which two laws must beat one law and a life factor.
 class ElementFitter:
     """Fits one element of one type of vehicle."""
 
-    def __init__(self, history: JobHistory, name: str, vehicle_type: str, rows: pd.DataFrame, method: Method) -> None:
+    def __init__(
+        self, history: JobHistory, recorded: Recorded, name: str, vehicle_type: str, rows: pd.DataFrame, method: Method
+    ) -> None:
         self.history, self.name, self.rows, self.method = history, name, rows, method
         self.laws = ElementLaws(name, method, history.unit)
         self.jobs = rows[rows["action"].isin(JOBS)]
@@ -38,26 +40,20 @@ class ElementFitter:
         self.spells = np.flatnonzero((history.vehicles["type"] == vehicle_type).to_numpy()[history.spells.vehicle])
         self.count = self._count(history.counts[rows["element"].iloc[0]])
         self.renewals = derive_lives(rows, history.spells, self.spells, self.count)
-        pause = 0.0 if history.read_as.meter else np.nan_to_num(self.jobs["hours"].mean()) / 24
-        use = self.vehicles["use"].to_numpy()
-        jobs_per_use, renewing = len(self.jobs) / self.count / use.sum(), 1 - self._done(*REPAIRS) / len(self.jobs)
-        recorded = RecordedVehicles(self.vehicles["age"].to_numpy(), use, jobs_per_use, renewing, pause)
-        self.target = Target(recorded, self._done(*FAILURES), self._done(*PLANNED), self.renewals.planned_ages)
+        counts = self._done(*FAILURES), self._done(*PLANNED)
+        self.target = Target(name, vehicle_type, history, recorded, *counts, self.renewals.planned_ages)
 
     def fit(self) -> ElementFit:
-        history, read_as = self.history, self.history.read_as
+        """The element as it is maintained today."""
         try:
             element = self._by_lives()
             self._set_aside_unused()
         except TooFewFailuresError as reason:
             element = self._by_rate(str(reason))
-        if history.time_unit:
-            times = self.laws.times(self.jobs, history.time_unit, history.set_aside)
-            element = replace(element, times=times, time_unit=history.time_unit)
-        element = amounts.with_hours_down(element, self.jobs, own_dates=bool(read_as.back_in_service))
-        return amounts.with_prices(element, self.jobs) if read_as.costs else element
+        return amounts.with_prices(element, self.jobs) if self.history.read_as.costs else element
 
     def mean_cumulative(self) -> pd.DataFrame:
+        """The mean failures of a vehicle by its age."""
         (ages, vehicles), (starts, ends) = self._aged_failures(), self._first_spells()
         curve = curves.mean_cumulative(ages, vehicles, starts, ends, self.method.confidence)
         curve.insert(0, "group", self.name)
@@ -96,19 +92,18 @@ class ElementFitter:
             notes = [f"It is fitted as a trend with the vehicle's age, since {reason}."]
         else:
             notes = [f"It is fitted as a constant rate, which can't show wear-out, since {reason}."]
-        each = np.bincount(self.jobs["vehicle"], self.jobs["action"].isin(FAILURES), len(self.history.vehicles))
-        if (
-            failures
-            and group.law != "weibull"
-            and rates.differ_beyond_chance(each[use.index].astype(float), use.to_numpy())
-        ):
+        failed = self.jobs["action"].isin(FAILURES)
+        by_vehicle = np.bincount(self.jobs["vehicle"], failed, len(self.history.vehicles))[use.index].astype(float)
+        constant = failures > 0 and group.law != "weibull"
+        if constant and rates.differ_beyond_chance(by_vehicle, use.to_numpy()):
             notes.append("Vehicles fail at clearly different rates. The rate and its interval are of their mean.")
         return self._as_maintained(ElementFit(replace(group, notes=tuple(notes)), self.count))
 
     def _trend(self) -> GroupFit | None:
         """Only where ages are known, and no job ever renews a part."""
         ages, use = self.vehicles["age"].to_numpy(), self.vehicles["use"].to_numpy()
-        if self.method.law not in (None, "weibull") or np.isnan(ages).any() or self._done(*REPAIRS) < len(self.jobs):
+        allowed, never_renewed = self.method.law in (None, "weibull"), self._done(*REPAIRS) == len(self.jobs)
+        if not (allowed and never_renewed) or np.isnan(ages).any():
             return None
         failed_at, vehicles = self._aged_failures()
         watched = self._first_spells()
@@ -120,7 +115,7 @@ class ElementFitter:
         )
 
     def _as_maintained(self, element: ElementFit) -> ElementFit:
-        """With the options that were used, and today's planned replacement."""
+        """With the options that were used, their times, and today's planned replacement."""
         on_failure = {
             option: self._done(*set(actions) - set(PLANNED))
             for option, actions in OPTIONS.items()
@@ -130,7 +125,14 @@ class ElementFitter:
         road_calls = self._done(Action.ROAD_CALL) / max(self.target.failures, 1)
         replace_with = "refurbished" if refurbishes else "new"
         element = replace(element, on_failure=on_failure, replace_with=replace_with, road_calls=road_calls)
+        element = replace(element, times=self._times, time_unit=self.history.time_unit)
+        element = amounts.with_hours_down(element, self.jobs, own_dates=bool(self.history.read_as.back_in_service))
         return self.target.with_policy(element)
+
+    @cached_property
+    def _times(self) -> dict[str, GroupFit | float]:
+        unit = self.history.time_unit
+        return self.laws.times(self.jobs, unit, self.history.set_aside) if unit else {}
 
     def _done(self, *actions: Action) -> int:
         return int(self.done[list(actions)].sum())
@@ -197,15 +199,19 @@ class ElementLaws:
         for fit in best.life.candidates:
             if not fit.problem and fit.law not in tried and best.life.law != "exponential":
                 tried.add(fit.law)
-                yield replace(best, life=replace(best.life, chosen=fit), own_lives=None)
+                exact = {name: ParameterEstimate(value, value, value, 0.0) for name, value in fit.values.items()}
+                life = replace(best.life, chosen=fit, estimates=exact, correlations=())
+                yield replace(best, life=life, own_lives=None)
 
     def with_intervals(self, rival: ElementFit) -> ElementFit:
+        """One of the `rivals`, fitted in full."""
         method = replace(self.method, law=rival.life.law, kijima=rival.life.chosen.kijima)
         life = fit_group(self.name, self._lives, method, self.unit)
         others = (life.chosen if fit is rival.life.chosen else fit for fit in rival.life.candidates)
         return replace(rival, life=replace(life, candidates=tuple(others)))
 
     def times(self, jobs: pd.DataFrame, unit: str, set_aside: SetAside) -> dict[str, GroupFit | float]:
+        """The law of each option's durations, or the duration if it never varies."""
         times: dict[str, GroupFit | float] = {}
         for option, actions in OPTIONS.items():
             done = jobs[jobs["action"].isin(actions)]

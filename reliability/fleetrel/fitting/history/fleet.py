@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from fleetrel.fitting.findings import ElementFit, FleetFit
+from fleetrel.fitting.findings import ElementFit, FleetFit, Recorded
 from fleetrel.fitting.history.element import ElementFitter
 from fleetrel.fitting.history.vehicles import fit_service, fit_vehicle_type
 from fleetrel.fitting.inference.choice import TooFewFailuresError
@@ -110,14 +110,15 @@ def fit_history(
     groups: dict[str, GroupFit] = {}
     refused: dict[str, str] = {}
     elements, remarks, curves, types = {}, [], [], {}
+    recorded = add_up(history)
     for name, vehicle_type, rows in history.subjects(*ON_PARTS):
-        fitter = ElementFitter(history, name, vehicle_type, rows, method)
+        fitter = ElementFitter(history, recorded, name, vehicle_type, rows, method)
         elements[name], types[name] = fitter.fit(), vehicle_type
         groups |= {name: elements[name].life, **fitter.laws.groups}
         refused |= fitter.laws.refused
         remarks += [f"{name}: {remark}" for remark in fitter.laws.remarks]
         curves.append(fitter.mean_cumulative())
-    fleet = _fit_fleet(history, elements, types, whole_path(data))
+    fleet = _fit_fleet(history, recorded, elements, types, whole_path(data))
     use, days = fleet.recorded.vehicles[["use", "days"]].sum()
     return Fit(
         source=history.source,
@@ -136,10 +137,10 @@ def fit_history(
 
 
 def _fit_fleet(
-    history: JobHistory, elements: dict[str, ElementFit], types: dict[str, str], file: str | None
+    history: JobHistory, recorded: Recorded, elements: dict[str, ElementFit], types: dict[str, str], file: str | None
 ) -> FleetFit:
     """`types` gives each element's type of vehicle."""
-    recorded, services, types = add_up(history), {}, dict(types)
+    services, types = {}, dict(types)
     for name, vehicle_type, jobs in history.subjects(Action.SERVICE):
         services[name], types[name] = fit_service(history, jobs, history.vehicles_of(vehicle_type)), vehicle_type
     fitted = {

@@ -8,11 +8,11 @@ import pandas as pd
 
 from fleetrel.fitting.columns import scenario_name
 from fleetrel.fitting.findings import ElementFit, JobAmounts, Recorded, ServiceFit, VehicleTypeFit
-from fleetrel.fitting.history.counts import settling_days
 from fleetrel.fitting.orders.reading import JobHistory
 from fleetrel.fitting.orders.totals import typical_values
 
 _LEAST_AVAILABILITY = 0.05
+_LONGEST_SETTLING = 8 * 365.0  # days
 
 
 def fit_vehicle_type(
@@ -22,6 +22,7 @@ def fit_vehicle_type(
     elements: Mapping[str, ElementFit],
     services: Mapping[str, ServiceFit],
 ) -> VehicleTypeFit:
+    """How many vehicles of a type to simulate, at what pace and from what ages, given their elements and services."""
     vehicles = history.vehicles_of(name)
     days, use = vehicles["days"].sum(), vehicles["use"].sum()
     down = recorded.totals.query("metric == 'downtime_hours'")
@@ -37,7 +38,7 @@ def fit_vehicle_type(
         use_per_day=float(use / days / availability) if history.read_as.meter and days else None,
         availability=float(availability),
         starting_ages=typical_values(vehicles["age"], vehicles["use"]) if known else (),
-        settling_days=settling_days(max(cycles)) if cycles and not known else 0.0,
+        settling_days=min(2 * max(cycles), _LONGEST_SETTLING) if cycles and not known else 0.0,
     )
 
 

@@ -49,7 +49,7 @@ def fit_group(name: str, lives: Lives, method: Method, unit: str | None, role: s
             if trial.fit.law == fit.law and trial.fit.kijima and trial.profile
         }
     aged = lives.as_new(fit.values.get("restoration", 0.0), fit.kijima or 1, fit.values.get("life_factor", 1.0))
-    survival, points = curves.kaplan_meier(aged, method.confidence)
+    survival, points = curves.survival_curve(aged, method.confidence)
     group = GroupFit(
         name=name,
         role=role,

@@ -6,17 +6,16 @@ from scipy import special
 
 from fleetrel.fitting.inference.lives import Indices, Lives
 from fleetrel.sensors.sources import Floats
+from fleetrel.statistics.survival import kaplan_meier, number_at_risk
 
 POINTS = 500
 """A curve with more steps than this is given at this many of them, exactly."""
 
 
-def kaplan_meier(lives: Lives, confidence: float) -> tuple[pd.DataFrame, pd.DataFrame]:
+def survival_curve(lives: Lives, confidence: float) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The survival curve with Greenwood's log-log band, and the probability plot's points."""
-    ages, steps = np.unique(lives.length[lives.failed], return_inverse=True)
-    failures = np.bincount(steps, lives.count[lives.failed]).astype(np.int64)
-    at_risk = _at_risk(ages, lives.entry, lives.length, lives.count)
-    survival = np.cumprod(1 - failures / at_risk)
+    steps = kaplan_meier(lives.length, lives.failed, lives.entry, lives.count)
+    ages, at_risk, failures, survival = (column[steps.failures > 0] for column in steps)
     before = np.r_[1.0, survival[:-1]]
     with np.errstate(all="ignore"):
         error = np.sqrt(np.cumsum(failures / at_risk / (at_risk - failures))) / -np.log(survival)
@@ -26,7 +25,7 @@ def kaplan_meier(lives: Lives, confidence: float) -> tuple[pd.DataFrame, pd.Data
     low, high = np.nan_to_num(low), np.where(survival > 0, high, np.min(high[survival > 0], initial=1.0))
     curve = pd.DataFrame(
         {"age": ages, "at_risk": at_risk, "failures": failures, "survival": survival, "low": low, "high": high}
-    )
+    ).astype({"at_risk": np.int64, "failures": np.int64})
     points = pd.DataFrame({"age": ages, "probability": 1 - (before + survival) / 2})[before > 0]
     return _thinned(curve), _thinned(points)
 
@@ -38,7 +37,7 @@ def mean_cumulative(ages: Floats, vehicles: Indices, starts: Floats, ends: Float
     """
     order = np.argsort(ages, kind="stable")
     steps, failures = np.unique(ages, return_counts=True)
-    at_risk = _at_risk(steps, starts, ends, np.ones(len(starts)))
+    at_risk = number_at_risk(steps, starts, ends, np.ones(len(starts))).astype(np.int64)
     curve = pd.DataFrame({"age": steps, "at_risk": at_risk, "mean": np.cumsum(failures / at_risk)})
 
     # The variance sums, over vehicles, the square of each one's failures less those expected of it.
@@ -54,14 +53,6 @@ def mean_cumulative(ages: Floats, vehicles: Indices, starts: Floats, ends: Float
     curve = _thinned(curve).assign(se=np.sqrt(variances))
     factor = np.exp(special.ndtri((1 + confidence) / 2) * curve["se"] / curve["mean"]) if len(starts) > 1 else np.nan
     return curve.assign(low=curve["mean"] / factor, high=curve["mean"] * factor)
-
-
-def _at_risk(ages: Floats, entries: Floats, exits: Floats, counts: Floats) -> Indices:
-    """How many had entered before each of some sorted ages, and not yet left."""
-    entered, left = (
-        np.bincount(np.searchsorted(ages, edges, side="right"), counts, len(ages) + 1) for edges in (entries, exits)
-    )
-    return np.cumsum(entered - left)[:-1].astype(np.int64)
 
 
 def _spread(count: int) -> Indices:

@@ -7,6 +7,7 @@ from scipy import special
 from fleetrel.model.setup import Model
 from fleetrel.scenario.values.units import YEAR
 from fleetrel.sensors.sources import Floats
+from fleetrel.statistics.survival import kaplan_meier
 from fleetrel.studies.frames.columns import Estimates
 from fleetrel.studies.frames.over_time import dates_at
 from fleetrel.studies.sampling.details import Details
@@ -55,7 +56,9 @@ def survival(model: Model, details: Details, confidence: float) -> pd.DataFrame:
     use, stopped = np.concatenate(details.first_stops, axis=1)
     if model.plan.bands_by_distance:
         use = use * per_vehicle(model, [kind.speed for kind in model.plan.types])
-    reach, chance, at_risk = _kaplan_meier(use.ravel(), stopped.ravel())
+    steps = kaplan_meier(use.ravel(), stopped.ravel() > 0)
+    reach, chance = np.r_[0.0, steps.ages], np.r_[1.0, steps.survival]
+    at_risk = np.r_[use.size, steps.at_risk / np.maximum(chance[:-1], 1e-300)]  # Peto's effective number
     last = min(int(np.searchsorted(-chance, -0.01)), len(chance) - 1)
     marks = np.searchsorted(-chance, -np.linspace(1, chance[last], _CURVE_POINTS))
     low, high = _wilson(chance, at_risk, confidence)
@@ -65,14 +68,6 @@ def survival(model: Model, details: Details, confidence: float) -> pd.DataFrame:
     return pd.DataFrame(
         {"use": reach[picked], "unit": unit, "mean": chance[picked], "low": low[picked], "high": high[picked]}
     )
-
-
-def _kaplan_meier(use: Floats, stopped: Floats) -> tuple[Floats, Floats, Floats]:
-    """From 0: each distinct use, the survival past it, and Peto's effective number of vehicles there."""
-    reach, index, counts = np.unique(use, return_inverse=True, return_counts=True)
-    at_risk = np.cumsum(counts[::-1])[::-1]
-    chance = np.r_[1.0, np.cumprod(1 - np.bincount(index, stopped) / at_risk)]
-    return np.r_[0.0, reach], chance, np.r_[len(use), at_risk / np.maximum(chance[:-1], 1e-300)]
 
 
 def _wilson(share: Floats, count: Floats, confidence: float) -> tuple[Floats, Floats]:
