@@ -7,6 +7,7 @@ from scipy import stats
 import fleetrel
 from fleetrel import InputError
 from fleetrel.cli import main
+from support import ROOT
 
 PUMP = {"life": {"weibull": {"shape": 3, "scale": "30000 km"}}, "new": {"price": 100}}
 
@@ -108,3 +109,34 @@ def test_the_command_prints_reports_and_saves(fleet, tmp_path, capsys):
 def test_bad_arguments_are_named(fleet, options):
     with pytest.raises(InputError, match=next(iter(options))):
         fleetrel.plan(fleet(), **options)
+
+
+FAULTS = ROOT / "tests" / "model" / "faults"
+
+
+def test_a_service_that_was_done_early_is_not_due_again_on_its_date():
+    due = fleetrel.plan(fleetrel.load(FAULTS / "early-dates.yaml"), 400, replications=20).due
+    assert sorted(zip(due["vehicle"], due["date"], strict=True)) == [
+        ("A", "2028-10-01"),
+        ("B", "2027-10-01"),
+        ("B", "2028-10-01"),
+    ]
+
+
+def test_an_overdue_service_is_shown_with_its_distance(capsys):
+    plan = fleetrel.plan(fleetrel.load(FAULTS / "due.yaml"), replications=20)
+    assert plan.overdue[["vehicle", "job", "by", "unit"]].to_numpy().tolist() == [
+        ["OVERDUE", "PM-A", pytest.approx(1500), "mi"]
+    ]
+    assert plan.due.query("overdue")[["vehicle", "date"]].to_numpy().tolist() == [["OVERDUE", "2027-07-01"]]
+    main(["plan", str(FAULTS / "due.yaml"), "--replications", "20"])
+    assert "PM-A on OVERDUE, by 1,500 mi" in " ".join(capsys.readouterr().out.split())
+
+
+def test_replacements_and_calendar_limits_can_be_overdue_too(fleet):
+    """The oldest van's pump has run 28,000 km, and its oil 95 days."""
+    plan = fleetrel.plan(fleet({"replace_at": "20000 km"}, {"every": "60 days"}), replications=20)
+    assert plan.overdue[["vehicle", "kind", "by", "unit"]].to_numpy().tolist() == [
+        ["old", "replacement", pytest.approx(8000), "km"],
+        ["old", "service", pytest.approx(35), "days"],
+    ]

@@ -81,7 +81,7 @@ def _visit(fleet: Fleet, vehicle: Vehicle) -> Process:
     visits.stop(fleet, vehicle)
     if vehicle.stopped and visits.ready_at(fleet, vehicle) > fleet.now:  # for its recovery, and its parts
         while (yield vehicle.wait_until(visits.ready_at(fleet, vehicle))) != ALARM:
-            pass
+            yield from send_shipments(fleet)
     while True:  # twice, if it finds no bay and overflows to another workshop
         if visits.sets_off(fleet, vehicle):
             yield from _until_done(vehicle)

@@ -8,6 +8,7 @@ import pandas as pd
 from fleetrel.engines import choose_engine
 from fleetrel.errors import InputError
 from fleetrel.forecasting.running_hours import running_hours
+from fleetrel.model.setup import Model
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.values.units import DAY
 from fleetrel.studies.sampling.samples import Sample
@@ -31,15 +32,17 @@ class Futures:
 
     @classmethod
     def of(cls, scenario: Scenario, count: int, seed: int) -> "Futures":
-        types = _vehicle_types(scenario)
+        sample = Sample(scenario)
+        types = _vehicle_types(sample.model)
         ends = pd.DataFrame({"time": scenario.horizon.value, "event": END, "vehicle": list(types)})
-        frames, sample = [], Sample(scenario)
+        frames = []
         engine = choose_engine("auto", sample.model, count * sample.effort)
         for future in range(count):
             events = trace(scenario, future, seed, engine)
-            shown = events["event"].isin([*FAILURES, *JOBS_ON_PARTS, "service", "retirement", *_ON_DUTY])
+            shown = events["event"].isin([*FAILURES, *JOBS_ON_PARTS, "service", "retirement", "overdue", *_ON_DUTY])
             frames += [
-                each.assign(future=future) for each in (events.loc[shown, ["time", "event", "detail", *PART]], ends)
+                each.assign(future=future)
+                for each in (events.loc[shown, ["time", "event", "detail", "hours", *PART]], ends)
             ]
         events = pd.concat(frames, ignore_index=True)
         return cls(scenario, count, types, events.assign(run=_hours_run(scenario, types, events)))
@@ -48,14 +51,14 @@ class Futures:
         return self.events[self.events["event"].isin(events)]
 
 
-def _vehicle_types(scenario: Scenario) -> dict[str, str]:
+def _vehicle_types(model: Model) -> dict[str, str]:
     """By the names that a trace gives: a roster's, and then the type's with a number."""
     types: dict[str, str] = {}
-    for key, size in scenario.sizes.items():
-        listed = [each.name for each in scenario.rosters[key].vehicles] if key in scenario.rosters else []
-        for name in [*listed, *(f"{key} {number + 1}" for number in range(len(listed), size))]:
-            if types.setdefault(name, key) != key:
-                raise InputError(f"'{name}' is both a {types[name]} and a {key}; a plan needs a name for each vehicle")
+    for kind in model.plan.types:
+        for name in (entry.name for entry in kind.entries):
+            if types.setdefault(name, kind.name) != kind.name:
+                both = f"both a {types[name]} and a {kind.name}"
+                raise InputError(f"'{name}' is {both}; a plan needs a name for each vehicle")
     return types
 
 

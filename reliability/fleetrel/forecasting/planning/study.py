@@ -15,7 +15,7 @@ from fleetrel.forecasting.planning.futures import JOBS_ON_PARTS, PART, Futures
 from fleetrel.forecasting.planning.risks import risks
 from fleetrel.reportable import Reportable
 from fleetrel.scenario import Scenario
-from fleetrel.scenario.values.units import DAY
+from fleetrel.scenario.values.units import DAY, UNITS, Clock
 from fleetrel.studies.run import require_scenario
 from fleetrel.studies.sampling.runner import Runner, require_whole
 from fleetrel.studies.sampling.samples import Sample
@@ -25,6 +25,8 @@ _FUTURES = 100, 400  # by default, for the largest fleets and the smallest
 _WORK = 300_000  # parts and events in all the futures: some seconds
 _MOST_WORK = 2e7
 _LIKELY = 0.5
+_FRAMES = ("due", "overdue", "risks", "orders")
+_JOB = ["vehicle", "job", "kind", "position"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,6 +40,8 @@ class WorkPlan(Reportable):
     seed: int
     due: pd.DataFrame
     """The services and planned replacements that are more likely than not to be done, by their likely `date`."""
+    overdue: pd.DataFrame
+    """Those that are past their limit at the start, and `by` how much, in their `unit`."""
     risks: pd.DataFrame
     """For each part now fitted, the `chance` that it fails."""
     orders: pd.DataFrame
@@ -59,7 +63,7 @@ class WorkPlan(Reportable):
 
     def to_dict(self) -> dict[str, Any]:
         """The plan as JSON data."""
-        frames = {key: json.loads(getattr(self, key).to_json(orient="records")) for key in ("due", "risks", "orders")}
+        frames = {key: json.loads(getattr(self, key).to_json(orient="records")) for key in _FRAMES}
         return {each.name: getattr(self, each.name) for each in fields(self)} | frames | {"notes": list(self.notes)}
 
 
@@ -86,9 +90,10 @@ def plan(
     first_day = _first_day(start or require_scenario(scenario).start)
     if not (isinstance(cover, float) and 0.5 <= cover < 1):
         raise InputError(f"cover must be from 0.5 up to 1, such as 0.95, not {cover!r}")
-    period = {"horizon": f"{days} days", "warm_up": None, "timeline_step": None, "strategies": None}
+    period = {"horizon": f"{days} days", "warm_up": None, "look_ahead": None, "timeline_step": None, "strategies": None}
     ahead = require_scenario(scenario).edit(period | {"start": first_day.isoformat()} | _parts_at_hand(scenario))
     futures = Futures.of(ahead, _count(ahead, replications), seed)
+    overdue = _overdue(futures)
     return WorkPlan(
         title=scenario.title,
         start=first_day.isoformat(),
@@ -97,7 +102,8 @@ def plan(
         vehicles=len(futures.types),
         replications=futures.count,
         seed=seed,
-        due=_due(futures, first_day),
+        due=_due(futures, first_day, overdue),
+        overdue=overdue,
         risks=risks(futures),
         orders=_orders(futures, scenario, cover),
         notes=tuple(_notes(scenario)),
@@ -134,7 +140,7 @@ def _parts_at_hand(scenario: Scenario) -> dict[str, object]:
     return changes
 
 
-def _due(futures: Futures, first_day: date) -> pd.DataFrame:
+def _due(futures: Futures, first_day: date, overdue: pd.DataFrame) -> pd.DataFrame:
     """Each job's date is its median. `earliest` and `latest` hold 80% of the futures in which it is done."""
     jobs = futures.of_kind("service", "planned replacement").fillna({"position": 0})
     keys = [*PART, "event"]
@@ -158,7 +164,25 @@ def _due(futures: Futures, first_day: date) -> pd.DataFrame:
         "day": due["day"],
         "chance": due["chance"] / futures.count,
     }
-    return pd.DataFrame(columns)
+    frame = pd.DataFrame(columns)
+    is_listed = frame[_JOB].merge(overdue[_JOB].drop_duplicates(), how="left", indicator=True)["_merge"] == "both"
+    return frame.assign(overdue=is_listed & ~frame.duplicated(_JOB))
+
+
+def _overdue(futures: Futures) -> pd.DataFrame:
+    """What is overdue in at least half of the futures, with the median amount. The longest overdue come first."""
+    scenario, found = futures.scenario, futures.of_kind("overdue").fillna({"position": 0})
+    late = found.groupby([*PART, "detail"])["hours"].agg(["median", "size"]).reset_index()
+    late = late[late["size"] >= _LIKELY * futures.count]
+    units = {"odometer": scenario.distance_unit, "hour meter": "h", "calendar": "days"}
+    rows = []
+    for vehicle, job, position, clock, hours, _ in late.itertuples(index=False):
+        vehicle_type, unit = scenario.fleet[futures.types[vehicle]], units[clock]
+        amount = hours * (vehicle_type.speed if clock == "odometer" else 1.0) / UNITS[unit].size
+        days = hours / (1.0 if clock == "calendar" else vehicle_type.mean_pace(Clock.HOUR_METER)) / DAY
+        rows.append((vehicle, job, "replacement" if position else "service", position or None, amount, unit, days))
+    frame = pd.DataFrame(rows, columns=[*_JOB, "by", "unit", "days"]).astype({"position": "Int64"})
+    return frame.sort_values("days", ascending=False, kind="stable", ignore_index=True)
 
 
 def _orders(futures: Futures, scenario: Scenario, cover: float) -> pd.DataFrame:

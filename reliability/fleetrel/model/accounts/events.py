@@ -39,6 +39,13 @@ RETIREMENT = EVENTS.add("retirement")
 MECHANIC_LENT = EVENTS.add("mechanic lent")
 BAY_LENT = EVENTS.add("bay lent")
 STILL_DOWN = EVENTS.add("still down")
+OVERDUE = EVENTS.add("overdue")
+
+CLOCKS = Names()
+"""The detail of work that is overdue at time 0. Its hours are running hours, but for the calendar's."""
+BY_DISTANCE = CLOCKS.add("odometer")
+BY_HOURS = CLOCKS.add("hour meter")
+BY_CALENDAR = CLOCKS.add("calendar")
 
 FAILURES: Final = (FAILURE, DEFERRED_FAILURE, HIDDEN_FAILURE)
 """The detail of these is a mode's number."""

@@ -93,6 +93,12 @@ def reveal(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
 def put_off(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
     """A failure joins the next visit."""
     vehicle.deferred.append(part)
+    plan_deferral(fleet, vehicle, part)
+
+
+@rule
+def plan_deferral(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
+    """Set when a deferred failure becomes planned work, and when it grounds the vehicle."""
     plan_repair(fleet, vehicle, part)
     _plan_grounding(vehicle, part, part.defects.since_use, part.defects.since_time)
 
@@ -115,7 +121,7 @@ def stop_for(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
     """Put a part's job on the order, and have the vehicle wait for its spare."""
     bring_in(vehicle, part.account, part.job.work)
     if not part.on_order:
-        part.on_order = True
+        shelves.put_on_order(part)
         vehicle.jobs.append(part)
         if part.job.shelved and part.claim == AWAITED:
             shelves.wait_for(fleet, vehicle, part)
@@ -141,6 +147,8 @@ def _open_defect(part: Part, first: bool) -> None:
 def _break_down(fleet: Fleet, vehicle: Vehicle, part: Part, mode: Mode) -> None:
     if part.element.puts_off and part.on_order:  # it was grounded at this very instant, perhaps for another job
         shelves.recount_missing(fleet, vehicle)
+    if part.element.puts_off:
+        part.any_will_do = part.element.needed > 0
     stop_for(fleet, vehicle, part)
     account = vehicle.account
     if account.stopped == 0:

@@ -104,7 +104,7 @@ def _close_defects(vehicle: Vehicle, part: Part) -> None:
     defects.labour = 0.0
     for bill in defects.bills:
         bill.quantity = bill.refunded = 0.0
-    part.hidden = False
+    part.hidden = part.any_will_do = False
     if part.element.ground_line >= 0:
         unschedule(vehicle.diary, part.element.ground_line + part.slot - part.element.first)
 

@@ -34,6 +34,10 @@ class RosterEntry:
     name: str
     key: Bits
     age: Law
+    """How long its past is: by its odometer, or else its hour meter, or else the calendar."""
+    hour_meter: float
+    calendar_age: float
+    """In hours, where a roster gives them besides that. Else -1."""
     known: tuple[KnownAge, ...]
     condition: int
     """-1 where it is drawn."""

@@ -28,6 +28,8 @@ from fleetrel.sensors import OneOf
 
 _EFFECTS = {"stop": STOP, "road_call": ROAD_CALL, "deferred": DEFERRED, "hidden": HIDDEN}
 _NO_JOB = options.Option()
+_AT_REST = 2.0**-60
+"""Stands for a pace of 0. A part's life is stretched by it, and shrunk again, with no loss."""
 
 
 def build_elements(context: TypeContext) -> tuple[Element, ...]:
@@ -118,7 +120,7 @@ class _Builder:
             warranted=covered or any(option.warranty is not NO_LIMIT for option in self.own_options),
             in_vehicle_warranty=covered,
             paced=bool(context.vehicle.wear_per_year or set(monthly) != {1.0}),
-            monthly_pace=monthly,
+            monthly_pace=tuple(max(pace, _AT_REST) for pace in monthly),
             failed_hour_price=self._price("cost_per_hour_failed"),
             past_index=self.past.index if self.past else -1,
         )

@@ -70,6 +70,8 @@ class Model:
         """What the number in a log's `detail` column stands for."""
         if event in events.FAILURES:
             return [mode for name, mode in self.modes if name == self.subjects[subject][1]][detail]
+        if event == events.OVERDUE:
+            return events.CLOCKS[detail]
         if event in events.AT_WORKSHOPS:
             return self.plan.workshops[detail].name if self.plan.several_workshops else ""
         return OPTION_NAMES[detail] if detail >= 0 else ""

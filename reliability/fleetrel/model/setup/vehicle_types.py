@@ -107,13 +107,22 @@ def _entries(
     for each in listed:
         known = tuple(_known(context, each, elements, services)) if context.is_prehistory else ()
         condition = conditions.get(plain(each.condition or ""), usual)
+        others = {clock: age.value for clock, age in each.ages.items() if clock is not each.age.clock}
         yield RosterEntry(
-            each.name, key_of(name, each.name), to_fixed_law(each.age, speed), known, condition, each.back_in
+            name=each.name,
+            key=key_of(name, each.name),
+            age=to_fixed_law(each.age, speed),
+            hour_meter=others.get(Clock.HOUR_METER, -1.0),
+            calendar_age=others.get(Clock.CALENDAR, -1.0),
+            known=known,
+            condition=condition,
+            back_in=each.back_in,
         )
     age = to_law(context.vehicle.starting_age, speed) if context.is_prehistory else ZERO
     for number in range(len(listed) + 1, size + 1):
+        is_added = number > lived.sizes[name]
         yield RosterEntry(
-            f"{name} {number}", key_of(name, number), age if number <= lived.sizes[name] else ZERO, (), usual, 0.0
+            f"{name} {number}", key_of(name, number), ZERO if is_added else age, -1.0, -1.0, (), usual, 0.0
         )
 
 

@@ -104,6 +104,8 @@ class Part(Actor):
     hidden: bool = False
     damaged: bool = False
     """Whether another's failure is the cause of its next."""
+    any_will_do: bool = False
+    """Whether it has stopped its vehicle only by leaving too few of its element's parts working."""
     rebuilds: int = 0
     job_rebuilds: int = 0
     """Of the part that its job will fit."""
@@ -168,3 +170,5 @@ class Shelf:
     urgent: Own[QueueNode] = field(default_factory=QueueNode)
     """Claims that keep a vehicle waiting."""
     ordinary: Own[QueueNode] = field(default_factory=QueueNode)
+    held: Own[QueueNode] = field(default_factory=QueueNode)
+    """Claims that have their part, for work that is on no order yet."""

@@ -180,6 +180,7 @@ class Vehicle(TimedActor):
     stream: Bits = 0
     generation: int = 0
     born_time: float = 0.0
+    born_use: float = 0.0
     hours_before: float = 0.0
     km_before: float = 0.0
     """Its hour meter and odometer, less its use."""

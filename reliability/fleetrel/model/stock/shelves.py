@@ -33,6 +33,36 @@ def wait_for(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
     queues.move(fleet.shelves[part.job.shelf].urgent, part.node)
 
 
+@rule
+def stop_waiting_for(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
+    vehicle.missing -= 1
+    queues.move(fleet.shelves[part.job.shelf].ordinary, part.node)
+
+
+@rule
+def put_on_order(part: Part) -> None:
+    """From now on, no other vehicle can take its spare."""
+    part.on_order = True
+    if part.job.shelved and part.claim == RESERVED:
+        queues.leave(part.node)
+
+
+@rule(inline=False)
+def take_held_part(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
+    """Give a stopped vehicle the last spare claimed for work that can wait, if any. That work gets the next."""
+    shelf = fleet.shelves[part.job.shelf]
+    last = shelf.held.ahead
+    if last.owner < 0:
+        return
+    holder = fleet.vehicles[last.owner].parts[last.slot]
+    holder.claim, part.claim, part.job_rebuilds = AWAITED, RESERVED, holder.job_rebuilds
+    queues.move(shelf.ordinary, holder.node)
+    queues.leave(part.node)
+    vehicle.missing -= 1
+    events.note_part(fleet, events.CLAIM_MET, part, shelf.supply.option, 0.0, 0.0)
+    events.note_part(fleet, events.CLAIM_WAITS, holder, shelf.supply.option, 0.0, 0.0)
+
+
 @rule(inline=False)
 def recount_missing(fleet: Fleet, vehicle: Vehicle) -> None:
     vehicle.missing = 0
@@ -48,6 +78,7 @@ def withdraw_claim(fleet: Fleet, part: Part) -> None:
         fleet.shelves[part.job.shelf].claims -= 1
         queues.leave(part.node)
     elif part.claim == RESERVED:
+        queues.leave(part.node)
         shipments.send(fleet, fleet.shelves[part.job.shelf], 1, 0.0, part.job_rebuilds)
     part.claim = NO_CLAIM
 
@@ -86,7 +117,10 @@ def receive(fleet: Fleet, shelf: Shelf, rebuilds: int) -> QueueNode:
         return shelf.ordinary
     oldest = (shelf.urgent if queues.first(shelf.urgent) >= 0 else shelf.ordinary).behind
     part = fleet.vehicles[oldest.owner].parts[oldest.slot]
-    queues.leave(part.node)
+    if part.on_order:
+        queues.leave(part.node)
+    else:
+        queues.move(shelf.held, part.node)
     shelf.claims -= 1
     part.job_rebuilds = rebuilds
     part.claim = RESERVED
@@ -117,6 +151,8 @@ def _claim_from(fleet: Fleet, shelf: Shelf, part: Part) -> None:
             shelf.oldest = (shelf.oldest + 1) % len(shelf.rebuilds)
         part.claim = RESERVED
         shelf.counters.met += 1
+        if not part.on_order:
+            queues.join(fleet, shelf.held, part.node)
     else:
         shelf.claims += 1
         part.claim = AWAITED

@@ -45,7 +45,7 @@ def resale_share(fleet: Fleet, vehicle: Vehicle) -> float:
 def set_paces(fleet: Fleet, vehicle: Vehicle, time: float) -> None:
     """From a time on, which is earlier than now if the vehicle was in a workshop then."""
     kind, calendar = vehicle.type, fleet.plan.calendar
-    month, birthdays = month_at(calendar, time), floor((time + SLACK - vehicle.born_time) / YEAR)
+    month, birthdays = month_at(calendar, time), floor(max(time + SLACK - vehicle.born_time, 0.0) / YEAR)
     ageing = exp(birthdays * log(1 + kind.ownership.wear_per_year))
     for part in vehicle.parts:
         if part.element.paced:

@@ -21,6 +21,8 @@ def call_foreman(fleet: Fleet) -> None:
 def read_meter(fleet: Fleet, vehicle: Vehicle) -> None:
     if vehicle.on_duty:
         read_meter_at(vehicle, hours_run(fleet, vehicle.group))
+        if fleet.plan.is_prehistory:  # one that has run little for its age stood still at first
+            vehicle.use = max(vehicle.use, vehicle.born_use)
 
 
 @rule

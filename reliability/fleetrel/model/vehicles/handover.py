@@ -1,13 +1,15 @@
 """Handing a used vehicle over from its past, which follows the scenario as written, to the strategy being run."""
 
-from fleetrel.kernel.min_tree import set_value
+from fleetrel.kernel.min_tree import set_value, value_of
 from fleetrel.kernel.rules import rule
+from fleetrel.model.accounts import events
 from fleetrel.model.basics import draws
 from fleetrel.model.basics.agenda import schedule
 from fleetrel.model.basics.clock import SLACK
+from fleetrel.model.basics.dates import next_date
 from fleetrel.model.parts import failures, responses, wear
 from fleetrel.model.plan.depot import VehicleType
-from fleetrel.model.plan.values import NEVER, Law
+from fleetrel.model.plan.values import NEVER, Law, Limit
 from fleetrel.model.plan.work import ON_DATES, ONCE
 from fleetrel.model.state.fleet import Fleet
 from fleetrel.model.state.parts import Part, ServiceState
@@ -22,7 +24,7 @@ from fleetrel.scenario.values.units import WEEK
 def hand_over(past: Fleet, before: Vehicle, fleet: Fleet, vehicle: Vehicle) -> None:
     """Give a vehicle the age, parts and services that its past left it. Parts that are new to it stay new."""
     kind = vehicle.type
-    vehicle.born_time = before.born_time
+    vehicle.born_time, vehicle.born_use = before.born_time, before.born_use
     vehicle.hours_before = before.hours_before
     vehicle.km_before = before.km_before if before.type.speed > 0 else before.hours_before * kind.speed
     mileage = vehicle.km_before / kind.speed if fleet.plan.bands_by_distance else vehicle.hours_before
@@ -35,6 +37,8 @@ def hand_over(past: Fleet, before: Vehicle, fleet: Fleet, vehicle: Vehicle) -> N
                 _hand_over_part(past, before, before.parts[element.first + position], fleet, vehicle, part)
     for state in vehicle.service_states:
         _hand_over_service(before, fleet, vehicle, state)
+    if fleet.tracing:
+        _note_what_is_overdue(fleet, vehicle)
 
 
 @rule(inline=False)
@@ -106,7 +110,9 @@ def _hand_over_service(before: Vehicle, fleet: Fleet, vehicle: Vehicle, state: S
     if service.past_index >= 0:
         old = before.service_states[service.past_index]
         state.done_use, state.done_time = old.done_use, old.done_time
-        if old.service.timing != ONCE:
+        if old.service.timing == ON_DATES and service.timing == ON_DATES:
+            _hand_over_dates(fleet, vehicle, old, state)
+        elif old.service.timing != ONCE:
             by_use = _share_left(old.due_use, interval_in_use(before, old.service))
             by_time = _share_left(old.due_time, interval_in_time(before, old.service))
         elif service.timing == ONCE and min(old.due_use, old.due_time) == NEVER:  # it has had it
@@ -122,6 +128,39 @@ def _hand_over_service(before: Vehicle, fleet: Fleet, vehicle: Vehicle, state: S
     services.set_due(
         vehicle, state, use, _left(by_time if by_time < NEVER else either, interval_in_time(vehicle, service))
     )
+
+
+@rule
+def _hand_over_dates(fleet: Fleet, vehicle: Vehicle, old: ServiceState, state: ServiceState) -> None:
+    """A date that was missed stays due, and one that was met early stays met."""
+    calendar, coming = fleet.plan.calendar, state.due_time
+    if old.due_time < -SLACK:
+        services.set_due(vehicle, state, NEVER, old.due_time)
+    elif old.due_time > coming and next_date(calendar, old.service.dates, -2 * SLACK) == coming:
+        services.set_due(vehicle, state, NEVER, next_date(calendar, state.service.dates, coming))
+
+
+@rule(inline=False)
+def _note_what_is_overdue(fleet: Fleet, vehicle: Vehicle) -> None:
+    for part in vehicle.parts:
+        element = part.element
+        if element.plannable and not part.failed:
+            position = part.slot - element.first
+            _note_overdue(fleet, vehicle, wear.job_line(part), element.replace_at, element.subject, position)
+    for service in vehicle.type.services:
+        if not services.is_skipped(fleet, vehicle, service):
+            _note_overdue(fleet, vehicle, service.line, service.every, service.subject, -1)
+
+
+@rule(inline=False)
+def _note_overdue(fleet: Fleet, vehicle: Vehicle, line: int, limit: Limit, subject: int, position: int) -> None:
+    """By the limit that it passed first."""
+    use, time = -value_of(vehicle.diary.use, line), -value_of(vehicle.diary.time, line)
+    if use > SLACK and use / vehicle.type.mean_use > time:
+        clock = events.BY_DISTANCE if limit.distance <= limit.hours else events.BY_HOURS
+        events.note(fleet, events.OVERDUE, vehicle.index, subject, position, clock, use, 0.0)
+    elif time > SLACK:
+        events.note(fleet, events.OVERDUE, vehicle.index, subject, position, events.BY_CALENDAR, time, 0.0)
 
 
 @rule

@@ -48,22 +48,30 @@ def start_diary(fleet: Fleet, vehicle: Vehicle) -> None:
 
 @rule(inline=False)
 def go_back_to_new(past: Fleet, vehicle: Vehicle, number: int, stream: Bits) -> bool:
-    """Make the past's vehicle stand for one of the fleet's, when that was new. False where it is new at time 0."""
+    """Make the past's vehicle stand for one of the fleet's, when that was new. False where it is new at time 0.
+
+    Its use and its calendar may start at different times, so that each reads what the roster says at time 0.
+    """
     vehicle.number = number
-    vehicle.entry = vehicle.type.entries[number]
-    age = vehicle.entry.age
-    hours = draws.draw(age, stream, draws.AGE)
-    if hours <= 0:
+    entry = vehicle.entry = vehicle.type.entries[number]
+    hours = draws.draw(entry.age, stream, draws.AGE)
+    if hours <= 0 and entry.calendar_age <= 0:
         return False
-    _go_back(past, vehicle, age, hours)
-    vehicle.hours_before = -vehicle.use
-    vehicle.km_before = vehicle.hours_before * vehicle.type.speed
-    vehicle.born_time = past.now
+    _go_back(past, vehicle, entry.age, hours)
+    runs_from = past.now
+    if entry.calendar_age >= 0:
+        past.now = snap(-entry.calendar_age)
+    vehicle.born_time, vehicle.born_use = past.now, vehicle.use
+    vehicle.hours_before = entry.hour_meter if entry.hour_meter >= 0 else -vehicle.use
+    vehicle.km_before = -vehicle.use * vehicle.type.speed
     vehicle.on_duty = True
     vehicle.deferred.clear()
     vehicle.burst_ends = -NEVER
     draw_condition(vehicle, stream)
     start_new(past, vehicle, stream)
+    if runs_from < past.now:
+        past.now = runs_from
+        start_diary(past, vehicle)
     return True
 
 
@@ -96,6 +104,10 @@ def _go_back(past: Fleet, vehicle: Vehicle, clock: Law, hours: float) -> None:
 def _recall(past: Fleet, vehicle: Vehicle, known: KnownAge) -> None:
     """What a roster knows replaces what was simulated. The part is one that has survived to its age."""
     _go_back(past, vehicle, known.ago, known.ago.mean)
+    if vehicle.entry.calendar_age >= 0 and known.ago.on_use:  # the clock that is worked out stays within its life
+        past.now = max(past.now, vehicle.born_time)
+    elif vehicle.entry.calendar_age >= 0:
+        vehicle.use = max(vehicle.use, vehicle.born_use)
     if known.is_service:
         services.count_from_now(past, vehicle, vehicle.service_states[known.slot])
         return

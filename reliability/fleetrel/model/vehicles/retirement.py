@@ -36,7 +36,7 @@ def write_off(fleet: Fleet, vehicle: Vehicle) -> None:
 def take_successor(fleet: Fleet, vehicle: Vehicle) -> None:
     vehicle.generation += 1
     vehicle.written_off = False
-    vehicle.born_time = fleet.now
+    vehicle.born_time, vehicle.born_use = fleet.now, vehicle.use
     vehicle.hours_before = -vehicle.use
     vehicle.km_before = -vehicle.use * vehicle.type.speed
     vehicle.band_before = -vehicle.use * vehicle.type.bands_per_hour

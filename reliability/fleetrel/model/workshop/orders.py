@@ -3,7 +3,7 @@
 from fleetrel.errors import SimulationError
 from fleetrel.kernel.rules import Buffer, rule
 from fleetrel.model.basics.agenda import schedule, unschedule
-from fleetrel.model.parts import failures, inspections, policy, responses
+from fleetrel.model.parts import failures, inspections, policy, responses, stopped
 from fleetrel.model.parts.policy import AT_VISIT
 from fleetrel.model.parts.responses import planned_option
 from fleetrel.model.parts.wear import has_reached, job_line
@@ -27,11 +27,13 @@ _MOST_IN_A_BURST = 2_000
 @rule
 def make_order(fleet: Fleet, vehicle: Vehicle) -> bool:
     """Fix the work order. False where the vehicle came for planned work, and none of it can be done."""
+    _take_what_is_there(fleet, vehicle)
     if vehicle.type.has_diary and not _add_planned_work(fleet, vehicle):
         vehicle.long_visit = False
         return False
     if vehicle.type.retires and vehicle.written_off:  # for what an inspection found
         return True
+    _take_what_is_there(fleet, vehicle)  # for what a service that grounds it replaces
     for part in vehicle.jobs:
         if part.job.shelved:
             shelves.send_worn_part(fleet, vehicle, part)
@@ -52,8 +54,16 @@ def take_delivery(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
         vehicle.missing -= 1
     elif part.failed and not part.hidden:
         failures.plan_repair(fleet, vehicle, part)
+        if vehicle.missing > 0:
+            stopped.use_delivery(fleet, vehicle)
     else:
         schedule(vehicle.diary, job_line(part), NEVER, fleet.now)
+
+
+@rule
+def _take_what_is_there(fleet: Fleet, vehicle: Vehicle) -> None:
+    if fleet.plan.has_stock and vehicle.missing > 0:
+        stopped.take_what_is_there(fleet, vehicle)
 
 
 @rule
@@ -101,7 +111,7 @@ def _add_job(fleet: Fleet, vehicle: Vehicle, part: Part, option: Option) -> bool
     if part.element.plannable:
         unschedule(vehicle.diary, job_line(part))
     if part.claim != AWAITED:
-        part.on_order = True
+        shelves.put_on_order(part)
         vehicle.jobs.append(part)
     return True
 

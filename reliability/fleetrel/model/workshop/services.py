@@ -26,7 +26,7 @@ def set_due(vehicle: Vehicle, state: ServiceState, use: float, time: float) -> N
 @rule(inline=False)
 def start_service(fleet: Fleet, vehicle: Vehicle, state: ServiceState) -> None:
     """Count from when the vehicle was new."""
-    service, new_at = state.service, -vehicle.hours_before
+    service, new_at = state.service, vehicle.born_use
     state.done_use, state.done_time = new_at, vehicle.born_time if vehicle.born_time == fleet.now else NEVER
     state.on_order = state.included = state.grounds = False
     if service.timing == ON_DATES:
@@ -49,7 +49,7 @@ def count_from_now(fleet: Fleet, vehicle: Vehicle, state: ServiceState) -> None:
     if service.timing == ONCE:
         set_due(vehicle, state, NEVER, NEVER)
     elif service.timing == ON_DATES:
-        set_due(vehicle, state, NEVER, next_date(fleet.plan.calendar, service.dates, fleet.now))
+        set_due(vehicle, state, NEVER, _next_date_to_meet(fleet, service))
     else:
         set_due(
             vehicle,
@@ -57,6 +57,17 @@ def count_from_now(fleet: Fleet, vehicle: Vehicle, state: ServiceState) -> None:
             vehicle.use + interval_in_use(vehicle, service),
             fleet.now + interval_in_time(vehicle, service),
         )
+
+
+@rule
+def _next_date_to_meet(fleet: Fleet, service: Service) -> float:
+    """For a service that is done now. It meets the coming date if that is near, and nearer than the last."""
+    calendar = fleet.plan.calendar
+    coming = next_date(calendar, service.dates, fleet.now)
+    is_near = coming - fleet.now <= service.early * service.every.time + SLACK
+    if is_near and next_date(calendar, service.dates, 2 * fleet.now - coming) == coming:
+        return next_date(calendar, service.dates, coming)
+    return coming
 
 
 @rule
@@ -136,7 +147,9 @@ def _restart(fleet: Fleet, vehicle: Vehicle, state: ServiceState) -> None:
     state.on_order = state.included = state.grounds = False
     count_from_now(fleet, vehicle, state)
     if service.timing == ON_DATES and meets_due_point:
-        set_due(vehicle, state, NEVER, next_date(fleet.plan.calendar, service.dates, max(time, fleet.now)))
+        set_due(
+            vehicle, state, NEVER, next_date(fleet.plan.calendar, service.dates, max(time, state.due_time - 2 * SLACK))
+        )
     elif service.timing == FIXED and meets_due_point:
         by_use, by_time = interval_in_use(vehicle, service), interval_in_time(vehicle, service)
         use = _next_point(use, by_use, vehicle.use, service.early)

@@ -27,6 +27,7 @@ def page(plan: WorkPlan) -> Page:
         title=f"Plan: {plan.title}",
         subtitle=f"{counted(plan.vehicles, 'vehicle')}, for {counted(plan.days, 'day')} from {plan.start}",
         answer=[
+            *_what_is_overdue(plan),
             f"In the next {counted(plan.days, 'day')}, {counted(services, 'service')} and "
             f"{counted(replacements, 'planned replacement')} are likely to fall due, and about {failures} of the parts "
             "now fitted to fail.",
@@ -39,11 +40,33 @@ def page(plan: WorkPlan) -> Page:
             Tile("Parts likely to fail", failures, "the mean, of those now fitted"),
             Tile("Parts to order", f"{plan.orders['to_order'].sum():,}", f"for {plan.cover:.0%} cover"),
         ],
-        tables=[_orders(plan), _risks(plan, _FIRST_RISKS), _due(plan, "Due first", _FIRST_JOBS)],
+        tables=[*_overdue(plan), _orders(plan), _risks(plan, _FIRST_RISKS), _due(plan, "Due first", _FIRST_JOBS)],
         evidence=_evidence(plan),
         trust=[Section("Method", points=_METHOD)],
         footer=f"From {plan.replications:,} simulated futures. Seed {plan.seed}, fleetrel {__version__}.",
     )
+
+
+def _what_is_overdue(plan: WorkPlan) -> Iterator[str]:
+    if len(plan.overdue):
+        first = records(plan.overdue)[0]
+        which = f"{_job(plan, first)} on {first['vehicle']}, by {_amount(first)}"
+        many = f"{len(plan.overdue):,} jobs are already overdue. The longest is"
+        yield f"{many if len(plan.overdue) > 1 else 'One job is already overdue:'} {which}."
+
+
+def _overdue(plan: WorkPlan) -> Iterator[TextTable]:
+    rows = [(row["vehicle"], _job(plan, row), _amount(row)) for row in records(plan.overdue)]
+    if rows:
+        yield TextTable.of("Overdue", ("Vehicle", "Job", "Overdue by"), rows, "llr", MOST_ROWS)
+
+
+def _job(plan: WorkPlan, row: dict[Any, Any]) -> str:
+    return str(row["job"]) if row["kind"] == "service" else f"replace {plan.part_name(row['job'], row['position'])}"
+
+
+def _amount(row: dict[Any, Any]) -> str:
+    return f"{number(row['by'])} {row['unit']}"
 
 
 def _what_to_order(plan: WorkPlan) -> str:
@@ -87,7 +110,7 @@ def _due(plan: WorkPlan, title: str, most: int) -> TextTable:
         (
             row["date"],
             row["vehicle"],
-            row["job"] if row["kind"] == "service" else f"replace {plan.part_name(row['job'], row['position'])}",
+            _job(plan, row) + (" (overdue)" if row["overdue"] else ""),
             "" if row["earliest"] == row["latest"] else f"{row['earliest']} to {row['latest']}",
             percent(row["chance"]),
         )
