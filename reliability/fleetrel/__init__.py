@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from fleetrel.fitting.result import Fit
     from fleetrel.forecasting.backtest import backtest
     from fleetrel.forecasting.planning import plan
-    from fleetrel.model.parts.views import PartView, VehicleView
+    from fleetrel.model.rules.policy import PartView, VehicleView
     from fleetrel.report import charts
     from fleetrel.report.saved import open_result
     from fleetrel.scenario import Scenario, ScenarioError, load
@@ -48,7 +48,7 @@ _HOMES = {
     "forecasting.backtest": "backtest",
     "forecasting.planning": "plan",
     "fitting.result": "Fit",
-    "model.parts.views": "PartView VehicleView",
+    "model.rules.policy": "PartView VehicleView",
     "report.saved": "open_result",
     "scenario": "Scenario ScenarioError load",
     "sensors": "sensor",

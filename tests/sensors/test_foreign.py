@@ -10,8 +10,8 @@ from reliability import Distributions
 from scipy import stats
 
 import fleetrel
-from fleetrel.model.basics import draws
-from fleetrel.model.setup.values import to_law
+from fleetrel.model.rules import draws
+from fleetrel.model.setup.laws import to_law
 from fleetrel.scenario.values.measures import parse_span
 
 WEAR = Distributions.Weibull_Distribution(alpha=9, beta=2)

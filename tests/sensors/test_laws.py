@@ -8,8 +8,8 @@ from scipy import stats
 
 import fleetrel
 from fleetrel import sensors
-from fleetrel.model.basics import draws
-from fleetrel.model.setup.values import to_law
+from fleetrel.model.rules import draws
+from fleetrel.model.setup.laws import to_law
 from fleetrel.scenario.values.measures import parse_span
 
 TAILS = [1e-9, 1e-6, 1e-3, 0.02, 0.1, 0.37, 0.5, 0.8, 0.97, 1 - 1e-3, 1 - 1e-6]

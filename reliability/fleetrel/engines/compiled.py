@@ -12,8 +12,8 @@ from fleetrel.compiler.program import Program
 from fleetrel.engines.common import Figures, Halt, located, loop_error
 from fleetrel.kernel.rules import OutOfRoom
 from fleetrel.model.accounts.events import LOG_FIELDS
+from fleetrel.model.rules.orders import LoopError
 from fleetrel.model.setup import Model, new_fleet
-from fleetrel.model.workshop.orders import LoopError
 
 _KEPT_WORDS = 10_000_000  # of programs that aren't in use
 _MORE_ROOM = 4

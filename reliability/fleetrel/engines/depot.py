@@ -15,14 +15,14 @@ from fleetrel.engines.resources import DepotWorkshop
 from fleetrel.engines.vehicles import DepotVehicle
 from fleetrel.errors import InputError, suggest
 from fleetrel.kernel.rules import Buffer
-from fleetrel.model.accounts import events, ledger
-from fleetrel.model.basics import draws
-from fleetrel.model.basics.clock import snap
+from fleetrel.model.accounts import events
+from fleetrel.model.rules import draws, ledger
+from fleetrel.model.rules.clock import snap
+from fleetrel.model.rules.guests import CALL_IN
 from fleetrel.model.setup import Model, build_model, new_fleet
 from fleetrel.model.start import monitor_watch
 from fleetrel.model.state.fleet import Monitor
 from fleetrel.model.state.vehicles import UP
-from fleetrel.model.workshop.guests import CALL_IN
 from fleetrel.scenario import Scenario
 
 

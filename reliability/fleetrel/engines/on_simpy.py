@@ -10,9 +10,9 @@ from fleetrel.engines.common import Figures, Halt, located, loop_error
 from fleetrel.engines.depot import Depot
 from fleetrel.errors import SimulationError
 from fleetrel.model.accounts.events import LOG_FIELDS
-from fleetrel.model.basics.clock import snap
+from fleetrel.model.rules.clock import snap
+from fleetrel.model.rules.orders import LoopError
 from fleetrel.model.setup import Model
-from fleetrel.model.workshop.orders import LoopError
 from fleetrel.sensors.sources import drawing_from
 
 UserProcess = Callable[[simpy.Environment, Depot], ProcessGenerator | None]

@@ -8,9 +8,9 @@ from simpy.resources.resource import Release, Request
 
 from fleetrel.engines.vehicles import DepotVehicle
 from fleetrel.model.plan.values import NEVER
+from fleetrel.model.rules import guests
 from fleetrel.model.state.fleet import Fleet, Guests, Workshop
 from fleetrel.model.state.vehicles import IN_BAY, QUEUED, Vehicle
-from fleetrel.model.workshop import guests
 
 
 class DepotWorkshop:

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from fleetrel.errors import InputError, suggest
 from fleetrel.model.plan.values import Law
+from fleetrel.model.rules import guests
+from fleetrel.model.rules.guests import CALL_IN
 from fleetrel.model.state.fleet import Fleet
 from fleetrel.model.state.vehicles import UP, Vehicle
-from fleetrel.model.workshop import guests
-from fleetrel.model.workshop.guests import CALL_IN
 from fleetrel.scenario.values.measures import parse_duration
 from fleetrel.scenario.values.units import parse_number
 

@@ -1,4 +1,5 @@
 """The fleet, as SimPy processes and the rules that they call. Start reading at `life_cycle`.
 
-`plan` is a scenario reduced to plain numbers, and `state` is what changes during a replication.
+Each folder imports only those before it: `accounts` declares what is counted, `plan` is a scenario reduced to plain
+numbers, `state` is what changes during a replication, `rules` change it, and `setup` makes a plan and its first state.
 """

@@ -6,15 +6,27 @@ These are SimPy processes, and the compiled engine runs the very same ones. What
 from fleetrel.kernel.processes import ALARM, Process, process
 from fleetrel.kernel.rules import rule
 from fleetrel.model.accounts.categories import DOWN_AT_START
-from fleetrel.model.basics.agenda import any_due, diary_is_due
-from fleetrel.model.basics.clock import instant, next_step
-from fleetrel.model.parts import failures, wear
+from fleetrel.model.rules import (
+    bays,
+    bookings,
+    demand,
+    diary,
+    duties,
+    failures,
+    jobs,
+    mechanics,
+    orders,
+    retirement,
+    services,
+    shelves,
+    visits,
+    wear,
+)
+from fleetrel.model.rules.agenda import any_due, diary_is_due
+from fleetrel.model.rules.clock import instant, next_step
 from fleetrel.model.state.fleet import Fleet, Foreman, Workshop
 from fleetrel.model.state.parts import Part, Shipment
 from fleetrel.model.state.vehicles import Group, Vehicle
-from fleetrel.model.stock import shelves, shipments
-from fleetrel.model.vehicles import demand, diary, duties, retirement
-from fleetrel.model.workshop import bays, bookings, jobs, mechanics, orders, services, visits
 
 WORN_OUT, PART_ARRIVED, JOB_DONE = 1, 2, 3
 """What a part may be told."""
@@ -124,7 +136,7 @@ def send_shipments(fleet: Fleet) -> Process:
 @rule(inline=False)
 def shipment_trip(fleet: Fleet, shipment: Shipment) -> Process:
     """Parts on their way to a shelf, from a supplier or by way of a bench."""
-    if shipments.must_queue_for_bench(fleet, shipment):
+    if shelves.must_queue_for_bench(fleet, shipment):
         yield shipment.wait()
     yield shipment.wait_until(instant(fleet.plan, fleet.now + shipment.hours), urgent=True)
     for _ in range(shipment.count):
@@ -132,7 +144,7 @@ def shipment_trip(fleet: Fleet, shipment: Shipment) -> Process:
         if claim.owner >= 0:
             yield fleet.tell(fleet.vehicles[claim.owner].parts[claim.slot], PART_ARRIVED)
             yield fleet.tell(fleet.vehicles[claim.owner], CHANGED)
-    shipments.finish(fleet, shipment)
+    shelves.finish(fleet, shipment)
 
 
 @process

@@ -2,8 +2,6 @@
 
 from fleetrel.kernel.processes import ALARM, Process, process
 from fleetrel.kernel.rules import rule
-from fleetrel.model.accounts import downtime, monitor
-from fleetrel.model.basics import draws
 from fleetrel.model.life_cycle import (
     CHANGED,
     demand_week,
@@ -14,10 +12,9 @@ from fleetrel.model.life_cycle import (
     workshop_day,
 )
 from fleetrel.model.plan.values import NEVER
+from fleetrel.model.rules import downtime, draws, duties, history, monitor, services
 from fleetrel.model.state.fleet import Fleet, Monitor
 from fleetrel.model.state.vehicles import Vehicle
-from fleetrel.model.vehicles import duties, handover, history
-from fleetrel.model.workshop import services
 
 
 @process
@@ -65,7 +62,7 @@ def _enter(fleet: Fleet, vehicle: Vehicle) -> Process:
         before = past.vehicles[vehicle.type.index]
         if history.go_back_to_new(past, before, vehicle.number, stream):
             yield from _live_past(past, before)
-            handover.hand_over(past, before, fleet, vehicle)
+            history.hand_over(past, before, fleet, vehicle)
             yield from send_shipments(fleet)
     if vehicle.entry.back_in > 0:
         vehicle.stopped = True

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fleetrel.model.basics.draws import LOTS
+from fleetrel.model.rules.draws import LOTS
 from fleetrel.model.setup.prices import Item, list_items
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.keys.elements import Element

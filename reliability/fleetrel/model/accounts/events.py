@@ -1,12 +1,8 @@
-"""The events of a trace, and noting them."""
+"""The events of a trace."""
 
 from typing import Final
 
-from fleetrel.kernel.rules import rule
 from fleetrel.model.accounts.categories import Names
-from fleetrel.model.state.fleet import Fleet
-from fleetrel.model.state.parts import Part
-from fleetrel.model.state.vehicles import Vehicle
 
 EVENTS = Names()
 FAILURE = EVENTS.add("failure")
@@ -52,33 +48,3 @@ FAILURES: Final = (FAILURE, DEFERRED_FAILURE, HIDDEN_FAILURE)
 AT_WORKSHOPS: Final = (BOOKING, QUEUE, BAY, TRANSFER, OVERFLOW, OVERTIME, BAY_LENT, MECHANIC_LENT)
 """And of these a workshop's. Any other's is an option's."""
 LOG_FIELDS: Final = ("time", "event", "vehicle", "subject", "position", "detail", "hours", "cost")
-
-
-@rule
-def note_vehicle(fleet: Fleet, event: int, vehicle: Vehicle, hours: float) -> None:
-    if fleet.tracing:
-        note(fleet, event, vehicle.index, -1, -1, -1, hours, 0.0)
-
-
-@rule
-def note_visit(fleet: Fleet, event: int, vehicle: Vehicle, workshop: int, hours: float) -> None:
-    if fleet.tracing:
-        note(fleet, event, vehicle.index, -1, -1, workshop, hours, 0.0)
-
-
-@rule
-def note_part(fleet: Fleet, event: int, part: Part, detail: int, hours: float, cost: float) -> None:
-    if fleet.tracing:
-        element = part.element
-        note(fleet, event, part.vehicle, element.subject, part.slot - element.first, detail, hours, cost)
-
-
-@rule(inline=False)
-def note(
-    fleet: Fleet, event: int, vehicle: int, subject: int, position: int, detail: int, hours: float, cost: float
-) -> None:
-    """Add a row of `LOG_FIELDS` to the log. -1 stands for none."""
-    if fleet.tracing:
-        row = (fleet.now, float(event), float(vehicle), float(subject), float(position), float(detail), hours, cost)
-        for value in row:
-            fleet.log.append(value)

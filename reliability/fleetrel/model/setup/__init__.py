@@ -1,6 +1,6 @@
 """From a scenario to a plan, and from a plan to the state in which a replication starts."""
 
-from fleetrel.model.setup.fleet import new_fleet
+from fleetrel.model.setup.first_state import new_fleet
 from fleetrel.model.setup.marks import step_edges
 from fleetrel.model.setup.model import Model, build_model
 

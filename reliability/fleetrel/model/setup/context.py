@@ -7,8 +7,8 @@ from functools import cached_property
 from fleetrel.model.plan.depot import DiaryLine, VehicleType, WorkshopPlan
 from fleetrel.model.plan.values import NEVER, Limit, Price
 from fleetrel.model.plan.work import Work
+from fleetrel.model.setup.laws import ZERO, to_duration, to_limit
 from fleetrel.model.setup.prices import FREE, PriceList
-from fleetrel.model.setup.values import ZERO, to_duration, to_limit
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.keys import vehicles
 from fleetrel.scenario.keys.options import Job as GivenJob

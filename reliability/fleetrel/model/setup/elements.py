@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
-from fleetrel.model.basics.draws import key_of
 from fleetrel.model.plan.depot import JOB_DUE, PART_GROUNDS
 from fleetrel.model.plan.values import NEVER, Law, Price
 from fleetrel.model.plan.work import (
@@ -21,8 +20,9 @@ from fleetrel.model.plan.work import (
     Mode,
     Option,
 )
+from fleetrel.model.rules.draws import key_of
 from fleetrel.model.setup.context import TypeContext
-from fleetrel.model.setup.values import NO_LIMIT, carried, to_law
+from fleetrel.model.setup.laws import NO_LIMIT, carried, to_law
 from fleetrel.scenario.keys import elements, modes, options, rules
 from fleetrel.sensors import OneOf
 

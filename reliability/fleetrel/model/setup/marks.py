@@ -4,8 +4,8 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from math import ceil
 
-from fleetrel.model.basics.clock import SLACK, hours_between, snap
 from fleetrel.model.plan.depot import Duties, Mark
+from fleetrel.model.rules.clock import SLACK, hours_between, snap
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.values.units import DAY, MONTH, WEEK, YEAR
 

@@ -24,14 +24,20 @@ from fleetrel.model.accounts.categories import (
 from fleetrel.model.plan.depot import Plan, VehicleType, WorkshopPlan
 from fleetrel.model.plan.values import NEVER, Calendar
 from fleetrel.model.plan.work import OPTION_NAMES, Option, Service
+from fleetrel.model.rules.guests import CALL_IN
 from fleetrel.model.setup.context import Numbers, TypeContext
-from fleetrel.model.setup.depot import busy_days, duties_plans, past_duties, workshop_plans
 from fleetrel.model.setup.marks import Divisions, Edges
 from fleetrel.model.setup.prices import Item, PriceList
-from fleetrel.model.setup.supplies import build_supply, shelved_options
 from fleetrel.model.setup.vehicle_types import build_type
 from fleetrel.model.setup.week import calendar_of, to_timetable
-from fleetrel.model.workshop.guests import CALL_IN
+from fleetrel.model.setup.workshops import (
+    build_supply,
+    busy_days,
+    duties_plans,
+    past_duties,
+    shelved_options,
+    workshop_plans,
+)
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.checks.sizes import rough_jobs
 from fleetrel.scenario.values.units import WEEK, YEAR, Clock

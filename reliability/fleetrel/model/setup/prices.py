@@ -7,7 +7,7 @@ from fleetrel.model.accounts import categories
 from fleetrel.model.accounts.categories import COST_CATEGORIES
 from fleetrel.model.plan.values import Price
 from fleetrel.model.plan.work import REFURBISHED
-from fleetrel.model.setup.values import ZERO, to_quantity_law
+from fleetrel.model.setup.laws import ZERO, to_quantity_law
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.keys.elements import OPTIONS, Element
 from fleetrel.scenario.keys.vehicles import Resale, VehicleType

@@ -7,8 +7,8 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from fleetrel.model.basics.clock import hours_between, snap
 from fleetrel.model.plan.values import Calendar, Profile, Timetable
+from fleetrel.model.rules.clock import hours_between, snap
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.values.units import WEEK
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from fleetrel.kernel.memo import once_each
-from fleetrel.model.basics.clock import hours_between, snap
 from fleetrel.model.plan.values import Timetable
+from fleetrel.model.rules.clock import hours_between, snap
 from fleetrel.model.setup import Model
 from fleetrel.sensors.sources import Floats
 from fleetrel.statistics.moments import Indices, Moments

@@ -8,9 +8,9 @@ import numpy as np
 from fleetrel.kernel.memo import once_each
 from fleetrel.model.accounts.categories import COST_CATEGORIES
 from fleetrel.model.accounts.counters import SubjectAccount, declared_in
-from fleetrel.model.basics.clock import SLACK, hours_between, weight_at
 from fleetrel.model.plan.depot import Duties
 from fleetrel.model.plan.values import NEVER, Timetable
+from fleetrel.model.rules.clock import SLACK, hours_between, weight_at
 from fleetrel.model.setup import Model
 from fleetrel.model.setup.week import union_of
 from fleetrel.scenario.values.units import WEEK, YEAR

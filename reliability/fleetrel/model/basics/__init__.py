@@ -1,1 +1,0 @@
-"""Time, chance, agendas and queues, which all the other rules use."""

@@ -1,1 +1,0 @@
-"""Parts: how they wear and fail, and what is decided about them."""

@@ -1,0 +1,107 @@
+"""A vehicle that is up: it runs on a duty or stands by for one, until something falls due."""
+
+from fleetrel.kernel.processes import set_alarm
+from fleetrel.kernel.rules import rule
+from fleetrel.model.accounts import events
+from fleetrel.model.rules import queues, tracing
+from fleetrel.model.rules.clock import SLACK, instant, time_at
+from fleetrel.model.rules.downtime import hours_run
+from fleetrel.model.state.fleet import Fleet
+from fleetrel.model.state.vehicles import Group, Vehicle
+
+
+@rule
+def call_foreman(fleet: Fleet) -> None:
+    """Have bays and duties given out, once all else at this instant has happened."""
+    if fleet.foreman.wakes_at != fleet.now:
+        set_alarm(fleet.foreman, fleet.now, False)
+
+
+@rule
+def read_meter(fleet: Fleet, vehicle: Vehicle) -> None:
+    if vehicle.on_duty:
+        read_meter_at(vehicle, hours_run(fleet, vehicle.group))
+        if fleet.plan.is_prehistory:  # one that has run little for its age stood still at first
+            vehicle.use = max(vehicle.use, vehicle.born_use)
+
+
+@rule
+def read_meter_at(vehicle: Vehicle, scheduled_hours: float) -> None:
+    vehicle.read_at = scheduled_hours
+    use = scheduled_hours - vehicle.idle
+    exact = abs(use - vehicle.next_use) <= SLACK  # so that the rounding of instants doesn't build up in lives
+    vehicle.use = vehicle.next_use if exact else use
+
+
+@rule
+def next_due(fleet: Fleet, vehicle: Vehicle) -> float:
+    """When a part next fails, or something in the diary falls due."""
+    use, time = vehicle.failures.use.first, vehicle.failures.time.first
+    if vehicle.type.has_diary:
+        use, time = min(use, vehicle.diary.use.first), min(time, vehicle.diary.time.first)
+    vehicle.next_use = use
+    if vehicle.group.duties.varies:
+        vehicle.alarm_counts_use = vehicle.on_duty
+    if use <= vehicle.use + SLACK:
+        return fleet.now
+    if vehicle.on_duty:
+        time = min(time, time_at(vehicle.type.runs, use + vehicle.idle))
+    return instant(fleet.plan, max(time, fleet.now))
+
+
+@rule
+def has_free_duty(group: Group) -> bool:
+    return group.on_duty < group.required
+
+
+@rule
+def first_standing_by(group: Group) -> int:
+    """The vehicle that has stood by longest, or -1. Where demand varies, those with a booking come last."""
+    first = queues.first(group.standby)
+    return queues.first(group.standby_booked) if group.duties.varies and first < 0 else first
+
+
+@rule
+def take_duty(fleet: Fleet, vehicle: Vehicle, scheduled_hours: float) -> None:
+    vehicle.on_duty = True
+    vehicle.group.on_duty += 1
+    vehicle.idle += scheduled_hours - vehicle.read_at
+    if vehicle.group.duties.varies:
+        queues.join(fleet, vehicle.group.running, vehicle.for_duty)
+    tracing.note_vehicle(fleet, events.DUTY, vehicle, 0.0)
+
+
+@rule
+def stand_by(fleet: Fleet, vehicle: Vehicle) -> None:
+    group = vehicle.group
+    queue = group.standby_booked if group.duties.varies and vehicle.wanted > 0 else group.standby
+    queues.join(fleet, queue, vehicle.for_duty)
+    if has_free_duty(group):
+        call_foreman(fleet)
+
+
+@rule
+def give_up_duty(fleet: Fleet, vehicle: Vehicle) -> None:
+    group = vehicle.group
+    if group.duties.varies or not vehicle.on_duty:
+        queues.leave(vehicle.for_duty)
+    if vehicle.on_duty:
+        vehicle.on_duty = False
+        group.on_duty -= 1
+        if group.duties.spaced and first_standing_by(group) >= 0:
+            call_foreman(fleet)
+
+
+@rule
+def give_duty(fleet: Fleet) -> int:
+    """Give out free duties. Returns the number of a vehicle that must now set its alarm again, or -1 when done."""
+    for group in fleet.groups:
+        if has_free_duty(group) and first_standing_by(group) >= 0:
+            hours = hours_run(fleet, group)
+            while has_free_duty(group) and first_standing_by(group) >= 0:
+                vehicle = fleet.vehicles[first_standing_by(group)]
+                queues.leave(vehicle.for_duty)
+                take_duty(fleet, vehicle, hours)
+                if not vehicle.alarm_counts_use:
+                    return vehicle.index
+    return -1

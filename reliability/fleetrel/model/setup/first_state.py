@@ -1,0 +1,159 @@
+"""The state in which a replication starts, before any number is drawn."""
+
+from collections.abc import Iterator
+from itertools import accumulate
+
+from fleetrel.kernel.min_tree import MinTree
+from fleetrel.kernel.rules import Buffer, Pool
+from fleetrel.model.accounts.books import Books
+from fleetrel.model.plan.depot import Plan, VehicleType, WorkshopPlan
+from fleetrel.model.plan.work import NEW, Element, Supply
+from fleetrel.model.rules.policy import PART_FACTS, VEHICLE_FACTS, Policies
+from fleetrel.model.setup.workshops import UNLIMITED
+from fleetrel.model.state.fleet import BookingQueue, Fleet, Foreman, Monitor, Workshop
+from fleetrel.model.state.parts import Bill, Defects, Part, QueueNode, ServiceState, Shelf, Shipment, Warranty
+from fleetrel.model.state.vehicles import Agenda, Booking, Cover, Group, Job, Payer, Vehicle
+
+_LOGGED_FIGURES = 400_000
+# Parts that can't use these share them, and only read them.
+_NO_NODE, _NO_DEFECTS, _NO_WARRANTY = QueueNode(), Defects(), Warranty()
+
+
+def new_fleet(plan: Plan, *, tracing: bool = False, room: int = 0) -> Fleet:
+    """`room` is for a compiled run, and scales the space that it sets aside for jobs, shipments and the trace.
+
+    There one vehicle stands for all of its type, and the compiler copies it.
+    """
+    books = plan.layout.new_books()
+    groups, size = _new_groups(plan, books), 0
+    vehicles: list[Vehicle] = []
+    for kind in plan.types:
+        count = 1 if plan.is_prehistory else kind.size  # a past uses one of each type, in turn
+        group, copies = groups[kind.duties.index], count if room else 1
+        vehicles += [_new_vehicle(books, group, kind, n, size + n, copies) for n in range(0, count, copies)]
+        size += count
+    most_parts = max(len(vehicle.parts) for vehicle in vehicles)
+    most_services = max(len(kind.services) for kind in plan.types)
+    bays = min(sum(each.bays or UNLIMITED for each in plan.workshops), size)
+    fleet = Fleet(
+        plan=plan,
+        books=books,
+        step=books.steps[0],
+        year=books.years[0],
+        nobody=Payer(books.vehicles[-1], books.types[-1]),
+        cover=Cover(books.covers[-1], 0, len(groups), plan.busy_days),
+        monitor=Monitor([0.0] * len(books.usage) if plan.step_weights else []),
+        foreman=Foreman(),
+        workshops=tuple(_new_workshop(each, books, len(groups)) for each in plan.workshops),
+        groups=groups,
+        idle_jobs=Pool(lambda _: Job(books.subjects[0]), room * (bays + min(bays, 4) * (most_parts + most_services))),
+        pending_shipments=Buffer(3 * most_parts if plan.supplies else 0),
+        vehicles=tuple(vehicles),
+        shelves=tuple(_new_shelf(supply, books, room) for supply in plan.supplies),
+        log=Buffer(tracing * room * _LOGGED_FIGURES),
+        facts=Buffer(plan.has_policies * (len(VEHICLE_FACTS) + len(PART_FACTS) * most_parts + most_services)),
+        past=new_fleet(plan.past) if plan.past else None,
+        tracing=tracing,
+        rings_alarms=not plan.is_prehistory,
+        callback=Policies(plan) if plan.has_policies and not plan.is_prehistory else None,
+    )
+    if fleet.past:
+        fleet.past.callback = fleet.callback
+    return fleet
+
+
+def _new_groups(plan: Plan, books: Books) -> tuple[Group, ...]:
+    starts = accumulate((duties.size + 1 for duties in plan.duties), initial=0)
+    return tuple(
+        Group(
+            rank=duties.index,
+            duties=duties,
+            cover=Cover(books.covers[duties.index], duties.index, duties.index + 1, duties.busy_days),
+            hours_down=books.hours_down[start : start + duties.size + 1],
+            step_downtime=books.step_downtime[duties.index],
+            required=int(duties.demand.values[0]) if duties.varies else duties.peak,
+        )
+        for duties, start in zip(plan.duties, starts, strict=False)
+    )
+
+
+def _new_workshop(plan: WorkshopPlan, books: Books, groups: int) -> Workshop:
+    bookings, at_work = tuple(BookingQueue() for _ in range(groups)), tuple(QueueNode() for _ in range(3 * plan.paced))
+    return Workshop(plan, books.workshops[plan.index], plan.bays or UNLIMITED, bookings, at_work, rank=plan.index)
+
+
+def _new_shelf(supply: Supply, books: Books, room: int) -> Shelf:
+    def new_shipment(number: int) -> Shipment:
+        return Shipment(supply.index, rank=supply.index * 2**32 + number)
+
+    counters, account = books.shelves[supply.index], books.subjects[supply.subject]
+    rebuilds = [1] * (supply.stock + 1) if supply.counts_rebuilds else []
+    return Shelf(
+        supply,
+        counters,
+        account,
+        Pool(new_shipment, room * supply.in_transit),
+        Shipment(supply.index),
+        rebuilds,
+        supply.stock,
+    )
+
+
+def _new_vehicle(books: Books, group: Group, kind: VehicleType, number: int, index: int, copies: int) -> Vehicle:
+    account, failures = books.vehicles[index], _new_failures(kind)
+    parts = tuple(part for each in kind.elements for part in _new_parts(books, each, index, failures))
+    plannable = sum(element.count for element in kind.elements if element.plannable)
+    return Vehicle(
+        rank=index,
+        copies=copies,
+        index=index,
+        number=number,
+        account=account,
+        payer=Payer(account, books.types[kind.index]),
+        blame=books.subjects[0],
+        type=kind,
+        group=group,
+        entry=kind.entries[number],
+        condition=kind.conditions[0],
+        failures=failures,
+        diary=_new_agenda(len(kind.diary)),
+        jobs=Buffer(len(parts)),
+        services=Buffer(len(kind.services)),
+        work=Buffer(len(parts) + len(kind.services)),
+        deferred=Buffer(plannable),
+        due_parts=Buffer(plannable),
+        for_bay=QueueNode(index),
+        for_duty=QueueNode(index),
+        parts=parts,
+        service_states=tuple(
+            ServiceState(s, books.subjects[s.subject], books.services[s.counter]) for s in kind.services
+        ),
+        bookings=tuple(
+            Booking(code // 2, bool(code % 2), QueueNode(index, slot)) for slot, code in enumerate(kind.bookings)
+        ),
+    )
+
+
+def _new_parts(books: Books, element: Element, vehicle: int, failures: Agenda) -> Iterator[Part]:
+    new, shelved = element.options[NEW], any(option.shelved for option in element.options)
+    clock, account = failures.use if new.life.on_use else failures.time, books.subjects[element.subject]
+    billed = element.modes if element.ages_with_defects else ()
+    for slot in range(element.first, element.first + element.count):
+        yield Part(
+            *(element, slot, vehicle, account, new, new.life, new, clock),
+            node=QueueNode(vehicle, slot) if shelved else _NO_NODE,
+            defects=Defects(bills=tuple(Bill() for _ in billed)) if element.plannable else _NO_DEFECTS,
+            warranty=Warranty() if element.warranted else _NO_WARRANTY,
+        )
+
+
+def _new_agenda(slots: int) -> Agenda:
+    return Agenda(MinTree.with_slots(slots), MinTree.with_slots(slots))
+
+
+def _new_failures(kind: VehicleType) -> Agenda:
+    """A clock that no life runs on needs no slots."""
+    clocks = {each.options[NEW].life.on_use for each in kind.elements}
+    clocks |= {True, False} if any(each.changes_clock for each in kind.elements) else set()
+    slots = sum(element.count for element in kind.elements)
+    return Agenda(*(MinTree.with_slots(slots * (on_use in clocks)) for on_use in (True, False)))

@@ -1,1 +1,0 @@
-"""Shelves of spare parts, and the shipments that fill them."""

@@ -1,1 +1,0 @@
-"""Vehicles that are up: their duties, their past and their retirement."""

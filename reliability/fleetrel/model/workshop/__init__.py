@@ -1,1 +1,0 @@
-"""Work on vehicles: bookings, bays, work orders, services and mechanics."""
