@@ -138,3 +138,8 @@ def test_a_workbook_with_a_sheet_for_each_vehicle(tmp_path):
 @pytest.mark.parametrize(("header", "unit"), [("age (yr)", "years"), ("age_wk", "weeks")])
 def test_a_header_names_units_as_a_scenario_does(header, unit):
     assert fit(pd.DataFrame({header: [1, 2, 4]}), header).unit == unit
+
+
+def test_a_code_with_a_full_stop_is_not_ignored():
+    table = repairs(action=["REP", "Rep.", "WASH"])
+    assert total(fit_history(table, date="date", actions={"REP": "repair", "*": "ignore"}), "failures") == 2

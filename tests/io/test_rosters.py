@@ -44,3 +44,12 @@ def test_a_name_with_a_number_is_a_vehicle(roster, names):
 def test_a_header_in_two_languages(roster, header):
     [listed] = roster(f"{header}\nA,100\n").vehicles
     assert (listed.name, listed.age.value) == ("A", 100)
+
+
+def test_a_column_with_no_unit_takes_the_odometers_though_the_first_is_blank(roster):
+    listed = roster("vehicle,odometer (km),age (years),pump age\nA,,9,5\nB,100,1,\n")
+    assert listed.vehicles[0].since["pump"].unit.name == "km"
+
+
+def test_a_row_of_units_is_no_vehicle(roster):
+    assert len(roster("vehicle,odometer (km)\n,km\nA,100\n").vehicles) == 1

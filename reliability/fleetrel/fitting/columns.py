@@ -94,7 +94,7 @@ class SetAside:
         if lost >= _MANY and lost > _MUCH * self._size:
             reasons = pd.Series(self._unusable).sort_index()
             kinds = _without_values(reasons)
-            line = int((kinds == kinds.mode()[0]).idxmax())
+            line = int(kinds.index[kinds == kinds.mode()[0]][0])
             raise InputError(
                 f"{self._table.at(line)}: {reasons[line].partition(';')[0]}. In all, {lost:,} of {self._size:,} rows "
                 "can't be used, and a fit of the rest would mislead; correct them, or delete those that hold no record"

@@ -27,6 +27,8 @@ class JobAmounts:
 
 @dataclass(frozen=True, eq=False)
 class ElementFit:
+    """One element: its life, its jobs, and how it is maintained today."""
+
     life: GroupFit
     count: int = 1
     own_lives: tuple[GroupFit, GroupFit] | None = None
@@ -60,6 +62,8 @@ class ElementFit:
 
 @dataclass(frozen=True)
 class ServiceFit:
+    """One service: its interval, how many were `done`, and what they took."""
+
     every: float
     unit: str | None
     done: int
@@ -69,6 +73,8 @@ class ServiceFit:
 
 @dataclass(frozen=True)
 class VehicleTypeFit:
+    """One type of vehicle, as a scenario needs it."""
+
     vehicles: int
     """The mean number in service at once."""
     elements: tuple[str, ...]
@@ -102,6 +108,7 @@ class Recorded:
 
     @property
     def jobs(self) -> int:
+        """How many there were, of every kind."""
         return int(self.totals.query("metric not in ('cost', 'downtime_hours')")["recorded"].sum())
 
     @property

@@ -69,10 +69,12 @@ class Fit(Reportable):
 
     @property
     def law(self) -> str:
+        """The name of the chosen law."""
         return self.only.law
 
     @property
     def parameters(self) -> dict[str, float]:
+        """The chosen law's, by name."""
         return self.only.parameters
 
     @property
@@ -81,10 +83,12 @@ class Fit(Reportable):
 
     @property
     def wears_out(self) -> bool:
+        """Whether the records show wear-out."""
         return self.only.wears_out
 
     @property
     def sensor(self) -> Sensor | InUnit:
+        """The chosen law, to stand in a scenario built in Python."""
         return self.only.sensor
 
     @property
@@ -128,10 +132,12 @@ class Fit(Reportable):
 
     @property
     def kaplan_meier(self) -> pd.DataFrame:
+        """Each group's survival by age, with its band."""
         return self._stacked(lambda group: group.kaplan_meier)
 
     @property
     def probability_plot(self) -> pd.DataFrame:
+        """Each group's points on probability paper."""
         return self._stacked(lambda group: group.probability_plot)
 
     @property

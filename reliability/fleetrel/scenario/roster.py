@@ -50,6 +50,8 @@ class Listed:
 
 @dataclass(frozen=True)
 class Roster:
+    """A file's vehicles, and the `subjects` of its columns: the parts and services that they are about."""
+
     file: str
     vehicles: tuple[Listed, ...]
     subjects: tuple[str, ...]
@@ -59,6 +61,7 @@ class Roster:
     """On how the file was read."""
 
     def column_mistakes(self, elements: Mapping[str, Element], services: Mapping[str, Service]) -> Iterator[str]:
+        """What is wrong with its columns, for a vehicle that has these elements and services."""
         known = [plain(name) for name in (*elements, *services)]
         known += [subject_of(name, n) for name, element in elements.items() for n in range(element.count)]
         for subject in (subject for subject in self.subjects if subject not in known):
@@ -85,6 +88,7 @@ class Roster:
         return replace(self, vehicles=vehicles, unused=self.unused if meant else (*self.unused, "condition"))
 
     def size_mistakes(self, vehicle: VehicleType) -> Iterator[str]:
+        """Whether it lists more vehicles than their type has."""
         if vehicle.vehicles and vehicle.vehicles < len(self.vehicles):
             yield f"{self.file} lists {len(self.vehicles)} vehicles, and vehicles is {vehicle.vehicles}"
 
@@ -94,14 +98,17 @@ class Roster:
 
 
 def plain(name: str) -> str:
+    """A name in lower case, with single spaces between its words."""
     return " ".join(normalize("NFKC", name).casefold().replace("_", " ").split())
 
 
 def subject_of(element: str, position: int) -> str:
+    """How a column names one position of an element, which counts from 0 here and from 1 there."""
     return f"{plain(element)} {position + 1}"
 
 
 def read_roster(file: Path, encoding: str | None = None) -> Roster:
+    """Read a CSV file or a workbook. Without an `encoding`, a CSV file's is inferred."""
     from fleetrel.io.tables import read_table  # pandas is slow to import, and most scenarios have no roster
 
     try:
@@ -219,7 +226,8 @@ def _quantities(table: "Table", column: str, default: Unit | None, example: str 
 
 def _since(table: "Table", column: str, reading: bool, ages: list[dict[Clock, Quantity]]) -> list[Quantity | None]:
     """Each vehicle's use since an event, from a column of that use or, if `reading`, of the reading then."""
-    found = _quantities(table, column, next(iter(ages[0].values())).unit)
+    first_reading = next(own[clock] for clock in _CLOCKS for own in ages if clock in own)
+    found = _quantities(table, column, first_reading.unit)
     for row, (use, own_ages) in enumerate(zip(found, ages, strict=True)):
         if use is None:
             continue

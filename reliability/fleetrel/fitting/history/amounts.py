@@ -17,6 +17,7 @@ _SAME_MEAN = 0.02
 
 
 def with_prices(element: ElementFit, jobs: pd.DataFrame) -> ElementFit:
+    """An element with the price of each option, and what a failure costs beyond that."""
     extra = _failure_cost(jobs)
     prices = jobs["cost"].fillna(0.0) - extra * jobs["action"].isin(FAILURES)
     return replace(element, prices=_by_option(prices, jobs), failure_cost=extra)

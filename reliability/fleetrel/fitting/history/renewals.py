@@ -15,6 +15,8 @@ _END = -1
 
 
 class Renewals(NamedTuple):
+    """What one element's jobs show of its parts."""
+
     lives: Lives
     planned_ages: Floats
     """The ages at which working parts were replaced."""

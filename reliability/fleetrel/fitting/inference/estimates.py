@@ -10,6 +10,8 @@ from fleetrel.sensors import InUnit, Sensor
 
 @dataclass(frozen=True)
 class ParameterEstimate:
+    """A parameter's best value, and its interval."""
+
     value: float
     low: float
     high: float
@@ -38,6 +40,7 @@ class LawFit:
 
     @property
     def aic(self) -> float:
+        """Akaike's information criterion. Lower is better."""
         return 2 * len(self.values) - 2 * self.log_likelihood
 
     @property
@@ -95,10 +98,12 @@ class GroupFit:
 
     @property
     def life_factor(self) -> ParameterEstimate | None:
+        """How long a refurbished part lasts, as a share of a new one's life."""
         return self.estimates.get("life_factor")
 
     @property
     def restoration(self) -> ParameterEstimate | None:
+        """The share of its age that a repair takes off a part."""
         return self.estimates.get("restoration")
 
     @property
@@ -113,5 +118,6 @@ class GroupFit:
 
     @property
     def sensor(self) -> Sensor | InUnit:
+        """The chosen law, in its unit."""
         sensor = LAWS[self.law].sensor(*self.parameters.values())
         return InUnit(sensor, self.unit) if self.unit else sensor

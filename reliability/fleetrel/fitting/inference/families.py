@@ -17,6 +17,8 @@ RATIOS = frozenset({"shape", "sigma", "life_factor", "restoration"})
 
 @dataclass(frozen=True)
 class LawFamily:
+    """A kind of law, whose parameters are to be found."""
+
     name: str
     parameters: tuple[str, ...]
     """Named as in a scenario file. All are positive."""
@@ -29,6 +31,7 @@ class LawFamily:
 
     @property
     def free(self) -> tuple[str, ...]:
+        """The parameters that are fitted."""
         return tuple(name for name in self.parameters if name not in self.known)
 
 

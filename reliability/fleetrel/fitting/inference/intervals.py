@@ -27,6 +27,7 @@ class Profile:
         self.limit = deviance_limit(self.failures, len(likelihood.names), confidence)
 
     def estimate(self, name: str) -> ParameterEstimate:
+        """One parameter's value and interval."""
         if known := self.likelihood.law.known.get(name):
             return ParameterEstimate(known, known, known, 0.0)
         index = self.likelihood.names.index(name)
@@ -37,6 +38,7 @@ class Profile:
         return ParameterEstimate(math.exp(place), float(np.exp(low)), float(np.exp(high)), error)
 
     def correlations(self) -> tuple[tuple[str, str, float], ...]:
+        """Each pair of parameters, with the correlation of their errors."""
         names, errors = self.likelihood.names, np.sqrt(np.diag(self.covariance))
         if self.likelihood.kijima:  # Restoration falls as its angle rises, in every other quadrant.
             errors[-1] = math.copysign(errors[-1], math.sin(2 * self.peak.point[-1]))

@@ -121,6 +121,7 @@ class Likelihood:
 
     @cached_property
     def names(self) -> tuple[str, ...]:
+        """The parameter of each coordinate."""
         factor = ("life_factor",) if self.evidence.has_refurbished else ()
         return self.law.free + factor + (("restoration",) if self.kijima else ())
 
@@ -138,6 +139,7 @@ class Likelihood:
         return total if math.isfinite(total) else -math.inf
 
     def values(self, point: Floats) -> dict[str, float]:
+        """The parameters at a point."""
         return self.law.known | {
             name: math.sin(place) ** 2 if name == "restoration" else math.exp(place)
             for name, place in zip(self.names, point.tolist(), strict=True)
@@ -193,4 +195,5 @@ class Likelihood:
 
 
 def angle_of(restoration: float) -> float:
+    """A restoration's coordinate."""
     return math.asin(math.sqrt(restoration))

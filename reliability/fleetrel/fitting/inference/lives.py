@@ -39,13 +39,14 @@ class Lives:
         return cls(length, entry, failed, repaired=no, refurbished=no, count=zeros + 1, unseen=zeros)
 
     def __getitem__(self, runs: Mask | Indices) -> "Lives":
-        return Lives(*(getattr(self, each.name)[runs] for each in fields(self)))
+        return Lives(*(getattr(self, field.name)[runs] for field in fields(self)))
 
     def __len__(self) -> int:
         return len(self.length)
 
     @cached_property
     def observed(self) -> Mask:
+        """Which runs were watched for any of their length."""
         return self.length > self.entry
 
     @cached_property

@@ -21,6 +21,8 @@ _LEAST_CURVATURE = 1e-3  # A standard error of 30 in a log: the data set no boun
 
 @dataclass(frozen=True, eq=False)
 class Peak:
+    """Where a search ended."""
+
     point: Floats
     log_likelihood: float
     covariance: Floats | None = None

@@ -54,18 +54,18 @@ OPTIONS = {
 
 
 class Codes:
-    """The meanings of a user's codes. Case and spacing are let pass where that leaves no doubt."""
+    """The meanings of a user's codes. Case, spacing and a closing full stop are let pass where that leaves no doubt."""
 
     def __init__(self, meanings: Mapping[Any, str]) -> None:
         self._exact = {as_text(code).strip(): _action(code, meaning) for code, meaning in meanings.items()}
         self._others = self._exact.pop(EVERY_OTHER, None)
         self._loose: dict[str, set[Action]] = {}
         for code, action in self._exact.items():
-            self._loose.setdefault(loosely(code), set()).add(action)
+            self._loose.setdefault(_key(code), set()).add(action)
 
     def named(self, code: str) -> Action | None:
         """The action of a code that the user listed."""
-        alike = self._loose.get(loosely(code), set())
+        alike = self._loose.get(_key(code), set())
         return self._exact.get(code, next(iter(alike)) if len(alike) == 1 else None)
 
     def meaning(self, code: str) -> Action | None:
@@ -98,6 +98,10 @@ class Codes:
                 holds_code = pd.Series(cells, dtype=object).isin(true_codes).to_numpy()
                 shifted |= holds_code & (not holds_code[~stray].any())
         return shifted
+
+
+def _key(code: str) -> str:
+    return loosely(code).rstrip(".") or code
 
 
 def _action(code: object, meaning: str) -> Action:

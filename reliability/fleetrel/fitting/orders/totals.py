@@ -17,11 +17,12 @@ _TYPICAL_VALUES = 12
 
 
 def add_up(history: JobHistory) -> Recorded:
+    """The totals of each element and service, and the vehicles and period that they cover."""
     totals, stops = [], []
     for name, _, jobs in history.subjects(*JOBS):
         totals += [(scenario_name(name), metric, value) for metric, value in _totals(history, jobs)]
         for planned, hours in hours_down(jobs).dropna().groupby(~jobs["action"].isin(FAILURES)):
-            stops += [(scenario_name(name), planned, len(each), each.mean()) for each in _bins(hours, _STOP_BINS)]
+            stops += [(scenario_name(name), planned, len(run), run.mean()) for run in _bins(hours, _STOP_BINS)]
     vehicles = history.vehicles[history.vehicles["use"] > 0].reset_index(drop=True)
     dated = bool(vehicles["days"].notna().all())
     first, last = history.period
@@ -59,7 +60,7 @@ def typical_values(values: "pd.Series[float]", weights: "pd.Series[float]") -> t
     order = np.argsort(values.to_numpy())
     shares = np.cumsum(weights.to_numpy()[order]) / weights.sum()
     even = values.to_numpy(dtype=np.float64)[order][np.searchsorted(shares, (np.arange(1200) + 0.5) / 1200)]
-    return tuple(float(each.mean()) for each in _bins(np.asarray(even), min(len(values), _TYPICAL_VALUES)))
+    return tuple(float(run.mean()) for run in _bins(np.asarray(even), min(len(values), _TYPICAL_VALUES)))
 
 
 def _bins(values: "Floats | pd.Series[float]", most: int) -> list[Floats]:

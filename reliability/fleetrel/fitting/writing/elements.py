@@ -25,6 +25,7 @@ _SPREADS = ("shape", "sigma", "sd")
 
 
 def by_scenario_name(entries: Mapping[str, Tree]) -> Tree:
+    """The same entries under names that a scenario accepts."""
     named = {scenario_name(name): entry for name, entry in entries.items()}
     if len(named) < len(entries):
         raise InputError("two names differ only by '.' and '_', or past their first 150 letters; rename one")
@@ -33,12 +34,15 @@ def by_scenario_name(entries: Mapping[str, Tree]) -> Tree:
 
 @dataclass(frozen=True)
 class ElementWriter:
+    """Writes one element, with errors that span its intervals at some `confidence`."""
+
     element: ElementFit
     confidence: float
     availability: float | None = None
     """Given where a rate by days is to run on the hour meter, which stops while a vehicle is down."""
 
     def tree(self) -> Tree:
+        """The element's keys."""
         element = self.element
         entry: Tree = {"count": element.count} if element.count > 1 else {}
         entry |= {"life": self._life(), **self._road_calls(), "failure_cost": self._failure_cost()}
@@ -50,7 +54,7 @@ class ElementWriter:
         if "repair" in entry:
             entry["repair"] |= self._restoration()
         entry |= self._policy()
-        if doubt := uncertainty(dict(self._laws()), dict(self._other_errors()), self.confidence):
+        if doubt := _uncertainty(dict(self._laws()), dict(self._other_errors()), self.confidence):
             entry["uncertainty"] = doubt
         return entry
 
@@ -73,7 +77,7 @@ class ElementWriter:
         for key, by_option in (("price", element.prices), ("time", element.hours_down)):
             for option, amounts in by_option.items():
                 if spelling.varies(amounts):
-                    yield f"{option}.{key}.lognormal.mean", error_of_mean(amounts)
+                    yield f"{option}.{key}.lognormal.mean", _error_of_mean(amounts)
 
     def _life(self) -> Noted:
         element = self.element
@@ -125,7 +129,9 @@ class ElementWriter:
         used = {option: count for option, count in element.on_failure.items() if count}
         if len(used) > 1:
             shares = dict(zip(used, spelling.percentages(list(used.values())), strict=True))
-            policy["on_failure"] = Noted({k: v for k, v in shares.items() if v != "0%"}, "as in the records")
+            policy["on_failure"] = Noted(
+                {option: share for option, share in shares.items() if share != "0%"}, "as in the records"
+            )
         elif (only := next(iter(used), element.replace_with)) != "new":
             policy["on_failure"] = Noted(only, "as in the records")
         if element.replace_at:
@@ -166,7 +172,7 @@ def _evidence(group: GroupFit) -> str:
     return f"measured: {group.failures} failed, {group.censored} censored"
 
 
-def uncertainty(laws: Mapping[str, GroupFit], others: Mapping[str, float], confidence: float) -> Tree:
+def _uncertainty(laws: Mapping[str, GroupFit], others: Mapping[str, float], confidence: float) -> Tree:
     """For some laws by their keys in an element, and `others`, which are errors by their whole paths."""
     z = NormalDist().inv_cdf((1 + confidence) / 2)
     errors, correlations = dict(others), []
@@ -181,7 +187,7 @@ def uncertainty(laws: Mapping[str, GroupFit], others: Mapping[str, float], confi
     return {key: value for key, value in written.items() if value}
 
 
-def error_of_mean(amounts: JobAmounts) -> float:
+def _error_of_mean(amounts: JobAmounts) -> float:
     return min(amounts.sd / amounts.mean / math.sqrt(max(amounts.jobs - 1, 1)), _WIDEST_ERROR)
 
 
@@ -193,11 +199,11 @@ def _widened(group: GroupFit, names: list[str], z: float) -> tuple[Floats, Float
     records don't. The other parameters move with the shape as they did, since that is what keeps a law near the data.
     """
     estimates = [group.estimates[name] for name in names]
-    errors, matrix = np.array([each.error for each in estimates]), np.eye(len(names))
+    errors, matrix = np.array([estimate.error for estimate in estimates]), np.eye(len(names))
     for one, other, value in group.correlations:
         matrix[names.index(one), names.index(other)] = matrix[names.index(other), names.index(one)] = value
     covariance = matrix * np.outer(errors, errors)
-    reaches = [_reaches(name, each, z) for name, each in zip(names, estimates, strict=True)]
+    reaches = [_reaches(name, estimate, z) for name, estimate in zip(names, estimates, strict=True)]
     for place in (place for place, name in enumerate(names) if name in _SPREADS):
         along, own = covariance[place].copy(), covariance[place, place]
         covariance += max(max(reaches[place]) ** 2 / own - 1, 0.0) * np.outer(along, along) / own

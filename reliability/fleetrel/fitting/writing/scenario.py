@@ -1,54 +1,37 @@
 """A whole scenario, from a fit."""
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 from fleetrel.errors import InputError
 from fleetrel.fitting.columns import DISTANCES, HOUR_METER, HOURS_IN, scenario_name
-from fleetrel.fitting.findings import ElementFit, FleetFit, ServiceFit, VehicleTypeFit
+from fleetrel.fitting.findings import FleetFit, ServiceFit, VehicleTypeFit
 from fleetrel.fitting.orders.sources import ONE_TYPE
 from fleetrel.fitting.writing import spelling
 from fleetrel.fitting.writing.elements import ElementWriter, by_scenario_name
 from fleetrel.fitting.writing.spelling import Noted, Tree, quantity
+
+if TYPE_CHECKING:
+    from fleetrel.fitting.result import Fit
 
 _PLACEHOLDER_KM = 200
 _HARDLY_DOWN = 0.995
 _MOSTLY = 0.8  # Vehicles that stay for less than this share of the records come and go.
 
 
-class Fitted(Protocol):
-    """What is read of a fit."""
-
-    @property
-    def source(self) -> str: ...
-    @property
-    def unit(self) -> str | None: ...
-    @property
-    def confidence(self) -> float: ...
-    @property
-    def by_element(self) -> dict[str, ElementFit]: ...
-    @property
-    def vehicles(self) -> int | None: ...
-    @property
-    def use_per_day(self) -> float | None: ...
-    @property
-    def fleet(self) -> FleetFit | None: ...
-    @property
-    def notes(self) -> Sequence[str]: ...
-
-
 def scenario(
-    fit: Fitted, horizon: str | None, vehicles: int | None, distance_per_day: str | None, folder: Path | None = None
+    fit: "Fit", horizon: str | None, vehicles: int | None, distance_per_day: str | None, folder: Path | None = None
 ) -> Tree:
-    """Paths are relative to `folder`, or else whole."""
+    """A scenario's keys, as `Fit.scenario` describes them. Paths are relative to `folder`, or else whole."""
     entries = elements(fit)
     alone = VehicleTypeFit(fit.vehicles or 0, (), (), fit.use_per_day, 1.0, (), 0.0)
     types = fit.fleet.types if fit.fleet else {ONE_TYPE: alone}
     if len(types) > 1 and vehicles:
         raise InputError("there are several types of vehicle; change each one's `vehicles` in the scenario instead")
-    fleet = {name: _vehicle_type(fit, each, vehicles, distance_per_day, len(types) > 1) for name, each in types.items()}
+    fleet = {
+        name: _vehicle_type(fit, fitted, vehicles, distance_per_day, len(types) > 1) for name, fitted in types.items()
+    }
     tree = {
         "name": f"Fitted from {fit.source}"[:200],
         "horizon": Noted(horizon) if horizon else _horizon(fit),
@@ -56,26 +39,30 @@ def scenario(
         "elements": entries,
     }
     if fit.fleet and fit.fleet.services:
-        tree["services"] = by_scenario_name({name: _service(each) for name, each in fit.fleet.services.items()})
+        tree["services"] = by_scenario_name({name: _service(service) for name, service in fit.fleet.services.items()})
     return tree | ({"records": _records(fit.fleet, folder)} if fit.fleet else {})
 
 
-def elements(fit: Fitted) -> Tree:
+def elements(fit: "Fit") -> Tree:
+    """A scenario's `elements`."""
     if not fit.by_element:
         raise InputError(f"no life was fitted, so there is nothing to write. {' '.join(fit.notes)}")
     types = fit.fleet.types.values() if fit.fleet else ()
-    hourly = {name: each.availability for each in types if _rates_in_hours(fit, each) for name in each.elements}
+    hourly = {name: fitted.availability for fitted in types if _rates_in_hours(fit, fitted) for name in fitted.elements}
     return by_scenario_name(
-        {name: ElementWriter(each, fit.confidence, hourly.get(name)).tree() for name, each in fit.by_element.items()}
+        {
+            name: ElementWriter(element, fit.confidence, hourly.get(name)).tree()
+            for name, element in fit.by_element.items()
+        }
     )
 
 
-def _rates_in_hours(fit: Fitted, fitted: VehicleTypeFit) -> bool:
+def _rates_in_hours(fit: "Fit", fitted: VehicleTypeFit) -> bool:
     """The calendar runs on while a vehicle is down, so with much downtime a rate by days would come out short."""
     return fit.unit == "days" and fitted.use_per_day is None and fitted.availability < _HARDLY_DOWN
 
 
-def _horizon(fit: Fitted) -> Noted:
+def _horizon(fit: "Fit") -> Noted:
     """As long as the records, unless the vehicles would then grow older than any that were seen."""
     if fit.fleet is None:
         return Noted("5 years")
@@ -99,7 +86,7 @@ def _daily_use(unit: str | None) -> float:
 
 
 def _vehicle_type(
-    fit: Fitted, fitted: VehicleTypeFit, vehicles: int | None, distance_per_day: str | None, one_of_several: bool
+    fit: "Fit", fitted: VehicleTypeFit, vehicles: int | None, distance_per_day: str | None, one_of_several: bool
 ) -> Tree:
     measured = "the mean number in service at once" if fitted.vehicles else "fill in"
     entry: Tree = {"vehicles": Noted(vehicles) if vehicles else Noted(fitted.vehicles or 1, measured)}

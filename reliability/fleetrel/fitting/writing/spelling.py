@@ -31,6 +31,7 @@ def plain(tree: Tree) -> Tree:
 
 
 def yaml_text(tree: Tree) -> str:
+    """A tree as a file's text, with its comments."""
     writer, text = YAML(), io.StringIO()
     writer.width = 4096
     writer.indent(sequence=4, offset=2)
@@ -61,11 +62,13 @@ def _one_line(value: object) -> object:
 
 
 def number(value: float, digits: int = 5) -> float:
+    """A value to so many significant digits."""
     rounded = float(_figures(value, digits))
     return int(rounded) if rounded.is_integer() else rounded
 
 
 def quantity(value: float, unit: str, digits: int = 5) -> str:
+    """A value with its unit."""
     return f"{_figures(value, digits)} {unit}"
 
 
@@ -82,18 +85,22 @@ def percentages(counts: Sequence[float]) -> list[str]:
 
 
 def varies(amounts: JobAmounts) -> bool:
+    """Whether some amounts differ enough to be written as a law."""
     return amounts.mean >= _LEAST and amounts.sd > max(_STEADY * amounts.mean, _LEAST)
 
 
 def price(amounts: JobAmounts | None) -> Noted:
+    """The law of some jobs' costs, or a placeholder."""
     return Noted(0, "fill in") if amounts is None else _law_of(amounts, money)
 
 
 def money(value: float) -> float:
+    """An amount to the cent."""
     return number(round(value, 2), 6)
 
 
 def hours(amounts: JobAmounts | None) -> Noted:
+    """The law of some jobs' times, or a placeholder."""
     return Noted("0 h", "fill in") if amounts is None else _law_of(amounts, lambda value: quantity(value, "h"))
 
 

@@ -21,6 +21,8 @@ _NOT_ON_ORDERS = ("downtime_per_hour", "shortfall_per_hour")
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
+    """Vehicles that stayed about as long, as a scenario."""
+
     scenario: Scenario
     weights: dict[str, float]
     """By element and service: the recorded vehicle-days that each simulated one stands for."""
@@ -60,7 +62,7 @@ def _in_scenario_terms(scenario: Scenario, recorded: Recorded) -> pd.DataFrame:
     if recorded.unit is None:
         raise InputError(f"the unit of the meter in {recorded.source} is not known; set `unit`")
     unit = UNITS[recorded.unit]
-    paces = {name: DAY * each.pace(unit.clock) / unit.size for name, each in scenario.fleet.items()}
+    paces = {name: DAY * vehicle.pace(unit.clock) / unit.size for name, vehicle in scenario.fleet.items()}
     if not all(paces.values()):
         raise InputError(f"{recorded.source} has distances and no dates, so the scenario needs distance_per_day")
     return vehicles.assign(days=vehicles["use"] / vehicles["type"].map(paces).astype(float).fillna(paces[names[0]]))
@@ -68,17 +70,19 @@ def _in_scenario_terms(scenario: Scenario, recorded: Recorded) -> pd.DataFrame:
 
 def _shares_resources(scenario: Scenario) -> bool:
     """Whether vehicles wait for each other or are listed one by one, so that the fleet must keep its size."""
-    options = [option for each in scenario.elements.values() for option in (each.new, each.refurbished) if option]
+    options = [
+        option for element in scenario.elements.values() for option in (element.new, element.refurbished) if option
+    ]
     return (
         any(scenario.document.get(key) for key in ("workshop", "workshops"))
         or any(option.shelved for option in options)
-        or any(each.required or each.duties_of or each.roster for each in scenario.fleet.values())
+        or any(vehicle.required or vehicle.duties_of or vehicle.roster for vehicle in scenario.fleet.values())
     )
 
 
 def _resized(scenario: Scenario, members: pd.DataFrame, share: float, unit: str | None) -> dict[str, object]:
     """The changes that give a scenario a cohort's vehicles and, where they are known and matter, their ages."""
-    ageing = any(each.life.law != "exponential" or each.replace_at for each in scenario.elements.values())
+    ageing = any(element.life.law != "exponential" or element.replace_at for element in scenario.elements.values())
     aged = (ageing or scenario.services) and unit and members["age"].notna().all()
     changes: dict[str, object] = {"warm_up": None} if aged else {}
     for name, vehicle in scenario.fleet.items():
@@ -123,6 +127,6 @@ def types_with(scenario: Scenario, name: str) -> list[str]:
     """The vehicle types that have an element or a service."""
     return [
         key
-        for key, each in scenario.fleet.items()
-        if name in {**scenario.elements_of(each), **scenario.services_of(each)}
+        for key, vehicle in scenario.fleet.items()
+        if name in {**scenario.elements_of(vehicle), **scenario.services_of(vehicle)}
     ]

@@ -28,6 +28,8 @@ Figure = tuple[str, str]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Backtest(Reportable):
+    """What a fleet's work orders record, beside what a scenario simulates."""
+
     title: str
     source: str
     summary: pd.DataFrame

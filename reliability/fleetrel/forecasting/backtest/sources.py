@@ -22,6 +22,8 @@ _FEW_JOBS = 5  # With fewer to a vehicle, many vehicles have none.
 
 @dataclass(frozen=True, eq=False)
 class Reading:
+    """A file of work orders, added up."""
+
     recorded: Recorded
     set_aside: pd.DataFrame
     unseen: bool = False

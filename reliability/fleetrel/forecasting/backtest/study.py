@@ -93,8 +93,8 @@ def _recorded_figures(scenario: Scenario, recorded: Recorded) -> dict[Figure, fl
         if owners and not (schedule := scenario.fleet[owners[0]].schedule).always:
             stops = recorded.stops[recorded.stops["element"] == name]
             figures[name, "downtime_hours"] = sum(
-                float(each["jobs"] @ hours_lost(schedule, each["hours"].to_numpy(), bool(planned)))
-                for planned, each in stops.groupby("planned")
+                float(alike["jobs"] @ hours_lost(schedule, alike["hours"].to_numpy(), bool(planned)))
+                for planned, alike in stops.groupby("planned")
             )
     return figures
 
@@ -122,7 +122,7 @@ def _with_totals(figures: Mapping[Figure, Amount]) -> dict[Figure, Amount]:
 def _notes(scenario: Scenario, recorded: Recorded, names: list[str]) -> Iterator[str]:
     if unknown := [name for name in names if name not in scenario.elements and name not in scenario.services]:
         yield f"The records have jobs that the scenario has no element or service for: {', '.join(unknown[:20])}."
-    if len(recorded.stops) and not all(each.schedule.always for each in scenario.fleet.values()):
+    if len(recorded.stops) and not all(vehicle.schedule.always for vehicle in scenario.fleet.values()):
         yield "Downtime counts only the hours in which vehicles run, so the recorded times are converted to those."
     if recorded.first_day and recorded.unit and recorded.unit != "days":
         unit = UNITS[recorded.unit]

@@ -9,6 +9,7 @@ CELLS = 100_000_000
 
 
 def require_within(name: str, size: int, limit: int, what: str) -> None:
+    """Refuse a file whose `size`, in `what`, is over a `limit`."""
     if size > limit:
         raise InputError(
             f"{name} has {size:,} {what}, and the limit is {limit:,}; "

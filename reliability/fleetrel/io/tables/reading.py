@@ -102,11 +102,11 @@ def _repeats(table: Table, row: Sequence[object]) -> Mask:
 
 def _continues_header(table: Table) -> bool:
     """Whether the first row gives the names in another language, or the units: words alone, even above figures."""
-    if len(table) < 2:
+    if len(table) < 2 or len(table.columns) < 2:
         return False
     first, below = table.cells[0], table.cells[1:SEARCHED_ROWS]
     filled = [place for place, cell in enumerate(first) if as_text(cell).casefold() not in NO_VALUE]
-    worded = len(filled) > 1 and not any(_has_digit(first[place]) for place in filled)
+    worded = not any(_has_digit(first[place]) for place in filled)
     different = below[(below != first).any(axis=1)]
     if not (worded and len(different)) or any((different[:, place] == first[place]).any() for place in filled):
         return False

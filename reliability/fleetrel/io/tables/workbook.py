@@ -87,7 +87,7 @@ def _cells(sheet: calamine.CalamineSheet, layout: Layout) -> Cells:
     width = max([frame.shape[1], *(span[1][1] + 1 for span, _ in layout.errors)])
     cells = cells_of(frame.reindex(index=range(height), columns=range(width)))
     if layout.from_1904:
-        cells = np.frompyfunc(_duration_from_1904, 1, 1)(cells)
+        cells = np.asarray(np.frompyfunc(_duration_from_1904, 1, 1)(cells))
     for ((top, left), (bottom, right)), text in layout.errors:
         cells[top : bottom + 1, left : right + 1] = _error_text(text)
     return cells

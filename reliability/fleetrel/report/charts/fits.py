@@ -37,7 +37,7 @@ def probability_plot(fit: Fit, group: str | None = None, ax: Axes | None = None)
         np.geomspace(points["age"].min() / 1.3, points["age"].max() * 1.3),
     )
     legend = [(ax.plot(points["age"], heights, "o", color=BLUE, markersize=3.5)[0], "Records")]
-    rivals = [each for each in chosen.candidates if each.law != chosen.law and each.values]
+    rivals = [rival for rival in chosen.candidates if rival.law != chosen.law and rival.values]
     for law, color, dashes in zip([chosen.chosen, *rivals], (ORANGE, style.GREY), ("-", "--"), strict=False):
         if law.sensor:
             line = ax.plot(ages, _weibull_paper(law.sensor.cdf(ages)), dashes, color=color, linewidth=1.5)[0]

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import chain
 
 from fleetrel.fitting import Fit, GroupFit
+from fleetrel.fitting.findings import ElementFit
 from fleetrel.report.digits import Scale, counted, listing, number
 from fleetrel.report.page import Chart, Page, Section, TextTable
 from fleetrel.report.pages import backtest
@@ -26,10 +27,11 @@ _METHOD = (
 def page(fit: Fit) -> Page:
     level, tested = f"{100 * fit.confidence:g}% interval", fit.backtested
     lives = [group for group in fit.groups.values() if group.role in ("life", "rate")]
+    commonest = sorted(lives, key=lambda group: -group.failures)[:_MOST_CHARTED]
     fitted = Page(
         title=f"Laws fitted to {fit.source}",
         subtitle=_subtitle(fit, lives),
-        answer=[_wear_out(lives), *map(_finding, sorted(lives, key=lambda group: -group.failures)[:_MOST_CHARTED])],
+        answer=[_wear_out(lives), *(_finding(group, fit.by_element.get(group.name)) for group in commonest)],
         cautions=_cautions(fit, lives),
         tiles=[],
         tables=[_parameters(fit, level), set_aside_by_reason(fit.set_aside)],
@@ -91,7 +93,7 @@ def _wear_out(lives: list[GroupFit]) -> str:
     return "These records can't say whether parts wear out." if lives else "No life could be fitted."
 
 
-def _finding(group: GroupFit) -> str:
+def _finding(group: GroupFit, element: ElementFit | None) -> str:
     sensor, scale, failures = group.chosen.sensor, Scale(group.unit or ""), counted(group.failures, "failure")
     assert sensor is not None
     if group.role == "rate" and group.law == "weibull":
@@ -99,7 +101,9 @@ def _finding(group: GroupFit) -> str:
         way = "more" if shape.value > 1 else "less"
         return f"{group.name}: {failures}, {way} often as vehicles age. The trend's Weibull shape is {shape}."
     if group.role == "rate":
-        return f"{group.name}: {failures}" + (f", one in every {scale.rough(sensor.mean)}." if group.failures else ".")
+        parts = f" for each of its {element.count:,} parts" if element and element.count > 1 else ""
+        rate = f", one in every {scale.rough(sensor.mean)}{parts}" if group.failures else ""
+        return f"{group.name}: {failures}{rate}."
     if not group.failures:
         return f"{group.name}: no failures, so a Weibull scale of at least {scale.rough(group.parameters['scale'])}."
     life = f"a mean life of about {scale.rough(sensor.mean)} and a B10 of {scale.rough(float(sensor.quantile(0.1)))}"
