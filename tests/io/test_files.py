@@ -161,6 +161,31 @@ def test_one_locked_file_leaves_all_as_they_were(locked, trouble, ran, fitted, m
     assert contents("out") == before
 
 
+@pytest.mark.skipif(os.name != "nt", reason="only Windows won't replace a file that is open")
+@pytest.mark.parametrize(
+    ("line", "held"),
+    [
+        ("run PUMP --report r.html", "r.html"),
+        ("compare PUMP --report r.xlsx", "r.xlsx"),
+        ("run PUMP --out out", "out/result.json"),
+        ("run PUMP --out out", "out/summary.csv"),
+        ("compare PUMP --out out", "out/vehicles.csv"),  # which it would remove
+        ("trace PUMP --engine simpy --out .", "trace.csv"),
+    ],
+)
+def test_an_output_that_is_open_in_another_program_is_refused_before_the_run(line, held, ran, capsys, monkeypatch):
+    pump = str(SCENARIOS / "one-pump.yaml")
+    main(["trace", pump, "--engine=simpy", "--out", "."])
+    ran.report("r.html"), ran.report("r.xlsx"), ran.save("out")
+    before = contents()
+    monkeypatch.setattr(studies, "progress_bar", lambda: pytest.fail("it began to simulate"))
+    monkeypatch.setattr(fleetrel, "trace", lambda *_: pytest.fail("it began to simulate"))
+    with Path(held).open("rb"):
+        assert main([pump if word == "PUMP" else word for word in line.split()]) == 2
+    assert f"{Path(held)}: it is open in another program" in capsys.readouterr().err
+    assert contents() == before
+
+
 def test_an_unwritable_folder_is_refused_at_the_first_try(ran, monkeypatch):
     tries = []
 

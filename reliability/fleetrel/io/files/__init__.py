@@ -6,7 +6,13 @@ Every file goes through `write_files`, which replaces only fleetrel's own result
 import os
 
 from fleetrel.io.files.recognition import RESULT_FILE, checksum, saved_tables, sealed
-from fleetrel.io.files.writing import protect_input, require_new, require_writable, write_files
+from fleetrel.io.files.writing import (
+    protect_input,
+    require_new,
+    require_tables_replaceable,
+    require_writable,
+    write_files,
+)
 
 PathLike = str | os.PathLike[str]
 
@@ -16,6 +22,7 @@ __all__ = [
     "checksum",
     "protect_input",
     "require_new",
+    "require_tables_replaceable",
     "require_writable",
     "saved_tables",
     "sealed",

@@ -3,14 +3,16 @@
 import os
 import shutil
 import stat
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
 from fleetrel.errors import InputError
-from fleetrel.io.files.recognition import is_own
+from fleetrel.io.files.recognition import is_own, saved_tables
 
+_SHARING_VIOLATION = 32  # Windows's error code
 _inputs: set[tuple[int, ...]] = set()
 
 
@@ -56,6 +58,14 @@ def require_writable(path: Path, *, folder: bool = False) -> None:
         probe = _scratch_name(place)  # not `tempfile`, which on Windows retries a refusal for hours
         probe.touch(exist_ok=False)
         probe.unlink()
+
+
+def require_tables_replaceable(folder: Path) -> None:
+    """Find out now whether the tables of the result in a folder can make way for another's."""
+    with _naming(folder):
+        tables = saved_tables(folder)
+    for table in tables:
+        require_writable(table)
 
 
 def require_new(path: Path) -> None:
@@ -107,12 +117,27 @@ def _require_replaceable(path: Path) -> None:
         raise InputError(f"can't write {path}: it is a folder")
     if _identity(path) in _inputs:
         raise InputError(f"{path} was read as an input, so it isn't replaced; write somewhere else")
+    _require_closed(path)
     if not stat.S_ISREG(found.st_mode) or (found.st_size and not is_own(path)):
         raise InputError(
             f"{path} already exists, and isn't a result as fleetrel wrote it; write somewhere else, or remove it first"
         )
     if not (found.st_mode & 0o222 and os.access(path, os.W_OK)):
         raise InputError(f"can't write {path}: it is read-only")
+
+
+def _require_closed(path: Path) -> None:
+    """Windows won't replace a file that is open. Asking for its sole use finds that out, and changes nothing."""
+    if sys.platform == "win32":
+        import _winapi
+
+        try:
+            handle = _winapi.CreateFile(str(path), _winapi.GENERIC_READ, 0, 0, _winapi.OPEN_EXISTING, 0, 0)
+        except OSError as error:
+            if error.winerror != _SHARING_VIOLATION:
+                raise
+            raise InputError(f"can't write {path}: it is open in another program; close it first") from None
+        _winapi.CloseHandle(handle)
 
 
 def _holds(path: Path, data: bytes) -> bool:
