@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import fleetrel
-from support import SCENARIOS
+from support import SCENARIOS, WEIBULL, one_part
 
 PACKAGE = Path(fleetrel.__file__).parent
 
@@ -33,16 +33,30 @@ def test_help_and_check_import_nothing_slow(arguments):
     assert not imported & {"pandas", "numba", "matplotlib", "scipy.stats"}
 
 
-@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
-def test_a_console_that_lacks_a_letter_spells_it_out(encoding):
-    command = ["-m", "fleetrel", "run", SCENARIOS / "truck-to1-to2.yaml", "--replications", "3", "--engine", "simpy"]
-    done = subprocess.run(
-        [sys.executable, *command], env=os.environ | {"PYTHONIOENCODING": encoding}, capture_output=True
-    )
-    assert done.returncode == 0
-    assert "\\u0413" in done.stdout.decode(encoding)
+@pytest.mark.parametrize(
+    ("encoding", "name", "money"),
+    [
+        ("ascii", "Shchetka", "EUR"),
+        ("cp1252", "Shchetka", "€"),
+        ("cp437", "Shchetka", "EUR"),
+        ("cp866", "Щетка", "EUR"),
+    ],
+)
+def test_text_in_a_code_page_is_readable(encoding, name, money, tmp_path):
+    part = {"life": WEIBULL, "failure_cost": 900, "new": {"price": 100}}
+    strategies = {"Щетка": {"elements.part.replace_at": "400 h"}}
+    file = one_part(part, "2 years", currency="€", strategies=strategies).write(tmp_path / "s.yaml")
+    command = [sys.executable, "-m", "fleetrel", "compare", file, "--replications=30", "--engine=simpy", "--jobs=1"]
+    done = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": encoding}, capture_output=True, check=True)
+    text = done.stdout.decode(encoding)
+    assert f'"{name}"' in text
+    assert money in text
+    assert {char for char in text if not char.isascii() or char in "\\?"} <= {*name, *money}
+    rows = [line for line in text.splitlines() if line.lstrip().startswith((name, "baseline")) and "|" in line]
+    assert rows[0].index("|") == rows[1].index("|")
 
 
+@pytest.mark.slow
 def test_a_changed_rule_is_compiled_afresh_and_an_unchanged_one_is_not(tmp_path):
     shutil.copytree(PACKAGE, tmp_path / "fleetrel", ignore=shutil.ignore_patterns("__pycache__"))
     command = [
@@ -64,7 +78,7 @@ def test_a_changed_rule_is_compiled_afresh_and_an_unchanged_one_is_not(tmp_path)
     (failures, compiled), again = run(), run()
     assert (compiled, again) == (True, (failures, False))
     rules = tmp_path / "fleetrel" / "model" / "parts" / "failures.py"
-    rules.write_text(rules.read_text().replace("account.failures += 1", "account.failures += 2"))
+    rules.write_bytes(rules.read_bytes().replace(b"account.failures += 1", b"account.failures += 2"))
     assert run() == (2 * failures, True)
 
 
@@ -83,6 +97,7 @@ sys.exit(main())
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="it signals a process group, as a terminal does")
 @pytest.mark.parametrize(("command", "engine"), [("run", "compiled"), ("run", "simpy"), ("compare", "compiled")])
 def test_ctrl_c_keeps_a_partial_result_and_leaves_no_workers(command, engine, tmp_path):
@@ -113,16 +128,24 @@ def test_ctrl_c_keeps_a_partial_result_and_leaves_no_workers(command, engine, tm
     assert 1 < json.loads(out)["replications"] == fleetrel.open_result(tmp_path).about.replications < int(count)
     assert not list(tmp_path.glob(".*"))
     for _ in range(100):
-        if not (left := subprocess.run(["pgrep", "-g", str(process.pid), "-r", "R,S,D"], capture_output=True).stdout):
+        if not (left := living_in_group(process.pid)):
             break
         time.sleep(0.1)
     assert not left
 
 
+def living_in_group(group):
+    """The states of a group's processes, but for zombies. These options of `ps` are both Linux's and macOS's."""
+    listed = subprocess.run(["ps", "-A", "-o", "pgid=", "-o", "stat="], capture_output=True, check=True).stdout
+    return [state for its, state in map(bytes.split, listed.splitlines()) if int(its) == group and state[:1] != b"Z"]
+
+
 def test_files_are_written_even_if_nobody_reads_the_output(tmp_path):
     command = ["run", SCENARIOS / "one-pump.yaml", "--replications", "2", "--out", tmp_path]
-    with subprocess.Popen([sys.executable, "-m", "fleetrel", *command], stdout=subprocess.PIPE) as process:
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-m", "fleetrel", *command], **pipes) as process:
         process.stdout.close()
+        assert [line[:5] for line in process.stderr] == [b"Wrote"]
     assert fleetrel.open_result(tmp_path).about.replications == 2
 
 

@@ -1,5 +1,6 @@
 """The list of commands. Each imports what it needs when it runs, so that the rest start quickly."""
 
+import errno
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -7,7 +8,7 @@ from collections.abc import Callable, Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 from fleetrel.cli import fitting, forecasts, scenarios, studies
-from fleetrel.cli.output import complain, prepare_streams, require_room
+from fleetrel.cli.output import complain, readable_streams, require_room
 from fleetrel.cli.statuses import BAD_INPUT, INTERRUPTED
 from fleetrel.errors import FleetrelError
 from fleetrel.version import __version__
@@ -39,8 +40,8 @@ for place, command in enumerate(_COMMANDS):
     app.command(command, sort_key=place)
 
 
+@readable_streams()
 def execute(arguments: Sequence[str] | None) -> int:
-    prepare_streams()
     try:
         command, bound, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
         require_room(command.__name__, bound.arguments)
@@ -51,7 +52,7 @@ def execute(arguments: Sequence[str] | None) -> int:
         return BAD_INPUT
     except OSError as error:  # standard output is a closed pipe, or on a full disk
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError):
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows gives the second for a closed pipe
             complain(str(error))
         return 1
     return INTERRUPTED if partial else 0

@@ -1,20 +1,19 @@
 """Results go to standard output. Progress and messages go to standard error."""
 
-import codecs
 import io
 import json
 import logging
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from fleetrel.cli.options import Output
 from fleetrel.errors import InputError
-from fleetrel.io.files import RESULT_FILE, require_writable
-from fleetrel.text import printable
+from fleetrel.io.files import RESULT_FILE, require_tables_replaceable, require_writable
+from fleetrel.text import printable, readable
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -26,21 +25,34 @@ _RESULT_KINDS = {
     "optimize": "Optimum",
     "sensitivity": "Sensitivity",
 }
-_STAND_INS = {"\u00a0": " ", "−": "-", "–": "-", "×": "x", "÷": "/", "±": "+/-", "“": '"', "”": '"', "…": "..."}
 
 
-def _spell_out(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeEncodeError)
-    text = error.object[error.start : error.end]
-    return "".join(_STAND_INS.get(char) or ascii(char)[1:-1] for char in text), error.end
+class _Readable:
+    """A text stream that takes any text, though it may have a code page, as a pipe on Windows does."""
+
+    def __init__(self, stream: io.TextIOWrapper) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        self._stream.write(readable(text, self._stream.encoding))
+        return len(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
 
 
-def prepare_streams() -> None:
-    """What a console's encoding lacks is spelt out, instead of ending the command."""
-    codecs.register_error("fleetrel", _spell_out)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="fleetrel")
+@contextmanager
+def readable_streams() -> Iterator[None]:
+    """Within this, no character ends the command or comes out as a code."""
+    with redirect_stdout(_readable(sys.stdout)), redirect_stderr(_readable(sys.stderr)):
+        yield
+
+
+def _readable(stream: TextIO) -> Any:
+    if not isinstance(stream, io.TextIOWrapper):
+        return stream
+    stream.reconfigure(errors="backslashreplace")  # for a file's name that isn't valid text
+    return _Readable(stream)
 
 
 def console(*, stderr: bool = False) -> "Console":
@@ -86,6 +98,7 @@ def require_destinations(output: Output) -> None:
         report.require_report_path(path)
     if output.out:
         require_folder(output.out, [RESULT_FILE])
+        require_tables_replaceable(output.out)
 
 
 def require_folder(folder: Path, names: Iterable[str]) -> None:

@@ -11,7 +11,7 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from fleetrel.report.page import Page, TextTable, split_interval, split_path
-from fleetrel.text import printable
+from fleetrel.text import printable, readable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,14 +47,14 @@ def show_tables(console: Console, tables: Iterable[TextTable]) -> None:
         console.print()
         if table.title:
             console.print(literal(table.title, "bold"))
-        console.print(_grid(table, console.width))
+        console.print(_grid(table, console.width, console.encoding))
         if table.note:
             console.print(literal(table.note, "dim"))
 
 
-def _grid(table: TextTable, width: int) -> Grid:
+def _grid(table: TextTable, width: int, encoding: str) -> Grid:
     """If it is too wide, intervals go under estimates and dotted headings break. Then names wrap, and numbers last."""
-    columns = [list(cells) for cells in zip(table.columns, *table.rows, strict=True)]
+    columns = [[readable(cell, encoding) for cell in cells] for cells in zip(table.columns, *table.rows, strict=True)]
     numeric = [cells for cells, side in zip(columns, table.align, strict=True) if side == "r"]
     if sum(map(_width, columns)) > width:
         for cells in numeric:
