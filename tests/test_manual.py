@@ -38,6 +38,7 @@ def scenarios_on(text):
     return [shown for language, shown in BLOCK.findall(text) if language == "yaml"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(read(page))], ids=name_of)
 def test_a_pages_examples_run_in_order_and_print_what_it_shows(page):
     shown, today = read(page), rerun_page(read(page))
@@ -78,6 +79,7 @@ def test_the_reference_names_every_key_law_metric_and_chart():
         assert [name for name in names if not re.search(rf"[`{{ ]{name}[`:(]", text)] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", NOTEBOOKS, ids=lambda file: file.stem)
 def test_a_notebook_runs_and_prints_what_it_shows(file):
     stored, today = nbformat.read(file, as_version=4), rerun_notebook(file)

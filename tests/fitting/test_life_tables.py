@@ -73,6 +73,7 @@ def test_exponential_interval_holds_its_level():
     assert pivot.cdf(400 / mean.low) - pivot.cdf(400 / mean.high) == pytest.approx(0.95, abs=0.002)
 
 
+@pytest.mark.slow
 def test_intervals_hold_the_truth_with_five_failures():
     ages = np.sort(np.random.default_rng(2).weibull(2, (200, 20)))
     table = lives(np.minimum(ages, ages[:, [4]]).ravel(), (ages <= ages[:, [4]]).ravel(), run=np.arange(4000) // 20)

@@ -75,6 +75,7 @@ def test_a_later_years_file(depot, export, written, tmp_path, capsys):
         assert json.loads(capsys.readouterr().out)["passed"] == passed
 
 
+@pytest.mark.slow
 def test_on_a_true_model_the_ranges_hold_nine_times_in_ten(depot, export, read_as):
     small = depot.edit({"fleet.bus.vehicles": 10, "horizon": "2 years"})
     settings = read_as | {"meter": None, "roster": pd.DataFrame({"Fleet No": [f"bus {n + 1}" for n in range(10)]})}

@@ -21,6 +21,7 @@ def browser():
         yield playwright.chromium.launch(executable_path=CHROMIUM)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 def test_a_report_loads_offline_fits_a_phone_and_shows_names_as_typed(result, awkward, browser, tmp_path):
     file, page, requests, errors = result.report(tmp_path / "r.html"), browser.new_page(), [], []
