@@ -120,6 +120,9 @@ def check_shelf(fleet, shelf):
     claims = [part for v in fleet.vehicles for part in v.parts if part.job.shelf == shelf.supply.index and part.claim]
     assert shelf.claims == sum(part.claim == AWAITED for part in claims)
     assert min(shelf.on_hand, shelf.on_order) >= 0 == shelf.on_hand * shelf.claims
+    if shelf.supply.lead_time.mean + shelf.supply.turnaround.mean > 0:
+        keeps_waiting = any(part.claim == AWAITED and part.on_order for part in claims)
+        assert not (keeps_waiting and any(part.claim == RESERVED and not part.on_order for part in claims))
     position = shelf.on_hand + shelf.on_order - shelf.claims
     if shelf.supply.circulates:  # a worn part is on its way as soon as its vehicle has stopped
         taken = sum(part.claim == RESERVED for part in claims) - sum(part.on_order for part in claims)

@@ -8,7 +8,8 @@ import pytest
 
 import fleetrel
 from fleetrel import pricing
-from fleetrel.engines import get_engine
+from fleetrel.engines import get_engine, on_simpy
+from fleetrel.engines.depot import open_to_call_ins
 from fleetrel.scenario import inputs, paths
 from generated import generated_scenario
 from support import ENGINES, exponential, one_part
@@ -152,6 +153,18 @@ def test_any_other_change_needs_a_run_of_its_own(changes):
     base = one_part(PART, truck=TRUCK)
     assert pricing.repriced(base, base.vary({"costs.labour_per_hour": 5})) is not None
     assert pricing.repriced(base, base.vary(changes)) is None
+
+
+def test_what_a_process_charges_is_an_item_in_money():
+    def wash(env, depot):
+        depot.charge(30)
+        depot.vehicles[0].call_in("1 h", 5)
+        depot.vehicles[0].call_in("1 h", 7)
+
+    model = pricing.build_model(open_to_call_ins(one_part({"life": "9 years"})), usage=True)
+    rows = np.array([on_simpy.run_depot(model, 0, 0, processes=[wash]).fleet.books.figures()])
+    assert pricing.items_of(model)[-1].key == "charges"
+    assert pricing.quantities(model, rows).paid[0, -1] == column(model, rows, "costs").sum() == 42
 
 
 def test_a_policy_needs_a_run_of_its_own():

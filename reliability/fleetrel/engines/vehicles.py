@@ -62,6 +62,7 @@ class DepotVehicle:
         state = next(each for each in self._vehicle.service_states if each.service.name == CALL_IN)
         work = state.service.work
         if guests.is_called(self._vehicle, state):
-            hours, price = hours + work.time.mean, price + work.price.mean
-        state.service = replace(state.service, work=replace(work, time=Law(True, hours), price=Law(True, price)))
+            hours, price = hours + work.time.mean, price + work.price.law.mean
+        charge = replace(self._fleet.plan.charge_price, fixed=False, law=Law(True, price))  # so many units of money
+        state.service = replace(state.service, work=replace(work, time=Law(True, hours), price=charge))
         guests.call_in(self._fleet, self._vehicle, state)

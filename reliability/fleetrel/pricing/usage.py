@@ -88,7 +88,7 @@ def holdings(model: Model, rows: Floats) -> Holdings:
         model: One that was built with `usage`.
         rows: Its figures, as an engine gives them.
     """
-    at_start, at_end, in_stock = _columns(model, rows, "usage", Holdings._fields[:3])
+    at_start, at_end, in_stock = _columns(model, rows, "holdings", Holdings._fields[:3])
     vehicles, resale = vehicle_values(model, rows), np.zeros_like(in_stock)
     for item in np.unique(vehicles.resale_items):
         resale[:, item] = vehicles.resale_at_end[:, vehicles.resale_items == item].sum(axis=1)

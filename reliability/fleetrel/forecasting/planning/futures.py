@@ -41,8 +41,8 @@ class Futures:
             events = trace(scenario, future, seed, engine)
             shown = events["event"].isin([*FAILURES, *JOBS_ON_PARTS, "service", "retirement", "overdue", *_ON_DUTY])
             frames += [
-                each.assign(future=future)
-                for each in (events.loc[shown, ["time", "event", "detail", "hours", *PART]], ends)
+                frame.assign(future=future)
+                for frame in (events.loc[shown, ["time", "event", "detail", "hours", *PART]], ends)
             ]
         events = pd.concat(frames, ignore_index=True)
         return cls(scenario, count, types, events.assign(run=_hours_run(scenario, types, events)))
@@ -69,7 +69,7 @@ def _hours_run(scenario: Scenario, types: dict[str, str], events: pd.DataFrame) 
     since = events["time"].groupby(vehicle).shift(fill_value=0.0)
     first_hour = DAY * scenario.start.weekday() if scenario.start else 0.0
     hours, type_of = np.zeros(len(events)), events["vehicle"].map(types)
-    for name, each in scenario.fleet.items():
+    for name, vehicle_type in scenario.fleet.items():
         own = (type_of == name).to_numpy()
-        hours[own] = running_hours(each.schedule, first_hour + since[own], (events["time"] - since)[own])
+        hours[own] = running_hours(vehicle_type.schedule, first_hour + since[own], (events["time"] - since)[own])
     return (on_duty * hours).groupby(vehicle).cumsum()

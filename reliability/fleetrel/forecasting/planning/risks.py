@@ -75,7 +75,7 @@ def _by_law(
 def _parts(futures: Futures) -> Iterator[tuple[str, str, int, float | None]]:
     """Each part's vehicle, element and position, and its age in km or hours if its chance follows from that."""
     scenario = futures.scenario
-    known = {each.name: each.since for roster in scenario.rosters.values() for each in roster.vehicles}
+    known = {listed.name: listed.since for roster in scenario.rosters.values() for listed in roster.vehicles}
     lawful = {name for name in scenario.elements if _follows_its_law(scenario, name)}
     for vehicle, key in futures.types.items():
         vehicle_type, since = scenario.fleet[key], known.get(vehicle, {})
@@ -97,7 +97,7 @@ def _age(element: Element, listed: Quantity | None) -> float | None:
 
 def _follows_its_law(scenario: Scenario, name: str) -> bool:
     """Whether nothing but its use decides when a part fails, and nothing foresees that."""
-    tended = any(name in each.inspects or name in each.rejuvenates for each in scenario.services.values())
+    tended = any(name in service.inspects or name in service.rejuvenates for service in scenario.services.values())
     return not tended and scenario.history is scenario and not _OTHER_WEAR & set(_keys(scenario.document))
 
 

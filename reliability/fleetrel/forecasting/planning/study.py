@@ -64,7 +64,7 @@ class WorkPlan(Reportable):
     def to_dict(self) -> dict[str, Any]:
         """The plan as JSON data."""
         frames = {key: json.loads(getattr(self, key).to_json(orient="records")) for key in _FRAMES}
-        return {each.name: getattr(self, each.name) for each in fields(self)} | frames | {"notes": list(self.notes)}
+        return {field.name: getattr(self, field.name) for field in fields(self)} | frames | {"notes": list(self.notes)}
 
 
 def plan(
@@ -120,7 +120,7 @@ def _first_day(start: date | str | None) -> date:
 def _count(scenario: Scenario, replications: int | None) -> int:
     sizes = scenario.sizes
     parts = sum(
-        sizes[key] * e.count for key, each in scenario.fleet.items() for e in scenario.elements_of(each).values()
+        sizes[key] * e.count for key, vehicle in scenario.fleet.items() for e in scenario.elements_of(vehicle).values()
     )
     work = 2 * parts + Sample(scenario).effort / 10
     count = int(np.clip(_WORK / work, *_FUTURES)) if replications is None else replications
@@ -192,7 +192,7 @@ def _orders(futures: Futures, scenario: Scenario, cover: float) -> pd.DataFrame:
     rows = []
     for name, element in scenario.elements.items():
         used = {option for rule in element.rules for option in rule.do}
-        for option in (each for each in ("new", "refurbished") if each in used or (name, each) in fitted.index):
+        for option in (kind for kind in ("new", "refurbished") if kind in used or (name, kind) in fitted.index):
             supply = getattr(element, option)
             demand = np.bincount(np.array(fitted.get((name, option), []), dtype=int), minlength=futures.count)
             on_hand, quantity = supply.stock or 0, int(np.quantile(demand, cover, method="inverted_cdf"))

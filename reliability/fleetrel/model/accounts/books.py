@@ -12,6 +12,7 @@ from fleetrel.model.accounts.counters import (
     ChangeOuts,
     Cost,
     CoverCounters,
+    Holding,
     ServiceCounters,
     ShelfCounters,
     Step,
@@ -58,20 +59,24 @@ class Books:
     hours_down: tuple[Amount, ...]
     """For each group in turn, the running hours spent with 0, 1, 2… of its vehicles down."""
     usage: tuple[Usage, ...]
+    holdings: tuple[Holding, ...]
     assets: tuple[Asset, ...]
-    """Where usage is counted: by priced item, and by vehicle."""
+    """Where usage is counted: the first two by priced item, and the last by vehicle."""
 
     def records(self) -> list[Counters]:
         return [record for name in RECORDS for record in getattr(self, name)]
 
     def figures(self) -> list[float]:
         return [
-            getattr(each, name) for block, names in _COLUMNS.items() for each in getattr(self, block) for name in names
+            getattr(record, name)
+            for block, names in _COLUMNS.items()
+            for record in getattr(self, block)
+            for name in names
         ]
 
 
-RECORDS: dict[str, type[Counters]] = {each.name: get_args(each.type)[0] for each in fields(Books)}
-_COLUMNS = {name: tuple(each.name for each in fields(record)) for name, record in RECORDS.items()}
+RECORDS: dict[str, type[Counters]] = {block.name: get_args(block.type)[0] for block in fields(Books)}
+_COLUMNS = {name: tuple(column.name for column in fields(record)) for name, record in RECORDS.items()}
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ def counter(label: str, unit: str = "", meaning: str = "", *, more_is_better: bo
 
 
 def declared_in(record: type[Counters]) -> dict[str, Declared]:
-    return {each.name: each.metadata["declared"] for each in fields(record) if each.metadata}
+    return {column.name: column.metadata["declared"] for column in fields(record) if column.metadata}
 
 
 @dataclass(slots=True, eq=False)
@@ -182,6 +182,12 @@ class Usage(Counters):
     """The same, discounted."""
     weighted: float = 0.0
     """The sum over steps of the step's weight times the paid quantity."""
+
+
+@dataclass(slots=True, eq=False)
+class Holding(Counters):
+    """The parts of one priced item that are owned."""
+
     fitted_at_start: float = 0.0
     fitted_at_end: float = 0.0
     """Of parts on vehicles, each counted as the share of a life that it has left."""

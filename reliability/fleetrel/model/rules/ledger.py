@@ -76,11 +76,13 @@ def count(fleet: Fleet, price: Price, quantity: float, plain: float, paid: float
 @rule(inline=False)
 def _spend(fleet: Fleet, payer: Payer, account: SubjectAccount, category: int, price: Price, quantity: float) -> float:
     plan, amount = fleet.plan, price.mean * quantity
-    inflated = weight_at(plan, -plan.inflation, fleet.now) if plan.inflation != 0 else 1.0
-    present = inflated * weight_at(plan, plan.discount_rate, fleet.now) if plan.discount_rate > 0 else inflated
-    count(fleet, price, quantity, 1.0, inflated, present)
-    _book(fleet, payer, account, category, amount * inflated, amount * present)
-    return amount * inflated
+    if (plan.inflation != 0 or plan.discount_rate > 0) and fleet.weighed_at != fleet.now:
+        fleet.weighed_at = fleet.now
+        fleet.inflated = weight_at(plan, -plan.inflation, fleet.now) if plan.inflation != 0 else 1.0
+        fleet.discounted = fleet.inflated * weight_at(plan, plan.discount_rate, fleet.now)
+    count(fleet, price, quantity, 1.0, fleet.inflated, fleet.discounted)
+    _book(fleet, payer, account, category, amount * fleet.inflated, amount * fleet.discounted)
+    return amount * fleet.inflated
 
 
 @rule

@@ -157,7 +157,7 @@ def _close_books(fleet: Fleet) -> None:
         held = supply.stock if supply.circulates else shelf.on_hand
         fleet.nobody.counters.stock_value += supply.value.mean * held
         if fleet.plan.counts_usage:
-            fleet.books.usage[supply.value.item].in_stock += held
+            fleet.books.holdings[supply.value.item].in_stock += held
     for vehicle in fleet.vehicles:
         count_use_by_band(fleet, vehicle)
         vehicle.payer.counters.parts_value += _value_in_parts(fleet, vehicle, True)
@@ -191,9 +191,9 @@ def _value_in_parts(fleet: Fleet, vehicle: Vehicle, at_end: bool) -> float:
             left = wear.life_left(fleet, vehicle, part)
             value += price.mean * left
             if fleet.plan.counts_usage and at_end:
-                fleet.books.usage[price.item].fitted_at_end += left
+                fleet.books.holdings[price.item].fitted_at_end += left
             elif fleet.plan.counts_usage:
-                fleet.books.usage[price.item].fitted_at_start += left
+                fleet.books.holdings[price.item].fitted_at_start += left
     return value
 
 

@@ -43,14 +43,14 @@ def ask(fleet: Fleet, vehicle: Vehicle, part: Part, mode: int) -> int:
         facts.append(float(number))
     for reading in (vehicle.km_before + vehicle.use * speed, vehicle.hours_before + vehicle.use, fleet.now):
         facts.append(reading)
-    for each in vehicle.parts:
-        use, options = wear.age_in_use(vehicle, each), each.element.options
-        facts.append(float(each.fitted.kind))
-        facts.append((use + each.head_start) * speed)
+    for shown in vehicle.parts:
+        use, options = wear.age_in_use(vehicle, shown), shown.element.options
+        facts.append(float(shown.fitted.kind))
+        facts.append((use + shown.head_start) * speed)
         facts.append(use)
-        facts.append(wear.age_in_time(fleet, each) / 24)
-        facts.append(float(each.repairs + each.defects.repairs))
-        facts.append(each.failed and not each.hidden)
+        facts.append(wear.age_in_time(fleet, shown) / 24)
+        facts.append(float(shown.repairs + shown.defects.repairs))
+        facts.append(shown.failed and not shown.hidden)
         facts.append(shelves.at_hand(fleet, options[NEW]))
         facts.append(shelves.at_hand(fleet, options[REFURBISHED]))
     for state in vehicle.services:
@@ -73,7 +73,7 @@ class _View(tuple[Any, ...]):
         raise FrozenInstanceError(f"a policy can't change {name}")
 
     def __repr__(self) -> str:
-        names = [name for name, each in vars(type(self)).items() if isinstance(each, property | _Fact)]
+        names = [name for name, member in vars(type(self)).items() if isinstance(member, property | _Fact)]
         return f"{type(self).__name__}({', '.join(f'{n}={getattr(self, n)!r}' for n in names if n != 'parts')})"
 
 
@@ -160,7 +160,9 @@ class VehicleView(_View):
     @property
     def parts(self) -> tuple[PartView, ...]:
         """Every position's part."""
-        return tuple(PartView((self[0], _FIRST_PART + slot * _PART_SIZE, each)) for slot, each in enumerate(self[3]))
+        return tuple(
+            PartView((self[0], _FIRST_PART + slot * _PART_SIZE, element)) for slot, element in enumerate(self[3])
+        )
 
     @property
     def defects(self) -> tuple[PartView, ...]:
@@ -173,7 +175,7 @@ class Policies:
 
     def __init__(self, plan: Plan) -> None:
         plans = (plan, plan.past) if plan.past else (plan,)
-        self._types = [[(kind, _element_of_each_slot(kind)) for kind in each.types] for each in plans]
+        self._types = [[(kind, _element_of_each_slot(kind)) for kind in lived.types] for lived in plans]
         self._allowed: dict[tuple[Element, int], dict[object, int]] = {}
 
     def __call__(self, facts: Sequence[float]) -> int:

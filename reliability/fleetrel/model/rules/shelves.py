@@ -43,7 +43,7 @@ def stop_waiting_for(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
 def put_on_order(part: Part) -> None:
     """From now on, no other vehicle can take its spare."""
     part.on_order = True
-    if part.job.shelved and part.claim == RESERVED:
+    if part.element.plannable and part.job.shelved and part.claim == RESERVED:
         queues.leave(part.node)
 
 
@@ -135,7 +135,9 @@ def accrue_holding(fleet: Fleet, shelf: Shelf) -> None:
     shelf.counters.empty_hours += hours * (shelf.on_hand == 0)
     held = supply.stock if supply.circulates else shelf.on_hand
     if held > 0 and ledger.is_booked(fleet, supply.holding):
-        ledger.spend_since(fleet, fleet.nobody, shelf.account, HOLDING_COST, supply.holding, held / YEAR, shelf.since)
+        ledger.spend_since(
+            fleet, fleet.nobody, shelf.account, HOLDING_COST, supply.holding, held * (1 / YEAR), shelf.since
+        )
     shelf.since = fleet.now
 
 
@@ -151,7 +153,7 @@ def _claim_from(fleet: Fleet, shelf: Shelf, part: Part) -> None:
             shelf.oldest = (shelf.oldest + 1) % len(shelf.rebuilds)
         part.claim = RESERVED
         shelf.counters.met += 1
-        if not part.on_order:
+        if part.element.plannable and not part.on_order:
             queues.join(fleet, shelf.held, part.node)
     else:
         shelf.claims += 1

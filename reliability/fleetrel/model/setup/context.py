@@ -91,7 +91,7 @@ class TypeContext:
         )
 
     def _workshop(self, name: str | None) -> int:
-        return next((each.index for each in self.workshops if each.name == name), -1)
+        return next((workshop.index for workshop in self.workshops if workshop.name == name), -1)
 
     def _booking(self, kind: int) -> int:
         if kind not in self.bookings:

@@ -79,7 +79,8 @@ class _Builder:
         at_any_visit = bool(given.opportunity_at or given.at_visit)
         may_wait = any(option.shelved or option.work.placed for option in self.own_options)
         puts_off = any(
-            each.needed or any(mode.effect >= DEFERRED for mode in known) for each, known in self._both(failure_modes)
+            element.needed or any(mode.effect >= DEFERRED for mode in known)
+            for element, known in self._both(failure_modes)
         )
         plannable = bool(given.replace_at or puts_off or (may_wait and (at_any_visit or inspected or replaced)))
         grounds = plannable and any(mode.ground_after for mode in given.failure_modes.values())
@@ -194,7 +195,7 @@ class _Builder:
             effect=_EFFECTS[mode.effect],
             cost=self._price("failure_cost", name),
             options=tuple(own),
-            choices=tuple(choice for each in mode.rules for choice in self._choices(each, own)),
+            choices=tuple(choice for rule in mode.rules for choice in self._choices(rule, own)),
             asks_policy=mode.policy is not None,
             damages=tuple(Damage(names.index(other), chance, key_of("damage", other)) for other, chance in damages),
         )

@@ -34,7 +34,7 @@ def new_fleet(plan: Plan, *, tracing: bool = False, room: int = 0) -> Fleet:
         size += count
     most_parts = max(len(vehicle.parts) for vehicle in vehicles)
     most_services = max(len(kind.services) for kind in plan.types)
-    bays = min(sum(each.bays or UNLIMITED for each in plan.workshops), size)
+    bays = min(sum(workshop.bays or UNLIMITED for workshop in plan.workshops), size)
     fleet = Fleet(
         plan=plan,
         books=books,
@@ -44,7 +44,7 @@ def new_fleet(plan: Plan, *, tracing: bool = False, room: int = 0) -> Fleet:
         cover=Cover(books.covers[-1], 0, len(groups), plan.busy_days),
         monitor=Monitor([0.0] * len(books.usage) if plan.step_weights else []),
         foreman=Foreman(),
-        workshops=tuple(_new_workshop(each, books, len(groups)) for each in plan.workshops),
+        workshops=tuple(_new_workshop(workshop, books, len(groups)) for workshop in plan.workshops),
         groups=groups,
         idle_jobs=Pool(lambda _: Job(books.subjects[0]), room * (bays + min(bays, 4) * (most_parts + most_services))),
         pending_shipments=Buffer(3 * most_parts if plan.supplies else 0),
@@ -101,7 +101,7 @@ def _new_shelf(supply: Supply, books: Books, room: int) -> Shelf:
 
 def _new_vehicle(books: Books, group: Group, kind: VehicleType, number: int, index: int, copies: int) -> Vehicle:
     account, failures = books.vehicles[index], _new_failures(kind)
-    parts = tuple(part for each in kind.elements for part in _new_parts(books, each, index, failures))
+    parts = tuple(part for element in kind.elements for part in _new_parts(books, element, index, failures))
     plannable = sum(element.count for element in kind.elements if element.plannable)
     return Vehicle(
         rank=index,
@@ -153,7 +153,7 @@ def _new_agenda(slots: int) -> Agenda:
 
 def _new_failures(kind: VehicleType) -> Agenda:
     """A clock that no life runs on needs no slots."""
-    clocks = {each.options[NEW].life.on_use for each in kind.elements}
-    clocks |= {True, False} if any(each.changes_clock for each in kind.elements) else set()
+    clocks = {element.options[NEW].life.on_use for element in kind.elements}
+    clocks |= {True, False} if any(element.changes_clock for element in kind.elements) else set()
     slots = sum(element.count for element in kind.elements)
     return Agenda(*(MinTree.with_slots(slots * (on_use in clocks)) for on_use in (True, False)))

@@ -58,7 +58,7 @@ def to_limit(quantities: tuple[Quantity, ...], speed: float) -> Limit:
     if not quantities:
         return NO_LIMIT
     km, hours, time = (
-        min((each.value for each in quantities if each.clock is clock), default=NEVER) for clock in Clock
+        min((limit.value for limit in quantities if limit.clock is clock), default=NEVER) for clock in Clock
     )
     distance = km / speed if speed else NEVER
     return Limit(distance, hours, time, min(distance, hours))

@@ -34,7 +34,7 @@ class Divisions:
         horizon, guarantee = scenario.horizon.value, scenario.guarantee
         steps = step_edges(scenario)
         together = ceil((len(steps) - 1) * len(scenario.elements) / _MOST_CHANGE_OUTS) if details else len(steps)
-        usual = next((each for each in (MONTH, YEAR) if details and horizon <= _MOST_PERIODS * each), 0.0)
+        usual = next((length for length in (MONTH, YEAR) if details and horizon <= _MOST_PERIODS * length), 0.0)
         period = guarantee.period if guarantee else usual
         years = _edges(horizon, YEAR if details and horizon <= _MOST_YEARS * YEAR else horizon)
         return cls(
@@ -47,12 +47,12 @@ class Divisions:
 
     def marks(self, start: float, duties: tuple[Duties, ...], elements: int) -> tuple[Mark, ...]:
         ends = {snap(start + n * self.period): n for n in range(1, self.periods + 1)}
-        edges = [[snap(start + edge) for edge in each] for each in (self.steps, self.years, self.change_outs)]
+        edges = [[snap(start + edge) for edge in division] for division in (self.steps, self.years, self.change_outs)]
         marks = []
         for time in sorted({*edges[0], *edges[1], *ends}):
-            step, year, block = (bisect_right(each, time) - 1 for each in edges)
+            step, year, block = (bisect_right(times, time) - 1 for times in edges)
             hours = (
-                sum(each.size * hours_between(each.runs, time - self.period, time) for each in duties)
+                sum(group.size * hours_between(group.runs, time - self.period, time) for group in duties)
                 if time in ends
                 else 0
             )

@@ -23,7 +23,7 @@ from fleetrel.model.accounts.categories import (
 )
 from fleetrel.model.plan.depot import Plan, VehicleType, WorkshopPlan
 from fleetrel.model.plan.values import NEVER, Calendar
-from fleetrel.model.plan.work import OPTION_NAMES, Option, Service
+from fleetrel.model.plan.work import OPTION_NAMES
 from fleetrel.model.rules.guests import CALL_IN
 from fleetrel.model.setup.context import Numbers, TypeContext
 from fleetrel.model.setup.marks import Divisions, Edges
@@ -174,7 +174,7 @@ def _plan(
     extras: _Extras,
 ) -> Plan:
     costs, guarantee, calendar = scenario.costs, scenario.guarantee, calendar_of(scenario)
-    duties = tuple(sorted({kind.duties for kind in types}, key=lambda each: each.index))
+    duties = tuple(sorted({kind.duties for kind in types}, key=lambda group: group.index))
     marks = divisions.marks(scenario.warm_up.value, duties, len(scenario.elements))
     elements = [element for kind in (*types, *pasts) for element in kind.elements]
     vehicles, steps = sum(kind.size for kind in types), len(divisions.steps) - 1
@@ -199,6 +199,7 @@ def _plan(
         "bands": BANDS,
         "hours_down": vehicles + len(duties),
         "usage": len(numbers.prices.items) * extras.usage,
+        "holdings": len(numbers.prices.items) * extras.usage,
         "assets": vehicles * extras.usage,
     }
     return Plan(
@@ -228,7 +229,7 @@ def _plan(
         penalty=numbers.prices.first_of("guarantee.penalty_per_point"),
         marks=marks,
         bands_by_distance=all(kind.speed for kind in types),
-        has_policies=any(each.asks_at_visit or any(mode.policy for mode in each.modes) for each in elements),
+        has_policies=any(element.asks_at_visit or any(mode.policy for mode in element.modes) for element in elements),
         has_stock=bool(numbers.shelves),
         has_prices=extras.usage or _has_prices(workshops, types),
         has_past=bool(pasts),
@@ -240,11 +241,10 @@ def _has_prices(workshops: tuple[WorkshopPlan, ...], types: tuple[VehicleType, .
     """Whether any failure or any work costs anything."""
     elements = [element for kind in types for element in kind.elements]
     modes = [mode for element in elements for mode in element.modes]
-    jobs: list[Option | Service] = [
-        *(o for each in [*(e.options for e in elements), *(m.options for m in modes)] for o in each),
-        *(s for kind in types for s in kind.services),
-    ]
-    prices = [*(mode.cost for mode in modes), *(job.work.price for job in jobs)]
+    options = [option for owner in elements for option in owner.options]
+    options += [option for mode in modes for option in mode.options]
+    works = [option.work for option in options] + [service.work for kind in types for service in kind.services]
+    prices = [mode.cost for mode in modes] + [work.price for work in works]
     return any(price.mean for price in prices) or any(workshop.labour.mean for workshop in workshops)
 
 
@@ -283,7 +283,7 @@ def _past(plan: Plan, types: tuple[VehicleType, ...]) -> Plan:
 
 
 def _unused(scenario: Scenario, plan: Plan) -> frozenset[str]:
-    paced, retires = any(each.paced for each in plan.workshops), any(kind.retires for kind in plan.types)
+    paced, retires = any(workshop.paced for workshop in plan.workshops), any(kind.retires for kind in plan.types)
     costs = {
         IDLE_LABOUR: paced,
         VEHICLE_COST: retires,

@@ -10,6 +10,7 @@ from fleetrel.model.plan.work import REFURBISHED
 from fleetrel.model.setup.laws import ZERO, to_quantity_law
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.keys.elements import OPTIONS, Element
+from fleetrel.scenario.keys.modes import Mode
 from fleetrel.scenario.keys.vehicles import Resale, VehicleType
 from fleetrel.scenario.keys.workshops import Workshop
 from fleetrel.sensors import Sensor
@@ -78,8 +79,9 @@ def workshops_by_path(scenario: Scenario) -> dict[str, Workshop]:
 
 def _of_element(name: str, element: Element) -> Iterator[Item]:
     subject = ("elements", name)
-    modes = {f"elements.{name}.modes.{key}": mode for key, mode in element.modes.items()}
-    for path, given in {f"elements.{name}": element, **modes}.items():
+    sections: dict[str, Element | Mode] = {f"elements.{name}": element}
+    sections |= {f"elements.{name}.modes.{key}": mode for key, mode in element.modes.items()}
+    for path, given in sections.items():
         for kind, option in enumerate(OPTIONS):
             job = getattr(given, option)
             if job is not None and (given is element or "price" in job.model_fields_set):

@@ -33,7 +33,9 @@ NO_TASK = Task()
 def build_type(context: TypeContext, index: int, size: int, duties: Duties, bands_per_hour: float) -> VehicleType:
     vehicle, elements = context.vehicle, build_elements(context)
     services, paced = build_services(context, elements), any(element.paced for element in elements)
-    retires = not context.is_prehistory and bool(vehicle.retire_at or any(each.can_write_off for each in elements))
+    retires = not context.is_prehistory and bool(
+        vehicle.retire_at or any(element.can_write_off for element in elements)
+    )
     entries, plans_work = tuple(_entries(context, size, elements, services)), bool(context.diary)
     lines = [
         context.add_lines(purpose) if needed else -1
@@ -42,7 +44,7 @@ def build_type(context: TypeContext, index: int, size: int, duties: Duties, band
     preventive = tuple(
         element
         for element in elements
-        if element.preventive_at_any_visit or any(each.tasks[element.index] is not NO_TASK for each in services)
+        if element.preventive_at_any_visit or any(service.tasks[element.index] is not NO_TASK for service in services)
     )
     return VehicleType(
         name=context.name,
@@ -93,10 +95,10 @@ def _conditions(context: TypeContext) -> tuple[Condition, ...]:
     given = context.scenario.conditions
     if not given:
         return (Condition("", 0, 1.0, 1.0, 1.0, 1.0),)
-    thresholds = OneOf({name: each.share for name, each in given.items()}).thresholds
+    thresholds = OneOf({name: condition.share for name, condition in given.items()}).thresholds
     return tuple(
-        carried(Condition, each, name=name, index=index, up_to=thresholds[index])
-        for index, (name, each) in enumerate(given.items())
+        carried(Condition, condition, name=name, index=index, up_to=thresholds[index])
+        for index, (name, condition) in enumerate(given.items())
     )
 
 
@@ -105,23 +107,23 @@ def _entries(
 ) -> Iterator[RosterEntry]:
     """The roster's vehicles, then numbered ones. Those that a strategy adds are new."""
     name, roster, speed = context.name, context.scenario.rosters.get(context.name), context.speed
-    conditions = {plain(each): index for index, each in enumerate(context.scenario.conditions)}
+    conditions = {plain(condition): index for index, condition in enumerate(context.scenario.conditions)}
     usual = conditions.get(plain(context.vehicle.condition or ""), -1)
     lived = context.scenario.history_of(name)
     listed = _youngest(roster.vehicles, size, lived.fleet[name]) if roster else []
-    for each in listed:
-        known = tuple(_known(context, each, elements, services)) if context.is_prehistory else ()
-        condition = conditions.get(plain(each.condition or ""), usual)
-        others = {clock: age.value for clock, age in each.ages.items() if clock is not each.age.clock}
+    for row in listed:
+        known = tuple(_known(context, row, elements, services)) if context.is_prehistory else ()
+        condition = conditions.get(plain(row.condition or ""), usual)
+        others = {clock: age.value for clock, age in row.ages.items() if clock is not row.age.clock}
         yield RosterEntry(
-            name=each.name,
-            key=key_of(name, each.name),
-            age=to_fixed_law(each.age, speed),
+            name=row.name,
+            key=key_of(name, row.name),
+            age=to_fixed_law(row.age, speed),
             hour_meter=others.get(Clock.HOUR_METER, -1.0),
             calendar_age=others.get(Clock.CALENDAR, -1.0),
             known=known,
             condition=condition,
-            back_in=each.back_in,
+            back_in=row.back_in,
         )
     age = to_law(context.vehicle.starting_age, speed) if context.is_prehistory else ZERO
     for number in range(len(listed) + 1, size + 1):
@@ -166,8 +168,12 @@ def build_services(context: TypeContext, elements: tuple[Element, ...]) -> tuple
 
 def _service(context: TypeContext, elements: tuple[Element, ...], name: str, names: list[str]) -> Service:
     given, done, index = context.scenario.services[name], context.scenario.done_by(name), names.index(name)
-    tasks = tuple(_task(element.name, [context.scenario.services[each] for each in done]) for element in elements)
-    replacing = sum(each.count * each.replace_with.work.time.mean for each in elements if tasks[each.index].replaces)
+    tasks = tuple(
+        _task(element.name, [context.scenario.services[included] for included in done]) for element in elements
+    )
+    replacing = sum(
+        element.count * element.replace_with.work.time.mean for element in elements if tasks[element.index].replaces
+    )
     past_names = [old.name for old in context.past.services] if context.past else []
     grounds = given.ground_share is not None or bool(given.ground_limit)
     return carried(
@@ -195,15 +201,17 @@ def _service(context: TypeContext, elements: tuple[Element, ...], name: str, nam
 
 def _task(element: str, services: list[GivenService]) -> Task:
     """The most that any of some services does."""
-    naming = [each for each in services if element in (*each.replaces, *each.inspects, *each.rejuvenates)]
+    naming = [
+        service for service in services if element in (*service.replaces, *service.inspects, *service.rejuvenates)
+    ]
     if not naming:
         return NO_TASK
-    looks = [each.inspections[element] for each in naming if element in each.inspects]
+    looks = [service.inspections[element] for service in naming if element in service.inspects]
     limit, error = min(((look.above, look.error) for look in looks if look.above is not None), default=(NEVER, 0.0))
     return Task(
-        replaces=any(element in each.replaces for each in naming),
+        replaces=any(element in service.replaces for service in naming),
         chance=max((look.chance for look in looks), default=0.0),
         wear_limit=limit,
         error=error,
-        rejuvenation=max(each.rejuvenates.get(element, 0.0) for each in naming),
+        rejuvenation=max(service.rejuvenates.get(element, 0.0) for service in naming),
     )

@@ -33,7 +33,7 @@ def to_timetable(windows: Iterable[tuple[float, float]], calendar: Calendar) -> 
 
 @lru_cache(maxsize=256)
 def _timetable(windows: tuple[tuple[float, float], ...], shift: float) -> Timetable:
-    turned = [(start, end) for start, end, _ in _turned(((*each, 1.0) for each in windows), shift)]
+    turned = [(start, end) for start, end, _ in _turned(((*window, 1.0) for window in windows), shift)]
     spans = list(turned)
     if len(turned) > 1 and turned[0][0] == 0 and turned[-1][1] == WEEK:  # one window, cut by the week's end
         spans[0], spans[-1] = (turned[-1][0] - WEEK, turned[0][1]), (turned[-1][0], WEEK + turned[0][1])
@@ -63,8 +63,8 @@ def to_profile(pieces: Iterable[Piece], calendar: Calendar) -> Profile:
 def union_of(timetables: Sequence[Timetable]) -> Timetable:
     if len(timetables) == 1:
         return timetables[0]
-    edges = sorted({*(edge for each in timetables for edge in (*each.starts, *each.ends))})
-    inside = [(a, b) for a, b in pairwise(edges) if any(hours_between(each, a, b) > 0 for each in timetables)]
+    edges = sorted({*(edge for timetable in timetables for edge in (*timetable.starts, *timetable.ends))})
+    inside = [(a, b) for a, b in pairwise(edges) if any(hours_between(timetable, a, b) > 0 for timetable in timetables)]
     return to_timetable(inside, UNTURNED)
 
 

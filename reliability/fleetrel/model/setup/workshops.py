@@ -149,7 +149,7 @@ def _duties(
         postpone_at_most=duties.postpone_at_most,
         postpone_is_set=duties.postpone_is_set,
         served=tuple(to_timetable(windows, calendar) for windows in opening),
-        longest_spared=tuple(_longest_spared(demand, duties.size, each, each.index != home) for each in workshops),
+        longest_spared=tuple(_longest_spared(demand, duties.size, site, site.index != home) for site in workshops),
     )
 
 
@@ -178,7 +178,12 @@ def build_supply(scenario: Scenario, name: str, kind: int, numbers: Numbers, typ
     pool = option if isinstance(option, Refurbished) and option.turnaround else None
     stock, lead_time = option.stock or 0, to_duration((new if pool else option).lead_time)
     turnaround = to_duration(pool.turnaround if pool else None)
-    fitted = [(each.size * e.count, e.options[kind]) for each in types for e in each.elements if e.name == name]
+    fitted = [
+        (vehicles.size * element.count, element.options[kind])
+        for vehicles in types
+        for element in vehicles.elements
+        if element.name == name
+    ]
     in_transit = sum(count * min(max(lead_time.mean, turnaround.mean) / used.life.mean, 1.0) for count, used in fitted)
     path = f"elements.{name}.{OPTION_NAMES[kind]}"
     return Supply(

@@ -118,6 +118,10 @@ class Fleet(Simulation):
     backlog: int = 0
     """Services that are due, and not yet begun."""
     backlog_since: float = 0.0
+    weighed_at: float = -NEVER
+    inflated: float = 1.0
+    discounted: float = 1.0
+    """What a price of 1 comes to at that time, and the present value of that."""
     estimate: Own[WorkEstimate] = field(default_factory=WorkEstimate)
     stuck: int = -1
     """The number of an element or service that loops."""
