@@ -165,6 +165,7 @@ def test_what_a_process_charges_is_an_item_in_money():
     rows = np.array([on_simpy.run_depot(model, 0, 0, processes=[wash]).fleet.books.figures()])
     assert pricing.items_of(model)[-1].key == "charges"
     assert pricing.quantities(model, rows).paid[0, -1] == column(model, rows, "costs").sum() == 42
+    assert fleetrel.run(one_part({"life": "9 years"}), 2, processes=[wash]).summary["mean"]["cost"] == 42
 
 
 def test_a_policy_needs_a_run_of_its_own():

@@ -231,7 +231,7 @@ def _plan(
         bands_by_distance=all(kind.speed for kind in types),
         has_policies=any(element.asks_at_visit or any(mode.policy for mode in element.modes) for element in elements),
         has_stock=bool(numbers.shelves),
-        has_prices=extras.usage or _has_prices(workshops, types),
+        has_prices=extras.usage or CALL_IN in scenario.services or _has_prices(workshops, types),
         has_past=bool(pasts),
         layout=Layout.of(records),
     )
