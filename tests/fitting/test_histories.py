@@ -150,3 +150,17 @@ def test_mean_cumulative_function():
 def test_a_faulty_roster_is_refused(roster, message):
     with pytest.raises(InputError, match=message):
         history([("a", 5, "new")], roster)
+
+
+def test_irregular_planned_work_is_calibrated_to_both_counts():
+    """Parts come off at any age up to 80,000 km, which no one age of replacement copies."""
+    random = np.random.default_rng(1)
+    lives, limits = 50_000 * random.weibull(3, (100, 40)), random.uniform(5000, 80_000, (100, 40))
+    readings = np.minimum(lives, limits).cumsum(axis=1)
+    vehicles, jobs = np.nonzero(readings < 400_000)
+    actions = np.where(lives < limits, "new", "planned new")[vehicles, jobs]
+    rows = list(zip(vehicles, readings[vehicles, jobs], actions, strict=True))
+    fitted = history(rows, [(vehicle, 0, 400_000) for vehicle in range(100)], law=None)
+    simulated = fitted.backtest(replications=100, seed=2).query("element == 'part'")["mean"]
+    assert fitted.only.wears_out
+    assert simulated.tolist() == pytest.approx([sum(actions == "new"), sum(actions != "new")], rel=0.05)

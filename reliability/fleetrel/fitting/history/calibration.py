@@ -7,7 +7,6 @@ work less regular than a scenario's. So each candidate is back-tested alone befo
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +25,7 @@ _LEAST_HISTORIES, _MOST_HISTORIES = 20, 400
 _NEAR = 0.4  # of the width of the range that holds 90% of histories, so well inside it
 _EXACT = 0.01  # The share of a count within which it is met, however narrow its range.
 _MOST_CALIBRATION = 1.4  # A law whose lives are further out than this is no law of those parts.
-_HALVINGS = 10
+_MOST_TRIALS = 10  # in one search
 
 
 class Count(NamedTuple):
@@ -69,7 +68,8 @@ class Target:
             return element
         use = element.count * self.history.vehicles_of(self.vehicle_type)["use"].sum()
         ages = self.planned_ages[self.planned_ages > 0]
-        usual = replace(element, replace_at=float(np.median(ages) if len(ages) else use / self.planned))
+        usual_age = float(np.median(ages) if len(ages) else use / self.planned)
+        usual = replace(element, replace_at=usual_age)
         counts = self._simulate(usual)
         if counts.planned.holds(self.planned) or math.isinf(counts.failures.mean):
             return usual
@@ -78,7 +78,8 @@ class Target:
             return self._simulate(replace(element, replace_at=age)).planned.mean
 
         shortest, longest = use / (self.failures + self.planned) / 2, 4 * use / self.planned
-        return replace(element, replace_at=_where_count_falls_to(self.planned, count, shortest, longest))
+        age = _where_count_falls_to(self.planned, count, element.replace_at or usual_age, shortest, longest)
+        return replace(element, replace_at=age)
 
     def calibrated(self, element: ElementFit) -> ElementFit | None:
         """With its lives lengthened or shortened to give the count of failures. None if a little isn't enough."""
@@ -86,10 +87,13 @@ class Target:
         def count(factor: float) -> float:
             return self._simulate(replace(element, calibration=factor)).failures.mean
 
+        limits = 1 / _MOST_CALIBRATION, _MOST_CALIBRATION
         for _ in range(2 if self.planned else 1):  # The best age of replacement moves with the lives.
-            factor = _where_count_falls_to(self.failures, count, 1 / _MOST_CALIBRATION, _MOST_CALIBRATION)
+            factor = _where_count_falls_to(self.failures, count, element.calibration, *limits)
             element = self.with_policy(replace(element, calibration=factor))
-        return element if self.met_by(element) else None
+            if self.met_by(element):
+                return element
+        return None
 
     def _simulate(self, element: ElementFit) -> Counts:
         """Its jobs on the recorded vehicles. A law that no scenario can run has endless failures."""
@@ -124,12 +128,26 @@ class Target:
         )
 
 
-def _where_count_falls_to(recorded: int, count: Callable[[float], float], low: float, high: float) -> float:
-    """By bisection. A count may fall in jumps, so of the last two points the nearer is taken."""
-    count = cache(count)
-    for _ in range(_HALVINGS):
-        middle = math.sqrt(low * high)
-        if abs(count(middle) - recorded) <= _EXACT * recorded / 2:
-            return middle
-        low, high = (middle, high) if count(middle) > recorded else (low, middle)
-    return min(low, high, key=lambda end: abs(count(end) - recorded))
+def _where_count_falls_to(
+    recorded: int, count: Callable[[float], float], start: float, low: float, high: float
+) -> float:
+    """The value between `low` and `high` at which a falling count is nearest the recorded one.
+
+    Each trial is a simulation, so this takes secant steps on log scales. Counts may fall in jumps,
+    so a step that would leave the bracket halves it.
+    """
+    misses: dict[float, float] = {}
+    value, slope = float(np.clip(start, low, high)), -1.0
+    for _ in range(_MOST_TRIALS):
+        miss = math.log((count(value) + 0.5) / (recorded + 0.5))
+        if misses:
+            last, last_miss = next(reversed(misses.items()))
+            slope = (miss - last_miss) / math.log(value / last)
+        misses[value] = miss
+        low, high = (value, high) if miss > 0 else (low, value)
+        if abs(miss) <= _EXACT / 2 or high / low < 1 + _EXACT / 10:
+            break
+        step = -miss / slope if slope < 0 else math.nan
+        within = math.log(low / value) < step < math.log(high / value)
+        value = value * math.exp(step) if within else math.sqrt(low * high)
+    return min(misses, key=lambda tried: abs(misses[tried]))
