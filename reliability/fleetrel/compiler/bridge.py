@@ -12,11 +12,12 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl, lower_builtin, lower_getattr_generic, lower_setattr_generic
-from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
+from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, bound_function, infer_getattr, infer_global
 from numba.extending import models, register_model
 
 from fleetrel.compiler.errors import CompileError
 from fleetrel.compiler.shapes import (
+    CAPACITY,
     LENGTH,
     Items,
     Object,
@@ -28,7 +29,7 @@ from fleetrel.compiler.shapes import (
     records_in,
 )
 from fleetrel.compiler.switches import CHECK_BOUNDS, always, feature_switch
-from fleetrel.kernel.rules import Feature
+from fleetrel.kernel.rules import Feature, OutOfRoom
 
 WORD = ir.IntType(64)
 ADDRESS = WORD.as_pointer()
@@ -114,7 +115,12 @@ class Word:
 
     def store(self, context: Any, value: Any, given: Any) -> None:
         builder = self.builder
-        value = context.get_value_as_data(builder, self.kind, context.cast(builder, value, given, self.kind))
+        value = context.cast(builder, value, given, self.kind)
+        if isinstance(self.kind, types.Optional):
+            optional = context.make_helper(builder, self.kind, value)
+            value = builder.select(cgutils.as_bool_bit(builder, optional.valid), optional.data, ADDRESS(None))
+        else:
+            value = context.get_value_as_data(builder, self.kind, value)
         builder.store(value, builder.bitcast(self.address, value.type.as_pointer())).set_metadata("tbaa", self.tag)
 
 
@@ -191,6 +197,12 @@ def _index(given: Any) -> Any:
     return types.int64
 
 
+def _changeable(items: ItemsType) -> ItemsType:
+    if items.shape.frozen:
+        raise CompileError(f"a {items} can't be changed")
+    return items
+
+
 @infer_global(operator.getitem)
 class _GetItem(AbstractTemplate):
     def generic(self, arguments: Any, keywords: Any) -> Any:
@@ -202,9 +214,9 @@ class _GetItem(AbstractTemplate):
 class _SetItem(AbstractTemplate):
     def generic(self, arguments: Any, keywords: Any) -> Any:
         items = arguments[0]
-        if isinstance(items, ItemsType) and items.shape.frozen:
-            raise CompileError(f"a {items} can't be changed")
-        return types.none(items, _index(arguments[1]), items.item) if isinstance(items, ItemsType) else None
+        if not isinstance(items, ItemsType):
+            return None
+        return types.none(_changeable(items), _index(arguments[1]), items.item)
 
 
 @lower_builtin(len, ItemsType)
@@ -220,19 +232,22 @@ def _switch(builder: Any, name: str) -> Any:
 
 
 def require(context: Any, builder: Any, holds: Any, error: type[Exception], message: str) -> None:
+    """Emit a check that every build keeps."""
     with builder.if_then(builder.not_(holds), likely=False):
         context.call_conv.return_user_exc(builder, error, (message,))
 
 
-def require_index(context: Any, builder: Any, items: ItemsType, address: Any, index: Any) -> None:
-    inside = builder.icmp_unsigned("<", index, header(builder, items, address, LENGTH).load(context))
-    unchecked = builder.not_(_switch(builder, CHECK_BOUNDS))
-    require(context, builder, builder.or_(unchecked, inside), IndexError, f"an index lies outside a {items}")
+def require_if_checked(context: Any, builder: Any, holds: Any, error: type[Exception], message: str) -> None:
+    """Emit a check that only the checked build keeps."""
+    require(context, builder, builder.or_(builder.not_(_switch(builder, CHECK_BOUNDS)), holds), error, message)
 
 
 def _checked_item(context: Any, builder: Any, signature: Any, arguments: Any) -> Word:
-    require_index(context, builder, signature.args[0], *arguments[:2])
-    return item(builder, signature.args[0], *arguments[:2])
+    items, (address, index) = signature.args[0], arguments[:2]
+    require(context, builder, builder.icmp_signed(">=", index, WORD(0)), IndexError, "an index is negative")
+    inside = builder.icmp_unsigned("<", index, header(builder, items, address, LENGTH).load(context))
+    require_if_checked(context, builder, inside, IndexError, f"an index lies outside a {items}")
+    return item(builder, items, address, index)
 
 
 @lower_builtin(operator.getitem, ItemsType, types.Integer)
@@ -243,4 +258,56 @@ def _get_item(context: Any, builder: Any, signature: Any, arguments: Any) -> Any
 @lower_builtin(operator.setitem, ItemsType, types.Integer, types.Any)
 def _set_item(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     _checked_item(context, builder, signature, arguments).store(context, arguments[2], signature.args[2])
+    return context.get_dummy_value()
+
+
+@infer_getattr
+class _Methods(AttributeTemplate):
+    key = ItemsType
+
+    @bound_function("items.append")
+    def resolve_append(self, items: ItemsType, arguments: Any, keywords: Any) -> Any:
+        return types.none(_changeable(items).item)
+
+    @bound_function("items.pop")
+    def resolve_pop(self, items: ItemsType, arguments: Any, keywords: Any) -> Any:
+        return _changeable(items).item()
+
+    @bound_function("items.take")
+    def resolve_take(self, items: ItemsType, arguments: Any, keywords: Any) -> Any:
+        return _changeable(items).item()
+
+    @bound_function("items.clear")
+    def resolve_clear(self, items: ItemsType, arguments: Any, keywords: Any) -> Any:
+        _changeable(items)
+        return types.none()
+
+
+@lower_builtin("items.append", ItemsType, types.Any)
+def _append(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    items, address = signature.args[0], arguments[0]
+    length, capacity = (header(builder, items, address, which).load(context) for which in (LENGTH, CAPACITY))
+    require(context, builder, builder.icmp_signed("<", length, capacity), OutOfRoom, f"a {items} is full")
+    item(builder, items, address, length).store(context, arguments[1], signature.args[1])
+    header(builder, items, address, LENGTH).store(context, builder.add(length, WORD(1)), types.int64)
+    return context.get_dummy_value()
+
+
+@lower_builtin("items.pop", ItemsType)
+def _pop(context: Any, builder: Any, signature: Any, arguments: Any, error: type[Exception] = IndexError) -> Any:
+    items, address = signature.args[0], arguments[0]
+    last = builder.sub(header(builder, items, address, LENGTH).load(context), WORD(1))
+    require(context, builder, builder.icmp_signed(">=", last, WORD(0)), error, f"a {items} is empty")
+    header(builder, items, address, LENGTH).store(context, last, types.int64)
+    return item(builder, items, address, last).load(context)
+
+
+@lower_builtin("items.take", ItemsType)
+def _take(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return _pop(context, builder, signature, arguments, OutOfRoom)
+
+
+@lower_builtin("items.clear", ItemsType)
+def _clear(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    header(builder, signature.args[0], arguments[0], LENGTH).store(context, WORD(0), types.int64)
     return context.get_dummy_value()

@@ -81,7 +81,7 @@ def _translate(model: type[Simulation]) -> bytes:
 
 def assemble(bitcode: bytes, features: frozenset[str] | None, check_bounds: bool) -> bytes:
     module, target = llvm.parse_bitcode(bitcode, llvm.create_context()), _target()
-    names = (each.name for each in module.global_variables if each.name.startswith(PREFIX))
+    names = (flag.name for flag in module.global_variables if flag.name.startswith(PREFIX))
     switches = {name: not name.endswith(ALWAYS) if features is None else name in features for name in names}
     switches[CHECK_BOUNDS] = check_bounds
     values = "\n".join(f'@"{name}" = constant i1 {int(on)}' for name, on in switches.items())

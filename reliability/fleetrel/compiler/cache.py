@@ -38,13 +38,18 @@ def is_cached(name: str) -> bool:
 
 
 def fingerprint(model: type, *more: object) -> str:
-    """Of all that the code depends on: every file with a rule, process or record, and the constants in those."""
-    files, constants = set(_HERE.glob("*.py")), []
-    for module in sorted(_modules(model), key=lambda module: module.__name__):
-        files.add(Path(str(module.__file__)))
-        constants += [(k, v) for k, v in vars(module).items() if isinstance(v, int | float) and "__" not in k]
+    """Of all that the code depends on: every file with a rule, process or record, and the constants in their reach."""
+    modules = _modules(model)
+    files = {*_HERE.glob("*.py"), *(Path(str(module.__file__)) for module in modules)}
+    imported = {thing for module in modules for thing in vars(module).values() if isinstance(thing, ModuleType)}
+    constants = sorted(constant for module in modules | imported for constant in _constants(module))
     facts = (constants, more, sys.version_info[:2], version("numba"), version("llvmlite"))
     return hashlib.sha256(b"".join(sorted(file.read_bytes() for file in files)) + repr(facts).encode()).hexdigest()[:20]
+
+
+def _constants(module: ModuleType) -> Iterator[str]:
+    numbers = ((name, value) for name, value in vars(module).items() if isinstance(value, int | float))
+    return (f"{module.__name__}.{name}={value!r}" for name, value in numbers if "__" not in name)
 
 
 def _modules(model: type) -> set[ModuleType]:
@@ -60,8 +65,8 @@ def _classes(shape: Shape, seen: set[type]) -> Iterator[type]:
     elif isinstance(shape, Object) and shape.cls not in seen:
         seen.add(shape.cls)
         yield from shape.cls.__mro__[:-1]
-        for each in fields_of(shape.cls).values():
-            yield from _classes(each, seen)
+        for field in fields_of(shape.cls).values():
+            yield from _classes(field, seen)
 
 
 def _folders() -> list[Path]:

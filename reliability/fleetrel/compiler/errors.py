@@ -6,4 +6,4 @@ class CompileError(Exception):
 
 
 class CallbackError(Exception):
-    """A call from compiled code to Python raised. The machine has the exception."""
+    """A call from compiled code to Python raised. The machine raises that exception in this one's place."""

@@ -3,14 +3,9 @@
 Left to itself, Numba would optimise and assemble each rule again within every caller, and take several times as long.
 """
 
-import ast
 import dis
-import inspect
-import textwrap
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from itertools import pairwise
-from tokenize import TokenError
 from types import ModuleType, NoneType
 from typing import Any, get_args, get_origin, get_type_hints
 
@@ -24,18 +19,18 @@ from numba.core.imputils import lower_builtin
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
 
-import fleetrel.compiler.lists  # noqa: F401
+from fleetrel.compiler.arithmetic import CheckingCompiler
 from fleetrel.compiler.bridge import ObjectType, numba_type
 from fleetrel.compiler.errors import CompileError
 from fleetrel.compiler.loop import ENTRY_SIGNATURE, entry_point
 from fleetrel.compiler.machine import ENTRY
 from fleetrel.compiler.primitives import STAND_INS
-from fleetrel.compiler.resumable import ring, tell, translate
+from fleetrel.compiler.resumable import TRANSLATED, ring, tell, translate
 from fleetrel.compiler.shapes import shape_of
+from fleetrel.compiler.subset import Function, Source
 from fleetrel.kernel.processes import PROCESSES, Simulation
 from fleetrel.kernel.rules import RULES
 
-Function = Callable[..., Any]
 _CALLABLE: set[Function] = set()
 
 
@@ -66,16 +61,21 @@ class _Library(JITCodeLibrary):
         return ExternalFunctionDescriptor(self._names[key], signature.return_type, signature.args)
 
     def translate(self, function: Function, signature: Any, name: str) -> None:
-        _require_translatable(function)
+        is_ours = function.__module__.startswith(f"{__package__}.")
+        if not is_ours and function not in TRANSLATED:
+            Source(function, generator=False)  # which refuses what is outside the subset
         for callee in set(_rules_named_by(function)) - _CALLABLE:
             _CALLABLE.add(callee)
             _make_callable(callee)
         flags = compiler.Flags()
         flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-        flags.nrt, flags.error_model, flags.forceinline = False, "numpy", RULES.get(function, False)
+        flags.nrt, flags.error_model, flags.forceinline = False, "python", RULES.get(function, False)
         contexts = cpu_target.typing_context, cpu_target.target_context
+        passes = compiler.Compiler if is_ours else CheckingCompiler
         try:
-            done = compiler.compile_extra(*contexts, function, signature.args, signature.return_type, flags, {}, self)
+            done = compiler.compile_extra(
+                *contexts, function, signature.args, signature.return_type, flags, {}, self, passes
+            )
         except errors.NumbaError as error:
             raise CompileError(f"{function.__qualname__} can't be compiled: {error}") from None
         translated = self._latest.get_function(done.fndesc.mangled_name)
@@ -117,7 +117,8 @@ def _make_callable(function: Function) -> None:
         block = builder.block
         result = context.call_internal(builder, callee, signature, arguments)
         if function is ring:
-            next(each for each in reversed(block.instructions) if each.opname == "call").attributes.add("alwaysinline")
+            call = next(step for step in reversed(block.instructions) if step.opname == "call")
+            call.attributes.add("alwaysinline")
         return result
 
 
@@ -136,7 +137,7 @@ def _signature(function: Function, arguments: Any, keywords: Any) -> Any:
 
 def _type_of(hint: Any) -> Any:
     if get_origin(hint) is tuple and ... not in get_args(hint):  # several results
-        return types.BaseTuple.from_types([_type_of(each) for each in get_args(hint)])
+        return types.BaseTuple.from_types([_type_of(item) for item in get_args(hint)])
     if hint is object:  # a record of any class
         return ObjectType(object)
     return types.none if hint is NoneType else numba_type(shape_of(hint))
@@ -148,18 +149,8 @@ def _is_subclass(given: Any, declared: Any) -> bool:
 
 def _rules_named_by(function: Function) -> Iterator[Function]:
     named = [cell.cell_contents for cell in function.__closure__ or ()]
-    for first, second in pairwise(dis.get_instructions(function)):
+    steps = (step for step in dis.get_instructions(function) if step.opname != "EXTENDED_ARG")
+    for first, second in pairwise(steps):
         found = function.__globals__.get(first.argval) if first.opname == "LOAD_GLOBAL" else None
         named.append(getattr(found, str(second.argval), None) if isinstance(found, ModuleType) else found)
-    return (each for each in named if callable(each) and (each in RULES or each in STAND_INS or each in (tell, ring)))
-
-
-def _require_translatable(function: Function) -> None:
-    """Refuse what would compile, and then do something else."""
-    with suppress(OSError, SyntaxError, TokenError):  # a generated function has no source of its own
-        for node in ast.walk(ast.parse(textwrap.dedent(inspect.getsource(function)))):
-            match node:
-                case ast.NamedExpr():
-                    raise CompileError(f"{function.__qualname__} uses :=, which Numba mistranslates")
-                case ast.Subscript(slice=ast.UnaryOp(ast.USub())):
-                    raise CompileError(f"{function.__qualname__} has a negative index; count from the start")
+    return (thing for thing in named if callable(thing) and thing in (tell, ring, *STAND_INS, *RULES))

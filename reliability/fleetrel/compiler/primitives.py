@@ -11,7 +11,7 @@ from numba.extending import intrinsic
 
 from fleetrel.compiler.bridge import ADDRESS, WORD, ObjectType
 from fleetrel.compiler.errors import CallbackError
-from fleetrel.compiler.machine import ANSWER_OFFSET
+from fleetrel.compiler.machine import NO_ANSWER
 from fleetrel.compiler.shapes import words_of
 from fleetrel.kernel import processes
 from fleetrel.kernel.min_tree import set_value, winner
@@ -59,10 +59,16 @@ def _bits(typing: Any, number: Any) -> Any:
 
 
 @intrinsic
-def _call(typing: Any, function: Any, facts: Any) -> Any:
+def _call(typing: Any, hatch: Any, facts: Any) -> Any:
+    """Call the function in a `machine.Hatch`, and read the answer that it leaves there."""
+
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        pointer = builder.inttoptr(arguments[0], ir.FunctionType(WORD, [ADDRESS]).as_pointer())
-        return builder.call(pointer, [arguments[1]])
+        words = builder.inttoptr(arguments[0], ADDRESS)
+        answer = builder.gep(words, [WORD(1)])
+        builder.store(WORD(NO_ANSWER), answer)
+        function = builder.inttoptr(builder.load(words), ir.FunctionType(ir.VoidType(), [ADDRESS]).as_pointer())
+        builder.call(function, [arguments[1]])
+        return builder.load(answer)
 
     return types.int64(types.int64, facts), emit
 
@@ -114,10 +120,10 @@ def _set_alarm(actor: TimedActor, time: float, urgent: bool) -> None:
 
 @rule
 def _call_back(simulation: Simulation, facts: list[float]) -> int:
-    answer: int = _call(simulation.callback_address, facts) if simulation.callback_address else 0
-    if answer == 0:
+    answer: int = _call(simulation.callback_address, facts) if simulation.callback_address else NO_ANSWER
+    if answer == NO_ANSWER:
         raise CallbackError("a call to Python failed")
-    return answer - ANSWER_OFFSET
+    return answer
 
 
 @rule
@@ -130,9 +136,9 @@ def _bisect_right(values: tuple[float, ...], value: float) -> int:
     low, size = 0, len(values)
     while size > 1:
         half = size >> 1
-        low += half & -int(values[low + half] <= value)
+        low += half & -int(not value < values[low + half])
         size -= half
-    return low + int(values[low] <= value)
+    return low + int(not value < values[low]) if size else 0
 
 
 STAND_INS: dict[Callable[..., Any], Callable[..., Any]] = {

@@ -8,8 +8,8 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 
 from fleetrel.compiler.builds import Builds, Entry
 from fleetrel.compiler.calendar import new_calendar
+from fleetrel.compiler.image import pack
 from fleetrel.compiler.machine import Machine
-from fleetrel.compiler.packing import pack
 from fleetrel.kernel.memo import once
 from fleetrel.kernel.processes import Simulation
 

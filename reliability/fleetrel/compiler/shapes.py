@@ -102,7 +102,7 @@ def words_of(cls: type) -> dict[str, Shape]:
     words: dict[str, Shape] = {}
     for name, shape in fields_of(cls).items():
         if isinstance(shape, Object) and shape.in_place:
-            words |= {f"{name}.{path}": each for path, each in words_of(shape.cls).items()}
+            words |= {f"{name}.{path}": word for path, word in words_of(shape.cls).items()}
         else:
             words[name] = shape
     return words
@@ -110,7 +110,7 @@ def words_of(cls: type) -> dict[str, Shape]:
 
 @once
 def offset_of(cls: type, path: str) -> int:
-    return next(offset for offset, each in enumerate(words_of(cls)) if f"{each}.".startswith(f"{path}."))
+    return next(offset for offset, word in enumerate(words_of(cls)) if f"{word}.".startswith(f"{path}."))
 
 
 @once
@@ -119,15 +119,15 @@ def records_in(cls: type) -> dict[str, type]:
     records: dict[str, type] = {}
     for name, shape in fields_of(cls).items():
         if isinstance(shape, Object) and shape.in_place:
-            records |= {name: shape.cls} | {f"{name}.{path}": each for path, each in records_in(shape.cls).items()}
+            records |= {name: shape.cls} | {f"{name}.{path}": part for path, part in records_in(shape.cls).items()}
     return records
 
 
 @once
 def words_marked(cls: type, mark: Any) -> dict[str, str]:
     """`fields_marked`, of a record and those within it: by dotted path, the class and name of each."""
-    owners = {"": cls} | {f"{path}.": each for path, each in records_in(cls).items()}
-    return {at + name: field_tag(each, name) for at, each in owners.items() for name in fields_marked(each, mark)}
+    owners = {"": cls} | {f"{path}.": part for path, part in records_in(cls).items()}
+    return {at + name: field_tag(part, name) for at, part in owners.items() for name in fields_marked(part, mark)}
 
 
 def field_tag(cls: type, name: str) -> str:

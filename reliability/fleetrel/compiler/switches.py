@@ -2,7 +2,7 @@
 
 PREFIX, ALWAYS = "fleetrel.", ".always"
 CHECK_BOUNDS = f"{PREFIX}check_bounds"
-"""Whether each index is checked. The tests have it on; it would cost users' runs about a sixth."""
+"""Whether indices and ints are checked for being too large. The tests have it on; it costs up to a tenth."""
 
 
 def feature_switch(field: str) -> str:

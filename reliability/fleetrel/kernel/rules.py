@@ -2,6 +2,7 @@
 
 A rule is plain Python that can also be compiled. It may use numbers, dataclasses, lists, tuples and other rules,
 which it calls with positional arguments. It may not create objects, as all exist before a run starts.
+docs/methods/compiler.md states the whole subset.
 """
 
 from collections.abc import Callable
@@ -12,7 +13,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
 
 Bits = Annotated[int, "bits"]
-"""An unsigned 64-bit integer."""
+"""An unsigned 64-bit integer. A sum, difference or product of two must be masked with `& (2**64 - 1)`."""
 Feature = Annotated[bool, "feature"]
 """A flag that rules only read. Where no record of a model sets it, a build can leave out the code behind it."""
 Own = Annotated[Item, "own"]
