@@ -140,3 +140,15 @@ def test_replacements_and_calendar_limits_can_be_overdue_too(fleet):
         ["old", "replacement", pytest.approx(8000), "km"],
         ["old", "service", pytest.approx(35), "days"],
     ]
+
+
+def test_a_saved_plan_keeps_what_is_overdue(tmp_path):
+    plan = fleetrel.plan(fleetrel.load(FAULTS / "due.yaml"), 30, replications=20)
+    assert str(fleetrel.open_result(plan.save(tmp_path / "plan.json"))) == str(plan)
+
+
+def test_a_plan_saved_at_format_2_still_opens():
+    plan = fleetrel.open_result(ROOT / "tests" / "forecasting" / "format-2-plan.json")
+    assert plan.due["vehicle"].tolist() == ["OVERDUE", "NEARLY"]
+    assert plan.overdue.empty
+    assert "PM-A" in str(plan)

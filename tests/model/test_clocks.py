@@ -68,3 +68,9 @@ def test_a_part_that_never_wears_never_fails_even_on_a_used_vehicle(engine):
     part = {"life": {"weibull": {"shape": 2, "scale": "10 h"}}, "new": {"price": 5}}
     found = means(one_part(part, "3 years", {"starting_age": "2 years"}, seasons=seasons), engine)
     assert (found["failures"], found["net_cost"]) == pytest.approx((0, 0))
+
+
+def test_a_smaller_fleet_keeps_the_youngest_of_its_roster(engine, tmp_path):
+    rows = ["vehicle,odometer (km),age (years)", "middle,5000,4", "oldest,1000,9", "youngest,9000,1"]
+    smaller = listed(tmp_path, rows, horizon="1 day").vary({"fleet.truck.vehicles": 2})
+    assert list(fleetrel.trace(smaller, engine=engine)["vehicle"]) == ["middle", "youngest"]

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import fleetrel
-from support import ENGINES, means, times
+from support import ENGINES, exponential, means, one_part, times
 
 pytestmark = pytest.mark.parametrize("engine", ENGINES)
 HELD = fleetrel.load(Path(__file__).with_name("faults") / "held.yaml")
@@ -42,3 +42,12 @@ def test_a_vehicle_waits_only_for_the_first_part_that_lets_it_run(engine, lead_t
         }
     )
     assert times(scenario, "back up", engine) == [24 * back_on_day + 4]
+
+
+def test_holding_fewer_spares_gains_nothing_from_taking_those_that_are_held(engine):
+    """Taking a part makes none, so with downtime priced the empty shelf still loses."""
+    part = {"count": 2, "needed": 1, "life": exponential("100 days"), "new": SPARE | {"price": 100, "stock": 8}}
+    costs = {"downtime_per_hour": 50}
+    scenario = one_part(part, "3 years", {"vehicles": 4}, costs=costs)
+    bare = means(scenario.vary({"elements.part.new.stock": 0}), engine, 10)
+    assert bare["cost"] > 2 * means(scenario, engine, 10)["cost"]
