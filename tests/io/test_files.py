@@ -120,7 +120,7 @@ def test_a_result_that_someone_has_edited_is_theirs(ran, fitted):
 
 
 def test_a_folder_holds_one_result_and_whatever_else_was_there(ran, fitted):
-    (ran.save("out") / "roster.csv").write_text(ROSTER)
+    (ran.save("out") / "roster.csv").write_bytes(ROSTER.encode())
     assert contents(fitted.save("out")) == contents(fitted.save("fresh")) | {"roster.csv": ROSTER.encode()}
 
 
