@@ -68,7 +68,7 @@ class Duties:
     """Whether vehicles go on and off duty as demand changes."""
     rises: tuple[float, ...]
     """The hours of the week at which demand rises."""
-    busy_days: tuple[int, ...]
+    busy_days: tuple[bool, ...]
     """From Monday, whether a weekday counts towards its `pull_out`."""
     spaced: Feature
     """Whether the scenario says how many are required."""
@@ -210,7 +210,7 @@ class Plan:
     workshops: tuple[WorkshopPlan, ...]
     several_workshops: Feature
     supplies: tuple[Supply, ...]
-    busy_days: tuple[int, ...]
+    busy_days: tuple[bool, ...]
     """From Monday, whether a weekday counts towards the whole fleet's `pull_out`."""
     downtime_price: Price
     shortfall_price: Price

@@ -71,7 +71,7 @@ class Cover:
     counters: CoverCounters
     first_group: int
     end_group: int
-    busy_days: tuple[int, ...]
+    busy_days: tuple[bool, ...]
     since: float = 0.0
     hours_since: float = 0.0
     missed_until: float = -NEVER
