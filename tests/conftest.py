@@ -1,4 +1,4 @@
-"""The compiled engine checks every index while the tests run."""
+"""The tests run the checked build of the compiled engine. `compiler/test_builds.py` tries those that users get."""
 
 import os
 

@@ -54,6 +54,7 @@ class Toy(Simulation):
     spare: Bell | None = None
     count: int = 7
     none: tuple[float, ...] = ()
+    flags: tuple[bool, ...] = (False, True, True)
 
     def counters(self):
         return [self.tally]
@@ -184,6 +185,7 @@ def test_the_checked_build_also_catches_what_is_too_large(toy, rule, error):
         ("toy.spare = toy.bell\ntoy.tally.total = toy.count + (toy.spare is None)", 7),
         ("toy.spare = toy.bell\ntoy.spare = None\ntoy.tally.total = toy.count + (toy.spare is None)", 8),
         ("toy.tally.total = bisect_right(toy.none, inf) + bisect_right(toy.fixed, nan)", 2),
+        ("toy.tally.total = toy.flags[0] + 2 * toy.flags[1] + 4 * toy.flags[2]", 6),
         ("if news > 3:\n    x = 5\nelse:\n    return\ntoy.tally.total = x", 5),
     ],
 )
