@@ -133,6 +133,11 @@ def test_a_process_does_the_same_compiled_as_on_simpy_and_each_replication_start
     assert compiled(module.make) == [TOTAL, TOTAL]
 
 
+def test_the_code_model_of_windows_and_the_mac_gives_the_same_figures(toy, monkeypatch):
+    monkeypatch.setattr("fleetrel.compiler.builds._is_compact", lambda: False)
+    assert in_users_build(toy(f"{WEIGHS} * exp(toy.count - 7.0)")) == [TOTAL, TOTAL]
+
+
 def test_a_build_with_fewer_features_gives_the_same_figures(toy):
     module = toy()
     builds = Builds(module.Toy, check_bounds=False)

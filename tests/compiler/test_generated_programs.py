@@ -24,7 +24,7 @@ SEEDS = [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, int(os.e
 VALUES = {
     "bool": [False, True],
     "int": [0, 1, -1, 2, -7, 63, 1000],
-    "float": [0.0, 1.0, -1.0, 2.75, -0.3, 1e300, math.inf, -math.inf, math.nan],
+    "float": [0.0, 1.0, -1.0, 2.75, -0.3, 709.7, 709.8, 1e300, math.inf, -math.inf, math.nan],
     "Bits": [0, 5, 2**63, 2**64 - 1, 0x9E3779B97F4A7C15],
 }
 FIELDS = {"bool": "p", "int": "i", "float": "x", "Bits": "b"}

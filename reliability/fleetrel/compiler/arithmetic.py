@@ -6,6 +6,7 @@ more than 64 bits, gets a check that raises.
 
 import math
 import operator
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -35,6 +36,15 @@ _OVERFLOWING = {operator.add: "sadd", operator.sub: "ssub", operator.mul: "smul"
 _COMPARISONS = (operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge)
 _EXACT_IN_FLOAT, _INT_LIMIT = 2**53, 2**63
 _DOUBLE = DoubleType()
+_OVERFLOWS_EXP = (math.nextafter(math.log(sys.float_info.max), math.inf), sys.float_info.max)
+_RAISES_WITHIN = {
+    math.sqrt: (-math.inf, -math.ulp(0.0)),
+    math.log: (-math.inf, 0.0),
+    math.log1p: (-math.inf, -1.0),
+    math.exp: _OVERFLOWS_EXP,
+    math.expm1: _OVERFLOWS_EXP,
+}
+"""A check of the argument, unlike one of the result, lets LLVM drop a call whose result isn't used."""
 
 
 def _suits_bits(function: Any, kinds: list[str]) -> bool:
@@ -107,7 +117,7 @@ class _Lower(lowering.Lower):
         self._check_operands(function, operands, result_type)
         self._guard_operands(function, operands, result_type)
         result = super().lower_expr(result_type, expression)
-        if function in (*REAL_FUNCTIONS, operator.pow):
+        if function in (*REAL_FUNCTIONS, operator.pow) and function not in _RAISES_WITHIN:
             self._guard_real_result(result, self._values(operands, types.float64))
         return result
 
@@ -204,6 +214,10 @@ class _Lower(lowering.Lower):
         if function in ROUNDINGS and kinds == [FLOAT]:
             fits = self._is_under(self._cast_var(operands[0], types.float64), _INT_LIMIT)
             self._require(fits, OverflowError, "an infinite, undefined or vast float is made an int")
+        elif function in _RAISES_WITHIN:
+            argument, (low, high) = self._cast_var(operands[0], types.float64), map(_DOUBLE, _RAISES_WITHIN[function])
+            fits = builder.or_(builder.fcmp_unordered("<", argument, low), builder.fcmp_unordered(">", argument, high))
+            self._require(fits, ValueError, "math domain or range error")
         elif function is operator.rshift:
             fits = builder.icmp_unsigned("<", self._cast_var(operands[1], types.int64), WORD(64))
             self._require(fits, OverflowError, "a shift must be by 0 to 63 bits")

@@ -19,6 +19,9 @@ from fleetrel.kernel.processes import Simulation
 
 Entry = Callable[..., int]
 _SECONDS_TO_SPECIALISE = 0.02  # times the square of the number of features
+# With `nonlazybind`, this has the C library called through a table of addresses. The loader reserves memory for that
+# table, but not for the stubs that it would otherwise make, and aborts if there is no room for those.
+_CALLS_BY_TABLE = '\n!llvm.module.flags = !{!0}\n!0 = !{i32 7, !"RtLibUseGOT", i32 1}'
 
 
 class Builds:
@@ -65,7 +68,8 @@ class Builds:
         return assemble(cached(f"{self._name}.nbc", lambda: _translate(self._model)), features, self._check_bounds)
 
     def _link(self, code: bytes) -> Entry:
-        engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target())
+        beside_its_data = _is_compact() or None  # None leaves it to llvmlite, as Numba does
+        engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target(), use_lmm=beside_its_data)
         engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         engine.finalize_object()
         self._engines.append(engine)
@@ -85,11 +89,14 @@ def assemble(bitcode: bytes, features: frozenset[str] | None, check_bounds: bool
     switches = {name: not name.endswith(ALWAYS) if features is None else name in features for name in names}
     switches[CHECK_BOUNDS] = check_bounds
     values = "\n".join(f'@"{name}" = constant i1 {int(on)}' for name, on in switches.items())
-    module.link_in(llvm.parse_assembly(values, module._context))
+    module.link_in(llvm.parse_assembly(values + _CALLS_BY_TABLE * _is_compact(), module._context))
     module.triple, module.data_layout = target.triple, str(target.target_data)
     for value in (*module.functions, *module.global_variables):
         if not value.is_declaration and value.name != ENTRY:
             value.linkage = "internal"  # so that what is inlined or switched off is dropped
+    for function in module.functions if _is_compact() else ():
+        if function.is_declaration and not function.name.startswith("llvm."):
+            function.add_function_attribute("nonlazybind")
     passes = llvm.create_pass_builder(target, llvm.create_pipeline_tuning_options(speed_level=3))
     passes.getModulePassManager().run(module, passes)
     return bytes(target.emit_object(module))
@@ -104,11 +111,22 @@ def _host() -> tuple[str, str, str]:
     return llvm.get_process_triple(), llvm.get_host_cpu_name(), features
 
 
+def _is_compact() -> bool:
+    """Whether to use the small code model, which is a few percent faster.
+
+    The C library may lie out of its reach. Only on x86-64 Linux is every call known to go by way of a table instead.
+    On Windows and Apple Silicon the loader aborts.
+    """
+    triple = _host()[0]
+    return triple.startswith("x86_64") and "linux" in triple
+
+
 def _target() -> Any:
-    """Numba's own settings. Code and the C library may lie far apart, and a smaller code model then aborts."""
+    """Unless it is compact, with Numba's own settings."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     triple, cpu, features = _host()
     target = llvm.Target.from_triple(triple)
     reloc = {"x86": "static", "ppc": "pic"}.get(target.name[:3], "default")
-    return target.create_target_machine(cpu, features, opt=3, reloc=reloc, codemodel="jitdefault", jit=True)
+    reloc, codemodel = ("pic", "small") if _is_compact() else (reloc, "jitdefault")
+    return target.create_target_machine(cpu, features, opt=3, reloc=reloc, codemodel=codemodel, jit=True)
