@@ -6,7 +6,6 @@ Names are imported when first used, so that the command starts quickly.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from fleetrel import hooks
 from fleetrel.version import __version__
 
 if TYPE_CHECKING:
@@ -93,15 +92,6 @@ __all__ = [
     "sweep",
     "trace",
 ]
-
-
-def _presenter() -> hooks.Presenter:
-    from fleetrel import report
-
-    return report
-
-
-hooks.presenter = _presenter
 
 
 def __getattr__(name: str) -> Any:

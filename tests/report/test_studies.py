@@ -23,7 +23,10 @@ def test_a_comparison_says_what_it_saves_what_gets_worse_and_what_would_change_i
     assert "(80%)" in saves
     assert "10 fewer failures" in saves
     assert worse.endswith("it spends 1,000 more on new parts.")
-    assert "stop paying if failures' consequences cost 89% less, or if new parts cost 9 times as much" in threats
+    assert (
+        "if elements.part.failure_cost fell from 900 to 100, or if elements.part.new.price rose from 100 to 900"
+        in threats
+    )
 
 
 def test_a_sweeps_grid_has_each_points_difference_from_the_first():
@@ -64,4 +67,4 @@ def test_what_a_process_records_is_shown_even_where_strategies_agree():
     scenario = PUMP.edit({"strategies": {"early": {AGE: "500 h"}}})
     said = plain(repr(fleetrel.compare(scenario, processes=[audit], **QUICK)))
     assert "audits 3 0" in said
-    assert "Your processes may act only once" in said
+    assert "over the horizon alone, as your processes may act only once" in said

@@ -6,6 +6,7 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 import fleetrel
 from support import agrees, exponential, one_part
@@ -59,7 +60,7 @@ def test_a_price_or_a_constraint_takes_the_guards_place():
     assert fleetrel.compare(PARKED.edit({"costs.downtime_per_hour": 0.5}), **FAST).best == "baseline"
     assert fleetrel.compare(PARKED, subject_to="availability >= 80%", **FAST).best == "no spares"
     strict = fleetrel.compare(PARKED, subject_to="availability >= 99%", **FAST)
-    assert (strict.best, list(strict.constraints["verdict"])) == (None, ["broken", "broken"])
+    assert (strict.best, list(strict.constraints.query("guard == ''")["verdict"])) == (None, ["broken", "broken"])
     assert "“baseline” breaks a constraint" in repr(strict)
 
 
@@ -156,6 +157,20 @@ def test_a_metric_of_the_users_own_is_reported_ranked_and_constrained():
     assert fleetrel.compare(named, metrics=own, subject_to="per_failure <= 14", **FAST).best == "frail"
     with pytest.raises(fleetrel.InputError, match="did you mean 'cost'"):
         fleetrel.run(scenario, 5, metrics={"slip": lambda r: r.costs})
+
+
+def test_a_metric_with_a_threshold_is_taken_in_each_replication():
+    # Failures are Poisson with a mean of 10, and cost 7 each.
+    counts, own = np.arange(60), {"few": lambda r: r.failures <= 12, "over": lambda r: max(r.cost - 84, 0)}
+    own |= {"fined": lambda r: r.cost + (100 if r.failures > 12 else 0), "none": lambda r: r.failures > 900}
+    own |= {"each": lambda r: r.cost / r.failures if r.failures > 0 else 0}
+    scenario = one_part({"life": exponential("100 h"), "failure_cost": 7})
+    found, few = fleetrel.run(scenario, 20_000, metrics=own, **FAST).summary, stats.poisson.cdf(12, 10)
+    assert agrees(found.loc["few"], few)
+    assert agrees(found.loc["over"], 7 * np.maximum(counts - 12, 0) @ stats.poisson.pmf(counts, 10))
+    assert agrees(found.loc["fined"], 70 + 100 * (1 - few))
+    assert list(found.loc["none", ["mean", "high"]]) == pytest.approx([0, -math.log(0.025) / 20_000])
+    assert found["mean"]["each"] == pytest.approx(7)
 
 
 def test_a_constraint_may_be_on_one_elements_figure():

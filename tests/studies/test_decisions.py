@@ -119,7 +119,7 @@ def test_a_search_over_counts_and_choices_meets_its_constraint_at_least_cost():
     vary = {"workshop.bays": (1, 5), "elements.part.on_failure": ["new", "refurbished"]}
     found = fleetrel.optimize(scenario, vary, subject_to=["availability >= 85%"], replications=200)
     assert found.best == {"workshop.bays": 2, "elements.part.on_failure": "refurbished"}
-    assert list(found.constraints["verdict"]) == ["met"]
+    assert list(found.constraints.query("guard == ''")["verdict"]) == ["met"]
     assert list(found.frontier["workshop.bays"])[:3] == ["1", "2", "3"]
     hopeless = fleetrel.optimize(scenario, vary, subject_to="availability >= 95%", replications=50)
     assert hopeless.best is None

@@ -61,8 +61,9 @@ def test_an_event_never_seen_has_an_honest_high_and_an_impossible_one_has_none()
     result = fleetrel.run(one_part({"life": WEIBULL, "failure_cost": 50, "new": {"time": "2 h"}}, "10 h"), 100)
     high, rate = result.summary["high"], -math.log(0.025) / 100
     assert result.summary["mean"]["failures"] == 0
-    assert list(high[["failures", "cost", "downtime_hours"]]) == pytest.approx([rate, 50 * rate, 2 * rate])
-    assert result.summary["low"]["availability"] == pytest.approx(1 - 2 * rate / 10)
+    assert list(high[["failures", "cost"]]) == pytest.approx([rate, 50 * rate])
+    assert 1.6 * rate < high["downtime_hours"] <= 2 * rate  # the horizon cuts a job that starts in its last 2 h
+    assert result.summary["low"]["availability"] == pytest.approx(1 - high["downtime_hours"] / 10)
     assert result.elements.query("element == 'part' and metric == 'failures'")["high"].item() == pytest.approx(rate)
     assert high["road_calls"] == high["services"] == 0
     assert fleetrel.run(one_part({"life": "20 h"}, "10 h"), 5).summary["high"]["failures"] == 0

@@ -1,13 +1,13 @@
-"""The savings that only a large study makes leave its answers right."""
+"""A study that can afford few replications still gives right answers."""
 
 import math
 
 import pytest
 
 import fleetrel
-from fleetrel.studies.optimize import racing
-from fleetrel.studies.sampling import samples
-from fleetrel.studies.sensitivity import moves
+from fleetrel.studies import constants
+from fleetrel.studies.optimize import search
+from fleetrel.studies.sampling import runs
 from support import one_part
 
 FAST = {"engine": "compiled", "jobs": 1}
@@ -18,8 +18,8 @@ def wearing(mean, price):
 
 
 @pytest.mark.parametrize("age", [None, {"uniform": {"min": "0 years", "max": "12 years"}}])
-def test_each_input_settles_in_its_own_shorter_run(monkeypatch, age):
-    monkeypatch.setattr(moves, "EVENTS", 1000)
+def test_slow_and_quick_parts_each_get_their_swing(monkeypatch, age):
+    monkeypatch.setattr(constants, "BUDGET", 1000)
     scenario = one_part(wearing("8 years", 8000), "1 year", {"vehicles": 100, "starting_age": age}).edit(
         {"elements.belt": wearing("1 year", 100)}
     )
@@ -34,9 +34,9 @@ def test_each_input_settles_in_its_own_shorter_run(monkeypatch, age):
         )
 
 
-def test_a_search_that_drops_points_after_one_replication_keeps_the_best(monkeypatch):
+def test_a_search_with_few_replications_keeps_the_best(monkeypatch):
     # A service costs 100, and t years after it repairs have cost 1,000 t², so the best interval is √0.1 years.
-    monkeypatch.setattr(racing, "_LONG_RUN_EVENTS", 1e5)
+    monkeypatch.setattr(search, "RACE_EVENTS", 1e5)
     part = {"life": {"weibull": {"shape": 2, "scale": "1 year"}}, "repair": {"price": 1000}, "on_failure": "repair"}
     services = {"A": {"every": "1 year", "price": 100, "rejuvenates": {"part": 1}}}
     scenario = one_part(part, "1 year", {"vehicles": 200}, services=services)
@@ -45,9 +45,9 @@ def test_a_search_that_drops_points_after_one_replication_keeps_the_best(monkeyp
     assert 100 / years + 1000 * years < 1.02 * 2 * math.sqrt(100 * 1000)
 
 
-def test_a_dear_search_follows_a_constraints_edge(monkeypatch):
+def test_a_search_follows_a_constraints_edge(monkeypatch):
     # Intervals a and b cost 100/a + 1,000 a + 100/b + 4,000 b a year. With 1/a + 1/b at most 6, a = 1/2 and b = 1/4.
-    monkeypatch.setattr(racing, "_LONG_RUN_EVENTS", 1e5)
+    monkeypatch.setattr(search, "RACE_EVENTS", 1e5)
     life = {"weibull": {"shape": 2, "scale": "1 year"}}
     parts = {n: {"life": life, "repair": {"price": p}, "on_failure": "repair"} for n, p in (("a", 1000), ("b", 4000))}
     services = {name: {"every": "1 year", "price": 100, "rejuvenates": {name: 1}} for name in parts}
@@ -77,8 +77,8 @@ def many_parts(count, **rest):
     ],
 )
 def test_inputs_that_share_runs_each_get_their_own_effect(monkeypatch, metric, costs, by_time, by_price):
-    monkeypatch.setattr(moves, "EVENTS", 1000)
-    count = 500 if metric == "long_run_cost" else 20  # with no wear to outlast, a long run takes only two weeks
+    monkeypatch.setattr(constants, "BUDGET", 1000)
+    count = 5 if metric == "long_run_cost" else 20
     swings = fleetrel.sensitivity(many_parts(12, costs=costs), count, metric=metric, **FAST).swings
     swings = swings.set_index(["input", "side"])
     for n in range(12):
@@ -97,7 +97,7 @@ def test_inputs_that_share_runs_each_get_their_own_effect(monkeypatch, metric, c
 
 
 def test_a_cheap_part_that_destroys_a_dear_one_is_not_screened_out(monkeypatch):
-    monkeypatch.setattr(moves, "EVENTS", 1000)
+    monkeypatch.setattr(constants, "BUDGET", 1000)
     victim = {"life": {"exponential": {"mean": "1000 years"}}, "new": {"price": 50_000}}
     scenario = many_parts(12).edit({"elements.engine": victim, "elements.e0.damages": {"engine": "50%"}})
     swings = fleetrel.sensitivity(scenario, 100, metric="cost", **FAST).swings.set_index(["input", "side"])["mean"]
@@ -105,9 +105,11 @@ def test_a_cheap_part_that_destroys_a_dear_one_is_not_screened_out(monkeypatch):
 
 
 def test_the_variants_simulated_do_not_grow_with_the_elements(monkeypatch):
-    monkeypatch.setattr(moves, "EVENTS", 1000)
-    built, build = [], samples.build_model
-    monkeypatch.setattr(samples, "build_model", lambda *given: built.append(len(given[0].elements)) or build(*given))
+    monkeypatch.setattr(constants, "BUDGET", 1000)
+    built, build = [], runs.build_model
+    monkeypatch.setattr(
+        runs, "build_model", lambda given, **how: built.append(len(given.elements)) or build(given, **how)
+    )
     for count in (15, 45):
         fleetrel.sensitivity(many_parts(count).edit({"horizon": "20 days"}), 2, metric="cost", **FAST)
     assert built.count(45) < 1.3 * built.count(15)

@@ -104,21 +104,29 @@ def test_discounting_counts_the_quiet_first_years_of_a_new_fleet():
     assert agrees(long_run(found, "a"), 50 * 100 * force * f / (1 - f))
 
 
-@pytest.mark.parametrize(("horizon", "best"), [("1 year", "repair"), ("5 years", None), ("20 years", "baseline")])
-def test_endless_repair_wins_only_if_it_does_at_the_horizon_and_at_three_times_that(horizon, best):
+@pytest.mark.parametrize(
+    ("years", "best"),
+    [
+        ({"horizon": "1 year", "look_ahead": "3 years"}, "repair"),
+        ({"horizon": "5 years"}, None),
+        ({"horizon": "20 years"}, "baseline"),
+    ],
+)
+def test_endless_repair_wins_only_if_it_does_over_both_the_horizon_and_the_look_ahead(years, best):
     # In t years, repairs cost 10 t², and new parts about 113 t - 36: they cross after 11 years.
     part = {"life": {"weibull": {"shape": 2, "scale": "1 year"}}, "new": {"price": 100}, "repair": {"price": 10}}
-    scenario = one_part(part, horizon, {"vehicles": 10}, strategies={"repair": {"elements.part.on_failure": "repair"}})
-    found = fleetrel.compare(scenario, **FAST)
-    assert (found.best, found.unsettled, found.depends_on_keeping) == (best, ("repair",), best is None)
+    scenario = one_part(part, truck={"vehicles": 10}, strategies={"repair": {"elements.part.on_failure": "repair"}})
+    found = fleetrel.compare(scenario.edit(years), **FAST)
+    assert (found.best, len(found.unsettled), found.depends_on_keeping) == (best, 1, best is None)
     assert ("depends on how long the vehicles are kept" in repr(found)) == (best is None)
+    assert best or found.payback_years == pytest.approx(11, abs=0.3)
 
 
 def test_a_part_that_ages_for_good_in_all_alike_leaves_the_other_gaps_to_the_long_run():
     frame = {"life": {"weibull": {"shape": 2, "scale": "9 years"}}, "repair": {"price": 10}, "on_failure": "repair"}
     found = fleetrel.compare(vans("1 year").edit({"elements.frame": frame}), **FAST)
     gap = found.differences.set_index("metric").loc["long_run_cost"]
-    assert (found.best, found.unsettled, found.ageing) == ("at 76k", (), ("frame",))
+    assert (found.best, found.unsettled) == ("at 76k", ())
     assert gap["mean"] == pytest.approx(20 * 150 * 365 * (cost_per_km(76_000) - cost_per_km(1e6)), rel=0.1)
 
 
@@ -128,6 +136,47 @@ def test_a_policy_that_repairs_for_ever_is_found_out_by_its_drift():
     scenario = one_part(part, "5 years", {"vehicles": 10}, strategies={"repair": {"elements.part.on_failure": rules}})
     found = fleetrel.compare(scenario, **FAST)
     assert (found.best, found.unsettled, found.depends_on_keeping) == (None, ("repair",), True)
+
+
+RUNS_AWAY = {"life": {"weibull": {"shape": 6, "scale": "1 year"}}, "new": {"price": 100}, "repair": {"price": 0.001}}
+
+
+def test_an_alternative_whose_failures_run_away_is_stopped_and_cannot_win():
+    # It has t⁶ failures in t years: a million in ten.
+    strategies = {"repair": {"elements.part.on_failure": "repair"}}
+    found = fleetrel.compare(one_part(RUNS_AWAY, "2 years", strategies=strategies), **FAST)
+    assert (found.best, list(found.unsupported["alternative"])) == ("baseline", ["repair"])
+    assert "stopped in year 1" in found.unsupported["reason"][0]
+
+
+def test_where_the_scenario_as_written_runs_away_the_look_ahead_ends_before_that():
+    dear = RUNS_AWAY | {"on_failure": "repair", "repair": {"price": 100}}
+    found = fleetrel.compare(one_part(dear, "2 years", strategies={"new": {"elements.part.on_failure": "new"}}), **FAST)
+    assert (found.best, found.long_run_years < 10) == ("new", True)
+
+
+@pytest.mark.parametrize(
+    ("changes", "years"),
+    [
+        ({}, 40),
+        ({"horizon": "50 years"}, 50),
+        ({"fleet.truck.retire_at": "14 years"}, 56),
+        ({"look_ahead": "9 years"}, 9),
+    ],
+)
+def test_the_look_ahead_is_the_longest_of_40_years_the_horizon_and_four_lives(changes, years):
+    scenario = one_part({"life": exponential("1 year"), "new": {"price": 1}}, truck={"price": 9}).edit(changes)
+    found = fleetrel.compare({"a": scenario, "b": scenario}, 2, **FAST)
+    assert found.long_run_years == years
+    assert f"next {years} years" in " ".join(repr(found).replace(".0", "").split())
+
+
+def test_the_window_covers_whole_lives_of_each_type():
+    fleet = {"bus": {"price": 1400, "retire_at": "14 years"}, "van": {"price": 1150, "retire_at": "11.5 years"}}
+    scenario = fleetrel.Scenario(horizon="1 year", fleet=fleet, elements={"part": {"life": "900 years"}})
+    assert fleetrel.compare({"a": scenario, "b": scenario}, 2, **FAST).ranking["mean"][0] == pytest.approx(
+        200, rel=1e-3
+    )
 
 
 def test_a_run_says_where_to_get_the_long_run_cost():

@@ -40,11 +40,16 @@ def test_what_is_recorded_is_a_metric_with_an_interval():
 def test_a_recall_that_comes_once_counts_in_the_decision(tmp_path):
     assert fleetrel.compare(FLEET, 20).best == "baseline"
     found = fleetrel.compare(FLEET, 40, processes=[recall])
-    assert (found.best, found.unsettled) == ("contract", ("baseline", "contract"))
+    assert (found.best, found.metric) == ("contract", "cost")
     assert agrees(found.differences.set_index("metric").loc["cost"], 1500 - 50 * (21.8 + 40))
     assert list(found.summaries.query("metric == 'recalled'")["mean"]) == [5, 5]
-    assert "contract" in found.report(tmp_path / "report.html").read_text()
+    assert "contract" in found.report(tmp_path / "report.html").read_text(encoding="utf-8")
     assert fleetrel.open_result(found.save(tmp_path / "saved.json")).about.processes == ("recall",)
+
+
+def test_a_trace_runs_the_processes_too():
+    events = fleetrel.trace(FLEET, processes=[recall])
+    assert (events["cost"] == 500 + 8 * 50).sum() == 5
 
 
 def test_a_record_can_be_swept_constrained_and_moved():

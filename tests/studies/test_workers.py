@@ -6,7 +6,8 @@ import threading
 import pytest
 
 import fleetrel
-from fleetrel.studies.sampling import runner, samples, stopping
+from fleetrel.studies import constants
+from fleetrel.studies.sampling import allocator, runner
 from support import exponential, one_part
 
 
@@ -15,18 +16,11 @@ def with_policy(policy):
 
 
 def test_the_cap_follows_the_work_that_replications_really_take(monkeypatch):
-    # A replication has 6⁵ = 7,776 repairs. Even if only 10 were foreseen, work for 200,000 allows about 25.
+    # A replication has 6⁵ = 7,776 repairs. A crude count foresees only 7, but work for 200,000 allows about 25.
     part = {"life": {"weibull": {"shape": 5, "scale": "1 year"}}, "repair": {"price": 1}, "new": {"price": 9}}
     scenario = one_part(part | {"on_failure": [{"do": "repair", "max_age": "15 years"}, "new"]}, "6 years")
-    build = samples.build_model
-
-    def underestimated(*given):
-        object.__setattr__(model := build(*given), "events", 10)
-        return model
-
-    monkeypatch.setattr(samples, "build_model", underestimated)
-    monkeypatch.setattr(stopping, "_CAP_EVENTS", 2e5)
-    monkeypatch.setattr(stopping, "_FLOOR_EVENTS", 2e4)
+    monkeypatch.setattr(allocator, "BUDGET", 2e5)
+    monkeypatch.setattr(constants, "FIRST_LOOK_EVENTS", 1e4)
     runs = [fleetrel.run(scenario, precision=1e-4, engine="compiled", jobs=jobs).about for jobs in (1, 2)]
     assert [(about.replications, about.stopped) for about in runs] == [(25, "cap reached")] * 2
 

@@ -9,6 +9,7 @@ from cyclopts import Parameter
 import fleetrel
 from fleetrel.cli.options import Changes, Output, Simulation, Texts, Whole, share, varied
 from fleetrel.cli.output import deliver, print_json, progress_bar, require_destinations
+from fleetrel.errors import InputError
 
 Varied = Annotated[list[str], Parameter(json_list=False)]
 _CHANGES, _SIMULATION, _OUTPUT = Changes(), Simulation(), Output()
@@ -47,6 +48,8 @@ def compare(
     /,
     *others: Path,
     metric: str | None = None,
+    minimize: str | None = None,
+    maximize: str | None = None,
     subject_to: Texts = None,
     max_replications: Whole = None,
     changes: Changes = _CHANGES,
@@ -59,13 +62,22 @@ def compare(
         file: A scenario file. It is the baseline.
         others: More scenario files, to compare with it in place of its strategies.
         metric: What to rank by. Default: long_run_cost. For a contract that ends with the horizon, cost.
+        minimize: In place of --metric: one of which less is better.
+        maximize: Or one of which more is better.
         subject_to: A constraint, such as "availability >= 97%". May be repeated.
         max_replications: Stop here even if the ranking isn't settled.
     """
+    if sum(map(bool, (minimize, maximize, metric))) > 1:
+        raise InputError("give one of --metric, --minimize and --maximize")
     files = [file, *others]
     names = [each.stem if len({each.stem for each in files}) == len(files) else str(each) for each in files]
     subject = dict(zip(names, map(changes.chosen, files), strict=True)) if others else changes.load(file)
-    settings = {"metric": metric, "max_replications": max_replications, "strategies": changes.strategy}
+    settings = {
+        "metric": metric or minimize or maximize,
+        "maximize": bool(maximize) if minimize or maximize else None,
+        "max_replications": max_replications,
+        "strategies": changes.strategy,
+    }
     return deliver(
         _study(fleetrel.compare, simulation, output, subject, subject_to=subject_to or (), **settings), output
     )
@@ -107,6 +119,7 @@ def optimize(
     /,
     *,
     vary: Varied,
+    metric: str | None = None,
     minimize: str | None = None,
     maximize: str | None = None,
     subject_to: Texts = None,
@@ -121,8 +134,9 @@ def optimize(
     Args:
         file: A scenario file.
         vary: "PATH=LOW..HIGH", or choices as "PATH=A, B, C". May be repeated.
-        minimize: A metric. Default: long_run_cost.
-        maximize: A metric.
+        metric: What to make as good as it can be. Default: long_run_cost.
+        minimize: In place of --metric: one to make least.
+        maximize: Or one to make most.
         subject_to: A constraint, such as "availability >= 97%". May be repeated.
         near: How much worse than the best still counts as nearly as good.
         write: Write the winner to this new scenario file.
@@ -132,7 +146,7 @@ def optimize(
     scenario = changes.chosen(file)
     if write:
         require_new(write)
-    goal = {"minimize": minimize, "maximize": maximize, "subject_to": subject_to or ()}
+    goal = {"metric": metric, "minimize": minimize, "maximize": maximize, "subject_to": subject_to or ()}
     found = _study(fleetrel.optimize, simulation, output, scenario, varied(vary), near=share("--near", near), **goal)
     return deliver(found, output, write=(lambda: f"Wrote {found.write(write)}") if write else None)
 

@@ -2,14 +2,17 @@
 
 import os
 import sys
-from typing import Literal, Protocol, get_args
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Literal, Protocol, TypeVar, get_args
 
 from fleetrel.engines.common import Figures, Halt
-from fleetrel.errors import InputError, suggest
+from fleetrel.errors import InputError, RunawayError, suggest
 from fleetrel.model.setup import Model
 
 EngineName = Literal["auto", "simpy", "compiled"]
 _WORTH_COMPILING = 15_000  # events; SimPy gets through this many while Numba is still loading
+_Answer = TypeVar("_Answer")
 
 
 class Engine(Protocol):
@@ -31,6 +34,24 @@ def choose_engine(name: str, model: Model, events: float) -> EngineName:
     return (
         "simpy" if name == "simpy" or no_compiler or (name == "auto" and (small or model.needs_python)) else "compiled"
     )
+
+
+def on_best_engine(name: str, model: Model, events: float, job: Callable[[Engine, Model], _Answer]) -> _Answer:
+    """Do a job whose size is only guessed. If `auto` takes SimPy, and it proves long, it is compiled after all.
+
+    Args:
+        name: The engine that the user asked for.
+        model: What to simulate.
+        events: A crude count of the job's events.
+        job: It is given an engine and the model.
+    """
+    chosen = choose_engine(name, model, events)
+    if chosen == choose_engine(name, model, float("inf")):
+        return job(get_engine(chosen), model)
+    try:
+        return job(get_engine(chosen), replace(model, plan=replace(model.plan, most_failures=_WORTH_COMPILING)))
+    except RunawayError:
+        return job(get_engine("compiled"), model)
 
 
 def get_engine(name: EngineName) -> Engine:

@@ -9,10 +9,10 @@ import pandas as pd
 from fleetrel.studies.about import Study, plain
 
 _MAIN_FRAMES = (
-    *("costs", "downtime", "budget", "periods", "pull_outs", "types", "workshops"),
-    *("ranking", "differences", "contributions", "uncertainty"),
+    *("costs", "usage", "downtime", "budget", "periods", "pull_outs", "types", "workshops"),
+    *("ranking", "differences", "later_differences", "contributions", "uncertainty"),
     *("frame", "break_evens", "near_best", "constraints", "swings", "overturns"),
-    *("trade_offs", "constraints_as_written"),
+    *("trade_offs", "unsupported", "constraints_as_written"),
 )
 
 
@@ -22,7 +22,7 @@ def brief(result: Any) -> dict[str, Any]:
     about = result.about
     keys = ("replications", "seed", "title", "version", "engine", "stopped", "confidence", "currency")
     found = {key: getattr(about, key) for key in keys} | {"partial": result.partial}
-    for name in (field.name for field in fields(result) if field.name not in ("about", "scenario")):
+    for name in (field.name for field in fields(result) if field.name != "about" and field.metadata.get("saved", True)):
         value = getattr(result, name)
         if name == "summary":
             found["metrics"] = _finite(value.to_dict("index"))

@@ -13,7 +13,16 @@ _DERIVED = {"Result": ("histories",), "Fit": ("summary", "ranking", "kaplan_meie
 _FRAME_UNITS = {"costs": "¤", "budget": "¤", "contributions": "¤", "downtime": "h"} | dict.fromkeys(
     ("vehicles_up", "periods", "pull_outs"), "%"
 )
-_OF_METRICS = ("summary", "summaries", "differences", "frame", "uncertainty", "constraints", "constraints_as_written")
+_OF_METRICS = (
+    "summary",
+    "summaries",
+    "differences",
+    "later_differences",
+    "frame",
+    "uncertainty",
+    "constraints",
+    "constraints_as_written",
+)
 """Frames that may hold users' own metrics, whatever their names."""
 
 

@@ -44,12 +44,13 @@ _FRAME_FIGURES = {
 _MILE = UNITS["mi"].size
 _REPEATS = {
     "present_cost": "cost",
+    "operating_cost": "cost",
     "cost": "cost_per_year",
     "coverage": "availability",
     "shortfall_hours": "downtime_hours",
     "km_between_failures": "km_between_road_calls",
 }
-_BOOK_VALUES = ("parts_value", "stock_value", "net_cost")
+_BOOK_VALUES = ("parts_value", "stock_value", "stock_investment", "resale_value", "net_cost")
 _OF_DEMAND = ("pull_out", "coverage", "shortfall_hours")
 
 

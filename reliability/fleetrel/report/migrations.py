@@ -1,11 +1,11 @@
 """Bringing a result that an earlier release saved up to the present format.
 
-To add a field to a result, add a line to `_ADDED` under the present format: the value that older results get.
+A new column of a frame needs a line in `_ADDED` under the present format: the value that older results get.
 """
 
 from typing import Any
 
-FORMAT = 2
+FORMAT = 3
 
 
 def _empty(*columns: str) -> dict[str, Any]:
@@ -13,8 +13,13 @@ def _empty(*columns: str) -> dict[str, Any]:
     return {"index": None, "columns": {name: {"type": "text", "values": []} for name in columns}}
 
 
+def _periods_of(constraints: str) -> dict[str, Any]:
+    return {f"{constraints}.period": "horizon", f"{constraints}.guard": ""}
+
+
 _ESTIMATES = ("metric", "mean", "se", "low", "high")
 _CHECKS = ("metric", "at_least", "limit", "mean", "se", "low", "high", "verdict")
+_RANKED = ("strategy", "gap_low", "allowed")
 _STUDY: dict[str, Any] = {"about.distance_unit": "km", "about.processes": []}
 _ADVICE: dict[str, Any] = _STUDY | {
     "long_run_years": None,
@@ -25,6 +30,7 @@ _ADVICE: dict[str, Any] = _STUDY | {
     "parameter_sets": 0,
     "trade_offs": _empty("alternative", "kind", "subject", "gives_up", "lost", "share_lost", "saving", "price", "key"),
 }
+_ADVICE_3: dict[str, Any] = {"horizon_reason": "", "unsupported": _empty("alternative", "key", "reason")}
 _ELEMENT: dict[str, Any] = {
     "other_modes": [],
     "calibration": 1.0,
@@ -72,6 +78,25 @@ _ADDED: dict[int, dict[str, dict[str, Any]]] = {
         },
         "Sensitivity": _ADVICE | {"constraints_as_written": _empty(*_CHECKS)},
     },
+    3: {
+        "Result": {"usage": _empty("key", "category", "quantity", "unit", "price", "cost", "se", "low", "high")},
+        "Comparison": _ADVICE_3
+        | _periods_of("constraints")
+        | {
+            "later_differences": _empty("strategy", *_ESTIMATES),
+            "break_evens": _empty("strategy", "against", "key", "price", "value", "low", "high"),
+        },
+        "WorkPlan": {
+            "overdue": _empty("vehicle", "job", "kind", "position", "by", "unit", "days"),
+            "due.overdue": False,
+        },
+        "Sweep": _ADVICE_3 | _periods_of("constraints_as_written"),
+        "Optimum": _ADVICE_3
+        | _periods_of("constraints")
+        | _periods_of("constraints_as_written")
+        | {"later_differences": _empty(*_ESTIMATES) | {"index": "metric"}},
+        "Sensitivity": _ADVICE_3 | _periods_of("constraints_as_written"),
+    },
 }
 """By the format that added it and the kind of result: each new field's value in older results, as it would be saved.
 
@@ -85,7 +110,18 @@ def migrated(saved: dict[str, Any]) -> dict[str, Any]:
     for newer in range(saved["format"] + 1, FORMAT + 1):
         for path, value in _ADDED[newer].get(saved["kind"], {}).items():
             _add(saved["result"], path, value)
+    if saved["format"] < 3:
+        _regroup_for_format_3(saved["result"])
     return saved
+
+
+def _regroup_for_format_3(result: dict[str, Any]) -> None:
+    """Those never retired are among the `ageing`, and the `tied` were those whose gap reached 0."""
+    if "never_retired" in result:
+        result["ageing"] = [*result["ageing"], *result.pop("never_retired")]
+    if "best_net" in result and "baseline" in result:
+        rows = zip(*(result["ranking"]["columns"][key]["values"] for key in _RANKED), strict=True)
+        result["tied"] = [name for name, low, allowed in rows if allowed and not (low or 0) > 0]
 
 
 def _add(node: dict[str, Any], path: str, value: Any) -> None:

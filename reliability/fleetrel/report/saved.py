@@ -1,13 +1,14 @@
 """Saving a result whole, as JSON, and opening it again.
 
 A result is stored field by field, and a frame column by column. NaN is null, and infinity is "inf". A new
-field needs a line in `migrations`, which gives older results a value for it.
+field says what older results get, in its metadata under "older". Any other change needs a line in `migrations`.
 """
 
 import json
 import math
 from contextlib import suppress
-from dataclasses import fields, is_dataclass
+from copy import copy
+from dataclasses import Field, fields, is_dataclass
 from importlib import import_module
 from pathlib import Path
 from types import NoneType, UnionType
@@ -118,14 +119,21 @@ def _decode(hint: Any, value: Any) -> Any:
         return frame.set_index(value["index"]) if value["index"] else frame
     if isinstance(hint, type) and is_dataclass(hint):
         hints = get_type_hints(hint)
-        saved = {f.name: f.metadata.get("saved", True) for f in fields(hint)}
-        return hint(**{name: _decode(hints[name], value[name]) if kept else None for name, kept in saved.items()})
+        return hint(**{own.name: _decode_field(own, hints[own.name], value) for own in fields(hint)})
     if origin is dict:
         return {arguments[0](key): _decode(arguments[1], item) for key, item in value.items()}
     if origin is tuple:
         hints_ = arguments[:1] * len(value) if arguments[-1] is Ellipsis else arguments
         return tuple(_decode(each, item) for each, item in zip(hints_, value, strict=True))
     return (math.nan if value is None else float(value)) if hint is float else value
+
+
+def _decode_field(own: Field[Any], hint: Any, record: dict[str, Any]) -> Any:
+    if not own.metadata.get("saved", True):
+        return None
+    if own.name not in record and "older" in own.metadata:
+        return copy(own.metadata["older"])
+    return _decode(hint, record[own.name])
 
 
 def _column(type: str, values: list[Any]) -> pd.Series:

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 from pydantic import ConfigDict, PrivateAttr, ValidationError
 
-from fleetrel import hooks
 from fleetrel.errors import InputError, suggest
 from fleetrel.io.files import PathLike, write_files
 from fleetrel.scenario import marks, paths
@@ -259,7 +258,9 @@ class Scenario(Description):
     __str__ = __repr__
 
     def _repr_html_(self) -> str:
-        return hooks.presenter().as_html(self)
+        from fleetrel import report  # which lies above
+
+        return report.as_html(self)
 
 
 @remembered

@@ -1,6 +1,7 @@
 """Confidence intervals that stay honest when an event was seen rarely, or not at all."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy import special
 from fleetrel.sensors.sources import Floats
 
 FEW_EVENTS = 50
+"""Below this count, an event's own lopsided interval matters."""
 
 
 class Estimate(NamedTuple):
@@ -17,6 +19,32 @@ class Estimate(NamedTuple):
     se: float
     low: float
     high: float
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether its interval leaves out 0."""
+        return self.low > 0 or self.high < 0
+
+    @property
+    def width(self) -> float:
+        return self.high - self.low
+
+    def shifted(self, by: float) -> "Estimate":
+        return Estimate(self.mean + by, self.se, self.low + by, self.high + by)
+
+    def scaled(self, factor: float) -> "Estimate":
+        ends = (factor * self.low, factor * self.high)[:: 1 if factor >= 0 else -1]
+        return Estimate(factor * self.mean, abs(factor) * self.se, *ends)
+
+    def widened(self, down: float, up: float) -> "Estimate":
+        """Add an independent doubt that reaches so far each way."""
+        low = self.mean - math.hypot(self.mean - self.low, down) if down else self.low
+        high = self.mean + math.hypot(self.high - self.mean, up) if up else self.high
+        return self._replace(low=low, high=high)
+
+
+UNKNOWN = Estimate(math.nan, math.nan, math.nan, math.nan)
+NOTHING = Estimate(0.0, 0.0, 0.0, 0.0)
 
 
 def t_value(count: int, confidence: float) -> float:
@@ -59,3 +87,34 @@ def student_estimate(mean: float, se: float, count: int, confidence: float) -> E
 
 def standard_error(values: Floats) -> float:
     return float(np.std(values - values[0], ddof=1)) / math.sqrt(len(values)) if len(values) > 1 else math.nan
+
+
+def rare_event_reach(events: Iterable[tuple[float, float]], count: int, confidence: float) -> float:
+    """Return how much further than Student's an interval must reach, in quadrature.
+
+    Student's interval knows only what happened. An event's count has an exact Poisson limit, which is further.
+
+    Args:
+        events: For each kind of event, its size and how often it was seen.
+        count: The replications.
+        confidence: Of the interval.
+    """
+    level = (1 + confidence) / 2
+    z, squares = float(special.ndtri(level)), 0.0
+    for size, seen in events:
+        squares += size**2 * ((float(special.gammaincinv(seen + 1, level)) - seen) ** 2 - z * z * seen)
+    return math.sqrt(squares) / count
+
+
+def ratio_of_means(top: Floats, bottom: Floats | None = None) -> tuple[float, Floats]:
+    """Return the mean of `top` over that of `bottom`, and each value's residual by the delta method."""
+    mean_top, mean_bottom = _mean(top), 1.0 if bottom is None else _mean(bottom)
+    if not mean_bottom > 0:
+        return math.nan, np.full(len(top), np.nan)
+    ratio = mean_top / mean_bottom
+    return ratio, top - ratio if bottom is None else (top - ratio * bottom) / mean_bottom
+
+
+def _mean(values: Floats) -> float:
+    """Exact where all are alike."""
+    return float(values[0] + (values - values[0]).mean()) if len(values) else math.nan

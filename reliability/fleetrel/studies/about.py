@@ -7,11 +7,12 @@ from typing import Any
 
 import pandas as pd
 
+from fleetrel.errors import InputError
 from fleetrel.reportable import Reportable
 from fleetrel.scenario import Scenario, describe
 from fleetrel.scenario.values.units import YEAR
+from fleetrel.studies.sampling.allocator import INTERRUPTED, LOST
 from fleetrel.studies.sampling.runner import Runner
-from fleetrel.studies.sampling.stopping import INTERRUPTED, LOST
 from fleetrel.version import __version__
 
 
@@ -78,6 +79,13 @@ class About:
             laws=pd.DataFrame(describe.laws(scenario), columns=describe.LawRow._fields),
             doubts=tuple(describe.doubts(scenario, rivals)),
         )
+
+
+def require_scenario(scenario: object) -> Scenario:
+    """Return what a user gave as a `scenario`, or refuse it."""
+    if not isinstance(scenario, Scenario):
+        raise InputError(f"expected a Scenario, not {type(scenario).__name__}; read a file with fleetrel.load")
+    return scenario
 
 
 def plain(value: Any) -> Any:

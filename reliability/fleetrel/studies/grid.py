@@ -8,7 +8,8 @@ from typing import Any
 from fleetrel.errors import InputError
 from fleetrel.scenario import BASELINE, Scenario
 from fleetrel.scenario.describe import written
-from fleetrel.scenario.settings import numeric_settings
+from fleetrel.scenario.settings import key_at, numeric_settings
+from fleetrel.scenario.values.natures import Nature
 from fleetrel.studies.about import plain
 
 MOST_POINTS = 2_000
@@ -61,6 +62,14 @@ class Grid:
     def reference(self, point: Point) -> Point:
         """The first alternative, at the same numeric settings."""
         return 0, *(i if numbers else 0 for numbers, i in zip(self.numbers.values(), point[1:], strict=True))
+
+    def at_first_prices(self, point: Point) -> Point:
+        """The point that differs from this one only in prices, each at its first value. Its runs can serve for both."""
+        return point[0], *(0 if is_price(path) else i for path, i in zip(self.values, point[1:], strict=True))
+
+
+def is_price(path: str) -> bool:
+    return key_at(path).nature is Nature.PRICE or path == "costs.holding_per_year"
 
 
 def _listed(path: str, values: Iterable[object]) -> list[object]:

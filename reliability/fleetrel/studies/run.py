@@ -1,7 +1,7 @@
 """Running one scenario."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,19 +12,22 @@ from fleetrel.engines.on_simpy import UserProcess
 from fleetrel.errors import InputError
 from fleetrel.scenario import Scenario
 from fleetrel.statistics.intervals import Estimate
-from fleetrel.studies import fits
-from fleetrel.studies.about import About, Study
-from fleetrel.studies.deciding.findings import metric_frame
+from fleetrel.studies import constants
+from fleetrel.studies.about import About, Study, require_scenario
 from fleetrel.studies.frames import breakdowns, distributions, over_time
-from fleetrel.studies.frames.columns import Estimates
-from fleetrel.studies.sampling import stopping
+from fleetrel.studies.frames.columns import Estimates, metric_frame
+from fleetrel.studies.sampling import allocator
 from fleetrel.studies.sampling.batches import Keep, Recipe
+from fleetrel.studies.sampling.catalogue import Catalogue, Formulas
 from fleetrel.studies.sampling.estimates import estimate
-from fleetrel.studies.sampling.own_metrics import Catalogue, Formulas
+from fleetrel.studies.sampling.metrics import Metric
+from fleetrel.studies.sampling.rare_events import has_chance
 from fleetrel.studies.sampling.runner import Progress, Runner
+from fleetrel.studies.sampling.runs import ParameterSets, Runs, is_fitted
 from fleetrel.studies.sampling.samples import Sample
-from fleetrel.studies.sampling.zero_event_bounds import has_chance
 from fleetrel.studies.trace import sample_histories
+
+_LEAST_REPLICATIONS, _ENOUGH_REPLICATIONS = 10, 200  # before a spread is trusted: of a very large fleet, and of any
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,6 +39,8 @@ class Result(Study):
     elements: pd.DataFrame
     vehicles: pd.DataFrame
     costs: pd.DataFrame
+    usage: pd.DataFrame
+    """Each priced item's `quantity`, `price` and `cost`. The rows add up to the cost."""
     downtime: pd.DataFrame
     stock: pd.DataFrame
     timeline: pd.DataFrame
@@ -51,12 +56,13 @@ class Result(Study):
     convergence: pd.DataFrame
     uncertainty: pd.DataFrame
     """Where laws were fitted, how far each metric could be off because the records are few."""
+    processes: Sequence[UserProcess] | None = field(metadata={"saved": False})
 
     @cached_property
     def histories(self) -> pd.DataFrame:
         """Some vehicles' visits early in the first replication."""
         assert self.scenario is not None  # a reopened result comes with its histories
-        return sample_histories(self.scenario, self.seed, self.about.engine)
+        return sample_histories(self.scenario, self.seed, self.about.engine, self.processes or ())
 
     @property
     def b10_life(self) -> dict[str, float]:
@@ -102,21 +108,26 @@ def run(
         scheduler: The address of a Dask scheduler to run on.
         progress: A function, told the stage, the replications done and their total.
     """
-    stopping.require_plan(replications, precision, max_replications)
+    allocator.require_plan(replications, precision, max_replications)
     catalogue = Catalogue([require_scenario(scenario)], metrics if isinstance(metrics, Mapping) else None, processes)
     targets = [catalogue.find(name) for name in ([metrics] if isinstance(metrics, str) else metrics)]
     targets = [each for each in targets if not each.formula]
     if any(each.long_run for each in targets):
         raise InputError("a run covers the horizon; long_run_cost comes from compare, sweep, optimize and sensitivity")
-    sample = Sample(scenario, Recipe(Keep.DETAILS, figures=catalogue.figures, processes=catalogue.processes))
+    runs = Runs(scenario, Recipe(Keep.DETAILS | Keep.USAGE, figures=catalogue.figures, processes=catalogue.processes))
+    sample, stopped = Sample(runs), allocator.FIXED
     with Runner(seed, engine, jobs, scheduler, confidence, progress) as runner:
-        stopped = stopping.replicate(runner, [sample], replications, precision, targets, max_replications)
-        count = stopping.require_some([sample])
-        catalogue.learn(sample.records)
-        uncertainty = fits.spread_over_fits(runner, sample, catalogue.reported)
-    assert sample.details is not None
-    model = sample.model
-    found = Estimates(sample, sample.details, confidence)
+        runner.pilot([runs], int(replications or _first_count(runs, max_replications)))
+        runner.extend({runs: int(replications or _first_count(runs, max_replications))})
+        allocator.require_some([sample])
+        catalogue.learn(runs.records)
+        if not replications:
+            wanted = precision or constants.RUN_PRECISION
+            is_precise = allocator.until_precise(runner, [sample], targets, wanted, max_replications)
+            stopped = allocator.REACHED if is_precise else allocator.CAPPED
+            catalogue.learn(runs.records)
+        uncertainty = _spread_over_fits(runner, sample, catalogue.reported)
+    found, model, count = Estimates(sample, confidence), runs.model, runs.count
     summary = metric_frame({name: estimate(sample, each, confidence) for name, each in catalogue.reported.items()})
     return Result(
         about=About.of(scenario, runner, count, stopped, processes),
@@ -130,12 +141,13 @@ def run(
         elements=breakdowns.elements(found),
         vehicles=breakdowns.vehicles(found),
         costs=breakdowns.costs(found),
+        usage=breakdowns.usage(found),
         downtime=breakdowns.downtime(found),
         stock=breakdowns.stock(found),
         timeline=over_time.timeline(found),
         vehicles_up=over_time.vehicles_up(found),
         mileage=over_time.mileage(found),
-        survival=distributions.survival(model, sample.details, confidence if has_chance(scenario) else 0.0),
+        survival=distributions.survival(model, found.details, confidence if has_chance(scenario) else 0.0),
         budget=distributions.budget(found),
         periods=distributions.periods(found),
         types=breakdowns.types(found, summary),
@@ -144,13 +156,33 @@ def run(
         change_outs=over_time.change_outs(found),
         convergence=_convergence(sample, confidence),
         uncertainty=uncertainty,
+        processes=catalogue.processes,
     )
 
 
-def require_scenario(scenario: object) -> Scenario:
-    if not isinstance(scenario, Scenario):
-        raise InputError(f"expected a Scenario, not {type(scenario).__name__}; read a file with fleetrel.load")
-    return scenario
+def _first_count(runs: Runs, most: int | None) -> int:
+    effort = runs.effort * (10 if runs.recipe.processes else 1)
+    count = max(2 * constants.FIRST_LOOK_EVENTS / effort, _LEAST_REPLICATIONS)
+    return int(min(count, _ENOUGH_REPLICATIONS, most or count))
+
+
+def _spread_over_fits(runner: Runner, sample: Sample, metrics: Mapping[str, Metric]) -> pd.DataFrame:
+    """Where laws were fitted, each metric's spread over the parameters that the records allow, with no noise in it."""
+    rows, runs = {}, sample.runs
+    if is_fitted(sample.scenario) and sample.count > 1:
+        affordable = runner.affordable(constants.BUDGET / 3, [runs])
+        size = int(np.clip(affordable // _LEAST_REPLICATIONS, constants.PARAMETER_SETS, constants.MOST_PARAMETER_SETS))
+        most_failures = max(constants.RUNAWAY * runs.effort, constants.LEAST_RUNAWAY)
+        recipe = replace(runs.recipe, keep=Keep.TOTALS, most_failures=most_failures)
+        drawn = Sample(Runs(sample.scenario, recipe, sets := ParameterSets(size, runner.seed)))
+        runner.extend({drawn.runs: size * int(np.clip(affordable // size, 2, sample.count))}, "Trying other fits")
+        tail = (1 - runner.confidence) / 2
+        for name, metric in metrics.items() if not runner.interrupted else ():
+            mean, residuals = drawn.linearised(metric)
+            values = np.clip(mean + sets.offsets(residuals), -np.inf if metric.signed else 0.0, metric.most)
+            rows[name] = (sample.mean(metric), values.std(ddof=1), *np.quantile(values, [tail, 1 - tail]), size)
+    columns = ["mean", "sd", "low", "high", "fits"]
+    return pd.DataFrame(list(rows.values()), index=pd.Index(list(rows), name="metric"), columns=columns)
 
 
 def _convergence(sample: Sample, confidence: float) -> pd.DataFrame:
@@ -158,7 +190,7 @@ def _convergence(sample: Sample, confidence: float) -> pd.DataFrame:
     counts = np.unique(np.geomspace(min(sample.count, 5), sample.count, 12).round().astype(int)).tolist()
     rows = [
         (metric.name, count, *estimate(sample, metric, confidence, count))
-        for metric in stopping.default_targets(sample, confidence)
+        for metric in allocator.default_targets(sample, confidence)
         for count in counts
     ]
     return pd.DataFrame(rows, columns=["metric", "replications", *Estimate._fields])

@@ -14,26 +14,28 @@ from fleetrel.scenario import Scenario
 from fleetrel.scenario.settings import Setting, is_whole
 from fleetrel.statistics.crossing import crossing
 from fleetrel.statistics.intervals import Estimate
-from fleetrel.studies.about import About
-from fleetrel.studies.deciding import findings
-from fleetrel.studies.deciding.aims import Aim
-from fleetrel.studies.deciding.candidates import Candidate
+from fleetrel.studies import constants
+from fleetrel.studies.about import About, require_scenario
+from fleetrel.studies.deciding import advice
+from fleetrel.studies.deciding.aim import Aim
 from fleetrel.studies.deciding.constraints import Constraints
-from fleetrel.studies.deciding.judge import Judge, envelope
-from fleetrel.studies.deciding.ranking import Ranking
-from fleetrel.studies.grid import Grid, Point
-from fleetrel.studies.run import require_scenario
-from fleetrel.studies.sampling import stopping
-from fleetrel.studies.sampling.own_metrics import Catalogue, Formulas
+from fleetrel.studies.deciding.experiment import Alternative, Experiment
+from fleetrel.studies.deciding.guards import watched_figures
+from fleetrel.studies.deciding.pairs import Pair
+from fleetrel.studies.deciding.ranking import Ranking, begin
+from fleetrel.studies.deciding.standing import Standing
+from fleetrel.studies.grid import Grid, Point, is_price
+from fleetrel.studies.sampling import allocator
+from fleetrel.studies.sampling.batches import Keep, Recipe
+from fleetrel.studies.sampling.catalogue import Catalogue, Formulas
 from fleetrel.studies.sampling.runner import Progress, Runner
 
 _BREAK_EVEN_COLUMNS = ["setting", "value", "low", "high", "unit", "better_below", "better_above", "given", "trade_off"]
-_TRIAL_EVENTS = 1e7  # for each value that is tried on the way to a break-even
 _STAGE = "Finding break-even values"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Sweep(findings.Advice):
+class Sweep(advice.Advice):
     units: dict[str, str | None]
     """For each setting, the unit of its column, or None where the column holds text."""
     held: tuple[tuple[str, str], ...]
@@ -70,6 +72,8 @@ def sweep(
 ) -> Sweep:
     """Run every combination of some settings' values, and find break-even values along each numeric setting.
 
+    Points that differ only in prices are simulated once.
+
     Args:
         scenario: The scenario as written.
         vary: The values to try, by dotted path. Values that aren't numbers are alternatives to break even between.
@@ -88,116 +92,116 @@ def sweep(
         scheduler: The address of a Dask scheduler to run on.
         progress: A function, told the stage, the replications done and their total.
     """
-    stopping.require_plan(replications, precision, max_replications)
+    allocator.require_plan(replications, precision, max_replications)
     grid = Grid(require_scenario(scenario), vary, [against] if isinstance(against, str) else against)
-    scenarios = [scenario, *map(grid.scenario_at, grid.points)]
-    aim = Aim.of(Catalogue(scenarios, metrics, processes), metric, subject_to)
-    precision = precision or stopping.DEFAULT_PRECISION
+    scenarios = {point: grid.scenario_at(point) for point in grid.points}
+    aim = Aim.of(Catalogue([scenario, *scenarios.values()], metrics, processes), metric, subject_to)
+    precision, settled = precision or constants.RUN_PRECISION, True
+    reprices = any(map(is_price, vary)) and not any(name.endswith(".cost") for name in aim.catalogue.figures)
+    recipe = Recipe(Keep.USAGE | Keep.HOLDINGS if reprices else Keep.USAGE, figures=watched_figures(aim))
     with Runner(seed, engine, jobs, scheduler, confidence, progress) as runner:
-        judge, (written, *members) = Judge.of(runner, aim, scenarios, replications or max_replications)
-        candidates, stopped = dict(zip(grid.points, members, strict=True)), stopping.FIXED
-        judge.begin_horizon(members)
-        judge.examine([written], members[0].horizon.count, "Simulating")
-        judge.settle([*members, written], replications and int(replications), "Simulating")
-        count = stopping.require_some(judge.samples(members))
+        experiment = Experiment.of(runner, aim, constants.COMPARE_PRECISION, recipe, replications, max_replications)
+        experiment = experiment.with_one_look_ahead()
+        at: dict[Point, Alternative] = {}
+        for point, varied in scenarios.items():
+            like = at.get(grid.at_first_prices(point)) if reprices else None
+            at[point] = experiment.alternative(grid.name(point), varied, like)
+        everyone = list(at.values())
+        experiment.first_look(one.horizon for one in (experiment.written, *everyone))
+        begin(experiment, everyone, "Simulating")
+        samples = [experiment.sample(one) for one in (experiment.written, *everyone)]
+        allocator.require_some(samples)
         if not replications:
-            samples = judge.samples(members)
-            stopped = stopping.run_to_precision(runner, samples, precision, [aim.metric], count, max_replications)
-            judge.settle([*members, written], min(sample.count for sample in samples), "Simulating")
-        judge.finish_horizon(members, replications)
-        ranking = Ranking(judge, {str(place): each for place, each in enumerate(members)})
-        rows = [
-            (*grid.labels(point), *row, str(place) in ranking.allowed)
-            for place, (point, each) in enumerate(candidates.items())
-            for row in findings.summary(judge, each).itertuples()
-        ]
-        gaps = [
-            (*grid.labels(point), *row)
-            for point, each in candidates.items()
-            for row in findings.differences(judge, each, members[0]).itertuples()
-        ]
-        tied = sum(not ranking.gap(name, ranking.allowed[0]).low > 0 for name in ranking.allowed[1:])
-        break_evens = list(_BreakEvens(judge, grid, candidates, ranking.count, precision).find())
+            settled = allocator.until_precise(runner, samples, [aim.metric], precision, max_replications)
+        experiment.finish_horizon([experiment.written, *everyone])
+        break_evens = list(_BreakEvens(experiment, grid, at, precision).find())
+    ranking, keys = Ranking(experiment, everyone), ["strategy", *grid.values, "metric", *Estimate._fields]
+    allowed = set(ranking.allowed)
+    rows = [
+        (*grid.labels(point), *row, one in allowed)
+        for point, one in at.items()
+        for row in advice.summary(experiment, one).itertuples()
+    ]
+    gaps = [
+        (*grid.labels(point), *row)
+        for point, one in at.items()
+        for row in advice.differences(experiment, one, everyone[0]).itertuples()
+    ]
+    stopped = allocator.FIXED if replications else allocator.REACHED if settled else allocator.CAPPED
     return Sweep(
-        about=About.of(scenario, runner, ranking.count, stopped, processes),
+        about=About.of(scenario, runner, max(sample.count for sample in samples), stopped, processes),
         scenario=scenario,
-        **findings.advice_fields(judge, {grid.name(point): each for point, each in candidates.items()}),
+        **advice.advice_fields(ranking),
         units={path: numbers[0].suffix if numbers else None for path, numbers in grid.numbers.items()},
         held=tuple((name, path) for name in grid.strategies for path in vary if grid.holds(name, path)),
-        frame=pd.DataFrame(rows, columns=["strategy", *grid.values, "metric", *Estimate._fields, "allowed"]),
-        differences=pd.DataFrame(gaps, columns=["strategy", *grid.values, "metric", *Estimate._fields]),
-        tied=tied,
+        frame=pd.DataFrame(rows, columns=[*keys, "allowed"]),
+        differences=pd.DataFrame(gaps, columns=keys),
+        tied=sum(not ranking.pair(one).latest.first_loses for one in ranking.allowed[1:]),
         break_evens=pd.DataFrame(break_evens, columns=_BREAK_EVEN_COLUMNS),
-        constraints_as_written=findings.checks(judge, written),
+        constraints_as_written=advice.checks(Standing.of(experiment, experiment.written)),
     )
-
-
-Pair = tuple[Candidate, Candidate]
-"""An alternative, and the first alternative at the same numeric settings."""
 
 
 @dataclass(frozen=True)
 class _BreakEvens:
-    judge: Judge
+    """Each pair here is an alternative, and the first alternative at the same numeric settings."""
+
+    experiment: Experiment
     grid: Grid
-    candidates: Mapping[Point, Candidate]
-    count: int
+    at: Mapping[Point, Alternative]
     precision: float
 
     def find(self) -> Iterator[tuple[Any, ...]]:
-        for axis, (path, numbers) in enumerate(self.grid.numbers.items(), start=1):
+        grid = self.grid
+        for axis, (path, numbers) in enumerate(grid.numbers.items(), start=1):
             rising = sorted(range(len(numbers)), key=lambda i: numbers[i].number)
-            for start in (p for p in self.grid.points if numbers and p[axis] == 0 and p != self.grid.reference(p)):
-                line = [(numbers[i], (*start[:axis], i, *start[axis + 1 :])) for i in rising]
-                yield from self._along(path, line)
+            starts = (point for point in grid.points if numbers and point[axis] == 0 and point != grid.reference(point))
+            for start in starts:
+                yield from self._along(path, [(numbers[i], (*start[:axis], i, *start[axis + 1 :])) for i in rising])
 
     def _along(self, path: str, line: list[tuple[Setting, Point]]) -> Iterator[tuple[Any, ...]]:
         """A tie lies between two points whose gaps have opposite signs, beyond the noise."""
-        setting, point = line[0]
-        pairs = {x.number: (self.candidates[p], self.candidates[self.grid.reference(p)]) for x, p in line}
-        noises = {
-            x: self.judge.gaps(*pair, self.judge.runner.confidence, noise_only=True)[-1] for x, pair in pairs.items()
-        }
-        sure = [x for x, gap in noises.items() if gap.low > 0 or gap.high < 0]
+        grid, (setting, point) = self.grid, line[0]
+        pairs = {x.number: Pair(self.experiment, self.at[p], self.at[grid.reference(p)]) for x, p in line}
+        noises = {x: pair.gap(noise_only=True) for x, pair in pairs.items()}
+        sure = [x for x, gap in noises.items() if gap.is_clear]
         brackets = [(left, right) for left, right in pairwise(sure) if noises[left].mean * noises[right].mean < 0]
-        names = [self.grid.describe(p, numeric=False) for p in (point, self.grid.reference(point))]
+        names = [grid.describe(p, numeric=False) for p in (point, grid.reference(point))]
         for left, right in brackets:
             count = self._count_for({x: noises[x] for x in (left, right)}, pairs[left])
             # Doubt from fits can reach past the bracket, so a lone crossing has the whole line to go by.
-            ends = [x for x in sure if len(brackets) == 1 or x in (left, right)]
-            gap_at = partial(self._gap_at, path, point, setting, pairs[left], count)
-            found = crossing({x: self._gap(pairs[x]) for x in ends}, gap_at, is_whole(path))
+            ends = {x: pairs[x].gap() for x in sure if len(brackets) == 1 or x in (left, right)}
+            found = crossing(ends, partial(self._gap_at, path, point, setting, pairs[left], count), is_whole(path))
             wins_below = noises[left].mean < 0
-            gives_less = [
-                name
-                for name, (each, other) in zip(
-                    names,
-                    (pairs[left if wins_below else right], pairs[right if wins_below else left][::-1]),
-                    strict=True,
-                )
-                if self.judge.trade_offs(each, against=other)
-            ]
-            given = self.grid.describe(point, True, but=path)
-            yield (path, *found, setting.suffix, *names[:: 1 if wins_below else -1], given, next(iter(gives_less), ""))
+            first_wins, second_wins = (pairs[left], pairs[right])[:: 1 if wins_below else -1]
+            winning = (first_wins, Pair(self.experiment, second_wins.second, second_wins.first))
+            gives_less = (name for name, pair in zip(names, winning, strict=True) if _gives_less(pair))
+            given = grid.describe(point, True, but=path)
+            yield (path, *found, setting.suffix, *names[:: 1 if wins_below else -1], given, next(gives_less, ""))
 
     def _count_for(self, ends: Mapping[float, Estimate], pair: Pair) -> int:
         """Enough replications to place the break-even within twice the precision, if they can be afforded."""
         (left, low), (right, high) = ends.items()
         slope = (high.mean - low.mean) / (right - left)
-        reach = (low.high - low.low + high.high - high.low) / 4 / abs(slope)
-        wanted = self.count * (reach / (2 * self.precision * max(abs(left - low.mean / slope), 1e-30))) ** 2
-        return max(self.count, int(min(wanted, self.judge.runner.affordable(_TRIAL_EVENTS, self.judge.samples(pair)))))
+        reach = (low.width + high.width) / 4 / abs(slope)
+        wanted = pair.count * (reach / (2 * self.precision * max(abs(left - low.mean / slope), 1e-30))) ** 2
+        affordable = self.experiment.runner.affordable(constants.BUDGET / 10, (sample.runs for sample in pair.samples))
+        return max(pair.count, int(min(wanted, affordable, self.experiment.most)))
 
     def _gap_at(
-        self, path: str, point: Point, setting: Setting, like: Pair, count: int, number: float
+        self, path: str, point: Point, setting: Setting, near: Pair, count: int, number: float
     ) -> Estimate | None:
-        instead, points = {path: setting.at(number).written}, (point, self.grid.reference(point))
+        experiment, instead = self.experiment, {path: setting.at(number).written}
         first, second = (
-            self.judge.candidate(self.grid.scenario_at(p, instead), each) for p, each in zip(points, like, strict=True)
+            experiment.alternative("", self.grid.scenario_at(p, instead), like)
+            for p, like in ((point, near.first), (self.grid.reference(point), near.second))
         )
-        samples = [each.sample(span) for each in (first, second) for span in self.judge.spans(first, second)]
-        self.judge.runner.extend(samples, min(count, self.judge.most), _STAGE)
-        return None if self.judge.runner.interrupted else self._gap((first, second))
+        pair = Pair(experiment, first, second)
+        experiment.runner.extend({sample.runs: count for sample in pair.samples}, _STAGE)
+        return None if experiment.runner.interrupted or not pair.count else pair.gap()
 
-    def _gap(self, pair: Pair) -> Estimate:
-        return envelope(self.judge.gaps(*pair, self.judge.runner.confidence))
+
+def _gives_less(pair: Pair) -> bool:
+    """Whether the first of a pair is cheaper than the second only by what a guard would bar."""
+    own, other = Standing(pair), Standing(Pair(pair.experiment, pair.second, pair.second))
+    return own.lateness.is_worse_than(other.lateness) or any(advice.guarded_trade_offs(own))

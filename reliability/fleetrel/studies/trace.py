@@ -1,27 +1,38 @@
 """One replication, event by event."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from fleetrel.engines import choose_engine, get_engine
+from fleetrel.engines import choose_engine, on_best_engine, on_simpy
+from fleetrel.engines.depot import open_to_call_ins
+from fleetrel.engines.on_simpy import UserProcess
 from fleetrel.errors import InputError
 from fleetrel.model.accounts import categories, events
 from fleetrel.model.setup import Model, build_model
 from fleetrel.scenario import Scenario
-from fleetrel.scenario.checks import workload
+from fleetrel.scenario.checks.sizes import rough_jobs
 from fleetrel.scenario.values.schedule import DAYS
 from fleetrel.scenario.values.units import DAY, WEEK
 from fleetrel.sensors.sources import Floats
 from fleetrel.studies.frames.over_time import dates_at
+from fleetrel.studies.sampling.catalogue import Catalogue
 from fleetrel.studies.sampling.runner import Runner, require_whole
 
 MOST_EVENTS = 2_000_000
 _SHOWN_VEHICLES, _SHOWN_VISITS, _SHOWN_EVENTS = 12, 60, 100_000
 
 
-def trace(scenario: Scenario, replication: int = 0, seed: int | None = None, engine: str = "auto") -> pd.DataFrame:
+def trace(
+    scenario: Scenario,
+    replication: int = 0,
+    seed: int | None = None,
+    engine: str = "auto",
+    processes: Sequence[UserProcess] = (),
+) -> pd.DataFrame:
     """A frame with one row for each event. `time` is in hours, and `counted` is False in the warm-up.
 
     Over the counted rows, `cost` and `downtime` add up to the replication's totals. Costs that accrue with
@@ -32,12 +43,18 @@ def trace(scenario: Scenario, replication: int = 0, seed: int | None = None, eng
         replication: Which, from 0.
         seed: Default: 1.
         engine: auto, simpy or compiled. All give the same events.
+        processes: SimPy processes of your own, each a function of `(env, depot)`.
     """
-    model = build_model(scenario)
+    processes = Catalogue([scenario], None, processes).processes
+    model = build_model(open_to_call_ins(scenario) if processes else scenario, most_failures=MOST_EVENTS)
     if _jobs(scenario) > MOST_EVENTS:
         raise InputError(f"a trace holds up to {MOST_EVENTS:,} jobs; shorten the horizon or take fewer vehicles")
-    number = require_whole("replication", replication, 0, 2**62)
-    figures, log = get_engine(choose_engine(engine, model, model.events)).trace(model, Runner(seed).seed, number)
+    number, seed = require_whole("replication", replication, 0, 2**62), Runner(seed).seed
+    if processes:
+        choose_engine(engine, replace(model, needs_python=True), model.events)  # which refuses "compiled"
+        figures, log = on_simpy.trace(model, seed, number, processes)
+    else:
+        figures, log = on_best_engine(engine, model, model.events, lambda on, chosen: on.trace(chosen, seed, number))
     costs = zip(categories.COST_CATEGORIES, figures[model.layout["costs"].column("accrued")], strict=True)
     blank = {
         "time": model.plan.end,
@@ -64,7 +81,7 @@ def _jobs(scenario: Scenario) -> float:
     """A job makes about five rows, and a change of duty one."""
     weeks, jobs = (
         (scenario.warm_up.value + scenario.horizon.value) / WEEK,
-        workload.expected_events(scenario, scenario.rosters, with_past=False),
+        rough_jobs(scenario, with_past=False),
     )
     demands = [[0, *(each.vehicles for each in v.duties.demand)] for v in scenario.fleet.values() if v.windows]
     return sum(jobs.values()) + weeks * sum(np.abs(np.diff(each)).sum() / 5 for each in demands)
@@ -94,7 +111,7 @@ def _frame(model: Model, log: Floats) -> pd.DataFrame:
     )
 
 
-def sample_histories(scenario: Scenario, seed: int, engine: str) -> pd.DataFrame:
+def sample_histories(scenario: Scenario, seed: int, engine: str, processes: Sequence[UserProcess]) -> pd.DataFrame:
     """The first vehicles' visits early in replication 0: when each began and ended, in days, and why."""
     model, size = build_model(scenario), sum(scenario.sizes.values())
     start, whole = scenario.warm_up.value, scenario.warm_up.value + scenario.horizon.value
@@ -104,7 +121,7 @@ def sample_histories(scenario: Scenario, seed: int, engine: str) -> pd.DataFrame
     if (start + hours) * rate > MOST_EVENTS / 4:
         return pd.DataFrame(columns=columns)
     shorter = scenario.edit({"horizon": f"{hours:.9g} h", "timeline_step": None, "strategies": None})
-    log = trace(shorter, 0, seed, engine)
+    log = trace(shorter, 0, seed, engine, processes)
     rows: list[tuple[Any, ...]] = []
     for name in [each.name for kind in model.plan.types for each in kind.entries][:: -(-size // _SHOWN_VEHICLES)]:
         rows.append((name, "up", 0.0, hours / DAY))

@@ -14,7 +14,7 @@ from fleetrel.scenario import Scenario, ScenarioError
 from fleetrel.scenario.uncertainty import plausible_changes
 from fleetrel.scenario.values.units import WEEK
 from fleetrel.sensors.sources import Floats
-from fleetrel.studies.sampling.samples import Sample
+from fleetrel.studies.sampling.runs import Runs
 from fleetrel.studies.sampling.totals import subject_totals, totals_of
 
 _EVENTS = 2e7  # a few seconds' work
@@ -25,7 +25,7 @@ _RUNAWAY = 20  # times the work of the fitted laws themselves
 
 
 def affordable_histories(cohorts: Sequence[Cohort]) -> int:
-    effort = sum(Sample(cohort.scenario).effort for cohort in cohorts)
+    effort = sum(Runs(cohort.scenario).effort for cohort in cohorts)
     return int(np.clip(_EVENTS / effort, _LEAST_HISTORIES, _MOST_HISTORIES))
 
 
@@ -41,7 +41,7 @@ def simulate(cohorts: Sequence[Cohort], count: int, seed: int, by_use: bool, ove
     """
     totals: dict[Figure, Floats] = defaultdict(lambda: np.zeros(count))
     for place, cohort in enumerate(cohorts):
-        samples = _under_fits(cohort.scenario, seed) if over_fits else [Sample(cohort.scenario)]
+        samples = _under_fits(cohort.scenario, seed) if over_fits else [Runs(cohort.scenario)]
         figures, running = _replicate(samples, range(place * count, (place + 1) * count), seed)
         lengthened = _scheduled_hours(cohort.scenario) / running if by_use and running else 1.0
         for figure, values in figures.items():
@@ -49,17 +49,17 @@ def simulate(cohorts: Sequence[Cohort], count: int, seed: int, by_use: bool, ove
     return dict(totals)
 
 
-def _under_fits(scenario: Scenario, seed: int) -> list[Sample]:
+def _under_fits(scenario: Scenario, seed: int) -> list[Runs]:
     """The scenario under parameters that its records would allow as well."""
-    fitted, samples = Sample(scenario), []
+    fitted, samples = Runs(scenario), []
     for draw in range(_FITS):
         with suppress(ScenarioError):  # such as a normal law that now reaches below zero
             changes = plausible_changes(scenario, scenario.document, seed, draw)
-            samples.append(Sample(scenario.edit(changes)) if changes else fitted)
+            samples.append(Runs(scenario.edit(changes)) if changes else fitted)
     return [sample for sample in samples if sample.effort < _RUNAWAY * fitted.effort] or [fitted]
 
 
-def _replicate(samples: list[Sample], replications: range, seed: int) -> tuple[dict[Figure, Floats], float]:
+def _replicate(samples: list[Runs], replications: range, seed: int) -> tuple[dict[Figure, Floats], float]:
     """The figures of some replications, which the samples share out, and their mean running hours."""
     engine = get_engine(choose_engine("auto", samples[0].model, samples[0].effort * len(replications)))
     batches: dict[Figure, list[Floats]] = defaultdict(list)
@@ -74,7 +74,7 @@ def _replicate(samples: list[Sample], replications: range, seed: int) -> tuple[d
     return {figure: np.concatenate(values) for figure, values in batches.items()}, running / len(replications)
 
 
-def _batches(samples: list[Sample], replications: range) -> Iterator[tuple[Sample, range]]:
+def _batches(samples: list[Runs], replications: range) -> Iterator[tuple[Runs, range]]:
     size = min(_BATCH, math.ceil(len(replications) / len(samples)))
     for place, start in enumerate(range(0, len(replications), size)):
         yield samples[place % len(samples)], replications[start : start + size]

@@ -18,7 +18,7 @@ from fleetrel.io.tables import Source
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.values.units import DAY, UNITS
 from fleetrel.sensors.sources import Floats
-from fleetrel.studies.run import require_scenario
+from fleetrel.studies.about import require_scenario
 from fleetrel.studies.sampling.runner import Runner, require_whole
 
 _MOST_REPLICATIONS = 100_000

@@ -11,7 +11,7 @@ from fleetrel.forecasting.running_hours import running_hours
 from fleetrel.model.setup import Model
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.values.units import DAY
-from fleetrel.studies.sampling.samples import Sample
+from fleetrel.studies.sampling.runs import Runs
 from fleetrel.studies.trace import trace
 
 FAILURES = ("failure", "deferred failure", "hidden failure")
@@ -32,7 +32,7 @@ class Futures:
 
     @classmethod
     def of(cls, scenario: Scenario, count: int, seed: int) -> "Futures":
-        sample = Sample(scenario)
+        sample = Runs(scenario)
         types = _vehicle_types(sample.model)
         ends = pd.DataFrame({"time": scenario.horizon.value, "event": END, "vehicle": list(types)})
         frames = []

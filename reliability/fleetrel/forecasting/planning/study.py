@@ -16,9 +16,9 @@ from fleetrel.forecasting.planning.risks import risks
 from fleetrel.reportable import Reportable
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.values.units import DAY, UNITS, Clock
-from fleetrel.studies.run import require_scenario
+from fleetrel.studies.about import require_scenario
 from fleetrel.studies.sampling.runner import Runner, require_whole
-from fleetrel.studies.sampling.samples import Sample
+from fleetrel.studies.sampling.runs import Runs
 
 _MOST_DAYS, _MOST_REPLICATIONS = 3650, 10_000
 _FUTURES = 100, 400  # by default, for the largest fleets and the smallest
@@ -122,7 +122,7 @@ def _count(scenario: Scenario, replications: int | None) -> int:
     parts = sum(
         sizes[key] * e.count for key, vehicle in scenario.fleet.items() for e in scenario.elements_of(vehicle).values()
     )
-    work = 2 * parts + Sample(scenario).effort / 10
+    work = 2 * parts + Runs(scenario).effort / 10
     count = int(np.clip(_WORK / work, *_FUTURES)) if replications is None else replications
     if require_whole("replications", count, 20, _MOST_REPLICATIONS) * work > _MOST_WORK:
         raise InputError(f"{count:,} futures of {parts:,} parts are too many to list; plan one depot at a time")

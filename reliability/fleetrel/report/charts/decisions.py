@@ -107,7 +107,7 @@ def frontier(found: Optimum, ax: Axes | None = None) -> Axes:
         for title, own, marker, look in looks
         if len(own)
     ]
-    for place, limit in enumerate(found.constraints["limit"][found.constraints["metric"] == name]):
+    for place, limit in enumerate(found.constraints.query("metric == @name and guard == ''")["limit"]):
         line = ax.axvline(across.factor * limit, color=style.BLACK, linestyle="--", linewidth=1)
         legend += [(line, "Limit")] * (place == 0)
     return finish(ax, across.axis_title, cost.axis_title, legend)

@@ -9,7 +9,7 @@ from fleetrel.report.charts import style
 from fleetrel.report.charts.style import BLUE, GREEN, GREY, MOST_BARS, ORANGE, SKY, bars, begin, finish
 from fleetrel.report.digits import Scale
 from fleetrel.report.metrics import shown
-from fleetrel.studies.deciding.guards import KEEPS_UP
+from fleetrel.studies.constants import KEEPS_UP
 from fleetrel.studies.run import Result
 from fleetrel.studies.sampling.metrics import find_metric
 

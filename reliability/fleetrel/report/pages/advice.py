@@ -9,11 +9,11 @@ from fleetrel.report.digits import counted, listing, magnitude_of, number, share
 from fleetrel.report.metrics import shown
 from fleetrel.report.page import TextTable
 from fleetrel.report.pages.common import label, over_horizon, records
+from fleetrel.scenario import BASELINE
 from fleetrel.studies.about import About
-from fleetrel.studies.deciding.findings import Advice
-from fleetrel.studies.deciding.guards import KEEPS_UP
-from fleetrel.studies.deciding.settling import KEPT_LONGER
-from fleetrel.studies.sampling.metrics import METRICS, Metric, metric_named
+from fleetrel.studies.constants import KEEPS_UP
+from fleetrel.studies.deciding.advice import LOOK_AHEAD, Advice
+from fleetrel.studies.sampling.metrics import DEPRECIATED, METRICS, Metric, metric_named
 
 _SIDE_METRICS = (
     *("long_run_cost", "cost", "pull_out", "availability", "road_calls", "on_time"),
@@ -21,6 +21,7 @@ _SIDE_METRICS = (
 )
 _COUNTS = ("failures", "road_calls", "planned_replacements", "services", "visits", "retirements")
 _SLIGHT = 0.01  # a change of less than this share isn't worth a sentence
+_SLIGHTEST_SHARE = 0.0005
 _MOST_NAMED = 3
 
 
@@ -35,10 +36,15 @@ def gain_in_words(about: About, metric: str, gap: Any) -> str:
     """Such as `saves 120 EUR over 5 years`, for a difference from the baseline."""
     scale = shown(about, metric, difference=True)
     size = scale.spoken(magnitude_of(gap))
-    if metric in ("cost", "present_cost", "long_run_cost"):
+    if (cost := metric.removesuffix(DEPRECIATED)) in ("cost", "present_cost", "long_run_cost"):
         words = f"costs {size} more" if gap["mean"] > 0 else f"saves {size}"
         period = " a year in the long run" if metric == "long_run_cost" else over_horizon(about, metric)
-        return words + period + ", discounted" * (metric == "present_cost")
+        return (
+            words
+            + period
+            + ", discounted" * (cost == "present_cost")
+            + ", with depreciation counted" * (cost != metric)
+        )
     if metric in _COUNTS:
         return f"has {size} {'more' if gap['mean'] > 0 else 'fewer'} {scale.label}{over_horizon(about, metric)}"
     name = {"labour_hours": "labour hours", "on_time": "the share of services on time"}.get(metric, scale.label)
@@ -71,8 +77,27 @@ def effects(about: About, own: pd.DataFrame, gaps: pd.DataFrame, metrics: Sequen
     return better, worse
 
 
+def later_harm(study: Advice, gaps: pd.DataFrame, later: pd.DataFrame, metrics: Sequence[str]) -> Iterator[str]:
+    """A sentence on what gets clearly worse over the look-ahead, by much more than within the horizon.
+
+    Args:
+        study: The result.
+        gaps: An alternative's figures less the scenario's as written, over the horizon.
+        later: The same as means over the look-ahead.
+        metrics: To look at.
+    """
+    changes = []
+    for name in (name for name in metrics if name in METRICS and name in later.index and is_clear(later.loc[name])):
+        sign = -1 if metric_named(name).more_is_better else 1
+        harm, early = sign * later["mean"][name], sign * gaps["mean"].get(name, 0.0)
+        if harm > max(2 * early, _SLIGHTEST_SHARE if metric_named(name).unit == "%" else 0.0):
+            changes.append(gain_in_words(study.about, name, later.loc[name]).replace(" over ", " in every "))
+    if changes:
+        yield f"On average over the next {number(study.long_run_years, 2)} years, it {listing(changes)}."
+
+
 def _is_slight(metric: Metric, gap: float, value: float) -> bool:
-    return abs(gap) < max(_SLIGHT * metric.scale(value), 0.0005 if metric.unit == "%" else 0.0)
+    return abs(gap) < max(_SLIGHT * metric.scale(value), _SLIGHTEST_SHARE if metric.unit == "%" else 0.0)
 
 
 def effects_table(about: About, title: str, own: pd.DataFrame, gaps: pd.DataFrame, metrics: Sequence[str]) -> TextTable:
@@ -110,9 +135,30 @@ def against_limit(about: About, row: Any) -> str:
     return f"{shown(about, row['metric']).both(row)}, against {limit_in_words(about, row)}"
 
 
-def broken(about: About, subject: str, checks: pd.DataFrame) -> Iterator[str]:
-    for row in records(checks[checks["verdict"] == "broken"]):
-        yield f"{subject} breaks a constraint: {label(about, row['metric'])} is {against_limit(about, row)}."
+def own_constraints(checks: pd.DataFrame) -> list[dict[str, Any]]:
+    """The rows of a frame of `checks` that the user asked for, without the guards."""
+    return records(checks[checks["guard"] == ""])
+
+
+def period_in_words(study: Advice, row: Any) -> str:
+    """Where a `row` of a `study`'s constraints is for the look-ahead, that."""
+    return f", on average over the next {number(study.long_run_years, 2)} years" if row["period"] == LOOK_AHEAD else ""
+
+
+def broken(study: Advice, subject: str, checks: pd.DataFrame, name: str = BASELINE) -> Iterator[str]:
+    """A sentence on each of the user's constraints that is broken.
+
+    Args:
+        study: The result.
+        subject: What to call the alternative.
+        checks: Its constraints.
+        name: Its name in the study.
+    """
+    for row in (row for row in own_constraints(checks) if row["verdict"] == "broken"):
+        standing = f"{label(study.about, row['metric'])} is {against_limit(study.about, row)}"
+        remedy = " Its vehicles go on ageing: give them a retire_at, or give a shorter look_ahead."
+        ages = row["period"] == LOOK_AHEAD and name in study.ageing
+        yield f"{subject} breaks a constraint{period_in_words(study, row)}: {standing}.{remedy * ages}"
 
 
 def falls_behind(subject: str, own: pd.DataFrame) -> Iterator[str]:
@@ -124,22 +170,28 @@ def falls_behind(subject: str, own: pd.DataFrame) -> Iterator[str]:
         )
 
 
+def years_weighed(study: Advice) -> Iterator[str]:
+    """The years that a `study`'s answer is for."""
+    if study.metric == "long_run_cost":
+        yield f"The long run is measured over the next {number(study.long_run_years, 2)} years."
+
+
 def _named(alternatives: Sequence[str]) -> str:
     names = [f"“{name}”" for name in alternatives]
     return listing(names if len(names) <= _MOST_NAMED else [*names[:2], f"{len(names) - 2} more"])
 
 
 def cautions(study: Advice) -> Iterator[str]:
-    if study.unsettled:
-        why = (
-            "Your processes may act only once, which a cost for good would leave out. So the alternatives are"
-            if study.about.processes
-            else f"The yearly cost of {_named(study.unsettled)} never settles, as when a part wears out and is only "
-            "ever repaired. So it is"
-        )
+    years = number(study.long_run_years, 2)
+    if study.horizon_reason:
         yield (
-            f"{why} weighed with the vehicles kept for {study.about.horizon} and for {KEPT_LONGER} times that. The "
-            "figures are for the longer, and the intervals on gaps span both."
+            f"This is decided over the horizon alone, as {study.horizon_reason}. To decide over more years, give a "
+            "look_ahead."
+        )
+    if study.unsettled:
+        yield (
+            f"The gap to {_named(study.unsettled)} is still changing after {years} years, as when a part wears out and "
+            f"is only ever repaired. So a winner must also be the cheaper over {study.about.horizon}."
         )
     for name in study.ageless:
         yield (
@@ -147,23 +199,18 @@ def cautions(study: Advice) -> Iterator[str]:
             "more to keep than a middle-aged one, and retiring later will always seem to pay. Give it wear_per_year, "
             "or parts that are only ever repaired."
         )
-    if study.never_retired:
+    if study.ageing:
         yield (
-            f"Under {_named(study.never_retired)}, vehicles are kept for good and go on ageing, so the long-run cost "
-            "is at least what is shown."
-        )
-    if study.ageing and not study.unsettled:
-        yield (
-            f"Nothing ever renews {listing(study.ageing)}, so every alternative's cost keeps changing with age. The "
-            f"gaps between them settle, but the long-run cost itself is for {number(study.long_run_years, 2)} years."
+            f"The yearly cost of {_named(study.ageing)} is still rising after {years} years, so its long-run cost "
+            "holds only for that long. If the vehicles aren't kept for good, give them a retire_at."
         )
 
 
 def method(study: Advice) -> Iterator[str]:
     if study.long_run_years > 0:
         yield (
-            f"{metric_named('long_run_cost').label} comes from simulating about {number(study.long_run_years, 2)} "
-            "years, whatever the horizon. The other metrics cover the horizon."
+            f"{metric_named('long_run_cost').label} is measured over a look-ahead of {number(study.long_run_years, 2)} "
+            "years, and constraints hold over those years too. The other metrics cover the horizon."
         )
     if study.parameter_sets:
         yield (

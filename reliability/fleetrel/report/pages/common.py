@@ -11,7 +11,7 @@ from fleetrel.report.metrics import figure_named, shown, telling
 from fleetrel.report.page import Chart, Page, Section, TextTable, Tile, input_tables
 from fleetrel.report.pages.assumptions import assumptions
 from fleetrel.studies.about import About
-from fleetrel.studies.sampling import stopping
+from fleetrel.studies.sampling import allocator
 from fleetrel.studies.sampling.metrics import metric_named
 
 _COSTS = {
@@ -23,11 +23,11 @@ _COSTS = {
     "warranty": "work that warranties don't refund",
 }
 _STOPS = {
-    stopping.FIXED: "a set number",
-    stopping.REACHED: "as many as the precision needed",
-    stopping.CAPPED: "the cap, reached before the precision was",
-    stopping.INTERRUPTED: "those finished when it was interrupted",
-    stopping.LOST: "those finished when its workers were lost",
+    allocator.FIXED: "a set number",
+    allocator.REACHED: "as many as the precision needed",
+    allocator.CAPPED: "the cap, reached before the precision was",
+    allocator.INTERRUPTED: "those finished when it was interrupted",
+    allocator.LOST: "those finished when its workers were lost",
 }
 
 
@@ -136,11 +136,11 @@ def study_page(
 
 def _cautions(about: About) -> Iterator[str]:
     count = counted(about.replications, "replication")
-    if about.stopped == stopping.INTERRUPTED:
+    if about.stopped == allocator.INTERRUPTED:
         yield f"This result is partial: the run was interrupted after {count}."
-    if about.stopped == stopping.LOST:
+    if about.stopped == allocator.LOST:
         yield f"This result is partial: a worker process died, or the cluster was lost, after {count}."
-    if about.stopped == stopping.CAPPED:
+    if about.stopped == allocator.CAPPED:
         yield f"The run reached its cap of {count} before it reached its precision. The intervals are as stated."
     if about.replications == 1:
         yield "One replication says nothing of its own uncertainty."

@@ -50,13 +50,14 @@ def page(found: Optimum) -> Page:
         f"The search tried {len(candidates)} candidates on the same luck, with {candidates['replications'].sum():,} "
         "replications in all, and dropped each once it was clearly behind. It may miss a best that lies far from "
         "all of them.",
+        *["It used the fitted laws as written. Their doubt is in the winner's figures."] * bool(found.parameter_sets),
         "The winner's figures come from fresh replications, so its luck in the search doesn't flatter them.",
         *advice.method(found),
     ]
     return study_page(
         about,
         f"A search for the {'most' if found.maximize else 'least'} {label(found.about, found.metric)}",
-        [*_verdict(found), *_saving(found), *trade_offs(found), *_constraints(found)],
+        [*_verdict(found), *_saving(found), *advice.years_weighed(found), *trade_offs(found), *_constraints(found)],
         briefing=_side_effects(found, metrics),
         cautions=[*advice.falls_behind("these settings", found.summary), *_cautions(found), *advice.cautions(found)],
         tiles=[
@@ -82,8 +83,8 @@ def _in_words(path: str, value: Any) -> str:
 
 def _verdict(found: Optimum) -> Iterator[str]:
     steps = listing(_in_words(path, value) for path, value in found.closest.items())
-    if found.best is None and found.constraints.empty:
-        yield "Keep the scenario as written: everything in these ranges saves only by giving up something unpriced."
+    if found.best is None and (len(found.unsupported) or not advice.own_constraints(found.constraints)):
+        yield "Keep the scenario as written: nothing in these ranges can be recommended on these inputs."
     elif found.best is None:
         yield f"Nothing in these ranges meets the constraints. The nearest is to {steps}."
     elif found.candidates["mean"].nunique(dropna=False) == 1 < len(found.candidates):
@@ -91,7 +92,8 @@ def _verdict(found: Optimum) -> Iterator[str]:
     elif any(found.closest[path] is None for path in found.on_bounds):
         yield f"Within these ranges it is best to {steps}, but they are too narrow."
     elif found.depends_on_keeping:
-        yield f"The best depends on how long the vehicles are kept. For three times the horizon, it is to {steps}."
+        years = number(found.long_run_years, 2)
+        yield f"The best depends on how long the vehicles are kept. For {years} years, it is to {steps}."
     elif _too_few_records(found):
         yield f"The records are too few to show that a change pays. On average over their laws, it is best to {steps}."
     elif not found.settled:
@@ -124,15 +126,16 @@ def _saving(found: Optimum) -> Iterator[str]:
 
 def _side_effects(found: Optimum, metrics: list[str]) -> list[Section]:
     effects = advice.effects(found.about, found.summary, found.differences.drop(found.metric, errors="ignore"), metrics)
+    effects[1].extend(advice.later_harm(found, found.differences, found.later_differences, metrics))
     titles = ("What else gets better", "What gets worse")
     return [Section(title, points=points) for title, points in zip(titles, effects, strict=True) if points]
 
 
 def _constraints(found: Optimum) -> Iterator[str]:
-    for row in records(found.constraints):
-        standing = advice.against_limit(found.about, row)
+    for row in advice.own_constraints(found.constraints):
+        standing = advice.against_limit(found.about, row) + advice.period_in_words(found, row)
         yield f"{shown(found.about, row['metric']).title} would be {standing}: {row['verdict']}."
-    yield from advice.broken(found.about, "The scenario as written", found.constraints_as_written)
+    yield from advice.broken(found, "The scenario as written", found.constraints_as_written)
 
 
 def _cautions(found: Optimum) -> Iterator[str]:

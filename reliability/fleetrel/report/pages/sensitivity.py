@@ -27,7 +27,8 @@ def page(study: Sensitivity) -> Page:
             *_largest(study),
             *_choice(study),
             *trade_offs(study),
-            *advice.broken(study.about, "The scenario as written", study.constraints_as_written),
+            *advice.years_weighed(study),
+            *advice.broken(study, "The scenario as written", study.constraints_as_written),
         ],
         cautions=advice.cautions(study),
         tiles=[tile(study.about, study.metric, study.base)],
@@ -36,7 +37,8 @@ def page(study: Sensitivity) -> Page:
         metrics=[study.metric],
         method=[
             "Inputs are moved one at a time, on the same luck, and for the vehicles' past as well as their future.",
-            "In a large study the lesser inputs of different elements share runs, and their intervals allow for that.",
+            "Where there are many, the lesser inputs of different elements are screened in groups. Each is then given "
+            "its effect on its own element, and its interval holds all that the group leaves unexplained.",
             *advice.method(study),
         ],
     )

@@ -29,7 +29,8 @@ def page(sweep: Sweep) -> Page:
             _best(sweep),
             *_no_break_even(sweep),
             *trade_offs(sweep),
-            *advice.broken(about, "The scenario as written", sweep.constraints_as_written),
+            *advice.years_weighed(sweep),
+            *advice.broken(sweep, "The scenario as written", sweep.constraints_as_written),
         ],
         cautions=advice.cautions(sweep),
         tables=[_grid(sweep, metrics), *_break_even_tables(sweep), *trade_off_tables(sweep)],
@@ -47,7 +48,9 @@ def _metrics(sweep: Sweep) -> list[str]:
     gaps, largest = sweep.differences, sweep.frame.groupby("metric", sort=False)[["mean", "high"]].max()
     moved = set(gaps["metric"][gaps["low"] * gaps["high"] > 0] if len(gaps) else largest.index)
     others = advice.side_metrics(sweep, [name for name in telling(sweep.about, largest) if name in moved])
-    constrained = [name for name in sweep.constraints_as_written["metric"] if name in largest.index]
+    constrained = [
+        row["metric"] for row in advice.own_constraints(sweep.constraints_as_written) if row["metric"] in largest.index
+    ]
     others = [name for name in others if not metric_named(name).is_cost]
     return list(dict.fromkeys([sweep.metric, *constrained, *others]))[:_MOST_SHOWN]
 
@@ -65,7 +68,7 @@ def _best(sweep: Sweep) -> str:
     metric = metric_named(sweep.metric)
     rows = sweep.frame[sweep.frame["metric"] == metric.name].sort_values("mean", ascending=not metric.more_is_better)
     if not rows["allowed"].any():
-        return "No grid point can be recommended: each breaks a constraint, or saves only by something unpriced."
+        return "No grid point can be recommended: each breaks a constraint, or rests on something unpriced."
     best, among = records(rows[rows["allowed"]])[0], counted(int(rows["allowed"].sum()), "grid point")
     among += "" if rows["allowed"].all() else " that can be recommended"
     tied = f" The run can't tell it from {counted(sweep.tied, 'other')}." if sweep.tied else ""

@@ -1,19 +1,22 @@
-"""Alternatives that aren't recommended, because they do better only by something that has no price."""
+"""Alternatives that aren't recommended, because an input is missing, or what they give up has no price."""
 
 import math
 from collections.abc import Iterator
 from typing import Any
 
-from fleetrel.report.digits import SHARE, Scale, number, share_rounded_down
+from fleetrel.report.digits import SHARE, Scale, counted, number, share_rounded_down
 from fleetrel.report.page import TextTable
 from fleetrel.report.pages.common import records
-from fleetrel.studies.deciding.findings import Advice
+from fleetrel.studies.deciding.advice import Advice
 
 _MOST_SAID = 2
 
 
 def trade_offs(study: Advice) -> Iterator[str]:
-    """A sentence for the largest of each kind."""
+    """A sentence for each input that is missing, and for the largest trade-off of each kind."""
+    for _, rows in list(study.unsupported.groupby("key", sort=False))[:_MOST_SAID]:
+        others = f" The same goes for {counted(len(rows) - 1, 'other')}." if len(rows) > 1 else ""
+        yield f"“{rows['alternative'].iloc[0]}” isn't recommended: it {rows['reason'].iloc[0]}.{others}"
     for row in records(study.trade_offs.drop_duplicates("alternative").drop_duplicates("kind"))[:_MOST_SAID]:
         yield f"“{row['alternative']}” isn't recommended: {_why(study, row)}"
 

@@ -1,1 +1,1 @@
-"""What a study may recommend. `compare`, `sweep`, `optimize` and `sensitivity` all ask one `Judge`."""
+"""How a study decides. `compare`, `sweep`, `optimize` and `sensitivity` all go by these rules."""

@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from fleetrel import pricing
 from fleetrel.model.accounts import categories
 from fleetrel.model.accounts.counters import SubjectAccount, VehicleAccount, WorkshopCounters, declared_in
-from fleetrel.model.plan.work import OPTION_NAMES, RETIRE
+from fleetrel.model.plan.work import OPTION_NAMES
 from fleetrel.studies.frames.columns import WHOLE_FLEET, Estimates, inverse, picked, remainder, scaled, tidy
 from fleetrel.studies.sampling.details import type_metrics
 from fleetrel.studies.sampling.totals import per_vehicle, scheduled_hours
-from fleetrel.studies.sampling.zero_event_bounds import effect_on_totals
 
 
 def elements(run: Estimates) -> pd.DataFrame:
@@ -17,7 +17,7 @@ def elements(run: Estimates) -> pd.DataFrame:
     subjects, plan = run.model.subjects, run.model.plan
     order, found = np.roll(np.arange(1 + len(subjects)), -1), {}
     for metric in declared_in(SubjectAccount):
-        unseen = [0.0, *(getattr(run.possible[number], metric, 0.0) for number in subjects)]
+        unseen = [0.0, *(getattr(run.sizes[number], metric, 0.0) for number in subjects)]
         found[metric] = picked(run.counter("subjects", metric, unseen=unseen), order)
     positions = np.zeros(len(order))
     for kind in plan.types:
@@ -58,10 +58,9 @@ def types(run: Estimates, summary: pd.DataFrame) -> pd.DataFrame:
     moments = run.details.by_type
     mean, se, bottoms = (each.reshape(len(names), -1).T for each in (*moments.ratios(), moments.mean[1::2]))
     by_distance = np.array([1.0 if kind.speed else np.nan for kind in run.model.plan.types])
-    effects = effect_on_totals(run.scenario, run.largest)
     found = {
         metric.name: scaled(
-            run.columns(mean[n], se[n], metric.most, effects.get(metric.numerator, 0.0) * inverse(bottoms[n])),
+            run.columns(mean[n], se[n], metric.most, run.largest.effect_on(metric.numerator) * inverse(bottoms[n])),
             by_distance if metric.top == "distance_km" else 1.0,
         )
         for n, metric in enumerate(metrics)
@@ -81,8 +80,7 @@ def workshops(run: Estimates) -> pd.DataFrame:
 
 def stock(run: Estimates) -> pd.DataFrame:
     plan = run.model.plan
-    hours, events = plan.end - plan.warm_up, (run.possible[supply.subject] for supply in plan.supplies)
-    claimed = np.array([max(each.failures, each.planned_replacements) for each in events])
+    hours, claimed = plan.end - plan.warm_up, np.array([run.sizes[supply.subject].failures for supply in plan.supplies])
     claims = run.counter("shelves", "claims", unseen=claimed)
     found = {
         "claims": claims,
@@ -99,44 +97,52 @@ def stock(run: Estimates) -> pd.DataFrame:
     return tidy(keys, found)
 
 
+def usage(run: Estimates) -> pd.DataFrame:
+    """Each item that was used and has a price. With inflation, its cost is more than its quantity times its price."""
+    items, prices = run.model.items, pricing.prices_of(run.model)
+    cost = scaled(run.counter("usage", "paid"), np.abs(prices))
+    ends = np.where(prices < 0, [-cost["high"], -cost["low"]], [cost["low"], cost["high"]])
+    frame = pd.DataFrame(
+        {
+            "key": [item.key for item in items],
+            "category": [item.category for item in items],
+            "quantity": run.counter("usage", "plain")["mean"],
+            "unit": [item.unit for item in items],
+            "price": prices,
+            "cost": np.sign(prices) * cost["mean"],
+            "se": cost["se"],
+            "low": ends[0],
+            "high": ends[1],
+        }
+    )
+    return frame[frame["cost"] != 0].reset_index(drop=True)
+
+
 def costs(run: Estimates) -> pd.DataFrame:
-    return _by_name(run, "costs", categories.COST_CATEGORIES, _unseen_costs(run)).rename_axis("category")
+    """A category that no replication has spent on could take its dearest item, once."""
+    unseen = dict.fromkeys(categories.COST_CATEGORIES, 0.0)
+    for item in run.model.items:
+        quantity = run.largest.downtime_hours if item.unit == "h" else run.largest.failures
+        unseen[item.category] = max(unseen[item.category], min(quantity * item.price, run.largest.cost))
+    return _by_name(run, "costs", categories.COST_CATEGORIES, list(unseen.values())).rename_axis("category")
 
 
 def downtime(run: Estimates) -> pd.DataFrame:
-    plan, largest = run.model.plan, run.largest
-    hours, size = largest.downtime_hours, run.layout["vehicles"].count - 1
-    failing = largest.failures * hours
-    unseen = {
-        categories.IN_RECOVERY: largest.road_calls * max(kind.recovery.mean for kind in plan.types),
-        categories.FOR_PARTS: failing * bool(plan.supplies),
-        categories.FOR_BAY: failing * any(0 < each.bays < size for each in plan.workshops),
-        categories.CLOSED: hours * any(not each.open.always for each in plan.workshops),
-        categories.CORRECTIVE: failing,
-        categories.PLANNED: hours * max(largest.services, largest.planned_replacements),
-        categories.FOR_MECHANIC: failing,
-        categories.FOR_VEHICLE: failing,
+    """A cause that no replication has met could take one failure's downtime, if the scenario allows for it."""
+    plan, size = run.model.plan, run.layout["vehicles"].count - 1
+    possible = {
+        categories.IN_RECOVERY: run.largest.road_calls > 0,
+        categories.FOR_PARTS: bool(plan.supplies),
+        categories.FOR_BAY: any(0 < workshop.bays < size for workshop in plan.workshops),
+        categories.CLOSED: any(not workshop.open.always for workshop in plan.workshops),
+        categories.PLANNED: False,
     }
+    unseen = [
+        run.largest.downtime_hours * possible.get(cause, True) for cause in range(len(categories.DOWNTIME_CAUSES))
+    ]
     return _by_name(run, "causes", categories.DOWNTIME_CAUSES, unseen).rename_axis("cause")
 
 
-def _by_name(run: Estimates, block: str, names: list[str], unseen: dict[int, float]) -> pd.DataFrame:
-    columns = run.counter(block, unseen=[unseen.get(place, 0.0) for place in range(len(names))])
-    return pd.DataFrame(columns, index=pd.Index(names))[[name not in run.model.unused for name in names]]
-
-
-def _unseen_costs(run: Estimates) -> dict[int, float]:
-    plan, largest = run.model.plan, run.largest
-    modes = [mode for kind in plan.types for e in kind.elements if run.possible[e.subject].cost for mode in e.modes]
-    services = [s for kind in plan.types for s in kind.services if run.possible[s.subject].cost]
-    options = {kind: max((mode.options[kind].work.price.mean for mode in modes), default=0.0) for kind in range(RETIRE)}
-    return options | {
-        categories.SERVICE_COST: max((service.work.price.mean for service in services), default=0.0),
-        categories.FAILURE_COST: largest.failures * max((mode.cost.mean for mode in modes), default=0.0),
-        categories.ROAD_CALL_COST: largest.road_calls * max(kind.recovery_cost.mean for kind in plan.types),
-        categories.SCRAP_COST: largest.failures * max((s.scrap_cost for s in plan.supplies if s.scrap), default=0.0),
-        categories.LABOUR_COST: largest.downtime_hours * max(each.labour_rate for each in plan.workshops),
-        categories.DOWNTIME_COST: largest.downtime_hours * plan.downtime_rate,
-        categories.SHORTFALL_COST: largest.downtime_hours * plan.shortfall_rate,
-        categories.VEHICLE_COST: max(k.ownership.price * any(e.can_write_off for e in k.elements) for k in plan.types),
-    }
+def _by_name(run: Estimates, block: str, names: list[str], unseen: list[float]) -> pd.DataFrame:
+    frame = pd.DataFrame(run.counter(block, unseen=unseen), index=pd.Index(names))
+    return frame[[name not in run.model.unused for name in names]]

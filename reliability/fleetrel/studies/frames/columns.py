@@ -8,10 +8,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from fleetrel.sensors.sources import Floats
-from fleetrel.statistics.intervals import interval
-from fleetrel.studies.sampling.details import RATIOS, Details
+from fleetrel.statistics.intervals import Estimate, interval
+from fleetrel.studies.sampling.details import RATIOS
+from fleetrel.studies.sampling.rare_events import Size, has_chance, largest
 from fleetrel.studies.sampling.samples import Sample
-from fleetrel.studies.sampling.zero_event_bounds import Possible, possible_events
 
 WHOLE_FLEET = "(whole fleet)"
 """The row for costs that belong to no one element or vehicle, so that each frame adds up to the total."""
@@ -22,19 +22,27 @@ Columns = dict[str, Floats]
 class Estimates:
     """Where a method takes `unseen`, that is the size of one event, for a figure that no replication has moved."""
 
-    def __init__(self, sample: Sample, details: Details, confidence: float) -> None:
-        self.scenario, self.model, self.layout, self.details = (
-            sample.scenario,
-            sample.model,
-            sample.model.layout,
-            details,
-        )
-        self.count, self.confidence = sample.count, confidence
-        self.mean, self.se = details.figures.mean, details.figures.standard_error
-        self._ratios = details.figures.ratios()
-        possible = possible_events(sample.scenario)
-        self.possible = {number: possible[subject] for number, subject in self.model.subjects.items()}
-        self.largest = Possible.largest(self.possible.values())
+    def __init__(self, sample: Sample, confidence: float) -> None:
+        assert sample.runs.details is not None
+        self.scenario, self.model, self.details = sample.scenario, sample.runs.model, sample.runs.details
+        self.layout, self.count, self.confidence = self.model.layout, sample.count, confidence
+        self.mean, self.se = self.details.figures.mean, self.details.figures.standard_error
+        self._ratios = self.details.figures.ratios()
+        self.sizes = self._sizes(sample)
+        """Of one failure, by the number of each element and service."""
+        self.largest = largest(list(self.sizes.values()))
+
+    def _sizes(self, sample: Sample) -> dict[int, Size]:
+        """An element's account over its failures or, where it has had none, a trial."""
+        accounts = np.transpose([self.mean[self.layout["subjects"].column(figure)] for figure in Size._fields])
+        numbers = {name: number for number, (section, name) in self.model.subjects.items() if section == "elements"}
+        found = dict.fromkeys(self.model.subjects, Size())
+        seen = [number for number in numbers.values() if accounts[number][0]] * has_chance(self.scenario)
+        found |= {number: Size(*(accounts[number] / accounts[number][0]).tolist()) for number in seen}
+        unseen = [mode for mode in self.model.modes if not accounts[numbers[mode[0]]][0]]
+        for (name, _), size in sample.rare.sizes(unseen).items():
+            found[numbers[name]] = largest([found[numbers[name]], size])
+        return found
 
     def counter(self, block: str, name: str = "total", most: ArrayLike = np.inf, unseen: ArrayLike = 0.0) -> Columns:
         """One counter of each record in a block."""
@@ -50,6 +58,11 @@ class Estimates:
         never = (mean == 0) | (mean == most)
         low, high = interval(np.abs(mean), se, self.count, self.confidence, most, np.where(never, unseen, 0.0))
         return {"mean": mean, "se": se, "low": np.where(mean < 0, -high, low), "high": np.where(mean < 0, -low, high)}
+
+
+def metric_frame(rows: Mapping[str, Estimate]) -> pd.DataFrame:
+    """Return some estimates, whose `rows` are named for their metrics."""
+    return pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="metric"), Estimate._fields)
 
 
 def inverse(values: ArrayLike) -> Floats:

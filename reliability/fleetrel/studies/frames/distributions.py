@@ -17,14 +17,15 @@ _CURVE_POINTS = 120
 
 
 def budget(run: Estimates) -> pd.DataFrame:
-    """P10, P50 and P90 of each year's cost. Where vehicles are retired, also the mean number bought in the year."""
+    """P10, P50 and P90 of each year's cost. Also its mean operating and capital cost, and the vehicles bought."""
     edges = np.array(run.model.divisions.years)
     years = {"year": np.arange(1, len(edges)), "length_years": np.diff(edges) / YEAR} | dates_at(
         run.scenario, edges[:-1]
     )
     bought = run.counter("years", "retirements") if any(kind.retires for kind in run.model.plan.types) else {}
     plan = {f"retirements_{end}".removesuffix("_mean"): bought[end] for end in ("mean", "low", "high") if bought}
-    costs = np.concatenate(run.details.yearly_costs)
+    costs, capital = np.concatenate(run.details.yearly_costs), run.counter("years", "capital_cost")["mean"]
+    plan |= {"operating_cost": run.counter("years", "cost")["mean"] - capital, "capital_cost": capital}
     rows = [
         pd.DataFrame(years | {"percentile": name, "cost": value, "low": low, "high": high} | plan)
         for name, (value, low, high) in _percentiles(costs, len(costs), run.confidence).items()

@@ -51,7 +51,7 @@ def timeline(run: Estimates) -> pd.DataFrame:
 def change_outs(run: Estimates) -> pd.DataFrame:
     """Failures and planned replacements, by step and element."""
     names, steps = list(run.scenario.elements), _steps(run.scenario, np.array(run.model.divisions.change_outs))
-    count, possible = len(steps["start_day"]), [run.possible[number] for number in range(1, len(names) + 1)]
+    count, possible = len(steps["start_day"]), [run.sizes[number] for number in range(1, len(names) + 1)]
     found = {
         metric: run.counter("change_outs", metric, unseen=[getattr(each, metric, 0.0) for each in possible] * count)
         for metric in declared_in(ChangeOuts)

@@ -1,5 +1,5 @@
 """Searching a scenario's settings for the best."""
 
-from fleetrel.studies.optimize.optimizing import Optimum, optimize
+from fleetrel.studies.optimize.study import Optimum, optimize
 
 __all__ = ["Optimum", "optimize"]

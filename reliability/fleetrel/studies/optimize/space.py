@@ -10,6 +10,7 @@ import numpy as np
 
 from fleetrel.errors import InputError
 from fleetrel.scenario.settings import Setting, is_whole, may_be_never, numeric_settings
+from fleetrel.studies.constants import FINEST_STEP
 
 MOST_SETTINGS, MOST_CHOICES = 12, 200
 _FULL_GRID = 64  # a space with no more points than this is tried whole
@@ -55,6 +56,17 @@ class Range:
         reach = max(step, 1 / (self.high - self.low.number)) if self.whole else step
         return [self.at(self.share(level) + sign * reach) for sign in (-1, 1)] + self.extras
 
+    def can_halve(self, step: float) -> bool:
+        """Tell whether half a `step`, as a share of the range, would still be worth taking."""
+        if self.whole:
+            return step > 1 / (self.high - self.low.number)
+        return step * max(math.log(self.high / self.low.number) / 2 if self._by_ratio else 1, 1) > 2 * FINEST_STEP
+
+    def between(self, low: float, high: float) -> list[float]:
+        """Return the level halfway between a `low` one and a `high` one, unless those are close already."""
+        shares = self.share(low), self.share(high)
+        return [self.at(sum(shares) / 2)] if self.can_halve((shares[1] - shares[0]) / 2) else []
+
     def value(self, level: Level) -> Any:
         return None if level is None else self.low.at(level).written
 
@@ -84,6 +96,9 @@ class Choices:
 
     def around(self, level: Level, step: float) -> list[Level]:
         return self.levels(0)
+
+    def can_halve(self, step: float) -> bool:
+        return False
 
     def value(self, level: Level) -> Any:
         return self.values[int(level or 0)]

@@ -1,1 +1,1 @@
-"""From the figures of replications to estimates with intervals."""
+"""Running replications, and what is kept and estimated from them."""

@@ -1,6 +1,6 @@
 """Running moments of every figure of a run, from which its frames are made."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -88,7 +88,9 @@ def ratio_pairs(model: Model) -> dict[str, Indices]:
 def type_metrics(model: Model) -> list[Metric]:
     """Those that a vehicle type has, as against a shelf or a workshop."""
     known = {*type_totals(model, np.zeros((1, model.layout.size)), 0), *constants_of(model, 0), None}
-    return [metric for metric in HORIZON_METRICS.values() if {metric.numerator, metric.bottom} <= known]
+    found = [metric for metric in HORIZON_METRICS.values() if {metric.numerator, metric.bottom} <= known]
+    per_use = ("cost_per_km", "cost_per_hour")  # between types, these would otherwise turn on when each is bought
+    return [replace(metric, top="operating_cost") if metric.name in per_use else metric for metric in found]
 
 
 @once_each

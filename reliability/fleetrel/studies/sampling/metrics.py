@@ -11,6 +11,13 @@ from typing import Any
 from fleetrel.errors import InputError, suggest
 from fleetrel.model.accounts.counters import SubjectAccount, TypeCounters, VehicleAccount, declared_in
 
+RECORDED = "recorded "
+"""Comes before the name of a total that a user's process records."""
+DEPRECIATED = "_with_depreciation"
+"""Comes after the name of a cost that also counts the fall in the vehicles' resale value."""
+WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_COSTS = ("cost", "present_cost", "operating_cost", "net_cost", "net_present_cost", "long_run_cost")
+
 
 @dataclass(frozen=True)
 class Metric:
@@ -28,16 +35,18 @@ class Metric:
     signed: bool = False
     """Whether it can be negative."""
     long_run: bool = False
-    """Whether it is a yearly figure from a run that goes on past the horizon."""
+    """Whether it is a yearly figure, measured over the look-ahead."""
     formula: Callable[[Any], float] | None = None
     """For a user's own metric: a function of the others."""
     may_use_records: bool = False
     """Whether those include what the user's processes record."""
+    per_replication: bool = False
+    """Whether that function has a threshold, and so is applied to each replication."""
 
     @property
     def is_cost(self) -> bool:
         """Whether it is what the whole fleet costs, in some form."""
-        return self.numerator in ("cost", "present_cost", "net_cost", "net_present_cost")
+        return self.numerator.removesuffix(DEPRECIATED) in _COSTS
 
     @property
     def numerator(self) -> str:
@@ -69,7 +78,8 @@ METRICS = {metric.name: metric for metric in (
            "up_hours", "vehicle_hours", more_is_better=True),
     Metric("coverage", "Coverage", "%", "hours in which no duty of any type is unfilled ÷ hours with demand",
            "covered_hours", "duty_hours", more_is_better=True),
-    Metric("pull_out", "Pull-out", "%", "days on which every rise in demand is met in full ÷ days on which it rises",
+    Metric("pull_out", "Pull-out", "%",
+           "peak days on which every rise in demand is met in full ÷ peak days",
            "met_days", "rise_days", more_is_better=True),
     Metric("on_time", "Services on time", "%",
            "services started within a tenth of their interval, or 3 working days, of falling due ÷ services",
@@ -97,6 +107,8 @@ METRICS = {metric.name: metric for metric in (
     Metric("labour_per_1000_km", "Labour per 1,000 km", "h", "hours worked by mechanics ÷ thousands of km",
            "labour_hours", "thousand_km"),
     _COUNTED["cost"],
+    Metric("operating_cost", "Operating cost", "¤", "all costs over the horizon, but for vehicles bought and sold"),
+    Metric("capital_cost", "Capital cost", "¤", "vehicles bought less vehicles sold", signed=True),
     Metric("present_cost", "Present cost", "¤", "all costs, discounted to the start of the horizon"),
     Metric("cost_per_year", "Cost per year", "¤", "cost ÷ the horizon's years", "cost", "years"),
     Metric("cost_per_km", "Cost per km", "¤", "cost ÷ distance", "cost", "distance_km"),
@@ -115,12 +127,14 @@ METRICS = {metric.name: metric for metric in (
     Metric("parts_value", "Value left in parts", "¤",
            "at the end, each working part's price × its remaining life ÷ the mean life", more_is_better=True),
     Metric("stock_value", "Value left in stock", "¤", "at the end, the price of parts on shelves and in pools"),
+    Metric("stock_investment", "Stock investment", "¤", "the stock levels, with a pool's parts at the price of new"),
+    Metric("resale_value", "Resale value", "¤", "what the vehicles would fetch at the end", more_is_better=True),
     Metric("net_cost", "Cost net of value left", "¤",
            "cost + value in parts at the start − value in parts at the end; stock is paid for when it is fitted",
            signed=True),
     Metric("long_run_cost", "Long-run yearly cost", "¤",
            "the yearly cost of keeping to a strategy for good, from today's fleet; where there is a discount rate, "
-           "the steady yearly cost with the same present value", "cost", long_run=True),
+           "the steady yearly cost with the same present value", long_run=True),
 )} | _COUNTED
 # fmt: on
 LONG_RUN_COST = METRICS["long_run_cost"]
@@ -133,23 +147,44 @@ HORIZON_METRICS = {name: metric for name, metric in METRICS.items() if not metri
 
 
 def find_metric(name: str, known: Mapping[str, Metric] = METRICS) -> Metric:
+    """Return the metric of a `name` among those `known`, or refuse it with a hint."""
     if name not in known:
         raise InputError(f"there is no metric '{name}'; {suggest(name, known)}")
     return known[name]
 
 
 def metric_named(name: str) -> Metric:
-    """A built-in metric, or what its name tells of another: `elements.engine.failures`, or a user's own."""
+    """Return a built-in metric, or what a `name` tells of another: `elements.engine.failures`, or a user's own."""
     section, subject, figure = split_figure(name)
-    if section in SECTIONS and subject and (whole := METRICS.get(figure) or _OF_SUBJECTS.get(figure)):
-        top, *bottom = (f"{section}.{subject}.{total}" for total in whole.totals)
-        label, meaning = f"{whole.label} of {subject}", f"that of {subject} alone"
-        return replace(whole, name=name, label=label, meaning=meaning, top=top, bottom=next(iter(bottom), None))
+    if section and (whole := METRICS.get(figure) or _OF_SUBJECTS.get(figure)):
+        return _part_of(whole, name, f"{section}.{subject}.{{}}", f"of {subject}")
+    if (day := name.removeprefix("pull_out.")) != name and day in WEEKDAYS:
+        return _part_of(METRICS["pull_out"], name, f"{{}}.{day}", f"on {day.title()}")
+    if name.endswith(DEPRECIATED) and (cost := HORIZON_METRICS.get(name.removesuffix(DEPRECIATED))):
+        label = f"{cost.label} with depreciation"
+        meaning = f"{cost.meaning}, plus the fleet's value at the start, less its resale value at the end"
+        return replace(cost, name=name, label=label, meaning=meaning, top=cost.numerator + DEPRECIATED)
     return METRICS.get(name) or Metric(name, name, "", "one of your own", signed=True)
 
 
+def _part_of(whole: Metric, name: str, pattern: str, words: str) -> Metric:
+    top, *bottom = (pattern.replace("{}", total) for total in whole.totals)
+    label, meaning = f"{whole.label} {words}", f"that {words} alone"
+    return replace(whole, name=name, label=label, meaning=meaning, top=top, bottom=next(iter(bottom), None))
+
+
+def recorded(name: str) -> Metric:
+    """Return the metric that a user's process records under a `name`."""
+    return replace(metric_named(name), top=f"{RECORDED}{name}")
+
+
 def split_figure(name: str) -> tuple[str, str, str]:
-    """The section, name and metric in `elements.engine.failures`. The name may itself hold dots."""
-    section, _, rest = name.partition(".")
+    """Return the section, subject and figure in a `name` such as `elements.engine.failures`.
+
+    The subject may itself hold dots. For a figure of the whole fleet, the first two are empty.
+    """
+    section, dot, rest = name.partition(".")
+    if not (dot and section in SECTIONS):
+        return "", "", section
     subject, _, figure = rest.rpartition(".")
     return section, subject, figure

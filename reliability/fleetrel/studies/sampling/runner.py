@@ -1,13 +1,13 @@
 """Running replications on every core, or on a cluster, with the same numbers however many workers there are.
 
-Replications are cut into batches by the work that they take alone, and the batches are merged in order.
+A first replication is a pilot. The rest are cut into batches by the work that it took, and merged in order.
 """
 
 import logging
 import math
 import pickle
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -16,14 +16,15 @@ from typing import Any
 
 import numpy as np
 
-from fleetrel.engines import EngineName, choose_engine, get_engine
+from fleetrel.engines import Engine, EngineName, choose_engine, get_engine, on_best_engine
 from fleetrel.engines.on_simpy import run_depot
-from fleetrel.errors import InputError, SimulationError
+from fleetrel.errors import InputError, RunawayError, SimulationError
 from fleetrel.model.setup import Model
+from fleetrel.scenario.values.units import YEAR
 from fleetrel.sensors.sources import Floats
 from fleetrel.studies.sampling.batches import Batch, Recipe, Records
 from fleetrel.studies.sampling.interrupts import Interruption, leave_ctrl_c_to_parent
-from fleetrel.studies.sampling.samples import Sample
+from fleetrel.studies.sampling.runs import Runs
 
 DEFAULT_SEED = 1
 MOST_REPLICATIONS = 10_000_000
@@ -31,6 +32,9 @@ MOST_EVENTS = 2e10  # in one call, compiled: about an hour
 SIMPY_SLOWDOWN = 100
 _BATCH_EVENTS = 400_000
 _BATCH_FIGURES = 750_000
+_AT_ONCE = 16  # runs
+_KEPT_FIGURES = 1_000_000  # of the models that stay in memory between rounds
+_SET_SPACING = 2**32  # between the replication numbers of one parameter set and the next
 _WORTH_THREADS = 100_000  # compiled events
 _WORTH_PROCESSES = 150_000  # events on SimPy, to pay for starting them
 
@@ -61,9 +65,13 @@ class Runner:
             raise InputError(f"confidence must be from 0.5 up to 1, such as 0.95, not {confidence!r}")
         self.engine, self.scheduler, self.confidence, self.progress = engine, scheduler, confidence, progress
         self.engines_used: set[str] = set()
+        self.spent = 0.0
+        """The work done so far, in events."""
         self.lost = ""
         """What became of the workers, if they were lost."""
         self._has_results = False
+        self._built: dict[Runs, int] = {}
+        """The figures in each one's models, with the least recently used first."""
         self._interruption, self._held = Interruption(), ExitStack()
 
     def __enter__(self) -> "Runner":
@@ -80,49 +88,80 @@ class Runner:
         """Whether Ctrl-C, or the loss of the workers, has ended the simulating."""
         return self._interruption.happened or bool(self.lost)
 
-    def effort(self, sample: Sample) -> float:
-        """A replication's work, counted in compiled events."""
-        return sample.effort * (SIMPY_SLOWDOWN if self.engine == "simpy" or sample.recipe.processes else 1)
+    def effort(self, runs: Runs) -> float:
+        """Return the work of one replication of some `runs`, counted in compiled events."""
+        return runs.effort * self.slowdown(runs)
 
-    def affordable(self, events: float, samples: Sequence[Sample]) -> int:
-        """How many replications of each of these take as long as so many compiled events."""
-        return int(events / sum(map(self.effort, samples)))
+    def slowdown(self, runs: Runs) -> int:
+        return SIMPY_SLOWDOWN if self.engine == "simpy" or runs.recipe.processes else 1
 
-    def probe(self, samples: Sequence[Sample], planned: int) -> None:
-        """Run the first of `planned` replications, so that limits rest on the work that one really takes."""
-        self._extend(samples, 1, planned, None)
+    def affordable(self, events: float, runs: Iterable[Runs]) -> int:
+        """Return how many replications of each of some `runs` take as long as so many `events`."""
+        return int(events / sum(map(self.effort, runs)))
 
-    def extend(self, samples: Sequence[Sample], count: int, stage: str | None = "Simulating") -> None:
-        """Bring each sample up to `count` replications. Once interrupted, keep what is finished and do no more."""
-        self._extend(samples, count, count, stage)
+    def pilot(self, runs: Iterable[Runs], planned: int) -> None:
+        """Run the first of about `planned` replications of some `runs`, which measures their work."""
+        self.extend(dict.fromkeys(runs, 1), None, planned)
 
-    def _extend(self, samples: Sequence[Sample], count: int, planned: int, stage: str | None) -> None:
-        wanting = [sample for sample in dict.fromkeys(samples) if sample.count < count]
+    def extend(self, wanted: Mapping[Runs, int], stage: str | None = "Simulating", planned: int = 0) -> None:
+        """Bring some runs up to their counts. Once interrupted, keep what is finished and do no more.
+
+        Args:
+            wanted: The replications that each is to have.
+            stage: What to call this in the progress bar.
+            planned: About how many each will have in the end, if that is more. It bears only on the engine.
+        """
+        wanting = [runs for runs, count in wanted.items() if runs.count < count]
+        done, total = 0, sum(wanted[runs] - runs.count for runs in wanting)
+        self.tell(stage if wanting else None, done, total)
+        for start in range(0, len(wanting), _AT_ONCE):
+            some = wanting[start : start + _AT_ONCE]
+            for counts in (dict.fromkeys(some, 1), {runs: wanted[runs] for runs in some}):
+                to_come = max(planned * len(wanting), total - done)
+                for finished in self._run(counts, to_come):
+                    self.tell(stage, done := done + finished, total)
+            self._free_memory(some)
+
+    def _run(self, counts: Mapping[Runs, int], to_come: int) -> Iterator[int]:
+        """Yield the size of each batch as it is taken in. `to_come` is about how many replications are still wanted."""
+        wanting = [runs for runs in counts if runs.count < counts[runs] and runs.stopped_at is None]
         if self.interrupted or not wanting:
             return
-        self._require_affordable(wanting, count)
-        events = sum(sample.effort * (count - sample.count) for sample in wanting)
-        engines = {sample: choose_engine(self.engine, sample.model, events * planned / count) for sample in wanting}
-        self.engines_used.update(engines.values())
-        tasks = [(s, span) for s in wanting for span in _batches(s, count, engines[s])]
-        tasks.sort(key=lambda task: task[1].start)
-        done, total, halt = 0, sum(len(span) for _, span in tasks), _Halt()
-        jobs = [
-            _Job(engines[s], [s.model_at(i) for i in span[: s.sets.size]], s.sets.size, s.recipe, self.seed, span, halt)
-            for s, span in tasks
-        ]
-        self.tell(stage, done, total)
+        self._require_affordable({runs: counts[runs] for runs in wanting if runs.count})
+        events = sum(runs.effort * (counts[runs] - runs.count) for runs in wanting)
+        halt, jobs = _Halt(), []
+        for runs in wanting:
+            engine, runs.engine = choose_engine(self.engine, runs.model, runs.effort * to_come), self.engine
+            self.engines_used.add(engine)
+            jobs += [
+                (runs, _Job.of(runs, span, engine, self.seed, halt)) for span in _spans(runs, counts[runs], engine)
+            ]
+        jobs.sort(key=lambda task: task[1].span.start)
         try:
-            for batch, (sample, span) in zip(self._interruption.until(self._map(jobs, events)), tasks, strict=False):
-                sample.add(batch, count)
-                self.tell(stage, done := done + len(span), total)
+            batches = self._interruption.until(self._map([job for _, job in jobs], events))
+            for batch, (runs, job) in zip(batches, jobs, strict=False):
+                if runs.stopped_at is None and isinstance(batch, RunawayError):
+                    runs.stopped_at = batch.hours / YEAR
+                elif runs.stopped_at is None and isinstance(batch, Batch):
+                    runs.add(batch, counts[runs])
+                    self.spent += len(job.span) * self.effort(runs)
+                yield len(job.span)
         finally:
             halt.set()
-        if self.lost and not all(sample.count for sample in wanting) and not self._has_results:
+        if self.lost and not all(runs.count for runs in wanting) and not self._has_results:
             raise SimulationError(f"{self.lost} before any replication was finished; try again, or with one job")
         self._has_results = True
 
-    def _map(self, jobs: list["_Job"], events: float) -> Iterator[Batch]:
+    def _free_memory(self, used: Sequence[Runs]) -> None:
+        """Give up the models that have been idle longest, so that memory doesn't grow with a grid."""
+        for runs in used:
+            self._built.pop(runs, 0)
+            self._built[runs] = sum(model.layout.size for model in runs.models.values())
+        while len(self._built) > len(used) and sum(self._built.values()) > _KEPT_FIGURES:
+            del self._built[oldest := next(iter(self._built))]
+            oldest.models.clear()
+
+    def _map(self, jobs: list["_Job"], events: float) -> Iterator[Batch | RunawayError]:
         on_simpy = any(job.engine == "simpy" for job in jobs)
         small = len(jobs) == 1 or events < (_WORTH_PROCESSES if on_simpy else _WORTH_THREADS)
         here = not self.scheduler and (self.jobs == 1 or small)
@@ -159,11 +198,12 @@ class Runner:
         if self.progress and stage:
             self.progress(stage, done, total)
 
-    def _require_affordable(self, samples: Sequence[Sample], count: int) -> None:
-        if count > (most := self.affordable(MOST_EVENTS, samples)):
+    def _require_affordable(self, counts: Mapping[Runs, int]) -> None:
+        if sum(count * self.effort(runs) for runs, count in counts.items()) > MOST_EVENTS:
             raise InputError(
-                f"{count:,} replications of about {sum(s.effort for s in samples):,.0f} events would take "
-                f"hours; the limit for this job is {most:,}. Ask for fewer, or check the scenario's units"
+                f"{max(counts.values()):,} replications of about {sum(runs.effort for runs in counts):,.0f} events "
+                f"would take hours; the limit for this job is {self.affordable(MOST_EVENTS, counts):,}. Ask for "
+                "fewer, or check the scenario's units"
             )
 
 
@@ -175,10 +215,10 @@ def require_whole(name: str, value: object, least: int, most: int) -> int:
     return int(value)
 
 
-def _batches(sample: Sample, count: int, engine: EngineName) -> Iterator[range]:
+def _spans(runs: Runs, count: int, engine: EngineName) -> Iterator[range]:
     events = _BATCH_EVENTS / (SIMPY_SLOWDOWN if engine == "simpy" else 1)
-    size = math.ceil(min(events / sample.effort, _BATCH_FIGURES / sample.model.layout.size))
-    return (range(start, min(start + size, count)) for start in range(sample.count, count, size))
+    size = math.ceil(min(events / runs.effort, _BATCH_FIGURES / runs.outline.figures))
+    return (range(start, min(start + size, count)) for start in range(runs.count, count, size))
 
 
 @dataclass(frozen=True)
@@ -187,20 +227,57 @@ class _Job:
 
     engine: EngineName
     models: list[Model]
+    """Those of the first places in the span, one for each parameter set."""
+    as_written: Model
     sets: int
     recipe: Recipe
     seed: int
     span: range
     halt: _Halt
+    is_guess: bool
+    """Whether `auto` chose the engine by a crude count alone."""
 
-    def run(self) -> Batch:
-        return self.recipe.run(self._replicate, self.models, self.sets, self.span)
+    @classmethod
+    def of(cls, runs: Runs, span: range, engine: EngineName, seed: int, halt: _Halt) -> "_Job":
+        models = [runs.model_at(place) for place in span[: runs.sets.size]]
+        guessed = engine == "simpy" and runs.engine == "auto" and not runs.count
+        return cls(engine, models, runs.model, runs.sets.size, runs.recipe, seed, span, halt, guessed)
+
+    def run(self) -> Batch | RunawayError:
+        """Work that runs away is an error over the horizon. Over a look-ahead, it is an answer."""
+        try:
+            blocks = [self._one_set(place, model) for place, model in zip(self.span, self.models, strict=False)]
+        except RunawayError as error:
+            if self.recipe.look_ahead:
+                return error
+            raise
+        count, sets = len(self.span), self.sets
+        rows = blocks[0][0] if sets == 1 else np.empty((count, self.as_written.layout.size))
+        for offset, (block, _) in enumerate(blocks if sets > 1 else ()):
+            rows[offset::sets] = block
+        records = [blocks[i % sets][1][i // sets] for i in range(count)] if self.recipe.processes else []
+        return self.recipe.boil_down(self.as_written, rows, records, self.span.start)
+
+    def _one_set(self, place: int, model: Model) -> tuple[Floats, Records]:
+        """A set of parameters whose work runs away gives way to those as written."""
+        start = self.recipe.first + place % self.sets * _SET_SPACING + place // self.sets
+        numbers = range(start, start + len(range(place, self.span.stop, self.sets)))
+        try:
+            return self._replicate(model, numbers)
+        except RunawayError:
+            if model.identity == self.as_written.identity:
+                raise
+            return self._replicate(self.as_written, numbers)
 
     def _replicate(self, model: Model, replications: range) -> tuple[Floats, Records]:
         if self.recipe.processes:
             rows, records = zip(*(self._beside_processes(model, each) for each in replications), strict=True)
             return np.array(rows), records
-        figures = get_engine(self.engine).replicate(model, self.seed, replications, self.halt.is_set)
+
+        def job(engine: Engine, chosen: Model) -> Floats:
+            return engine.replicate(chosen, self.seed, replications, self.halt.is_set)
+
+        figures = on_best_engine("auto", model, 0, job) if self.is_guess else job(get_engine(self.engine), model)
         if len(figures) < len(replications):
             raise InterruptedError
         return figures, ()

@@ -1,183 +1,165 @@
-"""What is kept of a scenario's replications."""
+"""A sample: some runs, read as one scenario's metrics. Scenarios that differ only in prices share their runs."""
 
 import math
-from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from fleetrel.engines.depot import open_to_call_ins
-from fleetrel.model.setup import Model, build_model
+from fleetrel.model.accounts.categories import COST_CATEGORIES, VEHICLE_COST
 from fleetrel.scenario import Scenario
+from fleetrel.scenario.values.units import YEAR
 from fleetrel.sensors.sources import Floats
-from fleetrel.studies.sampling.batches import RETIRED, Batch, Keep, Key, Recipe
-from fleetrel.studies.sampling.details import Details
-from fleetrel.studies.sampling.metrics import Metric, split_figure
-from fleetrel.studies.sampling.own_metrics import RECORDED, evaluate, is_figure, linearise
-from fleetrel.studies.sampling.parameter_sets import AS_WRITTEN, ParameterSets
-from fleetrel.studies.sampling.rare_events import RareEvent
-from fleetrel.studies.sampling.sightings import Sightings
+from fleetrel.statistics.intervals import ratio_of_means
+from fleetrel.studies.sampling import formulas, totals
+from fleetrel.studies.sampling.batches import DRIFT
+from fleetrel.studies.sampling.metrics import DEPRECIATED, LONG_RUN_COST, RECORDED, Metric, split_figure
+from fleetrel.studies.sampling.rare_events import RareEvent, RareEvents
+from fleetrel.studies.sampling.runs import Runs
 
 _COUNTS = ("failures", "road_calls", "planned_replacements", "services", "visits")
-_RUNAWAY = 100  # a parameter set with so many times the work gives way to the parameters as written
-_PLAIN = Recipe()
+
+
+class Purchase(NamedTuple):
+    """What an alternative's fleet costs at time 0."""
+
+    outlay: float = 0.0
+    """For the vehicles that it has and the scenario as written hasn't, less the reverse."""
+    opening_value: float = 0.0
+    """Of the fleet as written."""
+
+
+_NO_PURCHASE = Purchase()
 
 
 class Sample:
-    """A scenario's replications so far. Where a method takes a `count`, it uses only the first so many."""
+    """Where a method takes a `count`, it uses only the first so many replications.
 
-    def __init__(self, scenario: Scenario, recipe: Recipe = _PLAIN, sets: ParameterSets = AS_WRITTEN) -> None:
-        self.scenario = open_to_call_ins(scenario) if recipe.processes else scenario
-        self.recipe, self.sets = recipe, sets
-        self.count = 0
-        self.details: Details | None = None
-        self.step_costs: Floats | float = 0.0
-        self._events = 0.0
-        self._models: dict[int, Model] = {}
-        self._totals: dict[Key, Floats] = {}
-        self._sightings = Sightings(self.scenario)
+    Over a look-ahead, totals are scaled to the length of the horizon, so that one limit serves for both.
+    """
+
+    def __init__(
+        self,
+        runs: Runs,
+        scenario: Scenario | None = None,
+        prices: Floats | None = None,
+        purchase: Purchase = _NO_PURCHASE,
+    ) -> None:
+        """`scenario` and `prices` are given where they aren't those of the `runs`."""
+        self.runs, self.scenario, self.purchase = runs, scenario or runs.scenario, purchase
+        self._prices, self._means = prices, dict[tuple[Metric, int], float]()
+
+    @property
+    def count(self) -> int:
+        return self.runs.count
 
     @cached_property
-    def model(self) -> Model:
-        return self._build(self.scenario)
+    def prices(self) -> Floats:
+        return self._run_prices if self._prices is None else self._prices
 
-    @property
-    def records(self) -> list[str]:
-        """The names that the user's processes have recorded."""
-        return [key.removeprefix(RECORDED) for key in self._totals if isinstance(key, str) and key.startswith(RECORDED)]
-
-    @property
-    def effort(self) -> float:
-        """A replication's work, counted in events: those expected, unless it has shown far more."""
-        seen = self._events / max(self.count, 1)
-        expected, figures = self._size
-        return (seen if seen > 2 * expected else expected) + figures / 10
-
-    def model_at(self, place: int) -> Model:
-        """The model, under its parameter set, for the replication at a place."""
-        if (index := place % self.sets.size) not in self._models:
-            drawn = self.sets.scenario(self.scenario, index)
-            model = self.model if drawn is self.scenario else self._build(drawn)
-            self._models[index] = model if model.events < _RUNAWAY * (self.model.events + 1000) else self.model
-        return self._models[index]
-
-    def release(self) -> None:
-        """Give up the models' memory. They are built again if more replications are wanted."""
-        if self.count:
-            _ = self._size, self._constants
-        vars(self).pop("model", None)
-        self._models.clear()
-
-    def add(self, batch: Batch, room: int) -> None:
-        """`room` is how many replications there are to be, so that their totals are allocated once."""
-        end = self.count + len(batch.totals["cost"])
-        for name in self._totals | batch.totals:  # a process needn't record in every batch
-            kept = self._totals.get(name)
-            if kept is None or len(kept) < end:
-                before, kept = 0.0 if kept is None else kept[: self.count], np.empty(room)
-                kept[: self.count], self._totals[name] = before, kept
-            kept[self.count : end] = batch.totals.get(name, 0.0)
-        self._sightings.add(batch)
-        if batch.details:
-            self.details = self.details.merge(batch.details) if self.details else batch.details
-        self.count, self._events, self.step_costs = end, self._events + batch.events, self.step_costs + batch.step_costs
+    @cached_property
+    def rare(self) -> RareEvents:
+        return RareEvents(self.scenario, self.runs)
 
     def total(self, name: str, count: int | None = None) -> Floats:
-        """A total in each replication."""
-        count = self.count if count is None else count
-        if name in self._constants:
-            return np.broadcast_to(float(self._constants[name]), count)
-        return np.zeros(count) if name.startswith(RECORDED) and name not in self._totals else self._totals[name][:count]
+        """Return a total in each replication."""
+        count, outline = self.count if count is None else count, self.runs.outline
+        if name in outline.constants:
+            return np.broadcast_to(outline.constants[name] * self._scale(name), count)
+        if name == "stock_investment":
+            return np.broadcast_to(totals.stock_investment(self.scenario), count)
+        if name.endswith(DEPRECIATED):
+            cost = name.removesuffix(DEPRECIATED)
+            resale = self.total("present_resale_value" if "present" in cost else "resale_value", count)
+            return self.total(cost, count) + self.purchase.opening_value - resale
+        if not count or (name.startswith(RECORDED) and name not in self.runs.totals):
+            return np.zeros(count)
+        simulated = self.runs.totals[name][:count]
+        unchanged = self._prices is None and not self.purchase.outlay
+        values = simulated if unchanged else simulated + self._money_added(name, count)
+        return values * self._scale(name) if self.runs.recipe.look_ahead else values
 
-    def costs(self, count: int) -> dict[tuple[str, ...], Floats]:
-        """Each replication's cost, by the keys of `costs_by_name`."""
-        return {key: values[:count] for key, values in self._totals.items() if isinstance(key, tuple)}
+    def item_costs(self, count: int) -> dict[str, Floats]:
+        """Return each priced item's cost in each replication, by key: over the horizon, or a year in the long run."""
+        ahead = self.runs.recipe.look_ahead
+        costs = self.runs.tables[LONG_RUN_COST.name if ahead else "cost"][:count] * self.prices
+        found = dict(zip((item.key for item in self.runs.outline.items), costs.T, strict=True))
+        return found | {"": np.full(count, self.purchase.outlay * (ahead.force if ahead else 1.0))}
 
-    def values(self, metric: Metric) -> Floats:
-        """A metric in each replication on its own."""
+    def values(self, metric: Metric, count: int | None = None) -> Floats:
+        """Return a metric in each replication on its own."""
         if metric.formula:
-            return np.array([evaluate(metric, lambda used, i=i: self._value(used, i)) for i in range(self.count)])  # type: ignore[misc]
-        top = self.total(metric.numerator) * self._applies(metric)
+            return formulas.in_each_replication(metric, lambda used: self.values(used, count), count or self.count)
+        top = self._top(metric, count)
         if metric.bottom is None:
             return top
-        bottom = self.total(metric.bottom)
+        bottom = self.total(metric.bottom, count)
         return np.asarray(top / np.where(bottom > 0, bottom, np.nan))
 
     def linearised(self, metric: Metric, count: int | None = None) -> tuple[float, Floats]:
-        """A metric's estimate, and how far each replication pulls it."""
+        """Return a metric's estimate, and each replication's residual."""
+        if metric.per_replication:
+            return ratio_of_means(self.values(metric, count))
         if metric.formula:
-            mean, slopes = linearise(metric, lambda used: self.mean(used, count))
-            pulls = (slope * self.linearised(used, count)[1] for used, slope in slopes.items())
-            return mean, sum(pulls, np.zeros(count or self.count))
-        top = self.total(metric.numerator, count) * self._applies(metric)
-        return _linearised(top, None if metric.bottom is None else self.total(metric.bottom, count))
+            mean, slopes = formulas.linearise(metric, lambda used: self.mean(used, count))
+            residuals = (slope * self.linearised(used, count)[1] for used, slope in slopes.items())
+            return mean, sum(residuals, np.zeros(count or self.count))
+        return ratio_of_means(self._top(metric, count), self.total(metric.bottom, count) if metric.bottom else None)
 
     def mean(self, metric: Metric, count: int | None = None) -> float:
-        return self.linearised(metric, count)[0]
+        if (key := (metric, self.count if count is None else count)) not in self._means:
+            self._means[key] = self.linearised(*key)[0]
+        return self._means[key]
 
     def rare_events(self, metric: Metric, count: int) -> dict[object, RareEvent]:
-        """What could move a metric further than the replications show. A size is negative where it would fall."""
+        """Return what could move a metric further than the replications show. A size is negative for a fall."""
+        if metric.per_replication or metric.numerator.startswith(RECORDED):
+            return {}
         if metric.formula:
-            slopes = linearise(metric, lambda used: self.mean(used, count))[1]
+            slopes = formulas.linearise(metric, lambda used: self.mean(used, count))[1]
             return {
                 (used.name, key): event._replace(size=slope * event.size)
                 for used, slope in slopes.items()
                 for key, event in self.rare_events(used, count).items()
             }
-        if metric.numerator.startswith(RECORDED):
-            return {}
-        top, weights = self.total(metric.numerator, count), self.recipe.weights
+        top, ahead = self.total(metric.numerator, count), self.runs.recipe.look_ahead
+        _, subject, total = split_figure(metric.numerator)
         bottom = float(self.total(metric.bottom, count).mean()) if metric.bottom else 1.0
-        scale = (weights.typical if weights else 1.0) / bottom if bottom else 0.0
-        scale *= -1 if metric.more_is_better and top[0] else 1
-        section, name, total = (
-            split_figure(metric.numerator) if is_figure(metric.numerator) else ("", "", metric.numerator)
-        )
-        if np.ptp(top) <= 1e-9 * abs(top[0]) and not (total in _COUNTS and top[0] > 0):  # nothing has moved it yet
-            return {
-                None: RareEvent(scale * self._sightings.largest_effect(total, (section, name) if name else None), 0)
-            }
-        counted = 1 / (weights.typical * weights.years) if weights else 1.0  # events where the weight is low count less
-        failures = self._sightings.rare_failures(total, self.total(RETIRED, count)).items()
-        events: dict[object, RareEvent] = {
-            mode: each for mode, each in failures if not name or (section, name) == ("elements", mode[0])
-        }
-        events |= self._sightings.dear_draws(count / self.count) if metric.is_cost else ()
-        return {key: RareEvent(scale * size, counted * seen, cause) for key, (size, seen, cause) in events.items()}
+        weight = ahead.typical_weight if ahead and total == LONG_RUN_COST.name else self._scale(total)
+        factor = (-1 if metric.more_is_better and top[0] else 1) * (weight / bottom if bottom else 0.0)
+        never_moved = np.ptp(top) <= 1e-9 * abs(top[0]) and not (total in _COUNTS and top[0] > 0)
+        events = self.rare.affecting(total, subject, count, never_moved)
+        return {key: event._replace(size=factor * event.size) for key, event in events.items()}
 
-    def _build(self, scenario: Scenario) -> Model:
-        model = build_model(scenario, self.recipe.keep is Keep.DETAILS, self.recipe.weighs_subjects)
-        return replace(model, needs_python=True) if self.recipe.processes else model
-
-    @cached_property
-    def _size(self) -> tuple[float, int]:
-        """A replication's expected events, and its figures."""
-        return self.model.events, self.model.layout.size
-
-    @cached_property
-    def _constants(self) -> dict[str, float]:
-        return self.recipe.constants(self.model)
-
-    def _value(self, metric: Metric, place: int) -> float:
-        bottom = self.total(metric.bottom)[place] if metric.bottom else 1.0
-        return float(self.total(metric.numerator)[place] * self._applies(metric) / bottom) if bottom else math.nan
-
-    def _applies(self, metric: Metric) -> float:
+    def _top(self, metric: Metric, count: int | None) -> Floats:
         """With no distances in a scenario, the distance between failures is undefined, and not 0."""
-        unknown = metric.top == "distance_km" and not any(vehicle.speed for vehicle in self.scenario.fleet.values())
-        return math.nan if unknown else 1.0
+        top = self.total(metric.numerator, count)
+        unknown = metric.top == "distance_km" and not any(kind.speed for kind in self.scenario.fleet.values())
+        return top * math.nan if unknown else top
 
+    def _scale(self, name: str) -> float:
+        ahead = self.runs.recipe.look_ahead
+        is_yearly = name == DRIFT or name.endswith(LONG_RUN_COST.name)
+        return self.scenario.horizon.value / YEAR / ahead.years if ahead and not is_yearly else 1.0
 
-def _linearised(top: Floats, bottom: Floats | None) -> tuple[float, Floats]:
-    mean_top = _mean(top)
-    if bottom is None:
-        return mean_top, top - mean_top
-    mean_bottom = _mean(bottom)
-    if not mean_bottom > 0:
-        return math.nan, np.full(len(top), np.nan)
-    ratio = mean_top / mean_bottom
-    return ratio, (top - ratio * bottom) / mean_bottom
+    @cached_property
+    def _run_prices(self) -> Floats:
+        return np.array([item.price for item in self.runs.outline.items])
 
+    def _money_added(self, name: str, count: int) -> Floats | float:
+        """What the outlay, and any change of prices, add to a total."""
+        runs, outlay = self.runs, self.purchase.outlay
+        change = None if self._prices is None else self._prices - self._run_prices
 
-def _mean(values: Floats) -> float:
-    return float(values[0] + (values - values[0]).mean())
+        def repriced(table: str, chosen: Floats | float = 1.0) -> Floats | float:
+            return 0.0 if change is None else runs.tables[table][:count] @ (change * chosen)
+
+        if runs.recipe.look_ahead:
+            return repriced(name) + runs.recipe.look_ahead.force * outlay if name == LONG_RUN_COST.name else 0.0
+        if name not in totals.MONEY:
+            return 0.0
+        is_capital = np.array([item.category == COST_CATEGORIES[VEHICLE_COST] for item in runs.outline.items], float)
+        added = {table: repriced(table) for table in ("value_at_start", "parts_value", "stock_value", "resale_value")}
+        added |= {table: repriced(table) + outlay for table in ("cost", "present_cost")}
+        added["capital_cost"] = repriced("cost", is_capital) + outlay
+        return totals.money_totals(added, runs.outline.at_end)[name]

@@ -1,25 +1,29 @@
 """The totals of each replication, from which metrics are made."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from fleetrel.kernel.memo import once_each
-from fleetrel.model.accounts.categories import COST_CATEGORIES
 from fleetrel.model.accounts.counters import SubjectAccount, declared_in
 from fleetrel.model.plan.depot import Duties
 from fleetrel.model.plan.values import NEVER, Timetable
 from fleetrel.model.rules.clock import SLACK, hours_between, weight_at
 from fleetrel.model.setup import Model
 from fleetrel.model.setup.week import union_of
+from fleetrel.scenario import Scenario
 from fleetrel.scenario.values.units import WEEK, YEAR
 from fleetrel.sensors.sources import Floats
-from fleetrel.studies.sampling.metrics import METRICS
+from fleetrel.studies.sampling.metrics import LONG_RUN_COST, METRICS, WEEKDAYS, split_figure
 
 SUBJECT_FIGURES = tuple(declared_in(SubjectAccount))
 """The metrics that each element and service has."""
-_USED = {name for metric in METRICS.values() for name in (metric.numerator, metric.bottom)} | {"net_present_cost"}
+_USED = {name for metric in METRICS.values() for name in (metric.numerator, metric.bottom)}
+MONEY = {name for name, metric in METRICS.items() if metric.unit == "¤"} | {"net_present_cost", "present_resale_value"}
+"""The totals that depend on prices."""
+_Amount = TypeVar("_Amount", Floats, Floats | float)
 _FEW_RECORDS = 4
 _SERVICE_FIGURES = {"services_judged": "judged", "services_on_time": "on_time"}
 
@@ -46,11 +50,14 @@ def constants_of(model: Model, only_type: int | None = None) -> dict[str, float]
     plan = model.plan
     types = plan.types if only_type is None else plan.types[only_type : only_type + 1]
     duties = list({kind.duties: None for kind in types})
+    rises = rise_days(model, duties)
+    peak_days = plan.busy_days if only_type is None else duties[0].busy_days
     return {
         "vehicles": sum(kind.size for kind in types),
         "vehicle_hours": sum(kind.size * scheduled_hours(model, kind.runs) for kind in types),
         "duty_hours": scheduled_hours(model, union_of([each.runs for each in duties])),
-        "rise_days": int(rise_days(model, duties).sum()),
+        "rise_days": int(rises[list(peak_days)].sum()),
+        **{f"rise_days.{day}": count for day, count in zip(WEEKDAYS, rises.tolist(), strict=True)},
         "bay_hours": sum(each.bays * scheduled_hours(model, each.open) for each in plan.workshops),
         "periods": sum(mark.period >= 0 for mark in plan.marks) if plan.promised else 0,
         "years": (plan.end - plan.warm_up) / YEAR,
@@ -107,13 +114,10 @@ def _of_vehicles(model: Model, rows: Floats, index: int | None, cover: Floats) -
     covered = dict(zip(model.layout["covers"].names, cover.T, strict=True))
     speeds = np.r_[per_vehicle(model, [kind.speed for kind in plan.types]), 0.0][vehicles]
     distance = over_records(rows[:, model.layout["vehicles"].column("running_hours")][:, vehicles] * speeds)
-    present = found["present_cost"] if plan.discount_rate else found["cost"]
-    at_start, stopped, inflated = (
-        found.pop("value_at_start"),
-        found.pop("stopped"),
-        weight_at(plan, -plan.inflation, plan.end),
-    )
-    at_end = found["parts_value"] = found["parts_value"] * inflated
+    found["present_cost"] = found["present_cost"] if plan.discount_rate else found["cost"]
+    found |= money_totals(found, end_factors(model))
+    del found["value_at_start"]
+    stopped = found.pop("stopped")
     return found | {
         "up_hours": constants["vehicle_hours"] - found["downtime_hours"],
         "covered_hours": np.maximum(constants["duty_hours"] - covered["short_hours"], 0.0),
@@ -121,10 +125,53 @@ def _of_vehicles(model: Model, rows: Floats, index: int | None, cover: Floats) -
         "unstopped": constants["vehicles"] - stopped,
         "distance_km": distance,
         "thousand_km": distance / 1000,
-        "present_cost": present,
-        "net_cost": found["cost"] + at_start - at_end,
-        "net_present_cost": present + at_start - at_end * weight_at(plan, plan.discount_rate, plan.end),
     }
+
+
+class EndFactors(NamedTuple):
+    """Of money at the horizon's end."""
+
+    inflation: float
+    discount: float
+
+
+def end_factors(model: Model) -> EndFactors:
+    plan = model.plan
+    return EndFactors(weight_at(plan, -plan.inflation, plan.end), weight_at(plan, plan.discount_rate, plan.end))
+
+
+def money_totals(counted: Mapping[str, _Amount], at_end: EndFactors) -> dict[str, _Amount]:
+    """Return the totals in money, from those `counted` in the model, whose values `at_end` are in today's money."""
+    parts, resale = (counted[name] * at_end.inflation for name in ("parts_value", "resale_value"))
+    return dict(counted) | {
+        "parts_value": parts,
+        "resale_value": resale,
+        "present_resale_value": resale * at_end.discount,
+        "operating_cost": counted["cost"] - counted["capital_cost"],
+        "net_cost": counted["cost"] + counted["value_at_start"] - parts,
+        "net_present_cost": counted["present_cost"] + counted["value_at_start"] - parts * at_end.discount,
+    }
+
+
+def stock_levels(scenario: Scenario) -> dict[str, tuple[int, float, str]]:
+    """Return by path each stock level of a `scenario`, the price of holding one part, and that price's path."""
+    found = {}
+    for name, element in scenario.elements.items():
+        for option in ("new", "refurbished"):
+            if (supply := getattr(element, option)) and supply.shelved:
+                priced_as = "new" if getattr(supply, "turnaround", None) else option
+                price = float(getattr(element, priced_as).price)
+                found[f"elements.{name}.{option}.stock"] = (
+                    supply.stock or 0,
+                    price,
+                    f"elements.{name}.{priced_as}.price",
+                )
+    return found
+
+
+def stock_investment(scenario: Scenario) -> float:
+    """Return what a `scenario`'s stock levels cost to buy."""
+    return float(sum(level * price for level, price, _ in stock_levels(scenario).values()))
 
 
 def _summed(model: Model, rows: Floats, records: dict[str, slice], also: tuple[str, ...] = ()) -> dict[str, Floats]:
@@ -138,15 +185,20 @@ def _summed(model: Model, rows: Floats, records: dict[str, slice], also: tuple[s
     }
 
 
-def costs_by_name(model: Model, rows: Floats) -> dict[tuple[str, str], Floats]:
-    """Each replication's cost by ("category", name), ("elements", name), ("services", name) and ("fleet", "")."""
-    names = [*(("category", name) for name in COST_CATEGORIES), ("fleet", ""), *model.subjects.values()]
-    costs = np.hstack([rows[:, model.layout["costs"].column()], rows[:, model.layout["subjects"].column("cost")]])
-    return {
-        key: values
-        for key, values in zip(names, costs.T, strict=True)
-        if key[0] != "category" or key[1] not in model.unused
-    }
+def figure_totals(model: Model, rows: Floats, names: Sequence[str]) -> dict[str, Floats]:
+    """Return totals with `names` like `elements.engine.failures` or `met_days.mon`, for a `model`'s `rows`."""
+    found, by_subject = {}, {}
+    for name in names:
+        section, subject, figure = split_figure(name)
+        if figure == "met_days":
+            day = name.removeprefix("met_days.")
+            missed = rows[:, model.layout["missed_weekdays"].column()][:, WEEKDAYS.index(day)]
+            found[name] = constants_of(model)[f"rise_days.{day}"] - missed
+        elif section and figure != LONG_RUN_COST.name:
+            if figure not in by_subject:
+                by_subject[figure] = subject_totals(model, rows, figure)
+            found[name] = by_subject[figure].get((section, subject), np.zeros(len(rows)))
+    return found
 
 
 def subject_totals(model: Model, rows: Floats, metric: str) -> dict[tuple[str, str], Floats]:
@@ -166,14 +218,8 @@ def failures_by_mode(model: Model, rows: Floats) -> dict[tuple[str, str], Floats
     return dict(zip(model.modes, rows[:, model.layout["modes"].column()].T.copy(), strict=True))
 
 
-def step_totals(model: Model, rows: Floats) -> dict[str, Floats]:
-    """Totals with a row for each replication, and a column for each step of the timeline."""
-    found = {name: rows[:, model.layout["steps"].column(name)] for name in ("cost", "failures", "running_hours")}
-    return found | {"downtime_hours": over_records(step_downtime(model, rows))}
-
-
 def step_costs_by_subject(model: Model, rows: Floats) -> dict[tuple[str, str], Floats]:
-    """As `step_totals`, the cost of each element and service. The model must have been built with `spending`."""
+    """By replication and step, the cost of each element and service. The model must have been built with `spending`."""
     spent = rows[:, model.layout["spent"].column()].reshape(len(rows), model.layout["steps"].count, -1)
     costs = np.diff(spent, axis=1, prepend=0.0).transpose(2, 0, 1)
     return dict(zip(model.subjects.values(), costs[1:], strict=True))

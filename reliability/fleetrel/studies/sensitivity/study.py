@@ -1,6 +1,6 @@
 """The study itself: rank the strategies, move each input, and test the choice."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -8,24 +8,30 @@ import pandas as pd
 from fleetrel.engines import EngineName
 from fleetrel.engines.on_simpy import UserProcess
 from fleetrel.scenario import BASELINE, Scenario
+from fleetrel.statistics.intervals import Estimate
+from fleetrel.studies import constants
 from fleetrel.studies.about import About
-from fleetrel.studies.compare import DEFAULT_TOLERANCE, alternatives
-from fleetrel.studies.deciding import findings
-from fleetrel.studies.deciding.aims import Aim
+from fleetrel.studies.compare import alternatives_of, strategies_of
+from fleetrel.studies.deciding import advice
+from fleetrel.studies.deciding.aim import Aim
 from fleetrel.studies.deciding.constraints import Constraints
-from fleetrel.studies.deciding.judge import Judge
-from fleetrel.studies.deciding.ranking import rank
-from fleetrel.studies.sampling import stopping
-from fleetrel.studies.sampling.own_metrics import Catalogue, Formulas
+from fleetrel.studies.deciding.experiment import Experiment
+from fleetrel.studies.deciding.guards import watched_figures
+from fleetrel.studies.deciding.pairs import Pair
+from fleetrel.studies.deciding.ranking import Ranking, rank
+from fleetrel.studies.sampling import allocator
+from fleetrel.studies.sampling.batches import Keep, Recipe
+from fleetrel.studies.sampling.catalogue import Catalogue, Formulas
+from fleetrel.studies.sampling.estimates import estimate
 from fleetrel.studies.sampling.runner import Progress, Runner
-from fleetrel.studies.sensitivity.moves import EVENTS, Lab, moves_of
-from fleetrel.studies.sensitivity.overturns import overturns_frame
-from fleetrel.studies.sensitivity.screening import screen
-from fleetrel.studies.sensitivity.swings import measure, swings_frame
+from fleetrel.studies.sensitivity.swings import Move, Swings, moves_of, subject_of
+
+_OUT_OF_REACH = 10  # times an input's swing: a rival so far behind isn't tried against it
+_STAGE = "Testing the choice"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Sensitivity(findings.Advice):
+class Sensitivity(advice.Advice):
     change: float
     base: dict[str, float]
     """The metric with no input changed."""
@@ -59,8 +65,8 @@ def sensitivity(
 ) -> Sensitivity:
     """Move each input down and up by a share, one at a time, on common random numbers.
 
-    The choice of strategy is tested against the largest swings, and against the inputs that strategies bear on. In a
-    large study, the lesser inputs of different elements share runs, and are told apart by what each element costs.
+    The choice of strategy is tested against the largest swings, and against the inputs that strategies bear on.
+    Prices need no run of their own. Where there are many other inputs, the lesser ones are screened in groups.
 
     Args:
         scenario: The scenario, with any strategies.
@@ -79,36 +85,99 @@ def sensitivity(
         scheduler: The address of a Dask scheduler to run on.
         progress: A function, told the stage, the replications done and their total.
     """
-    stopping.require_plan(replications, precision)
-    stopping.require_share("change", change)
-    named = alternatives(scenario, None)
+    allocator.require_plan(replications, precision)
+    allocator.require_share("change", change)
+    named = strategies_of(scenario, None)
     aim = Aim.of(Catalogue(list(named.values()), metrics, processes), metric, subject_to)
-    moves = moves_of(scenario, inputs, change, aim)
+    moves = moves_of(scenario, inputs, change)
+    recipe = Recipe(Keep.USAGE | Keep.HOLDINGS, figures=watched_figures(aim))
     with Runner(seed, engine, jobs, scheduler, confidence, progress) as runner:
-        judge, members = Judge.of(runner, aim, list(named.values()), replications)
-        nominal = dict(zip(named, members, strict=True))
-        cap = min(max(runner.affordable(EVENTS / 2, judge.samples(members)), 10), 100_000)
-        ranking, stopped = rank(judge, nominal, replications, precision or DEFAULT_TOLERANCE, cap)
-        lab = Lab(judge, moves, replications)
-        pairs = {move: lab.pair(move, nominal[move.owner]) for move in moves}
-        effects = screen(lab, moves) if inputs is None else {}
-        singles = measure(lab, {move: pair for move, pair in pairs.items() if move not in effects})
-        if not singles:
+        experiment = Experiment.of(runner, aim, precision or constants.COMPARE_PRECISION, recipe, replications)
+        everyone = alternatives_of(experiment, named)
+        rank(experiment, everyone, "Comparing", constants.BUDGET / 10)
+        allocator.require_some(map(experiment.sample, everyone))
+        swings = Swings(experiment, {one.name: one for one in everyone}, moves)
+        settled = swings.measure(in_groups=inputs is None)
+        if not (effects := swings.effects()):
             raise KeyboardInterrupt
-        effects |= singles
-        pairs = {move: pair for move, pair in pairs.items() if move in effects}
-        swings = swings_frame({move: effects[move] for move in pairs})
-        overturns = overturns_frame(lab, ranking, pairs, swings, all_named=inputs is not None)
-    count = min(sample.count for move in singles for sample in lab.samples(move, pairs[move]))
+        frame, ranking = _swings_frame(effects), Ranking(experiment, everyone)
+        overturns = _overturns(swings, ranking, dict(zip(frame["input"], frame["swing"], strict=True)), bool(inputs))
+    base = experiment.sample(experiment.written)
+    stopped = allocator.CAPPED if not settled else allocator.FIXED if replications else allocator.REACHED
     return Sensitivity(
-        about=About.of(scenario, runner, count, stopped if replications else stopping.FIXED, processes),
+        about=About.of(scenario, runner, base.count, stopped, processes),
         scenario=scenario,
-        **findings.advice_fields(judge, nominal),
+        **advice.advice_fields(ranking),
         change=change,
-        base=judge.value(nominal[BASELINE])._asdict(),
-        choice=ranking.allowed[0] if len(nominal) > 1 and ranking.allowed else None,
+        base=estimate(base, aim.metric, confidence)._asdict(),
+        choice=ranking.allowed[0].name if len(everyone) > 1 and ranking.allowed else None,
         choice_is_clear=ranking.winner is not None,
-        constraints_as_written=findings.checks(judge, judge.written),
-        swings=swings,
+        constraints_as_written=advice.checks(ranking.standings[experiment.written]),
+        swings=frame,
         overturns=overturns,
     )
+
+
+def _swings_frame(effects: Mapping[Move, Estimate]) -> pd.DataFrame:
+    rows = [(move.path, move.side, *effect) for move, effect in effects.items()]
+    frame = pd.DataFrame(rows, columns=["input", "side", *Estimate._fields])
+    by_input = frame.groupby("input")["mean"]
+    frame["swing"] = by_input.transform("max").clip(lower=0) - by_input.transform("min").clip(upper=0)
+    return frame.sort_values("swing", ascending=False, kind="stable", ignore_index=True)
+
+
+def _overturns(swings: Swings, ranking: Ranking, sizes: Mapping[str, float], all_named: bool) -> pd.DataFrame:
+    """For each input and side that is worth testing, the strongest rival's lead over the choice."""
+    experiment, runner = ranking.experiment, ranking.experiment.runner
+    tests: dict[Pair, Move] = {}
+    left = constants.BUDGET / 3
+    for move, rival in _threats(swings, ranking, sizes, all_named):
+        choice, other = (swings.moved(move, name) for name in (ranking.allowed[0].name, rival))
+        if choice and other:
+            pair = Pair.of(experiment, choice, other)
+            new = {sample.runs for sample in pair.samples if not sample.count}
+            if not new or left > 0 or all_named:
+                tests[pair], left = move, left - sum(swings.first_cost for _ in new)
+    swings.experiment.first_look((sample for pair in tests for sample in pair.samples), _STAGE)
+
+    def doubts() -> Iterator[allocator.Doubt]:
+        leads = {pair: pair.gap(noise_only=True) for pair in tests if pair.count}
+        for pair in sorted(leads, key=lambda pair: -leads[pair].mean):
+            if leads[pair].low <= 0 < leads[pair].high:
+                yield experiment.next_look(pair.samples)
+
+    allocator.allocate(runner, doubts, _STAGE, constants.BUDGET / 10)
+    leads = {pair: pair.gap() for pair in tests if pair.count > 1}
+    rows = [
+        (tests[pair].path, tests[pair].side, pair.second.name, *lead, _verdict(lead)) for pair, lead in leads.items()
+    ]
+    frame = pd.DataFrame(rows, columns=["input", "side", "rival", *Estimate._fields, "verdict"])
+    return frame.sort_values("mean", ascending=False).drop_duplicates(["input", "side"], ignore_index=True)
+
+
+def _threats(swings: Swings, ranking: Ranking, sizes: Mapping[str, float], all_named: bool) -> list[tuple[Move, str]]:
+    """Each move and rival that is worth testing, the nearest rivals first.
+
+    A large input or a cost rate meets every rival within its reach. Another meets those that change what it
+    belongs to, and the runner-up if the choice does.
+    """
+    scenario, largest, found = ranking.experiment.written.scenario, list(sizes)[: constants.LARGEST_INPUTS], []
+
+    def bears_on(strategy: str, path: str) -> bool:
+        changed = (subject_of(scenario, key) for key in scenario.strategies.get(strategy) or {})
+        return path.startswith(f"strategies.{strategy}.") or subject_of(scenario, path) in changed
+
+    for rival in ranking.allowed[1:]:
+        is_runner_up, gap = rival is ranking.allowed[1], ranking.pair(rival).mean_gap
+        for move in (move for move in swings.moves if move.path in sizes):
+            is_large = move.path in largest or move.path.startswith("costs.")
+            in_reach = is_runner_up or gap < _OUT_OF_REACH * sizes[move.path]
+            touched = bears_on(rival.name, move.path) or (is_runner_up and bears_on(ranking.leader.name, move.path))
+            concerns = move.owner in (BASELINE, rival.name, ranking.leader.name)
+            if concerns and (all_named or touched or (is_large and in_reach)):
+                found.append((move, rival.name))
+    return found
+
+
+def _verdict(lead: Estimate) -> str:
+    return "overturns" if lead.low > 0 else "may overturn" if lead.high > 0 else "holds"

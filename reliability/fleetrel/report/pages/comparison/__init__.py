@@ -15,8 +15,8 @@ from fleetrel.studies.compare import Comparison
 _MOST_CHARTED = 4  # metrics
 _METHOD = (
     "All strategies meet the same luck, so each difference is measured replication by replication.",
-    "A winner is named only where it beats every other strategy, allowing for how many there are and for how "
-    "often the run looked. The intervals on single differences make no such allowance.",
+    "A winner is named only where it beats every other strategy, allowing for how often the run looked, and "
+    "by more than a tie. The intervals on single differences make no such allowance.",
 )
 
 

@@ -16,7 +16,7 @@ from fleetrel.studies.compare import Comparison
 from fleetrel.studies.sampling.metrics import metric_named
 
 _MOST_CATEGORIES = 3
-_FARTHEST_PRICE = 10  # times the scenario's; a break-even beyond that is no threat
+_MOST_PRICES = 3
 
 
 def briefing(comparison: Comparison, metrics: list[str]) -> list[Section]:
@@ -24,6 +24,8 @@ def briefing(comparison: Comparison, metrics: list[str]) -> list[Section]:
     own = summary_of(comparison, rival)
     better, worse = advice.effects(comparison.about, own, gaps_of(comparison, rival), metrics)
     better += _categories(comparison, rival, -1)
+    later = comparison.later_differences.query("strategy == @rival").set_index("metric")
+    worse += advice.later_harm(comparison, gaps_of(comparison, rival), later, metrics)
     worse += _categories(comparison, rival, +1)
     worse += _put_off(comparison, rival)
     titles = ("What it saves", "What gets worse")
@@ -33,7 +35,7 @@ def briefing(comparison: Comparison, metrics: list[str]) -> list[Section]:
         *trade_offs(comparison),
         *_constraints(comparison),
         *_other_winner(comparison),
-        *(list(_prices(comparison, rival)) or _balance(comparison, rival)),
+        *_prices(comparison),
         *_runner_up(comparison),
         *_from_records(comparison),
         "Lives and job times are taken as given. A sensitivity study shows whether an error in one would matter.",
@@ -71,37 +73,15 @@ def _put_off(comparison: Comparison, strategy: str) -> Iterator[str]:
         )
 
 
-def _prices(comparison: Comparison, rival: str) -> Iterator[str]:
-    """A category's cost is in proportion to its prices, which gives those at which the horizon's gap closes.
-
-    They would mislead where the choice is by long-run cost, whose gap may close far sooner.
-    """
-    gaps, metric = gaps_of(comparison, rival), metric_named(comparison.metric)
-    if metric.long_run or not (metric.is_cost and "cost" in gaps.index and advice.is_clear(gaps.loc["cost"])):
-        return
-    total, cases = gaps["mean"]["cost"], []
-    if (
-        total * gaps["mean"][comparison.metric] <= 0
-        or rival in set(comparison.trade_offs["alternative"])
-        or _buys_later(comparison, rival)
-    ):
-        return
-    for row in (row for sign in (-1, 1) for row in _moved_costs(comparison, rival, sign)[:1]):
-        factor, name = 1 - total / row["mean"], cost_in_words(row["name"])
-        if 1 / _FARTHEST_PRICE < factor < _FARTHEST_PRICE and row["name"] != "warranty":
-            change = f"{number(100 * abs(factor - 1), 2)}% {'more' if factor > 1 else 'less'}"
-            cases.append(f"{name} cost {f'{number(factor, 2)} times as much' if factor >= 2 else change}")
-    if cases:
-        outcome = "stop paying" if total < 0 else "pay"
-        yield f"Over {comparison.about.horizon}, “{rival}” would {outcome} if {', or if '.join(cases)}."
-
-
-def _balance(comparison: Comparison, rival: str) -> Iterator[str]:
-    """Where no break-even price can be given, the two prices that the answer turns on."""
-    names = [cost_in_words(row["name"]) for sign in (-1, 1) for row in _moved_costs(comparison, rival, sign)[:1]]
-    if len(names) == 2 and metric_named(comparison.metric).is_cost:
-        trade = f"“{rival}” trades the cost of {names[0]} against that of {names[1]}, so check those two prices."
-        yield f"{trade} A sweep of either gives the price at which the answer changes."
+def _prices(comparison: Comparison) -> Iterator[str]:
+    money, rows = Scale(comparison.about.currency), records(comparison.break_evens)[:_MOST_PRICES]
+    cases = [
+        f"{row['key']} {'rose' if row['value'] > row['price'] else 'fell'} from {number(row['price'])} to "
+        + money.both(row | {"mean": row["value"]})
+        for row in rows
+    ]
+    if rows:
+        yield f"“{rows[0]['strategy']}” would tie with “{rows[0]['against']}” if {', or if '.join(cases)}."
 
 
 def _runner_up(comparison: Comparison) -> Iterator[str]:
@@ -123,7 +103,7 @@ def _other_winner(comparison: Comparison) -> Iterator[str]:
 
 def _constraints(comparison: Comparison) -> Iterator[str]:
     for name, checks in comparison.constraints.groupby("strategy", sort=False):
-        yield from advice.broken(comparison.about, f"“{name}”", checks)
+        yield from advice.broken(comparison, f"“{name}”", checks, str(name))
 
 
 def _from_records(comparison: Comparison) -> Iterator[str]:

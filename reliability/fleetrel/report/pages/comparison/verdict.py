@@ -5,12 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from fleetrel.report.digits import listing, percent
-from fleetrel.report.pages.advice import falls_behind, gain_in_words, is_clear
+from fleetrel.report.digits import listing, number, percent
+from fleetrel.report.pages.advice import falls_behind, gain_in_words, is_clear, years_weighed
 from fleetrel.report.pages.common import label, records
 from fleetrel.studies.compare import Comparison
-from fleetrel.studies.sampling import stopping
-from fleetrel.studies.sampling.metrics import metric_named
+from fleetrel.studies.sampling import allocator
 
 
 def rivals(comparison: Comparison) -> list[str]:
@@ -30,7 +29,7 @@ def summary_of(comparison: Comparison, strategy: str) -> pd.DataFrame:
 def verdict(comparison: Comparison) -> Iterator[str]:
     about, metric, allowed = comparison.about, comparison.metric, records(comparison.ranking.query("allowed"))
     if not allowed:
-        yield "No strategy meets the constraints."
+        yield "No strategy can be recommended." if len(comparison.unsupported) else "No strategy meets the constraints."
         return
     leader, rival = allowed[0]["strategy"], rivals(comparison)[0]
     gap = gaps_of(comparison, rival).loc[metric]
@@ -42,28 +41,30 @@ def verdict(comparison: Comparison) -> Iterator[str]:
     elif comparison.best:
         yield f"Choose “{leader}”. Against “{comparison.baseline}” it {gain}."
     else:
-        yield from _no_winner(comparison, [row for row in allowed if not row["gap_low"] > 0])
+        yield from _no_winner(comparison, allowed)
         if leader != comparison.baseline and is_clear(gap):
             yield f"Against “{comparison.baseline}”, “{rival}” {gain}."
     yield from falls_behind(f"“{leader}”", summary_of(comparison, leader))
     if comparison.best and len(allowed) > 1:
         yield f"The chance that “{leader}” is the best of these, as modelled, is {percent(allowed[0]['chance_best'])}."
+    yield from years_weighed(comparison)
 
 
-def _no_winner(comparison: Comparison, tied: list[dict[str, Any]]) -> Iterator[str]:
+def _no_winner(comparison: Comparison, allowed: list[dict[str, Any]]) -> Iterator[str]:
+    tied = [row for row in allowed if row["strategy"] in comparison.tied]
     names, metric = listing(f"“{row['strategy']}”" for row in tied), label(comparison.about, comparison.metric)
-    leader = tied[0]["mean"]
-    small = comparison.tolerance * metric_named(comparison.metric).scale(leader)
     if len(tied) == 1:
         yield f"{names} leads, but the run can't tell whether it, or a rival, is within the limits."
     elif comparison.depends_on_keeping:
         yield f"Which of {names} is best depends on how long the vehicles are kept."
+        if comparison.payback_years > 0:
+            yield f"“{tied[0]['strategy']}” is the cheaper from about year {number(comparison.payback_years, 2)} on."
     elif not any(row["gap_high"] for row in tied):
         yield f"The run can't tell {names} apart on {metric}. They give exactly the same result."
-    elif all(row["gap_high"] <= small for row in tied):
-        yield f"The run can't tell {names} apart on {metric}."
-        yield f"Any gap between them is under {comparison.tolerance:.2%}, so choose on other grounds."
-    elif comparison.parameter_sets and comparison.about.stopped == stopping.REACHED:
+    elif comparison.about.stopped != allocator.REACHED and not all(row["gap_low"] > 0 for row in tied[1:]):
+        yield f"The run can't tell {names} apart on {metric}. More replications may separate them."
+    elif comparison.parameter_sets:
         yield f"The records are too few to tell {names} apart on {metric}."
     else:
-        yield f"The run can't tell {names} apart on {metric}. More replications may separate them."
+        yield f"The run can't tell {names} apart on {metric}."
+        yield f"Any gap is under {comparison.tolerance:.2%} of what is at stake, so choose on other grounds."

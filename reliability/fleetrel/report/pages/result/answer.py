@@ -8,7 +8,7 @@ from fleetrel.report import written
 from fleetrel.report.digits import SHARE, listing, share_rounded_down
 from fleetrel.report.metrics import shown
 from fleetrel.report.pages.common import cost_in_words, records
-from fleetrel.studies.deciding.guards import KEEPS_UP
+from fleetrel.studies.constants import KEEPS_UP
 from fleetrel.studies.run import Result
 
 _MOST_NAMED = 3

@@ -1,0 +1,128 @@
+"""Whether an alternative may be recommended: its constraints and guards, over the same years as its saving."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from fleetrel.statistics.intervals import UNKNOWN
+from fleetrel.studies.constants import KEEPS_UP, POINTS_ALLOWED
+from fleetrel.studies.deciding.constraints import BROKEN, TOO_CLOSE, Check, Constraint
+from fleetrel.studies.deciding.experiment import Alternative, Experiment
+from fleetrel.studies.deciding.guards import LATE_SERVICES, guards_of
+from fleetrel.studies.deciding.pairs import Pair
+from fleetrel.studies.deciding.support import Objection, objections
+from fleetrel.studies.sampling.allocator import Doubt
+from fleetrel.studies.sampling.estimates import difference, estimate
+from fleetrel.studies.sampling.samples import Sample
+
+
+class Lateness(NamedTuple):
+    """The points by which an alternative's services fall short of keeping up, together: at least, and at most."""
+
+    least: float
+    most: float
+
+    def is_worse_than(self, other: "Lateness") -> bool:
+        return self.least > other.most + POINTS_ALLOWED
+
+
+class Standing:
+    """One alternative against the scenario as written, on the replications so far."""
+
+    def __init__(self, pair: Pair) -> None:
+        self.pair, self.experiment = pair, pair.experiment
+
+    @classmethod
+    def of(cls, experiment: Experiment, alternative: Alternative) -> "Standing":
+        """Return an `alternative`'s standing in an `experiment`. It is worked out again only after new replications."""
+        pair = Pair.of(experiment, alternative, experiment.written)
+        samples = (*alternative.samples.values(), *experiment.written.samples.values())
+        progress = sum(sample.count + (sample.runs.stopped_at is not None) for sample in samples)
+        latest = experiment.remember(("standing", alternative), dict[int, Standing])
+        if progress not in latest:
+            latest.clear()
+            latest[progress] = cls(pair)
+        return latest[progress]
+
+    @cached_property
+    def constraints(self) -> list[Constraint]:
+        return [*self.experiment.aim.constraints, *guards_of(self.pair)]
+
+    @cached_property
+    def checks(self) -> list[Check]:
+        return [self.check(constraint, hours) for constraint in self.constraints for hours in self.periods(constraint)]
+
+    def periods(self, constraint: Constraint) -> list[float | None]:
+        """Return those over which a `constraint` holds: a look-ahead's hours, or None for the horizon."""
+        if constraint.metric.long_run:
+            return [self.experiment.look_ahead(self.pair.first, self.pair.second)]
+        return [None, self.pair.hours] if self.pair.hours and constraint.holds_later else [None]
+
+    def check(self, constraint: Constraint, hours: float | None, *, noise_only: bool = True) -> Check:
+        """Return how it stands with a `constraint` over so many `hours`, by default as if fitted laws were sure."""
+        samples, metric, confidence = (
+            self._samples(constraint, hours),
+            constraint.metric,
+            self.experiment.runner.confidence,
+        )
+        if not all(sample.count for sample in samples):
+            return Check(constraint, hours, UNKNOWN, constraint.limit, math.nan, is_tried=False)
+        if not constraint.times_written:
+            found = estimate(samples[0], metric, confidence, noise_only=noise_only)
+            return Check(constraint, hours, found, constraint.limit, math.nan, is_tried=True)
+        as_written = samples[1].mean(metric)
+        found = difference(samples[0], samples[1], metric, confidence, noise_only=noise_only).shifted(as_written)
+        limit = constraint.limit + constraint.times_written * as_written
+        return Check(constraint, hours, found, limit, as_written, is_tried=True)
+
+    @cached_property
+    def objections(self) -> list[Objection]:
+        scenario, written, long_run = self.pair.first.scenario, self.pair.second.scenario, bool(self.pair.hours)
+        found = self.experiment.remember(("objections", self.pair), lambda: objections(scenario, written, long_run))
+        if (year := self.pair.samples[0].runs.stopped_at) is None:
+            return found
+        reason = (
+            f"has failures that run away, so that it was stopped in year {math.ceil(year)}. If the vehicles aren't "
+            "kept so long, give them a retire_at, or give a shorter look_ahead"
+        )
+        return [*found, Objection("look_ahead", reason)]
+
+    @cached_property
+    def violation(self) -> float:
+        """How far it seems to be from meeting all that it must. Lateness is apart, as all may be late."""
+        return math.inf if self.objections else max((check.violation for check in self._firm), default=0.0)
+
+    @property
+    def is_ruled_out(self) -> bool:
+        """Whether that is beyond doubt."""
+        return bool(self.objections) or any(check.verdict == BROKEN for check in self._firm)
+
+    @cached_property
+    def lateness(self) -> Lateness:
+        worst: dict[Constraint, Check] = {}
+        for check in sorted(self.late, key=lambda check: check.violation):
+            worst[check.constraint] = check
+        ends = [[KEEPS_UP * max(excess, 0.0) for excess in check.excesses] for check in worst.values()]
+        return Lateness(sum(end[0] for end in ends), sum(end[1] for end in ends))
+
+    @property
+    def late(self) -> list[Check]:
+        return [check for check in self.checks if check.constraint.guard == LATE_SERVICES and check.violation]
+
+    @property
+    def open_checks(self) -> list[Check]:
+        return [] if self.is_ruled_out else [check for check in self.checks if check.verdict == TOO_CLOSE]
+
+    def doubts(self, with_untried: bool) -> Iterator[Doubt]:
+        """Yield what its open checks need. A second period is simulated only if asked for, `with_untried`."""
+        for check in self.open_checks:
+            if check.is_tried or with_untried or len(self.periods(check.constraint)) == 1:
+                yield self.experiment.next_look(self._samples(check.constraint, check.hours))
+
+    @property
+    def _firm(self) -> list[Check]:
+        return [check for check in self.checks if check.constraint.guard != LATE_SERVICES]
+
+    def _samples(self, constraint: Constraint, hours: float | None) -> tuple[Sample, ...]:
+        return self.pair.over(hours)[: 2 if constraint.times_written else 1]

@@ -1,0 +1,132 @@
+"""Advice that the inputs can't support. No study recommends it, and each says which input is missing.
+
+To add a rule, write its function and list it in `objections`.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fleetrel.scenario import Scenario
+from fleetrel.scenario.keys.elements import Element
+from fleetrel.scenario.keys.rules import RETIRE
+from fleetrel.studies.deciding.ownership import outlays
+from fleetrel.studies.sampling.look_ahead import calendar_hours, planned_lives, real_force
+from fleetrel.studies.sampling.totals import stock_levels
+
+_ROUNDING = 1 + 1e-9
+
+
+class Objection(NamedTuple):
+    key: str
+    """The input that is missing."""
+    reason: str
+    """What the alternative does, why that can't be weighed, and what to add. It reads on from "it"."""
+
+
+def objections(scenario: Scenario, written: Scenario, long_run: bool) -> list[Objection]:
+    """Return why an alternative can't be recommended on these inputs, if it can't.
+
+    Args:
+        scenario: The alternative.
+        written: The scenario as written.
+        long_run: Whether the study decides by `long_run_cost`.
+    """
+    rules = [_skips_a_service_with_no_task, _holds_unpriced_stock, _keeps_ageless_vehicles]
+    rules += [_differs_only_once] if long_run and not real_force(written) else []
+    return list(dict.fromkeys(found for rule in rules if scenario is not written for found in rule(scenario, written)))
+
+
+def _shared_types(scenario: Scenario, written: Scenario) -> list[str]:
+    return [kind for kind in written.fleet if kind in scenario.fleet]
+
+
+def _interval(scenario: Scenario, kind: str, service: str) -> float:
+    """In the calendar hours of a type's mean vehicle as written. It is infinite where the type doesn't get it."""
+    found = scenario.services_of(scenario.fleet[kind]).get(service)
+    vehicle = scenario.history.fleet.get(kind, scenario.fleet[kind])
+    return calendar_hours(found.interval, vehicle) if found else math.inf
+
+
+def _skips_a_service_with_no_task(scenario: Scenario, written: Scenario) -> Iterator[Objection]:
+    for name in written.services:
+        tasks = [written.services[done] for done in written.done_by(name)]
+        has_task = any(task.replaces or task.inspections or task.rejuvenates for task in tasks)
+        if not has_task and any(
+            _interval(scenario, kind, name) > _ROUNDING * _interval(written, kind, name)
+            for kind in _shared_types(scenario, written)
+        ):
+            yield Objection(
+                f"services.{name}",
+                f"does less of the service “{name}”, which has a price here and no benefit. Say what that service "
+                "replaces, inspects or rejuvenates",
+            )
+
+
+def _holds_unpriced_stock(scenario: Scenario, written: Scenario) -> Iterator[Objection]:
+    before = stock_levels(written)
+    for path, (level, price, key) in stock_levels(scenario).items():
+        if not price and path in before and level > before[path][0]:
+            yield Objection(key, f"holds more of a part that has no price to hold, so that looks free. Give {key}")
+
+
+def _keeps_ageless_vehicles(scenario: Scenario, written: Scenario) -> Iterator[Objection]:
+    own, before = planned_lives(scenario), planned_lives(written)
+    for kind in _shared_types(scenario, written):
+        kept_longer = scenario.fleet[kind].retire_at != written.fleet[kind].retire_at
+        kept_longer &= own.get(kind, math.inf) > _ROUNDING * before.get(kind, math.inf)
+        if kept_longer and not upkeep_rises(scenario, kind):
+            key = f"fleet.{kind}.wear_per_year"
+            yield Objection(
+                key,
+                f"keeps “{kind}” for longer, and nothing here makes its upkeep rise with age, so old vehicles look "
+                f"free. Give {key}, or parts that are only ever repaired",
+            )
+
+
+def _differs_only_once(scenario: Scenario, written: Scenario) -> Iterator[Objection]:
+    bought = [
+        f"buys or sells “{kind}”" for kind, _ in outlays(scenario, written) if _kept_for_good(kind, scenario, written)
+    ]
+    serviced = [
+        f"changes a service that “{kind}” gets only once"
+        for kind in _shared_types(scenario, written)
+        if _kept_for_good(kind, scenario, written) and _one_offs(scenario, kind) != _one_offs(written, kind)
+    ]
+    for change in (*bought, *serviced):
+        yield Objection(
+            "costs.discount_rate",
+            f"{change}. That vehicle never retires, so the cost comes only once, and with no real rate of discount it "
+            "would count for nothing. Give costs.discount_rate, or a retire_at",
+        )
+
+
+def _kept_for_good(kind: str, *scenarios: Scenario) -> bool:
+    having = [scenario for scenario in scenarios if kind in scenario.fleet]
+    elements = (element for side in having for element in side.elements_of(side.fleet[kind]).values())
+    return not any(kind in planned_lives(side) for side in having) and not any(e.uses(RETIRE) for e in elements)
+
+
+def _one_offs(scenario: Scenario, kind: str) -> dict[str, object]:
+    services = scenario.services_of(scenario.fleet[kind])
+    return {name: scenario.document["services"][name] for name, service in services.items() if service.at}
+
+
+def upkeep_rises(scenario: Scenario, kind: str) -> bool:
+    """Tell whether a `scenario` gives a `kind` of vehicle yearly wear, or a wearing part that is only ever repaired."""
+    vehicle, renewed = scenario.fleet[kind], set[str]()
+    recurring = (name for name, service in scenario.services_of(vehicle).items() if service.every or service.dates)
+    for task in (scenario.services[done] for name in recurring for done in scenario.done_by(name)):
+        found = (name for name, check in task.inspections.items() if scenario.elements[name].warning or check.above)
+        renewed.update(task.replaces, task.rejuvenates, found)
+    elements = scenario.elements_of(vehicle).items()
+    return bool(vehicle.wear_per_year) or any(_ages(element) for name, element in elements if name not in renewed)
+
+
+def _ages(element: Element) -> bool:
+    repair = element.repair
+    if repair is None or element.replace_at or element.opportunity_at or element.at_visit:
+        return False
+    only_repaired = all(set(rule.do) <= {"repair", RETIRE} for rule in element.rules) and element.uses("repair")
+    keeps_its_wear = repair.restoration == 0 or (repair.kijima == 1 and repair.restoration < 1)
+    return only_repaired and keeps_its_wear and not element.life.sensor.table.memoryless

@@ -1,0 +1,78 @@
+"""Cost is quantities times prices, so a change of price needs no new run."""
+
+import pandas as pd
+import pytest
+
+import fleetrel
+from fleetrel.studies.sampling import runs
+from support import SCENARIOS, exponential, one_part
+
+FAST = {"engine": "compiled", "jobs": 1}
+PRICE = "elements.part.new.price"
+# New parts cost 8,760 a year, and refurbished ones 7,300.
+CHOICE = one_part(
+    {"life": exponential("100 h"), "new": {"price": 100}, "refurbished": {"price": 50, "life_factor": 0.6}},
+    strategies={"refurbished": {"elements.part.on_failure": "refurbished"}},
+)
+
+
+@pytest.fixture
+def built(monkeypatch):
+    models, build = [], runs.build_model
+    monkeypatch.setattr(runs, "build_model", lambda given, **how: models.append(given) or build(given, **how))
+    return models
+
+
+@pytest.mark.parametrize("name", ["city-bus-depot", "haul-trucks"])
+def test_the_rows_of_usage_add_up_to_the_cost_and_so_do_capital_and_operating(name):
+    result = fleetrel.run(fleetrel.load(SCENARIOS / f"{name}.yaml"), 3, **FAST)
+    mean, years = result.summary["mean"], result.budget.query("percentile == 'P50'")
+    assert result.usage["cost"].sum() == pytest.approx(mean["cost"])
+    assert mean["capital_cost"] + mean["operating_cost"] == pytest.approx(mean["cost"])
+    assert list(years[["capital_cost", "operating_cost"]].sum()) == pytest.approx(
+        list(mean[["capital_cost", "operating_cost"]])
+    )
+
+
+def test_a_row_of_usage_is_a_quantity_times_a_price():
+    usage = fleetrel.run(one_part({"life": "300 h", "new": {"price": 7}}), 2).usage
+    assert usage[["key", "quantity", "price", "cost"]].to_numpy().tolist() == [[PRICE, 3, 7, 21]]
+
+
+def test_a_sweep_of_prices_simulates_once(built):
+    fleetrel.sweep(CHOICE, {PRICE: [0, 200]}, 5, against="refurbished", **FAST)
+    few = len(built)
+    fleetrel.sweep(CHOICE, {PRICE: range(0, 240, 10)}, 5, against="refurbished", **FAST)
+    assert len(built) == 2 * few
+
+
+def test_a_repriced_point_has_every_figure_of_a_run_of_its_own():
+    truck = {"vehicles": 3, "price": 900, "resale": {"loses_per_year": "20%"}, "retire_at": "2 years"}
+    part = {
+        "life": {"weibull": {"shape": 2, "mean": "1 year"}},
+        "new": {"price": 80, "stock": 2, "lead_time": "9 days"},
+    }
+    scenario = one_part(part, "3 years", truck, costs={"discount_rate": "6%", "inflation": "2%"})
+    together = fleetrel.sweep(scenario, {PRICE: [10, 130], "fleet.truck.price": [500, 1200]}, 4, **FAST).frame
+    alone = fleetrel.sweep(scenario, {PRICE: [130], "fleet.truck.price": [1200]}, 4, **FAST).frame
+    pd.testing.assert_frame_equal(together.tail(len(alone)).reset_index(drop=True), alone, rtol=1e-7, atol=1e-7)
+
+
+def test_the_sensitivity_to_prices_needs_no_run(built):
+    fleetrel.sensitivity(CHOICE, 5, inputs=[PRICE, "elements.part.refurbished.price"], **FAST)
+    assert len(built) == 3  # a pilot of the horizon, and the two strategies
+
+
+def test_a_policy_could_read_a_price_so_it_is_run_again(built):
+    scenario = one_part(
+        {"life": exponential("2 years"), "new": {"price": 1}, "on_failure": lambda part, vehicle: "new"}
+    )
+    fleetrel.sweep(scenario, {PRICE: [1, 2, 3]}, 2, metric="cost", **FAST)
+    assert {model.elements["part"].new.price for model in built} == {1, 2, 3}
+
+
+def test_a_comparison_gives_the_prices_that_its_choice_turns_on():
+    found = fleetrel.compare(CHOICE, **FAST).break_evens.set_index("key")
+    for key, exact in ((PRICE, 50 / 0.6), ("elements.part.refurbished.price", 60)):
+        row = found.loc[key]
+        assert abs(row["value"] - exact) < row["high"] - row["low"] < 0.03 * exact
