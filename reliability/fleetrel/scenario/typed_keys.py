@@ -44,6 +44,10 @@ class ScenarioKeys(TypedDict, total=False):
     """A promised availability, and the penalty for missing it."""
     costs: CostsKeys
     """Rates that apply to the whole fleet."""
+    scatter: float | str
+    """How far a year's count of failures varies beyond chance. It widens budgets, and isn't simulated."""
+    keep: Sequence[float | str] | float | str
+    """Paths that no search moves unasked. * stands for every entry."""
     records: RecordsKeys | None
     """The work orders that it was fitted to, for `fleetrel backtest`."""
     strategies: Mapping[str, Mapping[str, Any] | None]

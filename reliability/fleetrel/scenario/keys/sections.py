@@ -23,6 +23,7 @@ from fleetrel.scenario.values.fields import (
     FactorOrZero,
     Money,
     Name,
+    Names,
     Period,
     Share,
     Split,
@@ -147,6 +148,10 @@ class Description(Section):
     """A promised availability, and the penalty for missing it."""
     costs: Costs = Costs()
     """Rates that apply to the whole fleet."""
+    scatter: Share = 0.1
+    """How far a year's count of failures varies beyond chance. It widens budgets, and isn't simulated."""
+    keep: Names = ()
+    """Paths that no search moves unasked. * stands for every entry."""
     records: Records | None = None
     """The work orders that it was fitted to, for `fleetrel backtest`."""
     strategies: dict[Name, dict[str, Any] | None] = Field(default_factory=dict)
