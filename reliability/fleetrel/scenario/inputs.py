@@ -1,5 +1,6 @@
 """A scenario's inputs, as a sensitivity study moves them: a law counts as one, and is stretched whole."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from fleetrel.errors import InputError
@@ -20,6 +21,19 @@ def input_paths(scenario: Scenario) -> list[str]:
             inputs = _inputs_among(scenario.strategy(name), paths.settings(value, changed))
             found += [f"strategies.{name}.{path if path.startswith(changed) else changed}" for path in inputs]
     return list(dict.fromkeys(found))
+
+
+def named_inputs(scenario: Scenario, patterns: str | Sequence[str]) -> list[str]:
+    """The inputs at some paths. With a `*`, each entry that has a value there is an input of its own."""
+    found = []
+    for pattern in [patterns] if isinstance(patterns, str) else patterns:
+        matches = paths.expand(scenario.document, pattern)
+        found += [path for path in matches if _has_size(paths.lookup(scenario.document, path))] or [pattern]
+    return list(dict.fromkeys(found))
+
+
+def _has_size(node: object) -> bool:
+    return any(isinstance(value, InUnit) or numeric_settings([value]) for _, value in paths.leaves(node))
 
 
 def owner_of(scenario: Scenario, path: str) -> str:

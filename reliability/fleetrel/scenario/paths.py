@@ -1,6 +1,8 @@
 """Dotted paths, such as elements.gearbox.new.price, into a scenario as it was written."""
 
+import glob
 from collections.abc import Iterator, Mapping
+from fnmatch import fnmatchcase
 from typing import Any
 
 from fleetrel.errors import InputError, suggest
@@ -9,7 +11,9 @@ from fleetrel.scenario.problems import KeyPath, Problems
 from fleetrel.scenario.values.natures import british
 from fleetrel.scenario.values.units import shown
 
-_NAMED = ("fleet", "elements", "services", "conditions", "workshops", "seasons")
+EVERY = "*"
+NAMED = ("fleet", "elements", "systems", "services", "conditions", "workshops", "seasons")
+"""The sections whose keys are names of the user's own."""
 
 
 def split(document: Mapping[str, Any], path: str) -> KeyPath:
@@ -51,6 +55,63 @@ def lookup(document: Mapping[str, Any], path: str) -> Any:
     return node
 
 
+def expand(document: Mapping[str, Any], pattern: str) -> list[str]:
+    """Return the paths that a pattern stands for, in the document's order. A path with no `*` stands for itself.
+
+    Args:
+        document: A scenario as it was written.
+        pattern: A dotted path, in which `*` is every entry that has the last key's parent.
+            One that matches nothing is refused.
+    """
+    if not _is_pattern(pattern):
+        return [pattern]
+    if found := [".".join(map(str, keys)) for keys in _matches(document, pattern.split("."))]:
+        return found
+    above, _, below = pattern.partition(f".{EVERY}")
+    parent = below.rpartition(".")[0].removeprefix(".")
+    reason = f"no entry of {above} has {parent}" if parent and lookup(document, above) else f"{above} has no entries"
+    raise InputError(f"{shown(pattern)} matches nothing, as {reason}")
+
+
+def _is_pattern(path: object) -> bool:
+    return isinstance(path, str) and EVERY in path.split(".")[1 : limits.NESTING]
+
+
+def _matches(node: Any, words: list[str]) -> Iterator[KeyPath]:
+    if not words:
+        yield ()
+    elif isinstance(node, Mapping | list | tuple):
+        is_mapping = isinstance(node, Mapping)
+        if words[0] == EVERY and not (is_mapping and EVERY in node):
+            steps = [(key, 1) for key in (node if is_mapping else range(len(node)))]
+        else:
+            steps = [_first_key(node, words)] if is_mapping or words[0] in map(str, range(len(node))) else []
+        for key, used in steps:
+            yield from ((key, *rest) for rest in _matches(_child(node, key), words[used:]))
+    elif node is not None and len(words) == 1 and words[0] != EVERY:
+        yield (words[0],)  # which is refused when it is set, rather than passed over
+
+
+def expanded(document: Mapping[str, Any], changes: Mapping[str, object]) -> Mapping[str, object]:
+    """The same changes with each `*` spelt out. A path that is named outright wins over a pattern."""
+    if not any(map(_is_pattern, changes)):
+        return changes
+    problems, plain = Problems(), {}
+    for pattern, value in changes.items():
+        so_far = changed(document, plain) if _is_pattern(pattern) else document
+        with problems.at(str(pattern)):
+            found = [path for path in expand(so_far, pattern) if path == pattern or path not in changes]
+            plain |= dict.fromkeys(found[::-1] if value is None else found, value)  # a list shrinks from its end
+    problems.raise_any()
+    return plain
+
+
+def covers(pattern: str, path: str) -> bool:
+    """Whether a path is at or below a pattern, or below a plain path."""
+    words = (word if word == EVERY else glob.escape(word) for word in pattern.split("."))
+    return fnmatchcase(f"{path}.", f"{'.'.join(words)}.*")
+
+
 def changed(document: Mapping[str, Any], changes: Mapping[str, object]) -> dict[str, Any]:
     """A copy with each path set to its value. None removes a key. Problems are reported under the path."""
     problems, result = Problems(), dict(document)
@@ -81,7 +142,7 @@ def copied(node: Any, seen: dict[int, Any] | None = None) -> Any:
 def _require_name(document: Mapping[str, Any], keys: KeyPath, value: object) -> None:
     """A misspelt name must not quietly make a new entry. One is added by setting it whole."""
     names = document.get(str(keys[0])) or {}
-    inside = keys[0] in _NAMED and (len(keys) > 2 or (len(keys) == 2 and value is None))
+    inside = keys[0] in NAMED and (len(keys) > 2 or (len(keys) == 2 and value is None))
     if inside and isinstance(names, Mapping) and keys[1] not in names:
         remedy = suggest(keys[1], map(str, names))
         raise InputError(f"{keys[0]} has no {shown(keys[1])} (to add one, set it whole); {remedy}")

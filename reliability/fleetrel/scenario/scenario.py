@@ -143,9 +143,10 @@ class Scenario(Description):
         """A strategy: the same vehicles, with the same past, under changed settings from now on.
 
         Args:
-            changes: Values by dotted path, such as `{"workshop.bays": 3}`. None removes a key.
-                A fitted value that is set loses its entry in `uncertainty`.
+            changes: Values by dotted path, such as `{"workshop.bays": 3}`. None removes a key, and `*`
+                in a path is every entry. A fitted value that is set loses its entry in `uncertainty`.
         """
+        changes = paths.expanded(self.document, changes)
         document = with_values_set({**self.document, "strategies": None}, changes)
         aged = {name for name in self.fleet for age in _AGES if f"fleet.{name}.{age}" in changes}
         return self._derive(document, changes, self, self._origin.own_pasts | aged)
@@ -157,6 +158,7 @@ class Scenario(Description):
             changes: As for `vary`.
             history: Another scenario, by whose rules used vehicles have lived.
         """
+        changes = paths.expanded(self.document, changes)
         document = with_values_set(self.document, changes)
         return self._derive(document, changes, history or self._origin.parent, self._origin.own_pasts)
 
@@ -273,7 +275,7 @@ def _with_lead_times(document: Mapping[str, Any]) -> dict[str, Any]:
     """Releases up to 0.2.1 refilled a stock at once, where neither it nor a strategy gave it a lead time."""
     document = paths.changed(document, _missing_lead_times(document))
     for name, changes in (document.get("strategies") or {}).items():
-        if missing := _missing_lead_times(paths.changed(document, changes or {})):
+        if missing := _missing_lead_times(paths.changed(document, paths.expanded(document, changes or {}))):
             document["strategies"] = {**document["strategies"], name: {**changes, **missing}}
     return document
 
@@ -294,7 +296,7 @@ def _ages(scenario: Scenario, name: str) -> list[object]:
 
 def _in_strategy(problem: Problem, name: str, changes: Mapping[str, object]) -> Problem:
     """Move a variant's problem to the strategy's line that is most likely its cause."""
-    cause = next((path for path in changes if f"{problem.key}.".startswith(f"{path}.")), None)
+    cause = next((path for path in changes if paths.covers(path, problem.key)), None)
     if cause == problem.key:
         return Problem(("strategies", name, cause), problem.message)
     return Problem(("strategies", name, *([cause] if cause else [])), f"{problem.key}: {problem.message}")
@@ -325,11 +327,12 @@ def load(file: PathLike, set: Mapping[str, object] | None = None, encoding: str 
         problem = Problem((), "expected the keys horizon, fleet and elements; `fleetrel new` writes a start")
         raise ScenarioError(source.locate([problem]))
     try:
-        document = with_values_set(document, set or {})
+        changes = paths.expanded(document, set or {})
+        document = with_values_set(document, changes)
         rates = marks.units_for_rates(document)
         notes = (f"{path} is taken as {rate}, the unit of every other life." for path, rate in rates.items())
         source = replace(source, assumptions=tuple(notes))
-        scenario = _make(_Origin(paths.changed(document, rates), _without(source, document, set or {})))
+        scenario = _make(_Origin(paths.changed(document, rates), _without(source, document, changes)))
     except ScenarioError as error:
         raise ScenarioError(sorted([*source.locate(problems), *error.problems], key=_by_line)) from None
     if problems:
