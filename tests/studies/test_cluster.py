@@ -20,6 +20,7 @@ def cluster():
         yield started
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_numbers_even_when_a_worker_is_lost(cluster):
     address, killed = cluster.scheduler_address, []
 
@@ -37,6 +38,7 @@ def test_a_cluster_gives_the_same_numbers_even_when_a_worker_is_lost(cluster):
     pd.testing.assert_frame_equal(*rankings, check_exact=True)
 
 
+@pytest.mark.slow
 def test_a_lost_scheduler_leaves_a_plain_message_and_the_finished_replications():
     def lose_the_scheduler(stage, done, total):
         if done and cluster.scheduler.status.name == "running":

@@ -47,6 +47,7 @@ def test_pairing_makes_a_change_of_price_exact_but_for_the_count_of_parts():
 
 
 @pytest.mark.parametrize("plan", [{"replications": 40}, {"precision": 0.02}])
+@pytest.mark.slow
 def test_among_equals_a_winner_is_seldom_named(plan):
     # Renaming the element gives it other luck, and nothing else.
     part = {"life": exponential("20 h"), "failure_cost": 1}
@@ -140,6 +141,7 @@ def test_sensitivity_gives_each_inputs_swing_and_finds_what_overturns_the_choice
     }
 
 
+@pytest.mark.slow
 def test_a_fits_uncertainty_is_shown_apart_from_the_noise():
     doubt = {"errors": {"refurbished.life_factor": 0.2}}
     scenario = CHOICE.edit({"elements.part.uncertainty": doubt})
@@ -191,6 +193,7 @@ def test_a_search_skips_combinations_that_are_invalid():
     assert (found.best, len(found.candidates)) == ({"fleet.truck.vehicles": 3, "fleet.truck.required": 3}, 6)
 
 
+@pytest.mark.slow
 def test_never_is_not_the_answer_for_want_of_replications_or_of_range():
     rare = one_part(
         {"life": {"weibull": {"shape": 3, "mean": "5 years"}}, "failure_cost": 50000, "new": {"price": 500}}, "3 years"
@@ -205,6 +208,7 @@ def test_never_is_not_the_answer_for_want_of_replications_or_of_range():
     assert (short.best, short.on_bounds) == ({"elements.pump.replace_at": None}, ("elements.pump.replace_at",))
 
 
+@pytest.mark.slow
 def test_a_break_even_is_found_on_a_curve_from_a_coarse_grid():
     # Refurbished parts cost 50 / (100 f) an hour, and new ones 1: they tie at f = 0.5.
     sweep = fleetrel.sweep(

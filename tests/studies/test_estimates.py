@@ -24,6 +24,7 @@ def test_moments_keep_their_digits_and_merge():
 
 
 @pytest.mark.parametrize(("engine", "count", "scenario"), [("compiled", 600, VANS), ("simpy", 80, VANS)])
+@pytest.mark.slow
 def test_the_numbers_are_the_same_for_any_number_of_workers(engine, count, scenario):
     one, two = (fleetrel.run(scenario, count, jobs=jobs, engine=engine) for jobs in (1, 2))
     for name in ("summary", "replications", "elements", "timeline", "budget"):
@@ -46,11 +47,13 @@ def test_seeds_differ_and_are_recorded():
         (TWO_STATE, "availability", 10 / 11 + (1 - math.exp(-5.5)) / 60.5, {"precision": 0.1}),
     ],
 )
+@pytest.mark.slow
 def test_95_percent_intervals_hold_the_exact_value_about_that_often(scenario, metric, exact, plan):
     rows = [fleetrel.run(scenario, seed=seed, engine="compiled", **plan).summary.loc[metric] for seed in range(300)]
     assert 0.91 <= np.mean([row["low"] <= exact <= row["high"] for row in rows]) <= 0.985
 
 
+@pytest.mark.slow
 def test_a_rare_events_interval_does_not_fall_short():
     rare = POISSON.edit({"horizon": "2 h"})
     rows = [fleetrel.run(rare, 100, seed=seed, engine="compiled").summary.loc["failures"] for seed in range(200)]

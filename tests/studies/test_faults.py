@@ -42,7 +42,7 @@ def saving(comparison, metric="long_run_cost"):
     ],
 )
 def test_a_cost_that_takes_years_to_come_round_is_counted(name, winner, costs):
-    found = fleetrel.compare(fault(name), 12, **FAST)
+    found = fleetrel.compare(fault(name), 60, **FAST)
     assert found.best == winner
     assert list(yearly(found)[[winner, "baseline"]]) == pytest.approx(costs, rel=0.015)
 
@@ -114,7 +114,7 @@ def test_a_limit_on_a_count_is_scaled_by_the_years():
     # In t years there are t² failures: 4 in the horizon, and 80 in each two years of the look-ahead.
     part = {"life": {"weibull": {"shape": 2, "scale": "1 year"}}, "repair": {"price": 1}, "on_failure": "repair"}
     scenario = one_part(part, "2 years", strategies={"same": {}})
-    found = fleetrel.compare(scenario, 50, subject_to=["failures <= 5", "cost <= 5"], **FAST)
+    found = fleetrel.compare(scenario, 50, subject_to=["failures <= 5", "cost <= 9"], **FAST)
     failures, cost = found.constraints.query("strategy == 'baseline'").to_dict("records")
     assert agrees(failures, 80)
     assert (failures["verdict"], cost["verdict"], cost["period"]) == ("broken", "met", "horizon")

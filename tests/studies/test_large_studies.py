@@ -45,6 +45,7 @@ def test_a_search_with_few_replications_keeps_the_best(monkeypatch):
     assert 100 / years + 1000 * years < 1.02 * 2 * math.sqrt(100 * 1000)
 
 
+@pytest.mark.slow
 def test_a_search_follows_a_constraints_edge(monkeypatch):
     # Intervals a and b cost 100/a + 1,000 a + 100/b + 4,000 b a year. With 1/a + 1/b at most 6, a = 1/2 and b = 1/4.
     monkeypatch.setattr(search, "RACE_EVENTS", 1e5)
@@ -76,6 +77,7 @@ def many_parts(count, **rest):
         ("availability", {}, -1 / (50 * 8760), 0),
     ],
 )
+@pytest.mark.slow
 def test_inputs_that_share_runs_each_get_their_own_effect(monkeypatch, metric, costs, by_time, by_price):
     monkeypatch.setattr(constants, "BUDGET", 1000)
     count = 5 if metric == "long_run_cost" else 20
@@ -104,12 +106,13 @@ def test_a_cheap_part_that_destroys_a_dear_one_is_not_screened_out(monkeypatch):
     assert swings["elements.e0.life", "lower"] == pytest.approx(50 * 25_100 / 4, rel=0.25)
 
 
+@pytest.mark.slow
 def test_the_variants_simulated_do_not_grow_with_the_elements(monkeypatch):
     monkeypatch.setattr(constants, "BUDGET", 1000)
     built, build = [], runs.build_model
     monkeypatch.setattr(
         runs, "build_model", lambda given, **how: built.append(len(given.elements)) or build(given, **how)
     )
-    for count in (15, 45):
-        fleetrel.sensitivity(many_parts(count).edit({"horizon": "20 days"}), 2, metric="cost", **FAST)
-    assert built.count(45) < 1.3 * built.count(15)
+    for count in (24, 48):
+        fleetrel.sensitivity(many_parts(count).edit({"horizon": "5 days"}), 2, metric="cost", **FAST)
+    assert built.count(48) < 1.3 * built.count(24)

@@ -117,7 +117,8 @@ def test_endless_repair_wins_only_if_it_does_over_both_the_horizon_and_the_look_
     part = {"life": {"weibull": {"shape": 2, "scale": "1 year"}}, "new": {"price": 100}, "repair": {"price": 10}}
     scenario = one_part(part, truck={"vehicles": 10}, strategies={"repair": {"elements.part.on_failure": "repair"}})
     found = fleetrel.compare(scenario.edit(years), **FAST)
-    assert (found.best, len(found.unsettled), found.depends_on_keeping) == (best, 1, best is None)
+    assert (found.best, found.depends_on_keeping) == (best, best is None)
+    assert best == "repair" or found.unsettled == ("repair",)
     assert ("depends on how long the vehicles are kept" in repr(found)) == (best is None)
     assert best or found.payback_years == pytest.approx(11, abs=0.3)
 

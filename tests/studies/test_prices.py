@@ -60,7 +60,8 @@ def test_a_repriced_point_has_every_figure_of_a_run_of_its_own():
 
 def test_the_sensitivity_to_prices_needs_no_run(built):
     fleetrel.sensitivity(CHOICE, 5, inputs=[PRICE, "elements.part.refurbished.price"], **FAST)
-    assert len(built) == 3  # a pilot of the horizon, and the two strategies
+    parts = [scenario.elements["part"] for scenario in built]
+    assert {(part.new.price, part.refurbished.price) for part in parts} == {(100, 50)}
 
 
 def test_a_policy_could_read_a_price_so_it_is_run_again(built):

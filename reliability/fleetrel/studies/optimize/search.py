@@ -13,7 +13,7 @@ from fleetrel.studies.deciding.pairs import Pair
 from fleetrel.studies.deciding.ranking import Ranking, rank
 from fleetrel.studies.deciding.standing import Standing
 from fleetrel.studies.optimize.space import Point, Range, Space, moved
-from fleetrel.studies.sampling.allocator import allocate
+from fleetrel.studies.sampling.allocator import Doubt, allocate
 
 _EDGE = 0.02  # of a range: a best so near its end lies on the bound
 _BEYOND = (2, 4, 8, 16)  # times a range's ends, tried where never wins within it
@@ -66,9 +66,7 @@ class Search:
             winner, gained, step = leader, self._gains(leader, winner), step / 4
             if not gained:
                 break
-        curves = [self.tried[point] for index in range(len(winner)) for point in self.line(winner, index)]
-        samples = [self.experiment.sample(one) for one in curves]
-        allocate(self.runner, lambda: [self.experiment.next_look(samples)], "Mapping", RACE_EVENTS / 2)
+        allocate(self.runner, lambda: self._doubts_on_curves(winner), "Mapping", RACE_EVENTS)
         return winner
 
     @property
@@ -156,6 +154,15 @@ class Search:
             for low, high in pairwise(level for level in is_near if level is not None):
                 if isinstance(axis, Range) and is_near[low] != is_near[high]:
                     yield from (moved(leader, index, level) for level in axis.between(low, high))
+
+    def _doubts_on_curves(self, winner: Point) -> Iterator[Doubt]:
+        """Points that may or may not be nearly as good as the winner, with the least simulated first."""
+        for index in range(len(winner)):
+            allowed = self.near * self.stake(winner, index)
+            for pair in sorted((self.pair(point, winner) for point in self.line(winner, index)), key=lambda p: p.count):
+                gap = pair.gap(noise_only=True)
+                if gap.low < allowed < gap.high and gap.width > allowed / 2:
+                    yield self.experiment.next_look(pair.samples)
 
     def _gains(self, point: Point, leader: Point) -> bool:
         """Whether a point that has won a race is better than the last leader by enough to matter."""

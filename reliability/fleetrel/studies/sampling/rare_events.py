@@ -198,7 +198,7 @@ def _tried(scenario: Scenario, modes: Mapping[str, str], engine: str) -> dict[Mo
 def _trial(scenario: Scenario, modes: Mapping[str, str]) -> Scenario:
     """One new vehicle of each type, on which some elements fail a few times, each in one mode if it is named."""
     document = scenario.document
-    fleet = {name: _without(kind or {}, _OF_MANY) | {"vehicles": 1} for name, kind in document["fleet"].items()}
+    fleet = {name: _alone(kind or {}, bool(scenario.fleet[name].windows)) for name, kind in document["fleet"].items()}
     elements = dict(document["elements"])
     for name, mode in modes.items():
         element, clock = scenario.elements[name], scenario.elements[name].life.clock
@@ -210,6 +210,15 @@ def _trial(scenario: Scenario, modes: Mapping[str, str]) -> Scenario:
             own["modes"] = {key: {**each, "share": int(str(key) == mode)} for key, each in own["modes"].items()}
         elements[name] = own
     return scenario.edit({"fleet": fleet, "elements": elements, "costs.holding_per_year": 0, "strategies": None})
+
+
+def _alone(kind: Mapping[str, Any], has_windows: bool) -> dict[str, Any]:
+    """A type as written, but with one vehicle, which is on duty whenever any was."""
+    alone = _without(kind, _OF_MANY) | {"vehicles": 1}
+    if has_windows:
+        windows = [kind["required"]] if isinstance(kind["required"], Mapping) else kind["required"]
+        alone["required"] = [{**window, "vehicles": 1} for window in windows]
+    return alone
 
 
 def _without(section: Mapping[str, Any], keys: tuple[str, ...]) -> dict[str, Any]:

@@ -90,7 +90,8 @@ class Swings:
             self._try(pending)
             pending = [(move,) for move in self._largest() if move not in self._alone]
             if not pending and (unexplained := self._most_unexplained()):
-                if runner.spent > limit:
+                could_be_largest = abs(self._told_apart(unexplained)[1]) > max(self._sizes().values())
+                if runner.spent > limit and not could_be_largest:
                     return False
                 del self._groups[unexplained]
                 left = [move for move in unexplained if move not in self._alone]
