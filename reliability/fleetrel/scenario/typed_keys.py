@@ -584,3 +584,16 @@ class RecordsKeys(TypedDict, total=False):
     """Their first day, from which the fleet is aged to meet a later file."""
     read_as: Mapping[str, Any]
     """Their columns and codes, as the arguments of `fit_history`."""
+    services: Mapping[str, RecordedServiceKeys]
+    """The services that the laws were measured under. No study advises doing less of one."""
+    replaced_at: Mapping[str, str]
+    """By element, the age of replacement that its law was measured under. No study advises a later one."""
+    mean_lives: Mapping[str, str]
+    """By element, as fitted. A life with another mean has been written afresh."""
+
+
+class RecordedServiceKeys(TypedDict, total=False):
+    every: Required[str]
+    """Its interval then."""
+    elements: Required[Sequence[float | str] | float | str]
+    """Those whose fitted laws may owe something to it."""

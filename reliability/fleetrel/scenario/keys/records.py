@@ -6,8 +6,21 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from fleetrel.scenario.values.dates import parse_date
-from fleetrel.scenario.values.fields import read_by
+from fleetrel.scenario.values.fields import Name, Names, read_by
 from fleetrel.scenario.values.section import Section
+from fleetrel.scenario.values.units import Quantity, parse_quantity
+
+# A fact of the past has no nature, so that no study takes it for a setting.
+Measured = Annotated[Quantity, *read_by(parse_quantity, {"type": "string"})]
+
+
+class RecordedService(Section):
+    """A service that was done throughout the records, and whose effect they don't measure."""
+
+    every: Measured
+    """Its interval then."""
+    elements: Names
+    """Those whose fitted laws may owe something to it."""
 
 
 class Records(Section):
@@ -21,3 +34,9 @@ class Records(Section):
     """Their first day, from which the fleet is aged to meet a later file."""
     read_as: dict[str, Any] = Field(default_factory=dict)
     """Their columns and codes, as the arguments of `fit_history`."""
+    services: dict[Name, RecordedService] = Field(default_factory=dict)
+    """The services that the laws were measured under. No study advises doing less of one."""
+    replaced_at: dict[Name, Measured] = Field(default_factory=dict)
+    """By element, the age of replacement that its law was measured under. No study advises a later one."""
+    mean_lives: dict[Name, Measured] = Field(default_factory=dict)
+    """By element, as fitted. A life with another mean has been written afresh."""

@@ -1,0 +1,34 @@
+"""Real years differ by more than chance. One factor of mean 1 for each year stands for the weather, staff and luck."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+USUAL = 0.1
+"""The scatter of a fleet whose own isn't known. It counts as one year of evidence."""
+
+
+def year_factors(scatter: float, size: int | tuple[int, ...], generator: np.random.Generator) -> Floats:
+    """Draw independent gamma factors of mean 1, by which to multiply a year's failures and their costs.
+
+    Args:
+        scatter: Their coefficient of variation. At 0 they are all 1.
+        size: The shape of the result, such as replications by years.
+        generator: Of the random numbers.
+    """
+    return generator.gamma(scatter**-2, scatter**2, size) if scatter > 1e-9 else np.ones(size)
+
+
+def measure(counts: Floats) -> tuple[float, float]:
+    """Return the scatter of some years beyond Poisson's, and the relative standard error of their mean.
+
+    Args:
+        counts: The failures of each year, at like exposure. There is at least one failure.
+    """
+    years, mean = len(counts), float(counts.mean())
+    beyond_chance = max(float(counts.var(ddof=1)) - mean, 0.0) / mean**2 if years > 1 else 0.0
+    variance = (USUAL**2 + (years - 1) * beyond_chance) / years
+    return math.sqrt(variance), math.sqrt((variance + 1 / mean) / years)
