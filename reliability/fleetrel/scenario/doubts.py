@@ -32,7 +32,7 @@ def doubts(scenario: Scenario, rivals: Sequence[Scenario] = ()) -> Iterator[str]
         still = set(_idle(variant) if notes else ())
         notes = [note for note in notes if note in still]
     yield from notes
-    for roster in scenario.rosters.values():
+    for roster in {roster.file: roster for roster in scenario.rosters.values()}.values():
         yield from roster.notes
         if roster.unused:
             yield f"These columns of {roster.file} are not used: {', '.join(roster.unused)}."

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from difflib import get_close_matches
 from functools import cached_property
 from itertools import islice
@@ -13,10 +14,12 @@ from unicodedata import normalize
 
 from fleetrel.errors import InputError, suggest
 from fleetrel.scenario.keys.elements import Element
-from fleetrel.scenario.keys.sections import Service, VehicleType
+from fleetrel.scenario.keys.sections import Service
+from fleetrel.scenario.roster_dates import holds_dates, hours_after
+from fleetrel.scenario.roster_key import RosterFile
 from fleetrel.scenario.roster_status import is_status, rows_down
 from fleetrel.scenario.values.memory import remembered
-from fleetrel.scenario.values.units import UNITS, Clock, Quantity, Unit, parse_quantity
+from fleetrel.scenario.values.units import UNITS, YEAR, Clock, Quantity, Unit, parse_quantity
 
 if TYPE_CHECKING:
     from fleetrel.io.tables import Table
@@ -24,6 +27,7 @@ if TYPE_CHECKING:
 _MOST_COMPARED = 200
 _NAME_COLUMNS = ("vehicle", "id", "name", "fleet number")
 _AGE_COLUMNS = ("odometer", "mileage", "hour meter", "age")
+_USUAL_COLUMNS = ("vehicle", "type", *_AGE_COLUMNS, "in service", "retire on", "condition", "back in")
 _CLOCKS = (Clock.ODOMETER, Clock.HOUR_METER, Clock.CALENDAR)
 # A column's header, and whether it holds the meter's reading at the event instead of the use since.
 _FORMS = (("(.+) fitted at", True), ("(.+) age", False), ("last (.+) at", True), ("since (.+)", False))
@@ -41,6 +45,9 @@ class Listed:
     condition: str | None = None
     back_in: float = 0.0
     """Hours for which it is down at the start."""
+    retire_in: float | None = None
+    """Hours from the horizon's start until it retires, in place of its type's `retire_at`. Negative if overdue."""
+    type: str = ""
 
     @property
     def age(self) -> Quantity:
@@ -87,10 +94,25 @@ class Roster:
         )
         return replace(self, vehicles=vehicles, unused=self.unused if meant else (*self.unused, "condition"))
 
-    def size_mistakes(self, vehicle: VehicleType) -> Iterator[str]:
-        """Whether it lists more vehicles than their type has."""
-        if vehicle.vehicles and vehicle.vehicles < len(self.vehicles):
-            yield f"{self.file} lists {len(self.vehicles)} vehicles, and vehicles is {vehicle.vehicles}"
+    @remembered
+    def names_types(self, known: tuple[str, ...]) -> bool:
+        """Whether its `type` column names any of the `known` types. Otherwise it is about something else."""
+        return not {plain(listed.type) for listed in self.vehicles}.isdisjoint(map(plain, known))
+
+    @remembered
+    def of_type(self, name: str, known: tuple[str, ...]) -> "Roster":
+        """The rows of the type with this `name`, and the columns that they fill. With no `known` types, all."""
+        if not self.names_types(known):
+            has_column = any(listed.type for listed in self.vehicles)
+            return replace(self, unused=(*self.unused, "type")) if has_column else self
+        vehicles = tuple(listed for listed in self.vehicles if plain(listed.type) == plain(name))
+        filled = {subject for listed in vehicles for subject in listed.since}
+        return replace(self, vehicles=vehicles, subjects=tuple(key for key in self.subjects if key in filled))
+
+    @cached_property
+    def has_retirements(self) -> bool:
+        """Whether any vehicle has a date under `retire on`."""
+        return any(listed.retire_in is not None for listed in self.vehicles)
 
     @cached_property
     def clocks(self) -> set[Clock]:
@@ -107,21 +129,61 @@ def subject_of(element: str, position: int) -> str:
     return f"{plain(element)} {position + 1}"
 
 
-def read_roster(file: Path, encoding: str | None = None) -> Roster:
-    """Read a CSV file or a workbook. Without an `encoding`, a CSV file's is inferred."""
+def read_roster(
+    file: Path, encoding: str | None = None, key: RosterFile | None = None, start: date | None = None
+) -> Roster:
+    """Read a roster's every row.
+
+    Args:
+        file: A CSV file or a workbook.
+        encoding: A CSV file's. Default: inferred.
+        key: How the scenario says to read it.
+        start: The date on which ages are taken.
+    """
     from fleetrel.io.tables import read_table  # pandas is slow to import, and most scenarios have no roster
 
+    key = key or RosterFile(file=file.name)
+    expected = ["vehicle", *(header for _, header in key.columns)]
     try:
-        return _roster_in(read_table(file, columns=["vehicle"], encoding=encoding).without_totals())
-    except InputError as error:  # a roster has no options for settling a doubt, so the remedy is in the file
-        message = re.sub("set `decimal`.*", "save the numbers with no mark between thousands", str(error))
-        raise InputError(re.sub("set `sheet`.*", "keep the roster in a workbook of its own", message)) from None
+        table = read_table(file, columns=expected, sheet=key.sheet, day_first=key.day_first, encoding=encoding)
+        roster = _roster_in(_with_usual_headers(table.without_totals(), key), start)
+    except InputError as error:  # a roster has no option for this doubt, so the remedy is in the file
+        remedy = "save the numbers with no mark between thousands"
+        raise InputError(re.sub("set `decimal`.*", remedy, str(error))) from None
+    for name, _ in key.columns:
+        if name in roster.unused:
+            raise InputError(f"a roster has no use for a column '{name}'; {suggest(name, _USUAL_COLUMNS)}")
+    return roster
 
 
-def _roster_in(table: "Table") -> Roster:
+def _with_usual_headers(table: "Table", key: RosterFile) -> "Table":
+    """The table with `columns` renamed, and without those that they stand in for or that are to be ignored."""
+    renamed = {}
+    for name, header in key.columns:
+        unit = None if _split_unit(name)[1] else _split_unit(header)[1]
+        renamed[table.require(header)] = f"{name} ({unit.name})" if unit else name
+    replaced = {_split_unit(name)[0] for name in renamed.values()}
+    ignored = {_split_unit(name)[0] for name in key.ignore}
+    kept = {
+        place: renamed.get(header, header)
+        for place, header in enumerate(table.columns)
+        if header in renamed or _split_unit(header)[0] not in replaced
+    }
+    kept = {place: header for place, header in kept.items() if _split_unit(header)[0] not in ignored}
+    return replace(table, columns=tuple(kept.values()), cells=table.cells[:, list(kept)])
+
+
+def _roster_in(table: "Table", start: date | None) -> Roster:
     headers = {_split_unit(header)[0]: header for header in table.columns}
     name_column, age_columns = _name_column(table, headers), _age_columns(table)
-    names, ages = _names(table, name_column), _ages(table, age_columns)
+    in_service, retire_on, type_column = headers.get("in service"), headers.get("retire on"), headers.get("type")
+    in_service = in_service if in_service and holds_dates(table, in_service) else None
+    notes = table.notes
+    if in_service and age_columns and not start:
+        notes += (f"'{in_service}' in {table.name} gives no ages, as the scenario has no start; add that date.",)
+    names, ages = _names(table, name_column), _ages(table, age_columns, in_service, start)
+    retire_in = hours_after(table, retire_on, _require_start(table, retire_on, start)) if retire_on else None
+    types = list(table.text(type_column)) if type_column else [""] * len(names)
     forms = {header: form for key, header in headers.items() if (form := _form(key))}
     since = {form[0]: _since(table, header, form[1], ages) for header, form in forms.items()}
     condition, back_in = headers.get("condition"), headers.get("back in")
@@ -135,12 +197,22 @@ def _roster_in(table: "Table") -> Roster:
             since={subject: use for subject, column in since.items() if (use := column[row])},
             condition=conditions[row] or None,
             back_in=waits[row] or 0.0,
+            retire_in=retire_in[row] if retire_in else None,
+            type=types[row],
         )
         for row, name in enumerate(names)
     ]
-    used = (name_column, *age_columns, condition, back_in, *forms)
+    used = (name_column, *age_columns, condition, back_in, in_service, retire_on, type_column, *forms)
     unused = tuple(column for column in table.columns if column not in used)
-    return Roster(table.name, tuple(vehicles), tuple(since), unused, table.notes)
+    return Roster(table.name, tuple(vehicles), tuple(since), unused, notes)
+
+
+def _require_start(table: "Table", column: str, start: date | None) -> date:
+    if start is None:
+        raise InputError(
+            f"{table.name} has dates under '{column}', so the scenario needs its own, as start: 2027-01-01"
+        )
+    return start
 
 
 def _waits(table: "Table", column: str) -> list[float | None]:
@@ -173,7 +245,7 @@ def _name_column(table: "Table", headers: Mapping[str, str]) -> str:
     for key in _NAME_COLUMNS:
         if key in headers:
             return headers[key]
-    raise InputError(f"{table.name} needs a column named vehicle or name")
+    raise InputError(f"{table.name} needs a column named vehicle or name; or say which it is, in columns")
 
 
 def _age_columns(table: "Table") -> list[str]:
@@ -182,18 +254,24 @@ def _age_columns(table: "Table") -> list[str]:
     named = [header for key in _AGE_COLUMNS for header, (words, _) in split.items() if words == key]
     bare = {header: unit for header, (words, unit) in split.items() if unit and not words}
     meters = [header for header, unit in bare.items() if unit.clock is not Clock.CALENDAR]
-    if not (columns := [*named, *meters] or list(bare)):
-        raise InputError(f"{table.name} needs a column named odometer or hour meter, or age")
-    return columns
+    return [*named, *meters] or list(bare)
 
 
-def _ages(table: "Table", columns: Sequence[str]) -> list[dict[Clock, Quantity]]:
+def _ages(
+    table: "Table", columns: Sequence[str], in_service: str | None, start: date | None
+) -> list[dict[Clock, Quantity]]:
     """Each vehicle's age on each clock. Of two columns on one clock, the first that is filled counts."""
+    readings = {column: _quantities(table, column, None) for column in columns}
+    if in_service and (start or not readings):
+        hours = hours_after(table, in_service, _require_start(table, in_service, start), past=True)
+        readings[in_service] = [None if ago is None else Quantity(abs(ago) / YEAR, UNITS["years"]) for ago in hours]
+    if not readings:
+        raise InputError(f"{table.name} needs a column named odometer or hour meter, or age or in service")
     vehicles = []
-    for line, *cells in zip(table.lines, *(_quantities(table, column, None) for column in columns), strict=True):
+    for line, *cells in zip(table.lines, *readings.values(), strict=True):
         given = {age.clock: age for age in reversed(cells) if age}
         if not given:
-            raise InputError(f"{table.name}, line {line}: '{columns[0]}' is empty; give every reading")
+            raise InputError(f"{table.name}, line {line}: '{next(iter(readings))}' is empty; give every reading")
         vehicles.append({clock: given[clock] for clock in _CLOCKS if clock in given})
     return vehicles
 

@@ -15,7 +15,6 @@ from fleetrel.io.files import PathLike, write_files
 from fleetrel.scenario import marks, paths
 from fleetrel.scenario.checks.mistakes import (
     inconsistencies,
-    missing_clocks,
     mixed_currencies,
     salvage,
     unpriced_options,
@@ -24,9 +23,10 @@ from fleetrel.scenario.checks.mistakes import (
 from fleetrel.scenario.checks.sizes import crowded_sections, size_problems
 from fleetrel.scenario.keys.sections import Description
 from fleetrel.scenario.keys.vehicles import assign_duties
-from fleetrel.scenario.problems import Problem, Problems, ScenarioError, Source
+from fleetrel.scenario.problems import Problem, ScenarioError, Source
 from fleetrel.scenario.reuse import to_check, with_known
-from fleetrel.scenario.roster import Roster, read_roster
+from fleetrel.scenario.roster import Roster
+from fleetrel.scenario.rosters import Files, read_rosters
 from fleetrel.scenario.uncertainty import uncertainty_problems, with_values_set
 from fleetrel.scenario.values.memory import remembered
 from fleetrel.scenario.values.section import problems_in
@@ -51,8 +51,7 @@ class _Origin:
     """Types whose age it has set."""
     rosters: dict[str, Roster] = field(default_factory=dict)
     """By type."""
-    files: dict[str, Roster] = field(default_factory=dict)
-    """The rosters as they were read, by path."""
+    files: Files = field(default_factory=dict)
 
 
 class Scenario(Description):
@@ -181,7 +180,12 @@ class Scenario(Description):
             file: Where to write. An existing file that differs is refused.
         """
         path, document = Path(file), dict(self.document)
-        files = {f"fleet.{name}.roster": vehicle.roster for name, vehicle in self.fleet.items()}
+        rosters = {f"fleet.{name}.roster": vehicle.roster for name, vehicle in self.fleet.items()}
+        files: dict[str, str | None] = {
+            key + ".file" * isinstance(paths.lookup(document, key), Mapping): roster.file
+            for key, roster in rosters.items()
+            if roster
+        }
         files |= {f"records.{key}": getattr(self.records, key, None) for key in ("file", "roster")}
         moved = {key: Path(os.path.relpath(self.folder / name, path.parent)) for key, name in files.items() if name}
         document = paths.changed(document, {key: file.as_posix() for key, file in moved.items()})
@@ -226,23 +230,9 @@ class Scenario(Description):
             problems += uncertainty_problems(self, document)
         return problems
 
-    def _read_rosters(self, known: "Scenario | None") -> Problems:
-        problems, source = Problems(), self._origin.source
-        read = known._origin.files if known else {}
-        for name, vehicle in self.fleet.items():
-            if vehicle.roster is None:
-                continue
-            with problems.at(*(path := ("fleet", name, "roster"))):
-                roster = read.get(vehicle.roster) or read_roster(source.folder / vehicle.roster, source.encoding)
-                self._origin.files[vehicle.roster] = roster
-                self._origin.rosters[name] = roster.with_conditions(tuple(self.conditions))
-                lacks = missing_clocks(self, vehicle, dict.fromkeys(roster.clocks, "this"))
-                problems += [Problem(path, text) for text in lacks]
-                if self._origin.parent is None:  # a strategy may sell some
-                    problems += [Problem(path, text) for text in roster.size_mistakes(vehicle)]
-                if vehicle.roster not in read:
-                    found = roster.column_mistakes(self.elements_of(vehicle), self.services_of(vehicle))
-                    problems += [Problem(path, text) for text in found]
+    def _read_rosters(self, known: "Scenario | None") -> list[Problem]:
+        origin = self._origin
+        origin.rosters, origin.files, problems = read_rosters(self, origin.source, known._origin.files if known else {})
         return problems
 
     def _strategy_problems(self) -> Iterator[Problem]:

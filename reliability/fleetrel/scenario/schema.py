@@ -13,6 +13,7 @@ from fleetrel.scenario.keys.sections import Description
 from fleetrel.scenario.keys.services import Inspection
 from fleetrel.scenario.keys.vehicles import Requirement, Resale
 from fleetrel.scenario.keys.workshops import Shift
+from fleetrel.scenario.roster_key import RosterFile
 from fleetrel.scenario.values.measures import parameters_of
 from fleetrel.scenario.values.section import Section
 from fleetrel.sensors import Amount, Rate, Sensor, Share
@@ -20,7 +21,7 @@ from fleetrel.sensors.registry import BUILT_IN
 
 Schema = dict[str, Any]
 _NUMBER = {"type": ["number", "string"]}
-_READ_BY_HAND = (Rule, Inspection, Requirement, Resale, Shift)
+_READ_BY_HAND = (Rule, Inspection, Requirement, Resale, RosterFile, Shift)
 """Sections that a key's own reader meets, so that pydantic doesn't know of them."""
 
 
@@ -95,6 +96,7 @@ def _shared() -> dict[str, Schema]:
         "Inspects": {"anyOf": [_use("Share"), _use("Inspection")]},
         "Required": {"anyOf": [{"type": ["integer", "string"], "minimum": 1}, *_one_or_more(_use("Requirement"))]},
         "ResaleValue": {"anyOf": [_NUMBER, _use("Resale")]},
+        "Roster": {"anyOf": [{"type": "string"}, _use("RosterFile")]},
         "Shifts": {"anyOf": _one_or_more(_use("Shift"))},
         **{section.__name__: section.model_json_schema(schema_generator=_Generator) for section in _READ_BY_HAND},
         "OnFailure": {"anyOf": _one_or_more({"anyOf": [_use("Shares"), _use("Rule")]})},

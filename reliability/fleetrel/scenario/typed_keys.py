@@ -73,8 +73,8 @@ class VehicleTypeKeys(TypedDict, total=False):
     """In place of distance_per_day: a vehicle's mean when every duty is filled."""
     starting_age: InUnit | SensorKeys | str | None
     """How long each vehicle has already lived, on any clock."""
-    roster: str | None
-    """A CSV file or workbook of real vehicles, relative to the scenario file."""
+    roster: RosterFileKeys | str | None
+    """A CSV file or workbook of real vehicles, relative to the scenario file; or {file, sheet, columns}."""
     condition: float | str | None
     """The condition that they all work in. Default: each draws one."""
     workshop: float | str | None
@@ -200,6 +200,19 @@ class MixtureKeys(TypedDict, total=False):
 
 class FirstOfKeys(TypedDict, total=False):
     sensors: Required[Sequence[InUnit | SensorKeys | str]]
+
+
+class RosterFileKeys(TypedDict, total=False):
+    file: Required[str]
+    """A CSV file or workbook, relative to the scenario file."""
+    sheet: float | str | None
+    """Where the workbook has several."""
+    columns: Mapping[str, str]
+    """The file's own headers, as in {vehicle: EquipID, odometer (mi): LTD_Meter}."""
+    ignore: Sequence[float | str] | float | str
+    """Columns to leave unread, such as retire on."""
+    day_first: bool | None
+    """Whether 01/02/2024 is in February, where the dates leave it in doubt."""
 
 
 class RoadCallKeys(TypedDict, total=False):

@@ -9,6 +9,7 @@ from typing import Annotated, NamedTuple
 from fleetrel.errors import InputError
 from fleetrel.scenario import limits
 from fleetrel.scenario.problems import Problem
+from fleetrel.scenario.roster_key import RosterFile, parse_roster
 from fleetrel.scenario.values.fields import (
     Distance,
     Duration,
@@ -140,8 +141,8 @@ class VehicleType(Section):
     """In place of distance_per_day: a vehicle's mean when every duty is filled."""
     starting_age: Span | None = None
     """How long each vehicle has already lived, on any clock."""
-    roster: Annotated[str, *read_by(str, {"type": "string"})] | None = None
-    """A CSV file or workbook of real vehicles, relative to the scenario file."""
+    roster: Annotated[RosterFile, *read_by(parse_roster, shared("Roster"))] | None = None
+    """A CSV file or workbook of real vehicles, relative to the scenario file; or {file, sheet, columns}."""
     condition: Name | None = None
     """The condition that they all work in. Default: each draws one."""
     workshop: Name | None = None
