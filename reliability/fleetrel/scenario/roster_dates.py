@@ -34,14 +34,19 @@ def hours_after(table: "Table", column: str, start: date, *, past: bool = False)
             middle = date(int(cell), 7, 1)
             cells[row, place] = min(middle, start) if past and middle.year == start.year else middle
     days: list[datetime | None] = replace(table, cells=cells).dates(column).tolist()
-    hours = [None if day is None else DAY * (_day_number(day) - _day_number(start)) for day in days]
+    hours = [None if day is None else hours_until(start, day) for day in days]
     for row in (row for row, later in enumerate(hours) if past and later and later > 0):
         raise table.error(row, column, f"is after the start, {start}; list only the vehicles that you have by then")
     return hours
 
 
+def hours_until(start: date, day: date) -> float:
+    """Return the hours from a `start` to a `day`, such that each anniversary begins a budget year."""
+    return DAY * (_day_number(day) - _day_number(start))
+
+
 def date_after(start: date, hours: float) -> str:
-    """Return the date that is so many `hours` after a `start`, as text. It undoes `hours_after`."""
+    """Return the date that is so many `hours` after a `start`, as text. It undoes `hours_until`."""
     year, day = divmod(_day_number(start) + int(hours / DAY + 1e-6), 365)
     return f"{year:04}-{date(_COMMON_YEAR, 1, 1) + timedelta(day):%m-%d}"
 
