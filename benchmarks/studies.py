@@ -1,4 +1,4 @@
-"""Whole studies on one core: how `sensitivity` grows with the elements, and both studies against another checkout."""
+"""Whole studies on one core: how `sensitivity` grows with the elements, and each study against another checkout."""
 
 import argparse
 import os
@@ -8,8 +8,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import WORKLOADS, table, timed
-from scale import THREE_SETTINGS
+from measure import WORKLOADS, table
+from scale import AGENCY_SETTINGS, EXAMPLES, THREE_SETTINGS
 
 import fleetrel
 
@@ -35,15 +35,17 @@ def buses(elements):
 
 
 def seconds(source, *arguments):
-    """Of a command, with the package under `source`, or else the installed one. It is run once before, to compile."""
+    """A command's processor time, with the package under `source`, or else the installed one."""
     environment = os.environ | ({"PYTHONPATH": source} if source else {})
 
     def run(*words):
-        command = [sys.executable, "-m", "fleetrel", *map(str, words), "--jobs", "1"]
+        command, before = [sys.executable, "-m", "fleetrel", *map(str, words), "--jobs", "1"], os.times()
         subprocess.run(command, env=environment, capture_output=True, check=True)
+        return sum(os.times()[2:4]) - sum(before[2:4])
 
-    run("run", arguments[1])
-    return timed(lambda: run(*arguments), repeats=1)[0]
+    run("run", arguments[1], "--replications", "2")  # to compile
+    taken = run(*arguments)
+    return run(*arguments) if taken < 60 else taken  # a long job compiles a build of its own, once
 
 
 def growth(files):
@@ -52,15 +54,28 @@ def growth(files):
         yield count, f"{taken:.0f} s", f"{taken / count:.2f} s"
 
 
-def gains(source, files):
-    depot = WORKLOADS / "depot.yaml"
-    studies = {
+def studies(files):
+    buses, depot, agency = EXAMPLES / "city-bus-depot.yaml", WORKLOADS / "depot.yaml", WORKLOADS / "agency.yaml"
+    prices = ("--vary", "elements.engine.new.price=20000..60000", "--points", "24")
+    return {
+        "`compare`, the shipped bus depot": ("compare", buses),
+        "`compare`, the shipped vans": ("compare", EXAMPLES / "delivery-vans.yaml"),
+        "`compare`, depot": ("compare", depot),
+        "`compare`, agency": ("compare", agency),
+        "`sweep` of 24 prices, depot": ("sweep", depot, *prices),
+        "`sweep` of 4 counts of bays, depot": ("sweep", depot, "--vary", "workshop.bays=1..4"),
+        "`optimize` of three settings, depot": ("optimize", depot, *THREE_SETTINGS),
         "`sensitivity`, depot": ("sensitivity", depot),
         "`sensitivity`, 50 elements": ("sensitivity", files[50]),
-        "`optimize`, depot": ("optimize", depot, *THREE_SETTINGS),
+        "`optimize` of three settings, agency": ("optimize", agency, *AGENCY_SETTINGS),
+        "`sensitivity`, agency": ("sensitivity", agency),
     }
-    for name, arguments in studies.items():
-        yield name, f"{seconds(source, *arguments) / seconds(None, *arguments):.1f}×"
+
+
+def gains(source, files):
+    for name, arguments in studies(files).items():
+        before, now = seconds(source, *arguments), seconds(None, *arguments)
+        yield name, f"{now:.1f} s", f"{before / now:.1f}×"
 
 
 if __name__ == "__main__":
@@ -71,4 +86,4 @@ if __name__ == "__main__":
         written = {count: buses(count).write(Path(folder, f"{count}.yaml")) for count in (25, 50, 100, 200)}
         table(["Elements", "`sensitivity`", "For each"], growth(written))
         if against:
-            table(["Study", "Times as fast"], gains(against, written))
+            table(["Study", "Time", "Times as fast"], gains(against, written))

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -127,7 +128,7 @@ def compare(
         allocator.require_some(map(experiment.sample, everyone))
         for one in everyone:
             require_defined(aim.metric, [experiment.sample(one)], f"for '{one.name}'")
-        _, settled = rank(experiment, everyone, "Comparing", math.inf if max_replications else constants.BUDGET, True)
+        settled = _rank_all(experiment, everyone, math.inf if max_replications else constants.BUDGET)
         experiment.finish_horizon(everyone)
         if aim.metric.is_cost and not aim.metric.long_run and not (processes or aim.horizon_reason):
             begin(experiment.by(LONG_RUN_COST), everyone, "Looking past the horizon")
@@ -152,6 +153,18 @@ def compare(
         summaries=advice.stacked({one.name: advice.summary(experiment, one) for one in everyone}),
         uncertainty=_wins_over_fits(ranking),
     )
+
+
+def _rank_all(experiment: Experiment, everyone: Sequence[Alternative], budget: float) -> bool:
+    """Tell whether the winner was settled. The order of the rest gets a small part of the budget."""
+    rank(experiment, everyone, "Comparing", budget, settle_ties=True)
+
+    def doubts() -> Iterator[allocator.Doubt]:
+        ranking = Ranking(experiment, everyone)
+        return chain(ranking.doubts(settle_ties=True), ranking.doubts_on_order())
+
+    allocator.allocate(experiment.runner, doubts, "Comparing", budget * constants.FOR_THE_REST)
+    return not list(Ranking(experiment, everyone).doubts(settle_ties=True))
 
 
 def strategies_of(scenario: Scenario | Mapping[str, Scenario], names: Sequence[str] | None) -> dict[str, Scenario]:

@@ -35,6 +35,8 @@ FIRST_LOOK_MOST = 96
 FIRST_LOOK_EVENTS = 1e6
 BUDGET = 1.5e8
 """The work of one study, past its first look: about a minute."""
+FOR_THE_REST = 0.02
+"""The share of it that may go to the order of those that don't win."""
 PARAMETER_SETS, MOST_PARAMETER_SETS = 40, 200
 
 # Searches and sensitivity

@@ -78,8 +78,8 @@ class Ranking:
         shares = chances_best(gaps, residuals, latest[-1].confidence, self.experiment.runner.seed)
         return dict.fromkeys(self.alternatives, 0.0) | dict(zip(self.allowed, shares.tolist(), strict=True))
 
-    def doubts(self, whole_order: bool) -> Iterator[Doubt]:
-        """Yield what is open: who is best and, for the `whole_order`, how each stands against the next."""
+    def doubts(self, settle_ties: bool) -> Iterator[Doubt]:
+        """Yield what leaves it open which is best and, to `settle_ties`, whether that beats those which can't gain."""
         for alternative in dict.fromkeys((self.leader, self.safest)):
             yield from self.standings[alternative].doubts(with_untried=True)
         leads = self.leader in self.allowed
@@ -87,9 +87,12 @@ class Ranking:
             verdict = self.pair(rival).verdict
             if not (leads and verdict.gap.low > 0):
                 yield from self.standings[rival].doubts(with_untried=False)
-            if leads and verdict.is_open and (whole_order or verdict.could_gain):
+            if leads and verdict.is_open and (settle_ties or verdict.could_gain):
                 yield self.pair(rival).doubt
-        for better, worse in pairwise(self.allowed[1:] if whole_order else ()):
+
+    def doubts_on_order(self) -> Iterator[Doubt]:
+        """Yield what leaves it open how each of the rest stands against the next."""
+        for better, worse in pairwise(self.allowed[1:]):
             if self.pair(worse, better).verdict.is_open:
                 yield self.pair(worse, better).doubt
 
@@ -112,7 +115,7 @@ def rank(
     alternatives: Sequence[Alternative],
     stage: str,
     budget: float = BUDGET,
-    whole_order: bool = False,
+    settle_ties: bool = False,
 ) -> tuple[Ranking, bool]:
     """Simulate until the best is known, and return the ranking and whether it was settled.
 
@@ -121,12 +124,12 @@ def rank(
         alternatives: Those on offer.
         stage: What to call this in the progress bar.
         budget: The events that may be spent after the first look.
-        whole_order: To settle the order of the rest too.
+        settle_ties: To go on until the leader beats or ties with each rival, as naming a winner needs.
     """
     begin(experiment, alternatives, stage)
     tried = [one for one in alternatives if experiment.sample(one).count or not experiment.runner.interrupted]
     require_some(map(experiment.sample, tried or alternatives))
-    settled = allocate(experiment.runner, lambda: Ranking(experiment, tried).doubts(whole_order), stage, budget)
+    settled = allocate(experiment.runner, lambda: Ranking(experiment, tried).doubts(settle_ties), stage, budget)
     return Ranking(experiment, tried), settled
 
 

@@ -94,7 +94,7 @@ def sensitivity(
     with Runner(seed, engine, jobs, scheduler, confidence, progress) as runner:
         experiment = Experiment.of(runner, aim, precision or constants.COMPARE_PRECISION, recipe, replications)
         everyone = alternatives_of(experiment, named)
-        rank(experiment, everyone, "Comparing", constants.BUDGET / 10)
+        rank(experiment, everyone, "Comparing", constants.BUDGET / 10, settle_ties=True)
         allocator.require_some(map(experiment.sample, everyone))
         swings = Swings(experiment, {one.name: one for one in everyone}, moves)
         settled = swings.measure(in_groups=inputs is None)
