@@ -31,12 +31,27 @@ def test_a_report_loads_offline_fits_a_phone_and_shows_names_as_typed(result, aw
     page.set_viewport_size({"width": 390, "height": 800})
     page.goto(file.as_uri())
     assert (requests, errors) == ([file.as_uri()], [])
+    page.click(".open-all")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert page.locator("script").count() == 0 < page.locator("svg").count()
     assert all(name in page.inner_text("body") for name in awkward)
     drawn = "".join(page.locator("svg text").all_text_contents())
     assert type(result).__name__ == "Fit" or awkward[1] in drawn
     assert file.stat().st_size < 2_000_000
+    page.close()
+
+
+@pytest.mark.slow
+def test_sections_fold_open_from_the_contents_and_all_print(results, browser, tmp_path):
+    page = browser.new_page()
+    page.goto(results["run"].report(tmp_path / "r.html").as_uri())
+    sections, shown = page.locator(".folded"), page.locator(".folded:visible")
+    assert (page.locator("nav a").count(), shown.count()) == (sections.count(), 0)
+    page.locator("nav a").last.click()
+    page.locator(".fold label").first.click()
+    assert (sections.first.is_visible(), sections.last.is_visible(), shown.count()) == (True, True, 2)
+    page.emulate_media(media="print")
+    assert shown.count() == sections.count()
     page.close()
 
 

@@ -13,6 +13,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import fleetrel
+from support import one_part
 
 SAVED = Path(__file__).parent / "saved"
 
@@ -43,11 +44,40 @@ def test_a_file_that_cannot_be_reopened_says_why(text, told, tmp_path):
         fleetrel.open_result(tmp_path)
 
 
-def test_a_workbook_has_no_formulas(result, tmp_path):
+def test_a_users_text_is_never_a_formula_in_a_workbook(result, tmp_path):
     book = openpyxl.load_workbook(result.report(tmp_path / "r.xlsx"))
     cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
     assert any("=1+1" in str(cell.value) for cell in cells)
-    assert {cell.data_type for cell in cells} <= {"s", "n", "b"}
+    formulas = [cell for cell in cells if cell.data_type == "f"]
+    assert all(cell.parent.title == "prices" and "1+1" not in cell.value for cell in formulas)
+
+
+def test_a_workbook_ranks_strategies_by_live_formulas_with_their_values_stored(tmp_path):
+    # As written, 10 failures at 900 and 10 parts at 100. Replaced at 500 h, it takes 20 parts.
+    part, early = {"life": "1000 h", "failure_cost": 900, "new": {"price": 100}}, {"elements.part.replace_at": "500 h"}
+    found = fleetrel.compare(one_part(part, "10200 h", strategies={"early": early}), 2, metric="cost")
+    file = found.report(tmp_path / "r.xlsx")
+    formulas, values = (openpyxl.load_workbook(file, data_only=stored)["prices"] for stored in (False, True))
+    assert [values[cell].value for cell in ("C3", "E4", "E5", "F3", "H4", "H5")] == [
+        "early",
+        2000,
+        1,
+        "baseline",
+        1e4,
+        2,
+    ]
+    assert [formulas[cell].value for cell in ("D8", "G8", "H8", "H5")] == [100, "=D8", "=F8*G8", "=1+(E4<H4)"]
+
+
+def test_a_workbook_is_in_miles_where_the_fleet_is(tmp_path):
+    part = {"life": "300 mi", "new": {"price": 50}}
+    result = fleetrel.run(one_part(part, "10 days", {"distance_per_day": "100 mi"}), 2)
+    sheets = pd.read_excel(result.report(tmp_path / "r.xlsx"), None, engine="openpyxl")
+    summary = sheets["summary"].set_index("metric")["mean"]
+    assert list(summary[["distance_mi", "cost_per_mi", "mi_between_failures"]]) == pytest.approx([1000, 0.15, 1000 / 3])
+    assert list(sheets["replications"]["distance_mi"]) == pytest.approx([1000, 1000])
+    assert sheets["survival"]["use"].max() == pytest.approx(300)
+    assert {name for name, sheet in sheets.items() if "km" in sheet.to_csv()} <= {"covariance", "correlation"}
 
 
 def test_tables_hold_real_numbers_with_units_and_defuse_formulas(results, tmp_path):

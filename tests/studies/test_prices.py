@@ -34,6 +34,13 @@ def test_the_rows_of_usage_add_up_to_the_cost_and_so_do_capital_and_operating(na
     )
 
 
+def test_each_strategys_usage_adds_up_to_its_cost_in_the_ranking():
+    found = fleetrel.compare(CHOICE, 20, **FAST)
+    totals = (found.usage["quantity"] * found.usage["price"]).groupby(found.usage["strategy"], sort=False).sum()
+    assert list(totals) == pytest.approx(list(found.ranking["mean"]))
+    assert list(totals) == pytest.approx([7300, 8760], rel=0.02)
+
+
 def test_a_row_of_usage_is_a_quantity_times_a_price():
     usage = fleetrel.run(one_part({"life": "300 h", "new": {"price": 7}}), 2).usage
     assert usage[["key", "quantity", "price", "cost"]].to_numpy().tolist() == [[PRICE, 3, 7, 21]]

@@ -3,8 +3,9 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from fleetrel.report.page import Chart, Page, split_interval, split_path
+from fleetrel.report.page import Chart, Page, Section, split_interval, split_path
 
+_SHORT_TABLE = 12  # rows
 _TEMPLATES = Environment(
     loader=PackageLoader("fleetrel.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
 )
@@ -19,7 +20,16 @@ _TEMPLATES.filters["cell"] = split_interval
 
 
 def whole_page(result: object, page: Page) -> str:
-    return _TEMPLATES.get_template("report.html").render(page=page, draw=lambda chart: _svg(result, chart))
+    """The answer on one page, with its first table if that is short. All the rest is in sections that fold."""
+    first = [table for table in page.tables[:1] if len(table.rows) <= _SHORT_TABLE]
+    rest = [Section("In figures", tables=tables) for tables in [page.tables[len(first) :]] if tables]
+    parts = {"The evidence": [*page.evidence, *rest], "How far to trust it": list(page.trust)}
+    return _TEMPLATES.get_template("report.html").render(
+        page=page,
+        first=first,
+        parts={title: sections for title, sections in parts.items() if sections},
+        draw=lambda chart: _svg(result, chart),
+    )
 
 
 def fragment(page: Page) -> str:

@@ -11,6 +11,7 @@ from fleetrel.errors import InputError
 from fleetrel.reportable import Reportable
 from fleetrel.scenario import Scenario, describe
 from fleetrel.scenario.values.units import YEAR
+from fleetrel.studies import fitted
 from fleetrel.studies.sampling.allocator import INTERRUPTED, LOST
 from fleetrel.studies.sampling.runner import Runner
 from fleetrel.version import __version__
@@ -77,7 +78,7 @@ class About:
             history=None if scenario.history is scenario else plain(scenario.history.document),
             inputs=pd.DataFrame(describe.inputs(scenario), columns=describe.InputRow._fields),
             laws=pd.DataFrame(describe.laws(scenario), columns=describe.LawRow._fields),
-            doubts=tuple(describe.doubts(scenario, rivals)),
+            doubts=(*describe.doubts(scenario, rivals), *fitted.doubts(scenario)),
         )
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
 
@@ -26,7 +26,7 @@ from fleetrel.studies.deciding.constraints import Constraints
 from fleetrel.studies.deciding.experiment import Alternative, Experiment
 from fleetrel.studies.deciding.guards import watched_figures
 from fleetrel.studies.deciding.ownership import has_same_used_fleet
-from fleetrel.studies.deciding.prices import break_even_prices
+from fleetrel.studies.deciding.prices import USAGE_COLUMNS, break_even_prices, usage_of
 from fleetrel.studies.deciding.ranking import Ranking, begin, rank
 from fleetrel.studies.frames.columns import WHOLE_FLEET
 from fleetrel.studies.sampling import allocator
@@ -69,6 +69,8 @@ class Comparison(advice.Advice):
     """The differences in cost over the horizon, by category and by element."""
     break_evens: pd.DataFrame
     """The prices that the choice turns on, and the `value` of each at which `strategy` ties with `against`."""
+    usage: pd.DataFrame = field(metadata={"older": pd.DataFrame(columns=USAGE_COLUMNS)})
+    """Where the metric is a sum of money, each strategy's quantities and prices that add up to it."""
     summaries: pd.DataFrame
     uncertainty: pd.DataFrame
     """Where laws were fitted, the share of the fits that the records allow in which each strategy wins."""
@@ -150,6 +152,7 @@ def compare(
         ),
         contributions=_contributions(experiment, everyone),
         break_evens=break_even_prices(ranking),
+        usage=usage_of(ranking),
         summaries=advice.stacked({one.name: advice.summary(experiment, one) for one in everyone}),
         uncertainty=_wins_over_fits(ranking),
     )

@@ -6,7 +6,7 @@ from itertools import product
 from typing import Any
 
 from fleetrel.errors import InputError
-from fleetrel.scenario import BASELINE, Scenario
+from fleetrel.scenario import BASELINE, Scenario, paths
 from fleetrel.scenario.describe import written
 from fleetrel.scenario.settings import key_at, numeric_settings
 from fleetrel.scenario.values.natures import Nature
@@ -32,7 +32,8 @@ class Grid:
 
     def holds(self, strategy: str, path: str) -> bool:
         """A strategy keeps what it sets itself, and doesn't get back what it removes."""
-        own = self.scenario.strategies.get(strategy) or {}
+        given = self.scenario.strategies.get(strategy) or {}
+        own = {**given, **paths.expanded(self.scenario.document, given)}
         return path in own or path.startswith(tuple(f"{each}." for each, value in own.items() if value is None))
 
     def scenario_at(self, point: Point, instead: Mapping[str, object] | None = None) -> Scenario:

@@ -19,7 +19,7 @@ from fleetrel.studies.deciding.experiment import Alternative, Experiment
 from fleetrel.studies.deciding.pairs import Pair, least_drift
 from fleetrel.studies.deciding.ranking import Ranking
 from fleetrel.studies.deciding.standing import Standing
-from fleetrel.studies.deciding.support import Objection, upkeep_rises
+from fleetrel.studies.deciding.support import upkeep_rises
 from fleetrel.studies.frames.columns import metric_frame
 from fleetrel.studies.sampling.batches import DRIFT
 from fleetrel.studies.sampling.estimates import difference, estimate
@@ -74,10 +74,9 @@ def advice_fields(ranking: Ranking, sets: Strata | None = None) -> dict[str, Any
     size = (sets or ranking.experiment.sets).size
     experiment, everyone = ranking.experiment, ranking.alternatives
     long_run = experiment.aim.metric.long_run
-    trades = [
-        (one.name, *trade) for one in everyone if one not in ranking.allowed for trade in _trade_offs(ranking, one)
-    ]
-    objected = [(one.name, *found) for one in ranking.order for found in ranking.standings[one].objections]
+    barred = [one for one in ranking.order if one not in ranking.allowed]
+    trades = [(one.name, *trade) for one in barred for trade in _trade_offs(ranking, one)]
+    objected = [(one.name, found.key, found.reason) for one in barred for found in ranking.standings[one].objections]
     looked = (hours for one in everyone for hours, sample in one.samples.items() if hours and sample.count)
     return {
         "metric": experiment.aim.metric.name,
@@ -90,7 +89,7 @@ def advice_fields(ranking: Ranking, sets: Strata | None = None) -> dict[str, Any
         "trade_offs": pd.DataFrame(trades, columns=["alternative", *TradeOff._fields]).sort_values(
             "saving", ascending=False, ignore_index=True
         ),
-        "unsupported": pd.DataFrame(objected, columns=["alternative", *Objection._fields]),
+        "unsupported": pd.DataFrame(objected, columns=["alternative", "key", "reason"]),
     }
 
 

@@ -71,6 +71,7 @@ class Experiment:
     written: Alternative
     fixed: int | None = None
     """The user's count of replications, at which there is one look."""
+    least: int = constants.LEAST_REPLICATIONS
     most: int = MOST_UNASKED
     first_look_events: float = constants.FIRST_LOOK_EVENTS
     shortest: float = 0.0
@@ -113,7 +114,7 @@ class Experiment:
         written = Alternative(BASELINE, scenario, scenario, recipe, sets)
         if sets.size == 1:
             written.samples[None] = Sample(pilot, purchase=written.purchase)
-        experiment = cls(runner, aim, precision, recipe, sets, written, fixed and int(fixed), most)
+        experiment = cls(runner, aim, precision, recipe, sets, written, fixed and int(fixed), most=most)
         return experiment._short_of_runaway(int(planned / times_longer)) if aim.metric.long_run else experiment
 
     def _short_of_runaway(self, planned: int) -> "Experiment":
@@ -166,7 +167,7 @@ class Experiment:
 
     def looks(self, samples: Iterable[Sample]) -> Iterator[int]:
         """Yield the counts at which some `samples` are looked at. They double, and depend on no other sample."""
-        count = constants.LEAST_REPLICATIONS if self.sets.size == 1 else 2 * self.sets.size
+        count = self.least if self.sets.size == 1 else 2 * self.sets.size
         effort = max(sample.runs.pilot_effort * self.runner.slowdown(sample.runs) for sample in samples)
         while 2 * count <= min(constants.FIRST_LOOK_MOST, self.first_look_events / effort):
             count *= 2

@@ -12,7 +12,10 @@ from fleetrel.scenario.inputs import scaled
 from fleetrel.statistics.intervals import Estimate
 from fleetrel.studies.deciding.pairs import Pair
 from fleetrel.studies.deciding.ranking import Ranking
+from fleetrel.studies.sampling.metrics import DEPRECIATED, LONG_RUN_COST
 
+USAGE_COLUMNS = ["strategy", "key", "quantity", "unit", "price", "cost"]
+_THE_REST = "(trades at time 0, depreciation and noise)"
 _MOST_TRIED = 5
 _FARTHEST = 10  # a break-even beyond so many times a price, or so small a part of it, is no threat
 _NUDGE = 0.1
@@ -30,6 +33,24 @@ def break_even_prices(ranking: Ranking) -> pd.DataFrame:
                     mean, _, low, high = factor.scaled(price)
                     rows.append((pair.first.name, pair.second.name, key, price, mean, low, high))
     return pd.DataFrame(rows, columns=["strategy", "against", "key", "price", "value", "low", "high"])
+
+
+def usage_of(ranking: Ranking) -> pd.DataFrame:
+    """Return each strategy's quantity of each priced item. Times the prices, they add up to its cost in a `ranking`."""
+    metric, rows = ranking.experiment.aim.metric, []
+    total = metric.name.removesuffix(DEPRECIATED)
+    for one in ranking.order if total in ("cost", "present_cost", LONG_RUN_COST.name) else ():
+        if not (pair := ranking.pair(one)).count:
+            continue
+        sample, leader = pair.samples
+        own, paired = (side.quantities(total, pair.count) for side in pair.samples)
+        luck = {key: quantity - paired[key] for key, quantity in leader.quantities(total, leader.count).items()}
+        items = [(item, own[item.key] + luck.get(item.key, 0.0)) for item in sample.runs.outline.items if own[item.key]]
+        found = [(item.key, quantity, item.unit, item.price, quantity * item.price) for item, quantity in items]
+        rest = ranking.value(one).mean - sum(row[-1] for row in found)
+        found += [(_THE_REST, rest, "", 1.0, rest)] * (abs(rest) > 1e-9 * abs(ranking.value(one).mean))
+        rows += [(one.name, *row) for row in found]
+    return pd.DataFrame(rows, columns=USAGE_COLUMNS)
 
 
 def _prices_that_differ(pair: Pair) -> Iterator[tuple[str, float]]:

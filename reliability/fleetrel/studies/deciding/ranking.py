@@ -41,12 +41,12 @@ class Ranking:
     @cached_property
     def allowed(self) -> list[Alternative]:
         """Those that may be recommended, best first."""
-        return [one for one in self.order if not self.standings[one].violation and not self._is_later(one)]
+        return [one for one in self.order if not self.standings[one].violation and not self._is_outdone(one)]
 
     @cached_property
     def contenders(self) -> list[Alternative]:
         """The leader's rivals that aren't ruled out beyond doubt."""
-        return [one for one in self.order[1:] if not self.standings[one].is_ruled_out and not self._is_later(one)]
+        return [one for one in self.order[1:] if not self.standings[one].is_ruled_out and not self._is_outdone(one)]
 
     @property
     def winner(self) -> Alternative | None:
@@ -100,14 +100,13 @@ class Ranking:
         own, other = self.standings[first], self.standings[second]
         if own.violation != other.violation:
             return 1 if own.violation > other.violation else -1
-        later = own.lateness.is_worse_than(other.lateness) - other.lateness.is_worse_than(own.lateness)
-        return later or int(np.sign(self.pair(first, second).mean_gap))
+        outdone = own.is_outdone_by(other) - other.is_outdone_by(own)
+        return outdone or int(np.sign(self.pair(first, second).mean_gap))
 
-    def _is_later(self, alternative: Alternative) -> bool:
-        """Whether its workshop falls behind, and that of another that could be chosen does better."""
-        lateness = self.standings[alternative].lateness
-        others = (standing for standing in self.standings.values() if not standing.violation)
-        return bool(lateness.least) and any(lateness.is_worse_than(other.lateness) for other in others)
+    def _is_outdone(self, alternative: Alternative) -> bool:
+        """Whether its workshop falls behind, or it has an objection, and another that could be chosen does better."""
+        own, others = self.standings[alternative], (other for other in self.standings.values() if not other.violation)
+        return bool(own.objections or own.lateness.least) and any(map(own.is_outdone_by, others))
 
 
 def rank(

@@ -91,12 +91,12 @@ class Standing:
     @cached_property
     def violation(self) -> float:
         """How far it seems to be from meeting all that it must. Lateness is apart, as all may be late."""
-        return math.inf if self.objections else max((check.violation for check in self._firm), default=0.0)
+        return math.inf if self._is_objected_to else max((check.violation for check in self._firm), default=0.0)
 
     @property
     def is_ruled_out(self) -> bool:
         """Whether that is beyond doubt."""
-        return bool(self.objections) or any(check.verdict == BROKEN for check in self._firm)
+        return self._is_objected_to or any(check.verdict == BROKEN for check in self._firm)
 
     @cached_property
     def lateness(self) -> Lateness:
@@ -119,6 +119,16 @@ class Standing:
         for check in self.open_checks:
             if check.is_tried or with_untried or len(self.periods(check.constraint)) == 1:
                 yield self.experiment.next_look(self._samples(check.constraint, check.hours))
+
+    def is_outdone_by(self, other: "Standing") -> bool:
+        """Tell whether an `other` comes first whatever it costs, by a fault that all might have."""
+        if len(self.objections) != len(other.objections):
+            return len(self.objections) > len(other.objections)
+        return self.lateness.is_worse_than(other.lateness)
+
+    @property
+    def _is_objected_to(self) -> bool:
+        return any(not objection.is_inherited for objection in self.objections)
 
     @property
     def _firm(self) -> list[Check]:

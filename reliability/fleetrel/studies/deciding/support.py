@@ -11,7 +11,9 @@ from fleetrel.scenario import Scenario
 from fleetrel.scenario.keys.elements import Element
 from fleetrel.scenario.keys.rules import RETIRE
 from fleetrel.studies.deciding.ownership import outlays
+from fleetrel.studies.fitted import less_than_measured
 from fleetrel.studies.sampling.look_ahead import calendar_hours, planned_lives, real_force
+from fleetrel.studies.sampling.rare_events import care_of
 from fleetrel.studies.sampling.totals import stock_levels
 
 _ROUNDING = 1 + 1e-9
@@ -22,6 +24,8 @@ class Objection(NamedTuple):
     """The input that is missing."""
     reason: str
     """What the alternative does, why that can't be weighed, and what to add. It reads on from "it"."""
+    is_inherited: bool = False
+    """Whether the scenario as written is no better. It then bars an alternative only if another is free of it."""
 
 
 def objections(scenario: Scenario, written: Scenario, long_run: bool) -> list[Objection]:
@@ -34,7 +38,16 @@ def objections(scenario: Scenario, written: Scenario, long_run: bool) -> list[Ob
     """
     rules = [_skips_a_service_with_no_task, _holds_unpriced_stock, _keeps_ageless_vehicles]
     rules += [_differs_only_once] if long_run and not real_force(written) else []
-    return list(dict.fromkeys(found for rule in rules if scenario is not written for found in rule(scenario, written)))
+    own = (found for rule in rules if scenario is not written for found in rule(scenario, written))
+    return list(dict.fromkeys([*own, *_does_less_than_was_measured(scenario, written)]))
+
+
+def _does_less_than_was_measured(scenario: Scenario, written: Scenario) -> Iterator[Objection]:
+    def maintenance(side: Scenario) -> list[object]:
+        return [(care_of(side, name), element.replace_at) for name, element in side.elements.items()]
+
+    for key, reason in less_than_measured(scenario, written):
+        yield Objection(key, reason, is_inherited=maintenance(scenario) == maintenance(written))
 
 
 def _shared_types(scenario: Scenario, written: Scenario) -> list[str]:

@@ -79,6 +79,11 @@ class Sample:
         values = simulated if unchanged else simulated + self._money_added(name, count)
         return values * self._scale(name) if self.runs.recipe.look_ahead else values
 
+    def quantities(self, total: str, count: int) -> dict[str, float]:
+        """Return by key each priced item's mean quantity, weighted so that times the prices they make a `total`."""
+        means = self.runs.tables[total][:count].mean(axis=0).tolist()
+        return dict(zip((item.key for item in self.runs.outline.items), means, strict=True))
+
     def item_costs(self, count: int) -> dict[str, Floats]:
         """Return each priced item's cost in each replication, by key: over the horizon, or a year in the long run."""
         ahead = self.runs.recipe.look_ahead

@@ -7,7 +7,7 @@ import pandas as pd
 
 from fleetrel.engines import EngineName
 from fleetrel.engines.on_simpy import UserProcess
-from fleetrel.scenario import BASELINE, Scenario
+from fleetrel.scenario import BASELINE, Scenario, paths
 from fleetrel.statistics.intervals import Estimate
 from fleetrel.studies import constants
 from fleetrel.studies.about import About
@@ -19,6 +19,7 @@ from fleetrel.studies.deciding.experiment import Experiment
 from fleetrel.studies.deciding.guards import watched_figures
 from fleetrel.studies.deciding.pairs import Pair
 from fleetrel.studies.deciding.ranking import Ranking, rank
+from fleetrel.studies.grid import is_price
 from fleetrel.studies.sampling import allocator
 from fleetrel.studies.sampling.batches import Keep, Recipe
 from fleetrel.studies.sampling.catalogue import Catalogue, Formulas
@@ -26,7 +27,6 @@ from fleetrel.studies.sampling.estimates import estimate
 from fleetrel.studies.sampling.runner import Progress, Runner
 from fleetrel.studies.sensitivity.swings import Move, Swings, moves_of, subject_of
 
-_OUT_OF_REACH = 10  # times an input's swing: a rival so far behind isn't tried against it
 _STAGE = "Testing the choice"
 
 
@@ -130,7 +130,7 @@ def _overturns(swings: Swings, ranking: Ranking, sizes: Mapping[str, float], all
     """For each input and side that is worth testing, the strongest rival's lead over the choice."""
     experiment, runner = ranking.experiment, ranking.experiment.runner
     tests: dict[Pair, Move] = {}
-    left = constants.BUDGET / 3
+    left = constants.BUDGET / 5
     for move, rival in _threats(swings, ranking, sizes, all_named):
         choice, other = (swings.moved(move, name) for name in (ranking.allowed[0].name, rival))
         if choice and other:
@@ -158,20 +158,21 @@ def _overturns(swings: Swings, ranking: Ranking, sizes: Mapping[str, float], all
 def _threats(swings: Swings, ranking: Ranking, sizes: Mapping[str, float], all_named: bool) -> list[tuple[Move, str]]:
     """Each move and rival that is worth testing, the nearest rivals first.
 
-    A large input or a cost rate meets every rival within its reach. Another meets those that change what it
-    belongs to, and the runner-up if the choice does.
+    A large input or a cost rate meets every rival that is behind by less than its swing. Another meets those
+    that change what it belongs to, and the runner-up if the choice does.
     """
     scenario, largest, found = ranking.experiment.written.scenario, list(sizes)[: constants.LARGEST_INPUTS], []
 
     def bears_on(strategy: str, path: str) -> bool:
-        changed = (subject_of(scenario, key) for key in scenario.strategies.get(strategy) or {})
+        keys = paths.expanded(scenario.document, scenario.strategies.get(strategy) or {})
+        changed = (subject_of(scenario, key) for key in keys)
         return path.startswith(f"strategies.{strategy}.") or subject_of(scenario, path) in changed
 
     for rival in ranking.allowed[1:]:
         is_runner_up, gap = rival is ranking.allowed[1], ranking.pair(rival).mean_gap
         for move in (move for move in swings.moves if move.path in sizes):
             is_large = move.path in largest or move.path.startswith("costs.")
-            in_reach = is_runner_up or gap < _OUT_OF_REACH * sizes[move.path]
+            in_reach = gap < sizes[move.path] or is_price(move.own_path)
             touched = bears_on(rival.name, move.path) or (is_runner_up and bears_on(ranking.leader.name, move.path))
             concerns = move.owner in (BASELINE, rival.name, ranking.leader.name)
             if concerns and (all_named or touched or (is_large and in_reach)):

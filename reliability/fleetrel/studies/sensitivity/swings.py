@@ -15,7 +15,7 @@ from functools import partial
 
 from fleetrel.errors import InputError
 from fleetrel.scenario import BASELINE, Scenario, ScenarioError, paths
-from fleetrel.scenario.inputs import input_paths, owner_of, scaled
+from fleetrel.scenario.inputs import input_paths, named_inputs, owner_of, scaled
 from fleetrel.statistics.intervals import Estimate
 from fleetrel.studies import constants
 from fleetrel.studies.deciding.experiment import Alternative, Experiment
@@ -49,7 +49,7 @@ Group = tuple[Move, ...]
 
 def moves_of(scenario: Scenario, inputs: Sequence[str] | None, change: float) -> list[Move]:
     """Return a `scenario`'s `inputs`, by default all, each moved down and up by the share `change`."""
-    chosen = input_paths(scenario) if inputs is None else [inputs] if isinstance(inputs, str) else inputs
+    chosen = input_paths(scenario) if inputs is None else named_inputs(scenario, inputs)
     if not chosen:
         raise InputError("there are no inputs to move")
     return [
@@ -70,7 +70,7 @@ class Swings:
     def __init__(self, experiment: Experiment, nominal: Mapping[str, Alternative], moves: Sequence[Move]) -> None:
         """`nominal` has each strategy with no input moved."""
         self.nominal, self.moves, self._scenario = nominal, moves, experiment.written.scenario
-        self.experiment = replace(experiment, first_look_events=constants.BUDGET / 10 / len(moves))
+        self.experiment = replace(experiment, least=2, first_look_events=constants.BUDGET / 20 / len(moves))
         base = experiment.sample(experiment.written)
         self.first_cost = next(self.experiment.looks([base])) * experiment.runner.effort(base.runs)
         """The work of one variant's first look."""
@@ -128,7 +128,7 @@ class Swings:
             shared = move.owner == BASELINE and section == "elements" and not is_price(move.path)
             alike[(move.path.removeprefix(f"elements.{name}."), move.side) if shared else move].append(move)
         count = sum(len(moves) for key, moves in alike.items() if isinstance(key, tuple))
-        wanted = math.ceil(count * self.first_cost / (constants.BUDGET / 4))
+        wanted = math.ceil(count * self.first_cost / (constants.BUDGET / 8))
         size = max(min(wanted, int(_MOST_TOGETHER * len(self._scenario.elements))), 1)
         size = size if count / size + 2 * constants.LARGEST_INPUTS < count else 1
         for moves in alike.values():
