@@ -63,6 +63,8 @@ class Section:
     charts: Sequence[Chart] = ()
     tables: Sequence[TextTable] = ()
     points: Sequence[str] = ()
+    is_page: bool = False
+    """Whether it starts unfolded, and prints on a page of its own."""
 
 
 @dataclass(frozen=True)
