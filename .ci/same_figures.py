@@ -23,6 +23,7 @@ JOBS = [
     "compare scenarios/delivery-vans.yaml --jobs 2 --replications 4 --engine simpy",  # in worker processes
     "fit scenarios/records/lives.xlsx --life km --failed failed --by element --report fit.xlsx",
 ]
+FAR_AHEAD = ("later_differences", "usage")  # of the look-ahead: rare events, and figures with no interval
 SHARE_OF_INTERVAL = 0.1
 ROUNDING = 1e-5  # a fit's search stops about this near its peak
 
@@ -36,9 +37,7 @@ def figures_of(python, job):
         for report in re.findall(r"--report (\S+)", job):
             if not Path(folder, report).is_file():
                 sys.exit(f"{python} didn't write {report}")
-    found = json.loads(printed)
-    found.pop("later_differences", None)  # decades ahead, a few reordered rare events move their bounds far
-    return dict(leaves(found))
+    return dict(leaves({key: found for key, found in json.loads(printed).items() if key not in FAR_AHEAD}))
 
 
 def leaves(node, path="", slack=0.0):
