@@ -125,20 +125,18 @@ def test_far_flung_cell_is_refused(tmp_path):
         read_table(tmp_path / "t.xlsx")
 
 
-def test_workbook_that_unpacks_huge_is_refused(workbook, monkeypatch):
+def test_workbook_that_unpacks_huge_is_refused(workbook):
     path = workbook(data=[["km"], [1]])
     with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/padding.xml", " " * 200_000)
-    monkeypatch.setattr(limits, "UNPACKED_BYTES", 100_000)
     with pytest.raises(InputError, match="when unpacked"):
-        read_table(path)
+        read_table(path, most=limits.Sizes(unpacked_bytes=100_000))
 
 
-@pytest.mark.parametrize("limit", ["FILE_BYTES", "ROWS", "CELLS"])
-def test_limits(saved, monkeypatch, limit):
-    monkeypatch.setattr(limits, limit, 2)
+@pytest.mark.parametrize("limit", ["file_bytes", "rows", "cells"])
+def test_limits(saved, limit):
     with pytest.raises(InputError, match="the limit is 2"):
-        read_table(saved(PLAIN))
+        read_table(saved(PLAIN), most=limits.Sizes(**{limit: 2}))
 
 
 def test_data_frame():

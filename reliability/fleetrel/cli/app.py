@@ -23,6 +23,7 @@ app = App(
 _COMMANDS: tuple[Callable[..., object], ...] = (
     scenarios.new,
     scenarios.check,
+    scenarios.convert,
     studies.run,
     studies.compare,
     studies.sweep,

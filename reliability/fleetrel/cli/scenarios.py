@@ -6,20 +6,48 @@ from pathlib import Path
 import fleetrel
 from fleetrel.cli.options import Changes, Engine, Whole
 from fleetrel.cli.output import complain, console, print_json, require_folder
-from fleetrel.io.files import require_new, write_files
+from fleetrel.errors import InputError, suggest
+from fleetrel.io.files import is_workbook, require_new, write_files
 
 _CHANGES = Changes()
+_SPARE_KEYS = {
+    "settings": ("start", "workshop.mechanics", "costs.downtime_per_hour", "costs.discount_rate"),
+    "fleet": ("roster", "price", "retire_at"),
+    "elements": ("needed", "replace_at"),
+    "services": ("inspects.brakes", "replaces"),
+}
+"""Those that the starting workbook has room for, beside the ones that it uses."""
 
 
 def new(file: Path, /) -> None:
     """Write a commented scenario to start from.
 
     Args:
-        file: Where to write it. An existing file is never replaced.
+        file: Where to write it: a workbook if it ends in .xlsx, and else YAML. An existing file is never replaced.
     """
     require_new(file)
-    write_files({file: resources.files("fleetrel.cli").joinpath("starter.yaml").read_bytes()})
+    starter = resources.files("fleetrel.cli").joinpath("starter.yaml").read_bytes()
+    if is_workbook(file):
+        from fleetrel.scenario.workbook.writing import to_workbook
+        from fleetrel.scenario.yaml_text import unsettled_value
+
+        preface = "The figures are invented: put in your own."
+        starter = to_workbook(unsettled_value(starter.decode()), file, _SPARE_KEYS, preface)
+    write_files({file: starter})
     complain(f"Wrote {file}. Edit it, then run: fleetrel check {file}")
+
+
+def convert(file: Path, to: Path, /, *, changes: Changes = _CHANGES) -> None:
+    """Write a scenario again, as a workbook or as YAML. Comments, notes and formulas stay in the original.
+
+    Args:
+        file: A scenario file.
+        to: A new file: a workbook if it ends in .xlsx, and else YAML.
+    """
+    require_new(to)
+    if changes.strategy:
+        raise InputError("convert keeps every strategy, so it takes no --strategy")
+    complain(f"Wrote {changes.load(file).write(to)}")
 
 
 def check(file: Path, /, *, json: bool = False, changes: Changes = _CHANGES) -> None:
@@ -30,20 +58,19 @@ def check(file: Path, /, *, json: bool = False, changes: Changes = _CHANGES) -> 
         json: Print JSON instead of tables.
     """
     from fleetrel.report import terminal
-    from fleetrel.report.page import input_tables
+    from fleetrel.report.pages.scenario import notes, tables
     from fleetrel.scenario import describe
 
     scenario = changes.chosen(file)
-    inputs, laws, doubts = describe.inputs(scenario), describe.laws(scenario), list(describe.doubts(scenario))
     if json:
-        tables = {"inputs": [row._asdict() for row in inputs], "laws": [row._asdict() for row in laws]}
-        print_json({**tables, "notes": doubts})
+        inputs, laws = ([row._asdict() for row in rows(scenario)] for rows in (describe.inputs, describe.laws))
+        print_json({"inputs": inputs, "laws": laws, "notes": notes(scenario)})
         return
     screen = console()
     screen.print(terminal.literal(f"{scenario.title} is a valid scenario.", "bold"))
-    terminal.show_tables(screen, input_tables(inputs, laws, most=len(inputs) + len(laws)))
-    for doubt in doubts:
-        screen.print(terminal.literal(f"Note: {doubt}", "yellow"))
+    terminal.show_tables(screen, tables(scenario))
+    for note in notes(scenario):
+        screen.print(terminal.literal(f"Note: {note}", "yellow"))
 
 
 def trace(
@@ -69,7 +96,6 @@ def trace(
         out: Write trace.csv to this folder, instead of printing.
         json: Print JSON instead of a table.
     """
-    from fleetrel.errors import InputError, suggest
     from fleetrel.report import brief, frames, terminal
 
     scenario = changes.chosen(file)

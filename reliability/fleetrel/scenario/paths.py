@@ -47,6 +47,11 @@ def _child(node: Any, key: str | int) -> Any:
     return node[key] if isinstance(node, list | tuple) and isinstance(key, int) else None
 
 
+def dotted(keys: KeyPath) -> str:
+    """The path that some keys make."""
+    return ".".join(map(str, keys))
+
+
 def lookup(document: Mapping[str, Any], path: str) -> Any:
     """The value at a path, or None where nothing is written."""
     node: Any = document
@@ -65,7 +70,7 @@ def expand(document: Mapping[str, Any], pattern: str) -> list[str]:
     """
     if not _is_pattern(pattern):
         return [pattern]
-    if found := [".".join(map(str, keys)) for keys in _matches(document, pattern.split("."))]:
+    if found := [dotted(keys) for keys in _matches(document, pattern.split("."))]:
         return found
     above, _, below = pattern.partition(f".{EVERY}")
     parent = below.rpartition(".")[0].removeprefix(".")
@@ -175,4 +180,4 @@ def leaves(node: object, above: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
 
 def settings(node: object, above: str = "") -> dict[str, Any]:
     """Every single value below a node, by its path."""
-    return {".".join(map(str, keys)): value for keys, value in leaves(node, (above,) if above else ())}
+    return {dotted(keys): value for keys, value in leaves(node, (above,) if above else ())}

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from fleetrel.errors import InputError
 
@@ -19,6 +20,10 @@ class Problem:
     message: str
     file: str | None = None
     line: int | None = None
+    """Or a sheet's row."""
+    sheet: str = ""
+    cell: str = ""
+    """In a table, such as `cell B7`."""
 
     @property
     def key(self) -> str:
@@ -30,8 +35,29 @@ class Problem:
         return replace(self, path=(*path, *self.path))
 
     def __str__(self) -> str:
-        place = f"{self.file}:{self.line}" if self.line else self.file
+        if self.sheet or self.cell:
+            place = ", ".join(filter(None, (self.file, self.sheet and f"sheet '{self.sheet}'", self.cell)))
+        else:
+            place = f"{self.file}:{self.line}" if self.line else self.file or ""
         return ": ".join(part for part in (place, self.key, self.message) if part)
+
+
+class Place(NamedTuple):
+    """Where a key is written. Its fields are a `Problem`'s."""
+
+    file: str | None
+    line: int | None = None
+    sheet: str = ""
+    cell: str = ""
+
+    def problem(self, message: str, path: KeyPath = ()) -> Problem:
+        """A mistake that is here."""
+        return Problem(path, message, *self)
+
+
+def in_order(problems: Iterable[Problem]) -> list[Problem]:
+    """Sheet by sheet, from the top."""
+    return sorted(problems, key=lambda problem: (problem.file or "", problem.sheet, problem.line or 0))
 
 
 class ScenarioError(InputError):
@@ -79,6 +105,8 @@ class Source:
     """What was taken for granted in reading it."""
     changed: frozenset[KeyPath] = frozenset()
     """Keys whose values are no longer those on the file's lines."""
+    places: Mapping[KeyPath, Place] = field(default_factory=dict)
+    """Of keys that are written in a workbook or a parts list."""
 
     @property
     def folder(self) -> Path:
@@ -86,14 +114,28 @@ class Source:
         return self.file.parent if self.file else Path()
 
     def locate(self, problems: Iterable[Problem]) -> list[Problem]:
-        """Give each problem the line of its key, or of the nearest key above it."""
-        located = [
-            replace(problem, file=str(self.file) if self.file else None, line=problem.line or self._line(problem.path))
-            for problem in problems
-        ]
-        return sorted(located, key=lambda problem: problem.line or 0)
+        """Give each problem the place of its key, unless it has one of its own."""
+        return in_order(map(self._located, problems))
 
-    def _line(self, path: KeyPath) -> int | None:
-        if any(path[:n] in self.changed for n in range(len(path) + 1)):
-            return 0
-        return next((self.lines[path[:n]] for n in range(len(path), -1, -1) if path[:n] in self.lines), None)
+    def _located(self, problem: Problem) -> Problem:
+        if problem.cell:
+            return problem
+        place = Place(self._name, problem.line) if problem.line else self.place_of(problem.path)
+        return place.problem(problem.message, problem.path)
+
+    def place_of(self, path: KeyPath) -> Place:
+        """Where a key is written, or else the nearest key above it."""
+        if self.is_changed(path):
+            return Place(self._name, 0)
+        for above in (path[:length] for length in range(len(path), -1, -1)):
+            if above in self.places or above in self.lines:
+                return self.places.get(above) or Place(self._name, self.lines[above])
+        return Place(self._name)
+
+    def is_changed(self, path: KeyPath) -> bool:
+        """Whether a key's value is no longer the one in the file."""
+        return any(path[:length] in self.changed for length in range(len(path) + 1))
+
+    @property
+    def _name(self) -> str | None:
+        return str(self.file) if self.file else None

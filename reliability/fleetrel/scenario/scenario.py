@@ -12,7 +12,7 @@ from pydantic import ConfigDict, PrivateAttr, ValidationError
 
 from fleetrel.errors import InputError, suggest
 from fleetrel.io.files import PathLike, write_files
-from fleetrel.scenario import marks, paths
+from fleetrel.scenario import marks, parts_list, paths
 from fleetrel.scenario.checks.mistakes import (
     inconsistencies,
     mixed_currencies,
@@ -21,9 +21,10 @@ from fleetrel.scenario.checks.mistakes import (
     working_time_problems,
 )
 from fleetrel.scenario.checks.sizes import crowded_sections, size_problems
+from fleetrel.scenario.files import as_file, read_file
 from fleetrel.scenario.keys.sections import Description
 from fleetrel.scenario.keys.vehicles import assign_duties
-from fleetrel.scenario.problems import Problem, ScenarioError, Source
+from fleetrel.scenario.problems import Problem, ScenarioError, Source, in_order
 from fleetrel.scenario.reuse import to_check, with_known
 from fleetrel.scenario.roster import Roster
 from fleetrel.scenario.rosters import Files, read_rosters
@@ -31,7 +32,6 @@ from fleetrel.scenario.uncertainty import uncertainty_problems, with_values_set
 from fleetrel.scenario.values.memory import remembered
 from fleetrel.scenario.values.section import problems_in
 from fleetrel.scenario.values.units import Clock
-from fleetrel.scenario.yaml_text import read_file, to_yaml
 
 if TYPE_CHECKING:
     from fleetrel.scenario.typed_keys import ScenarioKeys
@@ -61,7 +61,7 @@ class Scenario(Description):
     _made_from: _Origin = PrivateAttr()
 
     def __init__(self, /, **document: "Unpack[ScenarioKeys]") -> None:
-        self._fill(_Origin(paths.copied(document), Source()))
+        self._fill(_as_written(paths.copied(document), Source(), {}))
 
     @classmethod
     def from_saved(cls, document: Mapping[str, Any]) -> "Scenario":
@@ -177,7 +177,8 @@ class Scenario(Description):
         """Write it as a scenario file, which names the same rosters and records. Comments aren't kept.
 
         Args:
-            file: Where to write. An existing file that differs is refused.
+            file: Where to write: a workbook if it ends in .xlsx, and else YAML.
+                An existing file that differs is refused.
         """
         path, document = Path(file), dict(self.document)
         rosters = {f"fleet.{name}.roster": vehicle.roster for name, vehicle in self.fleet.items()}
@@ -189,12 +190,15 @@ class Scenario(Description):
         files |= {f"records.{key}": getattr(self.records, key, None) for key in ("file", "roster")}
         moved = {key: Path(os.path.relpath(self.folder / name, path.parent)) for key, name in files.items() if name}
         document = paths.changed(document, {key: file.as_posix() for key, file in moved.items()})
-        write_files({path: to_yaml(document).encode()})
+        write_files({path: as_file(document, path)})
         return path
 
     def _derive(
         self, document: dict[str, Any], changes: Mapping[str, object], parent: "Scenario | None", own_pasts: set[str]
     ) -> "Scenario":
+        if parts_list.KEY in document:
+            remedy = "it has been read already; change its elements, as in elements.*.new.price"
+            raise ScenarioError(Problem((path,), remedy) for path in changes if paths.covers(parts_list.KEY, path))
         return _make(_Origin(document, _without(self._origin.source, document, changes), parent, own_pasts), self)
 
     def _fill(self, origin: _Origin, known: "Scenario | None" = None) -> None:
@@ -298,6 +302,17 @@ def _without(source: Source, document: Mapping[str, Any], changes: Mapping[str, 
     return replace(source, changed=source.changed | changed)
 
 
+def _as_written(document: dict[str, Any], source: Source, changes: Mapping[str, object]) -> _Origin:
+    """With the entries of its parts list. Changes to the list's key come before those, and all others after."""
+    of_list = {path: value for path, value in changes.items() if paths.covers(parts_list.KEY, str(path))}
+    document = paths.changed(document, of_list)
+    listed = parts_list.with_parts(document, _without(source, document, of_list))
+    others = paths.expanded(listed.document, {path: value for path, value in changes.items() if path not in of_list})
+    document = with_values_set(listed.document, others)
+    source = _without(listed.source, document, others)
+    return _Origin(parts_list.per_copy(document, listed.counts, source), source)
+
+
 def _make(origin: _Origin, known: Scenario | None = None) -> Scenario:
     scenario = Scenario.__new__(Scenario)
     scenario._fill(origin, known)
@@ -308,7 +323,7 @@ def load(file: PathLike, set: Mapping[str, object] | None = None, encoding: str 
     """Read a scenario file, or raise a ScenarioError that lists every mistake.
 
     Args:
-        file: A YAML file.
+        file: A YAML file, or an .xlsx or .ods workbook.
         set: Changes by dotted path, as if the file had been written with them.
         encoding: Of the file and its rosters, such as "cp1250". Default: inferred.
     """
@@ -317,18 +332,13 @@ def load(file: PathLike, set: Mapping[str, object] | None = None, encoding: str 
         problem = Problem((), "expected the keys horizon, fleet and elements; `fleetrel new` writes a start")
         raise ScenarioError(source.locate([problem]))
     try:
-        changes = paths.expanded(document, set or {})
-        document = with_values_set(document, changes)
-        rates = marks.units_for_rates(document)
+        origin = _as_written(document, source, set or {})
+        rates = marks.units_for_rates(origin.document)
         notes = (f"{path} is taken as {rate}, the unit of every other life." for path, rate in rates.items())
-        source = replace(source, assumptions=tuple(notes))
-        scenario = _make(_Origin(paths.changed(document, rates), _without(source, document, changes)))
+        noted = replace(origin.source, assumptions=(*origin.source.assumptions, *notes))
+        scenario = _make(_Origin(paths.changed(origin.document, rates), noted))
     except ScenarioError as error:
-        raise ScenarioError(sorted([*source.locate(problems), *error.problems], key=_by_line)) from None
+        raise ScenarioError(in_order([*source.locate(problems), *error.problems])) from None
     if problems:
         raise ScenarioError(source.locate(problems))
     return scenario
-
-
-def _by_line(problem: Problem) -> int:
-    return problem.line or 0

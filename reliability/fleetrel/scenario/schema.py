@@ -8,6 +8,7 @@ from typing import Any, get_args, get_origin
 
 from pydantic.json_schema import GenerateJsonSchema
 
+from fleetrel.scenario import parts_list
 from fleetrel.scenario.keys.rules import RESPONSES, Rule
 from fleetrel.scenario.keys.sections import Description
 from fleetrel.scenario.keys.services import Inspection
@@ -21,8 +22,9 @@ from fleetrel.sensors.registry import BUILT_IN
 
 Schema = dict[str, Any]
 _NUMBER = {"type": ["number", "string"]}
-_READ_BY_HAND = (Rule, Inspection, Requirement, Resale, RosterFile, Shift)
+_READ_BY_HAND = (parts_list.PartsList, Rule, Inspection, Requirement, Resale, RosterFile, Shift)
 """Sections that a key's own reader meets, so that pydantic doesn't know of them."""
+_PARTS_LIST = "A table whose rows are elements. Entries under elements add to them, or change them."
 
 
 class _Generator(GenerateJsonSchema):
@@ -117,6 +119,8 @@ def json_schema() -> Schema:
     """Build the schema from the keys' annotations and docstrings."""
     schema = Description.model_json_schema(schema_generator=_Generator)
     schema["$defs"] |= _shared()
+    schema["properties"][parts_list.KEY] = _use(parts_list.PartsList.__name__) | {"description": _PARTS_LIST}
+    schema["required"].remove("elements")
     for section in schema["$defs"].values():
         keys = section.get("properties", {})
         keys |= {key.replace("labour", "labor"): keys[key] for key in keys}

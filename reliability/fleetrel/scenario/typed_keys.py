@@ -32,7 +32,7 @@ class ScenarioKeys(TypedDict, total=False):
     """Operating conditions, by name. Each vehicle draws one in each replication."""
     seasons: Mapping[str, SeasonKeys]
     """Months in which some elements age faster or slower, by name."""
-    elements: Required[Mapping[str, ElementKeys]]
+    elements: Mapping[str, ElementKeys]
     """What can fail, by name."""
     services: Mapping[str, ServiceKeys]
     """Periodic maintenance, by name."""
@@ -52,6 +52,8 @@ class ScenarioKeys(TypedDict, total=False):
     """The work orders that it was fitted to, for `fleetrel backtest`."""
     strategies: Mapping[str, Mapping[str, Any] | None]
     """Named changes to the above, by dotted path. null removes a key."""
+    parts_list: PartsListKeys
+    """A table whose rows are elements. Entries under elements add to them, or change them."""
 
 
 class VehicleTypeKeys(TypedDict, total=False):
@@ -610,3 +612,18 @@ class RecordedServiceKeys(TypedDict, total=False):
     """Its interval then."""
     elements: Required[Sequence[float | str] | float | str]
     """Those whose fitted laws may owe something to it."""
+
+
+class PartsListKeys(TypedDict, total=False):
+    file: Required[str]
+    """A CSV file or a workbook, relative to the scenario file."""
+    sheet: float | str | None
+    """The workbook's sheet. Default: the one that has the columns."""
+    name: Required[float | str]
+    """The column of the elements' names."""
+    system: float | str | None
+    """A column that groups the elements into systems."""
+    columns: Required[Mapping[str, Sequence[float | str] | float | str]]
+    """By an element's dotted key, its column, or two: a number and its unit. A key may add a unit: new.time (h)."""
+    each: Mapping[str, Any]
+    """Keys for every element of the list, where its row has none."""

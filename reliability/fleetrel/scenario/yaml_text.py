@@ -17,6 +17,7 @@ from fleetrel.scenario import limits, marks
 from fleetrel.scenario.problems import KeyPath, Problem, Problems, ScenarioError, Source
 from fleetrel.scenario.values.units import as_fraction
 
+ONLY_IN_PYTHON = "a scenario with a sensor or policy from Python can't be written as a file"
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{0,14}[1-9])?")
 _CUT_NUMBER = re.compile(r"(?<![0-9.:])([0-9]+),([0-9]+)")
@@ -44,6 +45,20 @@ def read_value(text: str, path: str = "") -> Any:
     return reader.document
 
 
+def unsettled_value(text: str) -> Any:
+    """The same, where the rest of a file is yet to settle its doubtful numbers."""
+    reader = _Reader(text, None)
+    reader.problems.raise_any()
+    return reader.document
+
+
+def plain_value(text: str) -> Any:
+    """What a text with no quotes or brackets stands for. It is a number only if that would be written the same."""
+    if _NUMBER.fullmatch(text) and str(number := float(text) if "." in text else int(text)) == text:
+        return number
+    return _WORDS.get(text.casefold(), text)
+
+
 def to_yaml(document: Mapping[str, Any]) -> str:
     """Write a document as text that reads back the same."""
     yaml, stream = YAML(typ="safe", pure=True), io.StringIO()
@@ -53,7 +68,7 @@ def to_yaml(document: Mapping[str, Any]) -> str:
     try:
         yaml.dump(marks.unmistakable({key: value for key, value in document.items() if value is not None}), stream)
     except YAMLError:
-        raise InputError("a scenario with a sensor or policy from Python can't be written as a file") from None
+        raise InputError(ONLY_IN_PYTHON) from None
     return stream.getvalue()
 
 
@@ -115,13 +130,15 @@ def _compose(text: str) -> Node | None:
 
 
 class _Reader:
-    def __init__(self, text: str, key: KeyPath = ()) -> None:
+    def __init__(self, text: str, key: KeyPath | None = ()) -> None:
+        """`key` is the one whose value the text is. With None, doubtful numbers stay as they are."""
         self.text = text
         self.lines: dict[KeyPath, int] = {}
         self.problems = Problems()
         self._values = 0
         root = _compose(text)
-        self.document = None if root is None else marks.settled(self._read(root, ()), self.problems, key)
+        read = None if root is None else self._read(root, ())
+        self.document = read if key is None else marks.settled(read, self.problems, key)
 
     def _read(self, node: Node, path: KeyPath, in_flow: bool = False) -> Any:
         line = self.lines.setdefault(path, node.start_mark.line + 1)
@@ -176,9 +193,7 @@ class _Reader:
         if cut and cut.end(1) == end:
             split = f"the comma in '{cut[0]}' splits it in two; for one number write {cut[1]}{cut[2]}"
             self.problems.append(Problem(path, f"{split} or {as_fraction(cut[0])}, and for two add a space"))
-        if _NUMBER.fullmatch(text) and str(number := float(text) if "." in text else int(text)) == text:
-            return number
-        return _WORDS.get(text.casefold(), text)
+        return plain_value(text)
 
     def _mapping(self, node: MappingNode, path: KeyPath, in_flow: bool) -> dict[str, Any]:
         merged: dict[str, Any] = {}

@@ -7,10 +7,12 @@ import os
 
 from fleetrel.io.files.recognition import RESULT_FILE, checksum, saved_tables, sealed
 from fleetrel.io.files.writing import (
+    is_workbook,
     protect_input,
     require_new,
     require_tables_replaceable,
     require_writable,
+    require_writable_kind,
     write_files,
 )
 
@@ -20,10 +22,12 @@ __all__ = [
     "RESULT_FILE",
     "PathLike",
     "checksum",
+    "is_workbook",
     "protect_input",
     "require_new",
     "require_tables_replaceable",
     "require_writable",
+    "require_writable_kind",
     "saved_tables",
     "sealed",
     "write_files",

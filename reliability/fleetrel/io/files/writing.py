@@ -72,7 +72,20 @@ def require_new(path: Path) -> None:
     """For a scenario, which may hold someone's work."""
     if os.path.lexists(path):
         raise InputError(f"{path} already exists; give another name, or remove it first")
+    require_writable_kind(path)
     require_writable(path)
+
+
+def is_workbook(path: Path) -> bool:
+    """Whether a file's name says that it is one."""
+    return path.suffix.casefold() in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+
+
+def require_writable_kind(path: Path) -> None:
+    """Refuse the name of a kind of workbook that fleetrel can't write."""
+    if is_workbook(path) and path.suffix.casefold() != ".xlsx":
+        other = path.with_suffix(".xlsx").name
+        raise InputError(f"can't write {path}: workbooks are written as .xlsx; try {other}")
 
 
 class _Step:

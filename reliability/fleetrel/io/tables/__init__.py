@@ -2,7 +2,8 @@
 
 from fleetrel.io.tables.cells import Reasons, as_text
 from fleetrel.io.tables.header import loosely
-from fleetrel.io.tables.reading import Source, read_table
+from fleetrel.io.tables.limits import SMALL
+from fleetrel.io.tables.reading import Source, file_bytes, read_table
 from fleetrel.io.tables.table import Table
 
-__all__ = ["Reasons", "Source", "Table", "as_text", "loosely", "read_table"]
+__all__ = ["SMALL", "Reasons", "Source", "Table", "as_text", "file_bytes", "loosely", "read_table"]

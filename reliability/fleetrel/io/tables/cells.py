@@ -54,6 +54,8 @@ class Layout:
     merged: list[Span] | None = None
     """None where calamine knows them."""
     errors: list[tuple[Span, str]] = field(default_factory=list)
+    percentages: list[Span] = field(default_factory=list)
+    """Noted only on request."""
     hidden_rows: set[int] = field(default_factory=set)
     from_1904: bool = False
 

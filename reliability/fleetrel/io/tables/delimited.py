@@ -21,7 +21,7 @@ _STRAY_QUOTE = 'a quotation mark is misplaced or never closed; quote the whole f
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
 
 
-def read_delimited(name: str, data: bytes, expected: Sequence[str], encoding: str | None) -> Grid:
+def read_delimited(name: str, data: bytes, expected: Sequence[str], encoding: str | None, most: limits.Sizes) -> Grid:
     """A row that can't be parted into the header's columns is set aside."""
     try:
         text = decoded(data, encoding)
@@ -29,12 +29,12 @@ def read_delimited(name: str, data: bytes, expected: Sequence[str], encoding: st
         raise InputError(f"{name}: {error}") from None
     if text is None:
         raise InputError(f"{name} is not readable as text; save it as CSV in UTF-8, or as xlsx")
-    limits.require_within(name, max(text.count("\n"), text.count("\r")), limits.ROWS, "lines")
+    limits.require_within(name, max(text.count("\n"), text.count("\r")), most.rows, "lines")
     if (declared := _DECLARED.match(text)) and declared[1] in _SEPARATORS:
         separator, text = declared[1], text[declared.end() :]
     else:
         separator = max(_SEPARATORS, key=lambda mark: _promise(text[:200_000], mark, expected))
-    limits.require_within(name, text.count(separator), limits.CELLS, "cells")
+    limits.require_within(name, text.count(separator), most.cells, "cells")
 
     lines, rows = [], []
     broken: Reasons = []
@@ -49,7 +49,7 @@ def read_delimited(name: str, data: bytes, expected: Sequence[str], encoding: st
     broken = [(line, reason) for line, reason in broken if line > lines[top]]
     header, lines, rows = rows[top], lines[top + 1 :], rows[top + 1 :]
     width = len(header)
-    limits.require_within(name, len(rows) * width, limits.CELLS, "cells")
+    limits.require_within(name, len(rows) * width, most.cells, "cells")
     for index, row in enumerate(rows):
         if len(row) != width:
             if extra := next(filter(None, row[width:]), None):

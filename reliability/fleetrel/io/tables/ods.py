@@ -8,18 +8,19 @@ from fleetrel.io.tables.cells import NOT_CALCULATED, Layout
 from fleetrel.io.tables.limits import ROWS
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 _VALUE_TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
 
 
-def layouts(content: IO[bytes]) -> Iterator[tuple[str, Layout]]:
-    """Each sheet's title and layout, from content.xml."""
+def layouts(content: IO[bytes], percentages: bool) -> Iterator[tuple[str, Layout]]:
+    """Each sheet's title and layout, from content.xml. It lists its `percentages` if they are asked for."""
     layout, top, from_1904 = Layout(merged=[]), 0, False
     for _, element in iterparse(content):
         if element.tag == f"{_TABLE}null-date":
             from_1904 = element.get(f"{_TABLE}date-value", "").startswith("1904")
         elif element.tag == f"{_TABLE}table-row":
             rows = _count(element, "rows-repeated")
-            _note_row(layout, element, top, top + rows - 1)
+            _note_row(layout, element, top, top + rows - 1, percentages)
             top += rows
             element.clear()
         elif element.tag == f"{_TABLE}table":
@@ -28,7 +29,7 @@ def layouts(content: IO[bytes]) -> Iterator[tuple[str, Layout]]:
             layout, top = Layout(merged=[]), 0
 
 
-def _note_row(layout: Layout, row: Element, top: int, bottom: int) -> None:
+def _note_row(layout: Layout, row: Element, top: int, bottom: int, percentages: bool) -> None:
     left = 0
     for cell in row:
         right = left + _count(cell, "columns-repeated") - 1
@@ -42,6 +43,8 @@ def _note_row(layout: Layout, row: Element, top: int, bottom: int) -> None:
             layout.merged.append(((top, left), (top + rows - 1, left)))
         if cell.get(_VALUE_TYPE) == "error":
             layout.errors.append((((top, left), (bottom, right)), "".join(cell.itertext()).strip()))
+        if percentages and cell.get(f"{_OFFICE}value-type") == "percentage":
+            layout.percentages.append(((top, left), (bottom, right)))
         left = right + 1
     if layout.height > top and row.get(f"{_TABLE}visibility", "visible") != "visible":
         layout.hidden_rows.update(range(top, min(bottom + 1, ROWS)))

@@ -31,6 +31,7 @@ def read_table(
     encoding: str | None = None,
     set_aside: bool = False,
     sheets_are: str | None = None,
+    most: limits.Sizes = limits.LARGE,
 ) -> Table:
     """Read a table, from its header down.
 
@@ -43,10 +44,14 @@ def read_table(
         encoding: A text file's, such as "cp1250". Without it, it is inferred.
         set_aside: List rows with too many fields or a stray quotation mark in `Table.set_aside`, and read the rest.
         sheets_are: A column that may have a sheet for each of its values. If it is absent, their titles fill it.
+        most: The sizes past which a file is refused.
     """
     if decimal not in (None, ".", ","):
         raise InputError(f"`decimal` must be '.' or ',', not {decimal!r}")
-    grids = [_from_frame(source)] if isinstance(source, pd.DataFrame) else _from_file(source, columns, sheet, encoding)
+    if isinstance(source, pd.DataFrame):
+        grids = [_from_frame(source)]
+    else:
+        grids = _from_file(source, columns, sheet, encoding, most)
     if grids[0].set_aside and not set_aside:
         line, reason = grids[0].set_aside[0]
         raise InputError(f"{grids[0].name}, line {line}: {reason}")
@@ -77,21 +82,29 @@ def _from_frame(frame: pd.DataFrame) -> Grid:
     return Grid("the data frame", header, cells_of(frame), np.arange(len(frame)) + 1)
 
 
-def _from_file(source: object, columns: Sequence[str], sheet: str | int | None, encoding: str | None) -> list[Grid]:
+def _from_file(
+    source: object, columns: Sequence[str], sheet: str | int | None, encoding: str | None, most: limits.Sizes
+) -> list[Grid]:
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"a table is a file's path or a pandas DataFrame, not {type(source).__name__}")
     path = Path(source)
+    data = file_bytes(path, most)
+    if data.startswith((ZIP, OLD_EXCEL)):
+        return read_workbook(path.name, data, columns, sheet, most)
+    return [read_delimited(path.name, data, columns, encoding, most)]
+
+
+def file_bytes(path: Path, most: limits.Sizes) -> bytes:
+    """Read the file at a `path`, unless it is past the size in `most`. This process will then never replace it."""
     try:
-        limits.require_within(path.name, path.stat().st_size, limits.FILE_BYTES, "bytes")
+        limits.require_within(path.name, path.stat().st_size, most.file_bytes, "bytes")
         with path.open("rb") as stream:
-            data = stream.read(limits.FILE_BYTES + 1)  # A pipe has no size to check beforehand.
+            data = stream.read(most.file_bytes + 1)  # A pipe has no size to check beforehand.
         protect_input(path)
     except OSError as error:
         raise InputError(f"can't read {path}: {error.strerror}") from None
-    limits.require_within(path.name, len(data), limits.FILE_BYTES, "bytes or more")
-    if data.startswith((ZIP, OLD_EXCEL)):
-        return read_workbook(path.name, data, columns, sheet)
-    return [read_delimited(path.name, data, columns, encoding)]
+    limits.require_within(path.name, len(data), most.file_bytes, "bytes or more")
+    return data
 
 
 def _repeats(table: Table, row: Sequence[object]) -> Mask:

@@ -3,8 +3,10 @@
 import io
 import re
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date, datetime, timedelta
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -27,40 +29,80 @@ _ADDS_UP = re.compile(
 )
 
 
-def read_workbook(name: str, data: bytes, expected: Sequence[str], sheet: str | int | None) -> list[Grid]:
+def read_workbook(
+    name: str, data: bytes, expected: Sequence[str], sheet: str | int | None, most: limits.Sizes
+) -> list[Grid]:
     """The sheet that is asked for, or else each visible one that isn't empty."""
-    try:
-        layouts = _layouts(name, zipfile.ZipFile(io.BytesIO(data))) if data.startswith(ZIP) else {}
+    with _readable(name):
+        layouts = _layouts(name, data, most) if data.startswith(ZIP) else {}
         with calamine.CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
             grids = []
             for title in _titles(name, book, sheet):
                 layout = layouts.get(title) or Layout(from_1904=_XLS_FROM_1904 in data)
-                found = book.get_sheet_by_name(title, load_merged_cells=layout.merged is None)
-                if layout.merged is None:
-                    layout.merged = found.merged_cell_ranges
-                if grid := _grid(name, title, _cells(found, layout), layout, expected):
+                if grid := _grid(name, title, _cells(book, title, layout), layout, expected):
                     grids.append(grid)
-    except InputError:
-        raise
-    except Exception as error:  # A damaged workbook fails in many ways, in several libraries.
-        raise InputError(f"{name} is not a readable workbook ({error}); save it again as xlsx") from None
     if not grids:
         raise InputError(f"{name} is empty; it needs a row of column names, and data below that")
     return grids
 
 
-def _layouts(name: str, archive: zipfile.ZipFile) -> dict[str, Layout]:
+class Sheet(NamedTuple):
+    """A whole sheet. A percentage is text, such as `90%`, and a cell merged over several rows stands in each."""
+
+    cells: Cells
+    hidden_rows: set[int]
+
+
+def read_sheets(name: str, data: bytes, is_wanted: Callable[[str], bool]) -> dict[str, Sheet | None]:
+    """Return each sheet of a small xlsx or ods workbook by its title, with None for those that aren't wanted.
+
+    Args:
+        name: The file's, for messages.
+        data: Its bytes.
+        is_wanted: Asked of each title.
+    """
+    if not data.startswith(ZIP):
+        raise InputError(f"{name} is not an xlsx or ods workbook; save it as one of those, with no password")
+    with _readable(name):
+        layouts = _layouts(name, data, limits.SMALL, percentages=True)
+        with calamine.CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
+            return {
+                title: _sheet(book, title, layouts[title]) if is_wanted(title) else None for title in book.sheet_names
+            }
+
+
+def _sheet(book: calamine.CalamineWorkbook, title: str, layout: Layout) -> Sheet:
+    cells = _cells(book, title, layout)
+    for (top, left), (bottom, right) in layout.percentages:
+        for block in cells[top : bottom + 1, left : right + 1]:
+            block[:] = [f"{cell * 100:.14g}%" if type(cell) in (int, float) else cell for cell in block]
+    _fill_merged(cells, layout)
+    return Sheet(cells, layout.hidden_rows)
+
+
+@contextmanager
+def _readable(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # A damaged workbook fails in many ways, in several libraries.
+        raise InputError(f"{name} is not a readable workbook ({error}); save it again as xlsx") from None
+
+
+def _layouts(name: str, data: bytes, most: limits.Sizes, percentages: bool = False) -> dict[str, Layout]:
     """Refuses what unpacks huge, or has a far-flung cell: a sheet is held as one full rectangle."""
+    archive = zipfile.ZipFile(io.BytesIO(data))
     size = sum(member.file_size for member in archive.infolist())
-    limits.require_within(name, size, limits.UNPACKED_BYTES, "bytes when unpacked")
+    limits.require_within(name, size, most.unpacked_bytes, "bytes when unpacked")
     if "xl/workbook.xml" in archive.namelist():
-        layouts = dict(xlsx.layouts(archive))
+        layouts = dict(xlsx.layouts(archive, percentages))
     elif "content.xml" in archive.namelist():
-        layouts = dict(ods.layouts(archive.open("content.xml")))
+        layouts = dict(ods.layouts(archive.open("content.xml"), percentages))
     else:
         raise InputError(f"{name} is not an xlsx or ods workbook; save it as one of those, or as CSV")
     for layout in layouts.values():
-        limits.require_within(name, layout.height * layout.width, limits.CELLS, "cells up to its last row and column")
+        limits.require_within(name, layout.height * layout.width, most.cells, "cells up to its last row and column")
     return layouts
 
 
@@ -76,8 +118,11 @@ def _titles(name: str, book: calamine.CalamineWorkbook, sheet: str | int | None)
     return found[:1]
 
 
-def _cells(sheet: calamine.CalamineSheet, layout: Layout) -> Cells:
-    """With an error value as its text, as it would be in a CSV file."""
+def _cells(book: calamine.CalamineWorkbook, title: str, layout: Layout) -> Cells:
+    """With an error value as its text, as it would be in a CSV file. The layout gets any merged cells that it lacks."""
+    sheet = book.get_sheet_by_name(title, load_merged_cells=layout.merged is None)
+    if layout.merged is None:
+        layout.merged = sheet.merged_cell_ranges
     rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     frame = pd.DataFrame(
         ([_error_text(cell.value) if isinstance(cell, calamine.CellError) else cell for cell in row] for row in rows),
@@ -104,14 +149,20 @@ def _error_text(text: str) -> str:
     return text if ERROR_VALUE.fullmatch(text) else "#ERROR!"
 
 
-def _grid(name: str, title: str, cells: Cells, layout: Layout, expected: Sequence[str]) -> Grid | None:
-    """A cell merged over several rows stands in each. A cost or a duration is shared out, to keep its total."""
+def _fill_merged(cells: Cells, layout: Layout) -> list[tuple[int, int, Cells]]:
+    """Put each cell that is merged over several rows in all of them. Returns each one's row, column and cells."""
     (height, width), merged = cells.shape, layout.merged or ()
     blocks = [
         (top, left, cells[top : end[0] + 1, left]) for (top, left), end in merged if top < height and left < width
     ]
     for _, _, block in blocks:
         block[:] = block[0]
+    return blocks
+
+
+def _grid(name: str, title: str, cells: Cells, layout: Layout, expected: Sequence[str]) -> Grid | None:
+    """A cell merged over several rows stands in each. A cost or a duration is shared out, to keep its total."""
+    blocks = _fill_merged(cells, layout)
     top = find_header(cells[:SEARCHED_ROWS].tolist(), expected)
     if top is None:
         return None
@@ -126,7 +177,7 @@ def _grid(name: str, title: str, cells: Cells, layout: Layout, expected: Sequenc
         f"{name}, sheet '{title}'",
         header,
         cells[top + 1 :],
-        np.arange(top + 1, height) + 1,
+        np.arange(top + 1, len(cells)) + 1,
         title=title,
         hidden_lines=frozenset(row + 1 for row in layout.hidden_rows),
         from_1904=layout.from_1904,

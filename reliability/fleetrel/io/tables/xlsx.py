@@ -1,4 +1,4 @@
-"""What calamine doesn't tell of an xlsx workbook: sizes, hidden rows, and formulas never calculated."""
+"""What calamine doesn't tell of an xlsx workbook: sizes, hidden rows, percentages, and formulas never calculated."""
 
 import re
 import zipfile
@@ -15,11 +15,16 @@ _FORMULA = re.compile(
     rb"<(?:\w+:)?f\b[^<>]*(?:/>|>[^<]*</[\w:]+>)\s*"
     rb"(?:<(?:\w+:)?v\b[^<>]*>(?P<value>[^<]*)|</)"
 )
+_STYLED_CELL = re.compile(
+    rb'<(?:\w+:)?c(?=[^<>]* s="(?P<style>\d+)")(?=[^<>]* r="(?P<column>[A-Z]+)(?P<row>\d+)")[^<>]*(?<!/)>'
+)
+_LITERAL = re.compile(r'"[^"]*"|[\\_*].')  # in a number format
 _ANY_FORMULA = re.compile(rb"[<:]f[ >/]")
 
 
-def layouts(archive: zipfile.ZipFile) -> Iterator[tuple[str, Layout]]:
-    """Each sheet's title and layout."""
+def layouts(archive: zipfile.ZipFile, percentages: bool) -> Iterator[tuple[str, Layout]]:
+    """Each sheet's title and layout. It lists its `percentages` if they are asked for."""
+    in_percent = _percent_styles(archive) if percentages else set()
     links = {link.get("Id"): link.get("Target", "") for link in fromstring(archive.read("xl/_rels/workbook.xml.rels"))}
     book = fromstring(archive.read("xl/workbook.xml"))
     awaits_calculation = _is_set(book, "calcPr", "fullCalcOnLoad")
@@ -27,12 +32,41 @@ def layouts(archive: zipfile.ZipFile) -> Iterator[tuple[str, Layout]]:
         link = next(links[value] for key, value in sheet.items() if key.endswith("}id"))
         member = link[1:] if link.startswith("/") else f"xl/{link}"
         layout = Layout(width=26, from_1904=_is_set(book, "workbookPr", "date1904"))
+        last_row = 0
         for chunk in _chunks(archive, member) if member in archive.namelist() else ():
-            layout.height = max([layout.height, *map(int, _ROW.findall(chunk))])
+            end = _end_of_values(chunk)
+            last_row = max([last_row, *map(int, _ROW.findall(chunk, 0, end))])
+            layout.height = last_row if end else layout.height
+            last_row = max([last_row, *map(int, _ROW.findall(chunk, end))])
             layout.width = max([layout.width, *map(_column_number, set(_FAR_COLUMN.findall(chunk)))])
             layout.hidden_rows.update(int(row) - 1 for row in _HIDDEN_ROW.findall(chunk))
             layout.errors += [((place, place), NOT_CALCULATED) for place in _uncalculated(chunk, awaits_calculation)]
+            layout.percentages += [(place, place) for place in _styled(chunk, in_percent)]
         yield sheet.get("name", ""), layout
+
+
+def _end_of_values(chunk: bytes) -> int:
+    """Where its last cell that holds anything ends. The rows after that are only formatted."""
+    return max(chunk.rfind(b"/c>"), chunk.rfind(b":c>"), 0)
+
+
+def _percent_styles(archive: zipfile.ZipFile) -> set[bytes]:
+    """The numbers of the styles that show a number as a percentage."""
+    if "xl/styles.xml" not in archive.namelist():
+        return set()
+    styles = fromstring(archive.read("xl/styles.xml"))
+    codes = {"9": "0%", "10": "0.00%"}  # built in
+    codes |= {own.get("numFmtId", ""): own.get("formatCode", "") for own in styles.iterfind("{*}numFmts/*")}
+    formats = {number for number, code in codes.items() if "%" in _LITERAL.sub("", code)}
+    used = enumerate(styles.iterfind("{*}cellXfs/*"))
+    return {b"%d" % index for index, style in used if style.get("numFmtId") in formats}
+
+
+def _styled(chunk: bytes, styles: set[bytes]) -> Iterator[tuple[int, int]]:
+    """The row and column of each cell that has one of some styles, and isn't empty."""
+    for cell in _STYLED_CELL.finditer(chunk) if styles else ():
+        if cell["style"] in styles:
+            yield int(cell["row"]) - 1, _column_number(cell["column"]) - 1
 
 
 def _is_set(book: Element, tag: str, flag: str) -> bool:

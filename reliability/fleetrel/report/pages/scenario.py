@@ -1,21 +1,93 @@
-"""A scenario as it was understood, for a notebook."""
+"""A scenario as it was understood, for `fleetrel check` and a notebook."""
+
+from collections.abc import Sequence
 
 from fleetrel.report.digits import counted
-from fleetrel.report.page import Page, input_tables
+from fleetrel.report.page import Page, TextTable, input_tables
 from fleetrel.scenario import Scenario, describe
+from fleetrel.scenario.keys.elements import Element
+from fleetrel.scenario.keys.options import New, Option
+from fleetrel.scenario.wording.values import mean, money, other_keys
+
+_MOST_IN_WORDS = 20  # elements
+_MOST_NAMED = 10
+_COLUMNS = ("Element", "Count", "Mean life", "Failure", "Gets", "Price", "Time", "Stock", "Lead time", "Also")
+_IN_COLUMNS = "life count needed effect on_failure"
+_OF_OPTION = "price time labour stock lead_time turnaround"
 
 
 def page(scenario: Scenario) -> Page:
     """The tables and notes that `fleetrel check` prints."""
-    inputs, laws = describe.inputs(scenario), describe.laws(scenario)
     return Page(
         title=scenario.title,
         subtitle=counted(sum(scenario.sizes.values()), "vehicle"),
         answer=[],
-        cautions=list(describe.doubts(scenario)),
+        cautions=notes(scenario),
         tiles=[],
-        tables=input_tables(inputs, laws, most=len(inputs) + len(laws)),
+        tables=tables(scenario),
         evidence=[],
         trust=[],
         footer="",
+    )
+
+
+def tables(scenario: Scenario) -> list[TextTable]:
+    """Return a `scenario`'s inputs in words, and its laws. Many elements are one table, with their plainest laws."""
+    inputs, laws = describe.inputs(scenario), describe.laws(scenario)
+    most = len(inputs) + len(laws)
+    if len(scenario.elements) <= _MOST_IN_WORDS:
+        return input_tables(inputs, laws, most)
+    lives = {f"elements.{name}.life" for name in scenario.elements}
+    laws = [row for row in laws if not (row.key in lives and row.law == "exponential")]
+    words, of_laws = input_tables([row for row in inputs if row.section != "Elements"], laws, most)
+    return [words, _elements(scenario), of_laws]
+
+
+def notes(scenario: Scenario) -> list[str]:
+    """Return a `scenario`'s doubts, and the parts for which every job waits."""
+    unstocked = [
+        name for name, element in scenario.elements.items() if any(map(_always_waits, element.options.values()))
+    ]
+    waiting = f"These parts have a lead time and no stock, so every job waits for an order: {_some(unstocked)}."
+    return [*describe.doubts(scenario), *([waiting] if unstocked else [])]
+
+
+def _always_waits(option: Option) -> bool:
+    return isinstance(option, New) and bool(option.lead_time and option.lead_time.mean) and not option.stock
+
+
+def _some(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def _elements(scenario: Scenario) -> TextTable:
+    rows = [(name, *_cells(scenario, element)) for name, element in scenario.elements.items()]
+    used = [index for index in range(len(_COLUMNS)) if any(row[index] for row in rows)]
+    return TextTable(
+        "Elements",
+        [_COLUMNS[index] for index in used],
+        [[row[index] for index in used] for row in rows],
+        "".join("lrrllrrrrl"[index] for index in used),
+    )
+
+
+def _cells(scenario: Scenario, element: Element) -> tuple[str, ...]:
+    """The price, time and shelf are those of the first option that a failure gets."""
+    responses = list(dict.fromkeys(name for rule in element.rules for name in rule.do))
+    first = next(name for name in (*responses, *element.options) if name in element.options)
+    option = element.options[first]
+    stock = getattr(option, "stock", None)
+    wait = getattr(option, "lead_time", None) or getattr(option, "turnaround", None)
+    others = [f"{first} {phrase}" for phrase in other_keys(option, _OF_OPTION)]
+    return (
+        f"{element.needed} of {element.count}" if element.needed else str(element.count),
+        mean(element.life),
+        ", ".join(dict.fromkeys(mode.effect.replace("_", " ") for mode in element.failure_modes.values())),
+        ", ".join(responses),
+        money(option.price),
+        mean(scenario.time_of(option)),
+        "" if stock is None else str(stock),
+        "" if wait is None else "never" if wait.law == "never" else mean(wait),
+        "; ".join([*others, *other_keys(element, f"{_IN_COLUMNS} {first}")]),
     )
