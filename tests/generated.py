@@ -13,6 +13,7 @@ SCHEDULES = [
     {"days": "tue-thu"},
 ]
 UNITS = {"km": 20, "h": 1, "days": 1 / 10}
+OF_DUTIES = ("required", "reserve", "postpone_at_most", "runs", "distance_per_day")
 
 
 class Generator(random.Random):
@@ -213,8 +214,9 @@ class DepotGenerator(Generator):
         if len(elements) > 1 and self.random() < 0.5:
             document["elements"]["e1"]["damages"] = {"e0": self.choice([0.4, 1])}
         if "t1" in fleet and self.random() < 0.5:
-            own = ("required", "reserve", "postpone_at_most", "runs", "distance_per_day")
-            fleet["t1"] = {key: value for key, value in fleet["t1"].items() if key not in own} | {"duties_of": "t0"}
+            fleet["t1"] = {key: value for key, value in fleet["t1"].items() if key not in OF_DUTIES} | {
+                "duties_of": "t0"
+            }
         document["costs"] |= self.maybe(0.3, inflation=0.3)
         return document | {
             "workshop": None,
@@ -225,9 +227,78 @@ class DepotGenerator(Generator):
         }
 
 
+class FleetGenerator(DepotGenerator):
+    """Also of systems, cycles, running costs, a mission, successors, a cap on purchases and stores."""
+
+    def __init__(self, seed):
+        super().__init__(seed)
+        self.stores = ["centre", "north", "outpost"][: self.choice([0, 2, 3])]
+
+    def limit(self, *hours):
+        return [f"{2 * self.choice(hours)} door cycles"] if self.random() < 0.15 else super().limit(*hours)
+
+    def by_store(self, supply):
+        if not (supply and self.stores) or self.random() < 0.2:
+            return supply
+        return supply | {"stock": {store: self.randint(0, 2) for store in self.stores} | {"centre": supply["stock"]}}
+
+    def bought(self):
+        supply = self.by_store(super().bought() or super().bought())
+        return supply and supply | self.maybe(0.5, order_cost=25)
+
+    def pool(self):
+        return self.by_store(super().pool())
+
+    def element(self):
+        element = super().element()
+        return element if "warning" in element else element | self.maybe(0.2, life="500 door cycles")
+
+    def vehicle(self, elements):
+        costs = self.choice(["3 per h", {"fuel": "0.5 per km", "doors": "0.1 per door cycle"}])
+        usage = {"door cycles": self.choice(["2 per h", "0.1 per km"])}
+        return super().vehicle(elements) | {"usage": usage} | self.maybe(0.6, running_cost=costs)
+
+    def workshop(self, name):
+        return super().workshop(name) | ({"store": self.choice(self.stores)} if self.stores else {})
+
+    def systems(self, elements):
+        systems, members = {}, self.sample(elements, len(elements))
+        for name in ["inner", "outer"][: self.randint(0, 2)]:
+            count, size = self.randint(1, 2), self.randint(1, len(members))
+            redundancy = self.maybe(0.6, needed=1) | self.maybe(0.4, at_least=self.randint(1, size))
+            systems[name] = {"of": members[:size], "count": count, **redundancy}
+            members = [name, *members[size:]]
+        return systems
+
+    def add_successors(self, document):
+        fleet, elements = document["fleet"], list(document["elements"])
+        for old, new in [("t0", "t2"), ("t2", "t3")][: self.randint(0, 2)]:
+            own = {key: value for key, value in self.vehicle(elements).items() if key not in OF_DUTIES}
+            fleet[new] = own | {"duties_of": "t0", "vehicles": self.randint(0, 1), "price": self.choice([3000, 8000])}
+            dated = {"type": new, "from": f"{document.get('start', '')[:4]}-01-27"}
+            fleet[old]["successor"] = dated if "start" in document else new
+            fleet[old]["retire_at"] = self.limit(150, 300)
+            if old == "t0" and fleet.get("t1", {}).get("duties_of"):
+                fleet["t1"]["successor"] = new
+
+    def finish(self, document):
+        document = super().finish(document)
+        self.add_successors(document)
+        stores = {name: {} for name in self.stores[:1]}
+        for number, name in enumerate(self.stores[1:], start=1):
+            transfer = self.choice(["0 h", self.law(20)])
+            stores[name] = {"supplied_by": self.choice(self.stores[:number]), "transfer": transfer}
+        return document | {
+            "systems": self.systems(list(document["elements"])),
+            "stores": stores,
+            **self.maybe(0.4, purchases={"at_most": self.choice([8000, 16000, [0, 9000]])}),
+            **self.maybe(0.3, mission={"needs": 1}),
+        }
+
+
 def generated_scenario(seed):
-    """Every other one is a depot's. Every third is a strategy, whose used vehicles have lived by other rules."""
-    g = DepotGenerator(seed) if seed % 2 else Generator(seed)
+    """Of every five, two use all the keys. Every third is a strategy, whose used vehicles have lived by other rules."""
+    g = FleetGenerator(seed) if seed % 5 >= 3 else DepotGenerator(seed) if seed % 2 else Generator(seed)
     for _ in range(500):
         with suppress(fleetrel.ScenarioError):  # keys that were drawn apart may make no sense together
             return _scenario(g, as_strategy=seed % 3 == 0)

@@ -9,8 +9,11 @@ import pytest
 import simpy
 
 import fleetrel
+from fleetrel import pricing
+from fleetrel.engines import get_engine
 from fleetrel.model.state.parts import AWAITED, RESERVED
-from fleetrel.model.state.vehicles import IN_BAY, QUEUED, UP
+from fleetrel.model.state.vehicles import DORMANT, IN_BAY, QUEUED, UP
+from fleetrel.studies.sampling.totals import constants_of
 from generated import generated_scenario
 
 pytestmark = pytest.mark.parametrize("seed", range(int(os.environ.get("FLEETREL_SCENARIOS", "120"))))
@@ -93,10 +96,13 @@ def test_no_part_bay_mechanic_or_duty_is_lost_or_used_twice_and_no_one_waits_in_
             assert sum(v.on_duty for v in up) == group.on_duty == min(len(up), group.required)
         for shelf in fleet.shelves:
             check_shelf(fleet, shelf)
+        places = Counter(v.place for v in fleet.vehicles if v.stage != DORMANT)
+        assert places == Counter(range(sum(scenario.sizes.values())))
         assert fleet.backlog == sum(state.is_due for v in fleet.vehicles for state in v.service_states)
         for vehicle in (v for v in fleet.vehicles if v.stage == UP):
             due = vehicle.due_parts or any(state.is_due for state in vehicle.service_states)
             assert not due or any(b.wanted for b in vehicle.bookings)
+            check_systems(scenario, vehicle)
 
 
 def check_workshop(fleet, workshop, now):
@@ -119,14 +125,71 @@ def check_workshop(fleet, workshop, now):
 def check_shelf(fleet, shelf):
     claims = [part for v in fleet.vehicles for part in v.parts if part.job.shelf == shelf.supply.index and part.claim]
     assert shelf.claims == sum(part.claim == AWAITED for part in claims)
-    assert min(shelf.on_hand, shelf.on_order) >= 0 == shelf.on_hand * shelf.claims
-    if shelf.supply.lead_time.mean + shelf.supply.turnaround.mean > 0:
+    assert min(shelf.on_hand, shelf.on_order, shelf.coming) >= 0 == shelf.on_hand * (shelf.claims + shelf.owed)
+    below = [other for other in fleet.shelves if other.supply.supplier == shelf.supply.index]
+    assert shelf.owed == sum(other.on_order - other.coming for other in below)
+    if shelf.supply.takes_time:
         keeps_waiting = any(part.claim == AWAITED and part.on_order for part in claims)
         assert not (keeps_waiting and any(part.claim == RESERVED and not part.on_order for part in claims))
-    position = shelf.on_hand + shelf.on_order - shelf.claims
-    if shelf.supply.circulates:  # a worn part is on its way as soon as its vehicle has stopped
-        taken = sum(part.claim == RESERVED for part in claims) - sum(part.on_order for part in claims)
-        assert shelf.on_hand + shelf.on_order + taken == shelf.supply.stock
+    position = shelf.on_hand + shelf.on_order - shelf.claims - shelf.owed
+    if shelf.supply.circulates and not shelf.supply.is_supplied:
+        check_pool(fleet, [other for other in fleet.shelves if other.supply.top == shelf.supply.index])
     else:  # a vehicle that is retired gives back the parts that it had claimed
         assert shelf.supply.reorder_at < position
         assert position <= shelf.supply.stock or any(kind.retires for kind in fleet.plan.types)
+
+
+def check_pool(fleet, shelves):
+    """A worn part is on its way as soon as its vehicle has stopped."""
+    numbers = {shelf.supply.index for shelf in shelves}
+    claims = [part for v in fleet.vehicles for part in v.parts if part.job.shelf in numbers and part.claim]
+    taken = sum(part.claim == RESERVED for part in claims) - sum(part.on_order for part in claims)
+    about = sum(shelf.on_hand + shelf.on_order - shelf.owed for shelf in shelves)
+    assert about + taken == sum(shelf.supply.stock for shelf in shelves)
+
+
+def has_failed(scenario, name, parts):
+    """By the scenario's own words. `parts` has each element's, copy by copy, and those looked at are taken off."""
+    if system := scenario.systems.get(name):
+        lost = [sum(has_failed(scenario, member, parts) for member in system.of) for _ in range(system.count)]
+        return sum(count > system.spare_members for count in lost) > system.spare_copies
+    element = scenario.elements[name]
+    if name not in parts or not scenario.is_redundant(name):
+        return False
+    dead = sum(next(parts[name]).dead for _ in range(element.count))
+    return dead > element.count - (element.needed or element.count)
+
+
+def check_systems(scenario, vehicle):
+    parts = {e.name: iter(vehicle.parts[e.first : e.first + e.count]) for e in vehicle.type.elements}
+    roots = [name for name in scenario.systems if not scenario.systems_above(name)]
+    assert not any(has_failed(scenario, name, parts) for name in roots)
+
+
+def test_no_vehicle_or_money_is_lost_across_types_years_and_systems(seed):
+    scenario = generated_scenario(seed)
+    model = pricing.build_model(scenario, usage=True, charges_unfilled=seed % 2 == 0)
+    rows = get_engine("compiled").replicate(model, seed, range(2), lambda: False)
+    np.testing.assert_array_equal(rows[:1], get_engine("simpy").replicate(model, seed, range(1), lambda: False))
+
+    def total(block, name):
+        return rows[:, model.layout[block].column(name)].sum(axis=1)
+
+    cost, plan = total("vehicles", "cost"), model.plan
+    assert close(pricing.quantities(model, rows).paid @ pricing.prices_of(model), cost)
+    assert close(total("years", "capital_cost"), total("types", "capital_cost"))
+    assert (total("years", "chance_cost") <= cost - total("years", "capital_cost") + 1e-6).all()
+    if plan.changes_types:
+        for name in ("failures", "road_calls", "services", "downtime_hours", "running_hours", "visits", "retirements"):
+            assert close(total("type_accounts", name), total("vehicles", name)), name
+        assert close(total("type_accounts", "cost"), cost - rows[:, model.layout["vehicles"].column("cost")][:, -1])
+        assert close(total("type_accounts", "vehicle_hours"), constants_of(model)["vehicle_hours"])
+    if plan.itemises_renewal:
+        assert close(total("year_costs", "total"), cost)
+        assert close(total("year_costs", "chance_cost"), total("years", "chance_cost"))
+        assert (total("type_years", "vehicles") <= sum(scenario.sizes.values())).all()
+    if plan.capped:
+        assert close(total("overdue", "total"), total("types", "overdue_hours"))
+        prices = [f"fleet.{name}.price" for name in scenario.fleet]
+        paid = [item.price * (item.key in prices) for item in model.items]
+        assert (pricing.quantities(model, rows).plain @ paid <= plan.caps[0]).all()

@@ -120,7 +120,7 @@ def test_vehicles_are_bought_and_sold_and_keep_a_resale_value(engine):
     assert values.used.all()
     assert prices[values.price_items] == [1000]
     assert values.resale_at_start[0] * prices[values.resale_items] == pytest.approx([500])
-    assert values.resale_at_end[0] * prices[values.resale_items] == pytest.approx([250])
+    assert pricing.holdings(model, rows).resale_at_end[0] @ prices == pytest.approx(250)
     assert column(model, rows, "types", "resale_value")[0].sum() == pytest.approx(250)
     assert column(model, rows, "types", "capital_cost")[0].sum() == pytest.approx(875)
     assert column(model, rows, "years", "capital_cost")[0] == pytest.approx([0, 0, 875, 0])

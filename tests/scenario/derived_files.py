@@ -1,6 +1,7 @@
 """Writes the two files that follow from a scenario's keys. Run it after changing a key."""
 
 import json
+import keyword
 import subprocess
 import sys
 from pathlib import Path
@@ -47,6 +48,8 @@ class Writer:
             return more + [each for choice in schema["anyOf"] for each in self.types(choice, name)]
         if "enum" in schema or "const" in schema:
             return [type(each).__name__ for each in schema.get("enum") or [schema["const"]]]
+        if any(map(keyword.iskeyword, schema.get("properties", ()))):  # which a class can't have as a field
+            return ["Mapping[str, Any]"]
         if "properties" in schema:
             return [self.typed_dict(schema, name)]
         kinds = schema.get("type", [])

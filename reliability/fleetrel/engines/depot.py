@@ -81,7 +81,9 @@ class Depot:
 
     @cached_property
     def vehicles(self) -> tuple[DepotVehicle, ...]:
-        return tuple(DepotVehicle(self.fleet, vehicle, self._soon) for vehicle in self.fleet.vehicles)
+        """One for each place in the fleet. It stands for each successor in turn."""
+        starting = (vehicle for vehicle in self.fleet.vehicles if vehicle.index == vehicle.place)
+        return tuple(DepotVehicle(self.fleet, vehicle, self._soon) for vehicle in starting)
 
     @cached_property
     def random(self) -> np.random.Generator:

@@ -32,7 +32,7 @@ class DepotWorkshop:
 
         def waiting() -> list[DepotVehicle]:
             queued = sorted((each for each in here() if each.stage == QUEUED), key=lambda each: each.for_bay.serial)
-            return [vehicles[each.index] for each in queued]
+            return [vehicles[each.place] for each in queued]
 
         def hands(vehicle: Vehicle) -> float:
             return (vehicle.hands if workshop.plan.paced else 1) * (vehicle.stage == IN_BAY)

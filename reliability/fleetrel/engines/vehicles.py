@@ -8,15 +8,27 @@ from fleetrel.model.plan.values import Law
 from fleetrel.model.rules import guests
 from fleetrel.model.rules.guests import CALL_IN
 from fleetrel.model.state.fleet import Fleet
-from fleetrel.model.state.vehicles import UP, Vehicle
+from fleetrel.model.state.vehicles import DORMANT, UP, Vehicle
 from fleetrel.scenario.values.measures import parse_duration
 from fleetrel.scenario.values.units import parse_number
 
 
 class DepotVehicle:
     def __init__(self, fleet: Fleet, vehicle: Vehicle, soon: Callable[[Callable[[], object]], None]) -> None:
-        self._fleet, self._vehicle, self._soon = fleet, vehicle, soon
-        self.name, self.type = vehicle.entry.name, vehicle.type.name
+        self._fleet, self._first, self._soon = fleet, vehicle, soon
+        self.name = vehicle.entry.name
+
+    @property
+    def _vehicle(self) -> Vehicle:
+        vehicle = self._first
+        while vehicle.stage == DORMANT:
+            vehicle = self._fleet.vehicles[vehicle.heir]
+        return vehicle
+
+    @property
+    def type(self) -> str:
+        """The name of its type, which changes if another succeeds it."""
+        return self._vehicle.type.name
 
     def __repr__(self) -> str:
         return f"<vehicle {self.name}>"
@@ -37,14 +49,15 @@ class DepotVehicle:
             element: The element's name.
             position: From 1. Default: the first whose part is working.
         """
-        elements = {each.name: each for each in self._vehicle.type.elements}
+        vehicle = self._vehicle
+        elements = {each.name: each for each in vehicle.type.elements}
         if element not in elements:
             raise InputError(f"{self.name} has no element '{element}'; {suggest(element, elements)}")
         first, count = elements[element].first, elements[element].count
         if position is not None and position not in range(1, count + 1):
             raise InputError(f"{element} has positions 1 to {count}, and not {position!r}")
         slots = range(first, first + count) if position is None else [first + position - 1]
-        self._soon(lambda: any(guests.fail_part(self._fleet, self._vehicle, self._vehicle.parts[s]) for s in slots))
+        self._soon(lambda: any(guests.fail_part(self._fleet, vehicle, vehicle.parts[slot]) for slot in slots))
 
     def call_in(self, time: object = "0 h", price: float | str = 0.0) -> None:
         """Book a visit, which the foreman fits in like a service. Those not yet begun add up.

@@ -16,6 +16,7 @@ from fleetrel.model.rules import (
     jobs,
     mechanics,
     orders,
+    purchases,
     retirement,
     services,
     shelves,
@@ -24,7 +25,7 @@ from fleetrel.model.rules import (
 )
 from fleetrel.model.rules.agenda import any_due, diary_is_due
 from fleetrel.model.rules.clock import instant, next_step
-from fleetrel.model.state.fleet import Fleet, Foreman, Workshop
+from fleetrel.model.state.fleet import Buyer, Fleet, Foreman, Workshop
 from fleetrel.model.state.parts import Part, Shipment
 from fleetrel.model.state.vehicles import Group, Vehicle
 
@@ -51,7 +52,7 @@ def element_life(fleet: Fleet, part: Part) -> Process:
 @process
 @rule(inline=False)
 def vehicle_life(fleet: Fleet, vehicle: Vehicle) -> Process:
-    if vehicle.type.starts_down and vehicle.entry.back_in > 0:
+    if vehicle.type.starts_down and vehicle.stopped:
         visits.be_absent(fleet, vehicle, DOWN_AT_START, vehicle.entry.back_in)
         yield from _until_done(vehicle)
         visits.return_to_service(fleet, vehicle)
@@ -65,7 +66,6 @@ def vehicle_life(fleet: Fleet, vehicle: Vehicle) -> Process:
             yield from send_shipments(fleet)
             yield from _until_done(vehicle)
             retirement.take_successor(fleet, vehicle)
-            visits.return_to_service(fleet, vehicle)
         else:
             yield from _visit(fleet, vehicle)
 
@@ -135,12 +135,12 @@ def send_shipments(fleet: Fleet) -> Process:
 @process
 @rule(inline=False)
 def shipment_trip(fleet: Fleet, shipment: Shipment) -> Process:
-    """Parts on their way to a shelf, from a supplier or by way of a bench."""
-    if shelves.must_queue_for_bench(fleet, shipment):
+    """Parts on their way to a shelf, from a supplier or another store, or by way of a bench."""
+    if shelves.must_wait(fleet, shipment):
         yield shipment.wait()
     yield shipment.wait_until(instant(fleet.plan, fleet.now + shipment.hours), urgent=True)
     for _ in range(shipment.count):
-        claim = shelves.receive(fleet, fleet.shelves[shipment.shelf], shipment.rebuilds)
+        claim = shelves.receive(fleet, shipment)
         if claim.owner >= 0:
             yield fleet.tell(fleet.vehicles[claim.owner].parts[claim.slot], PART_ARRIVED)
             yield fleet.tell(fleet.vehicles[claim.owner], CHANGED)
@@ -179,3 +179,12 @@ def demand_week(fleet: Fleet, group: Group) -> Process:
     while True:
         yield group.wait_until(instant(fleet.plan, next_step(group.duties.demand, fleet.now)))
         demand.follow_demand(fleet, group)
+
+
+@process
+@rule(inline=False)
+def budget_year(fleet: Fleet, buyer: Buyer) -> Process:
+    """Under a cap on purchases, each year's money goes first to the vehicles that are waiting for it."""
+    while True:
+        yield buyer.wait_until(buyer.next_year, urgent=True)
+        purchases.open_year(fleet, buyer)

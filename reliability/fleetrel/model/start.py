@@ -4,6 +4,7 @@ from fleetrel.kernel.processes import ALARM, Process, process
 from fleetrel.kernel.rules import rule
 from fleetrel.model.life_cycle import (
     CHANGED,
+    budget_year,
     demand_week,
     element_life,
     foreman_round,
@@ -12,9 +13,10 @@ from fleetrel.model.life_cycle import (
     workshop_day,
 )
 from fleetrel.model.plan.values import NEVER
-from fleetrel.model.rules import downtime, draws, duties, history, monitor, services
+from fleetrel.model.rules import downtime, draws, duties, history, monitor, purchases, services
+from fleetrel.model.rules.agenda import is_due
 from fleetrel.model.state.fleet import Fleet, Monitor
-from fleetrel.model.state.vehicles import Vehicle
+from fleetrel.model.state.vehicles import DORMANT, Vehicle
 
 
 @process
@@ -22,20 +24,17 @@ from fleetrel.model.state.vehicles import Vehicle
 def monitor_watch(fleet: Fleet, watch: Monitor) -> Process:
     """The first process. At each mark it goes before anything else, and the last mark ends the run."""
     _begin(fleet)
-    yield fleet.start(foreman_round(fleet, fleet.foreman))
-    for workshop in fleet.workshops:
-        if workshop.plan.paced:
-            yield fleet.start(workshop_day(fleet, workshop))
-    for group in fleet.groups:
-        if group.duties.varies:
-            yield fleet.start(demand_week(fleet, group))
+    yield from _start_depot(fleet)
     past = fleet.past
     if fleet.plan.has_past and past is not None:
         past.callback_address = fleet.callback_address
         for before in past.vehicles:
             yield from _start_vehicle(past, before)
     for vehicle in fleet.vehicles:  # in order, since that is how duties go at time 0
-        yield from _enter(fleet, vehicle)
+        _take_place(fleet, vehicle)
+        if vehicle.stage != DORMANT:
+            yield from _enter(fleet, vehicle)
+        yield from _start_vehicle(fleet, vehicle)
     while not fleet.over:
         yield watch.wait_until(fleet.plan.marks[watch.mark].time, urgent=True)
         monitor.observe(fleet, watch)
@@ -48,13 +47,30 @@ def _begin(fleet: Fleet) -> None:
         shelf.stream = draws.branch(fleet.key, shelf.supply.key)
 
 
+def _start_depot(fleet: Fleet) -> Process:
+    yield fleet.start(foreman_round(fleet, fleet.foreman))
+    for workshop in fleet.workshops:
+        if workshop.plan.paced:
+            yield fleet.start(workshop_day(fleet, workshop))
+    for group in fleet.groups:
+        if group.duties.varies:
+            yield fleet.start(demand_week(fleet, group))
+    if fleet.plan.capped:
+        yield fleet.start(budget_year(fleet, fleet.buyer))
+
+
+@rule
+def _take_place(fleet: Fleet, vehicle: Vehicle) -> None:
+    """Until now a copy has had its original's entry and account."""
+    vehicle.entry = fleet.plan.types[vehicle.origin].entries[vehicle.number]
+    vehicle.account = vehicle.payer.account = fleet.books.vehicles[vehicle.place]
+    vehicle.order_for = vehicle.site = vehicle.type.home
+
+
 @rule(inline=False)
 def _enter(fleet: Fleet, vehicle: Vehicle) -> Process:
     """Give a vehicle its condition, its parts, its past and its duty."""
-    vehicle.entry = vehicle.type.entries[vehicle.number]  # until now a copy has had its original's
-    vehicle.account = vehicle.payer.account = fleet.books.vehicles[vehicle.index]
     stream = draws.branch(fleet.key, vehicle.entry.key)
-    vehicle.order_for = vehicle.site = vehicle.type.home
     history.draw_condition(vehicle, stream)
     history.start_new(fleet, vehicle, stream)
     past = fleet.past
@@ -71,7 +87,9 @@ def _enter(fleet: Fleet, vehicle: Vehicle) -> Process:
         duties.take_duty(fleet, vehicle, 0.0)
     else:
         duties.stand_by(fleet, vehicle)
-    yield from _start_vehicle(fleet, vehicle)
+    may_wait_for_money = fleet.plan.capped and vehicle.type.retires and not vehicle.stopped
+    if may_wait_for_money and is_due(fleet, vehicle, vehicle.diary, vehicle.type.retirement_line):
+        purchases.join_queue(fleet, vehicle)  # before any is served, so that the most overdue goes first
 
 
 @rule(inline=False)

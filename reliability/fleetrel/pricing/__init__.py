@@ -1,4 +1,4 @@
-"""Cost as quantities times prices. No rule reads a price, so a change of price needs no new run.
+"""Cost as quantities times prices. No rule but a cap reads a price, so a change of price seldom needs a new run.
 
 Build a model with `build_model(scenario, usage=True)`, and run it on either engine. `quantities`
 reads its rows, and `repriced` gives the prices at which another scenario would have paid for them.

@@ -15,7 +15,7 @@ from fleetrel.scenario.values.natures import Nature, keys_of
 from fleetrel.scenario.values.section import Section
 from fleetrel.sensors.sources import Floats
 
-_NO_RULE_READS = {"name", "currency", "strategies", "records", "holding_per_year"}
+_NO_RULE_READS = {"name", "currency", "strategies", "records", "holding_per_year", "scatter", "keep"}
 _ROUNDING = 1e-7
 
 
@@ -31,6 +31,8 @@ def repriced(base: Scenario, other: Scenario) -> Floats | None:
     """
     if any(map(_has_policy, (*base.elements.values(), *other.elements.values()))):
         return None
+    if _read_by_cap(base) != _read_by_cap(other):
+        return None
     if base.rosters != other.rosters or not _same_but_for_prices(base, other):
         return None
     pasts = [(base.history, other.history), *((base.history_of(name), other.history_of(name)) for name in base.fleet)]
@@ -41,6 +43,11 @@ def repriced(base: Scenario, other: Scenario) -> Floats | None:
     if len(before) != len(after) or not all(map(_same_quantity, before, after)):
         return None
     return np.array([item.price for item in after])
+
+
+def _read_by_cap(scenario: Scenario) -> object:
+    """A cap on purchases is the one rule that reads prices."""
+    return scenario.purchases and (scenario.purchases.at_most, [vehicle.price for vehicle in scenario.fleet.values()])
 
 
 def _has_policy(element: Element) -> bool:
@@ -85,7 +92,7 @@ def _implied(section: Section) -> object:
 
 def _same_quantity(before: Item, after: Item) -> bool:
     """A drawn price keeps its quantities only if its whole law is scaled."""
-    if before.key != after.key:
+    if (before.key, before.unit) != (after.key, after.unit):
         return False
     if before.sensor is after.sensor or after.price == 0:
         return True

@@ -39,7 +39,7 @@ class Holdings(NamedTuple):
 
 
 class VehicleValues(NamedTuple):
-    """What each vehicle is worth, in units of its type's two items. The last axis is by vehicle."""
+    """What each vehicle is worth at the start, in units of its type's two items. The last axis is by vehicle."""
 
     names: tuple[str, ...]
     types: tuple[str, ...]
@@ -49,8 +49,7 @@ class VehicleValues(NamedTuple):
     used: NDArray[np.bool_]
     """By replication, whether it came with a past."""
     resale_at_start: Floats
-    resale_at_end: Floats
-    """By replication, at the horizon's two ends. Times the price of its resale item, it is money."""
+    """By replication. Times the price of its resale item, it is money."""
 
 
 def items_of(model: Model) -> tuple[Item, ...]:
@@ -88,15 +87,11 @@ def holdings(model: Model, rows: Floats) -> Holdings:
         model: One that was built with `usage`.
         rows: Its figures, as an engine gives them.
     """
-    at_start, at_end, in_stock = _columns(model, rows, "holdings", Holdings._fields[:3])
-    vehicles, resale = vehicle_values(model, rows), np.zeros_like(in_stock)
-    for item in np.unique(vehicles.resale_items):
-        resale[:, item] = vehicles.resale_at_end[:, vehicles.resale_items == item].sum(axis=1)
-    return Holdings(at_start, at_end, in_stock, resale)
+    return Holdings(*_columns(model, rows, "holdings", Holdings._fields))
 
 
 def vehicle_values(model: Model, rows: Floats) -> VehicleValues:
-    """What each vehicle would fetch as the horizon starts and ends, in the order of the fleet.
+    """What each vehicle would fetch as the horizon starts, in the order of the fleet.
 
     Args:
         model: One that was built with `usage`.
@@ -104,7 +99,7 @@ def vehicle_values(model: Model, rows: Floats) -> VehicleValues:
     """
     types = model.plan.types
     sizes = [kind.size for kind in types]
-    used, at_start, at_end = _columns(model, rows, "assets", ("used", "resale_at_start", "resale_at_end"))
+    used, at_start = _columns(model, rows, "assets", ("used", "resale_at_start"))
     return VehicleValues(
         names=tuple(entry.name for kind in types for entry in kind.entries),
         types=tuple(kind.name for kind in types for _ in kind.entries),
@@ -112,7 +107,6 @@ def vehicle_values(model: Model, rows: Floats) -> VehicleValues:
         resale_items=np.repeat([kind.ownership.resale_at_new.item for kind in types], sizes),
         used=used > 0,
         resale_at_start=at_start,
-        resale_at_end=at_end,
     )
 
 

@@ -6,15 +6,21 @@ from typing import NamedTuple
 from fleetrel.scenario.checks.references import jobs_of
 from fleetrel.scenario.doubts import doubts
 from fleetrel.scenario.keys.options import New
-from fleetrel.scenario.keys.sections import Guarantee
+from fleetrel.scenario.keys.sections import Guarantee, Purchases
 from fleetrel.scenario.scenario import Scenario
 from fleetrel.scenario.settings import may_be_never
 from fleetrel.scenario.values.measures import Measure, in_working_hours
 from fleetrel.scenario.values.natures import Nature, keys_of, walk
 from fleetrel.scenario.values.prices import Price
 from fleetrel.scenario.values.units import UNITS
-from fleetrel.scenario.wording.depot import condition_phrases, season_phrases, vehicle_phrases, workshop_phrases
-from fleetrel.scenario.wording.maintenance import element_phrases, service_phrases
+from fleetrel.scenario.wording.depot import (
+    condition_phrases,
+    season_phrases,
+    store_phrases,
+    vehicle_phrases,
+    workshop_phrases,
+)
+from fleetrel.scenario.wording.maintenance import element_phrases, service_phrases, system_phrases
 from fleetrel.scenario.wording.values import (
     amount,
     figure,
@@ -31,7 +37,7 @@ __all__ = ["InputRow", "LawRow", "doubts", "inputs", "laws", "measures", "settin
 
 _SAID = (
     "format name start horizon look_ahead warm_up currency fleet conditions seasons elements services workshop "
-    "workshops guarantee costs strategies"
+    "workshops guarantee costs strategies systems stores purchases mission"
 )
 
 _RATES = {
@@ -91,12 +97,16 @@ def inputs(scenario: Scenario) -> list[InputRow]:
         *(("Vehicles", name, vehicle_phrases(scenario, name, vehicle)) for name, vehicle in scenario.fleet.items()),
         *(("Conditions", name, condition_phrases(condition)) for name, condition in scenario.conditions.items()),
         *(("Seasons", name, season_phrases(season)) for name, season in scenario.seasons.items()),
-        *(("Elements", name, element_phrases(scenario, element)) for name, element in scenario.elements.items()),
+        *(("Elements", name, element_phrases(scenario, name)) for name in scenario.elements),
+        *(("Systems", name, system_phrases(system)) for name, system in scenario.systems.items()),
         *(("Services", name, service_phrases(scenario, service)) for name, service in scenario.services.items()),
         *(
             ("Workshop", name if scenario.workshops else "", workshop_phrases(scenario, shop))
             for name, shop in scenario.all_workshops.items()
         ),
+        *(("Stores", name, store_phrases(store)) for name, store in scenario.stores.items()),
+        *([("Purchases", "", [_cap(scenario.purchases)])] if scenario.purchases else []),
+        *([("Mission", "", [f"needs {scenario.mission.needs} up at the end"])] if scenario.mission else []),
         *([("Guarantee", "", _guarantee(scenario.guarantee))] if scenario.guarantee else []),
         ("Costs", scenario.currency, list(_costs(scenario)) or ["none but prices"]),
         *(
@@ -123,7 +133,10 @@ def _period(scenario: Scenario) -> Iterator[str]:
 
 def _costs(scenario: Scenario) -> Iterator[str]:
     options = [option for element in scenario.elements.values() for option in element.options.values()]
-    stocked, keys = any(isinstance(option, New) and option.stock for option in options), keys_of(type(scenario.costs))
+    stocked, keys = (
+        any(isinstance(option, New) and option.total_stock for option in options),
+        keys_of(type(scenario.costs)),
+    )
     for key, rate in scenario.costs:
         if rate and (stocked or key != "holding_per_year"):
             yield _RATES.get(key, f"{key.replace('_', ' ')} {{}}").format(in_words(keys[key].nature, rate))
@@ -131,6 +144,12 @@ def _costs(scenario: Scenario) -> Iterator[str]:
 
 def _change(path: str, value: object) -> str:
     return f"{path} = {written(value)}" if value is not None else f"without {path}"
+
+
+def _cap(purchases: Purchases) -> str:
+    *early, last = map(money, purchases.at_most)
+    first = "".join(f"{cap} in year {year}, " for year, cap in enumerate(early, start=1))
+    return f"vehicles are bought for at most {first}{'then ' * bool(early)}{last} a year, in today's money"
 
 
 def _guarantee(guarantee: Guarantee) -> Iterator[str]:

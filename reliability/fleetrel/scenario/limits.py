@@ -3,7 +3,7 @@
 FILE_BYTES = 1_000_000
 NESTING = 30
 VALUES = 100_000  # in one file, once its aliases are expanded
-VEHICLES = 100_000
+VEHICLES = 100_000  # with each type that may succeed them
 POSITIONS = 1_000  # of one element
 PARTS = 2_000_000
 STOCK = 1_000_000
@@ -14,8 +14,13 @@ ENTRIES = {
     "conditions": 100,
     "workshops": 100,
     "seasons": 100,
+    "systems": 1_000,
+    "stores": 100,
     "strategies": 200,
 }
+SYSTEM_DEPTH = 10  # of systems within systems
+SHELVES = 20_000  # stocked options times stores
+RATES = 20  # of one type's usage, or its running costs
 WINDOWS = 200  # of one type's demand, or shifts of one workshop
 DATES = 366  # of one service
 MODES = 200  # of one element

@@ -11,7 +11,7 @@ _BY_ENTRY = ("elements", "services", "conditions", "seasons", "workshops")
 _LENGTH = {"horizon", "warm_up"}
 _NOTHING_TO_ELEMENTS = {
     *("name", "currency", "start", "look_ahead", "timeline_step", "strategies"),
-    *("conditions", "seasons", "costs", "guarantee"),
+    *("conditions", "seasons", "costs", "guarantee", "mission", "scatter", "keep"),
 }
 """Keys that no check of an element reads. A change to a key that is not named here has all of them checked."""
 
@@ -43,7 +43,7 @@ def to_check(variant: D, known: Description) -> D:
     """The variant, less the elements in which its changes can't have made a mistake."""
     changed = {key for key in Description.model_fields if _differs(getattr(variant, key), getattr(known, key))}
     changed -= _NOTHING_TO_ELEMENTS
-    if _open_hours(variant) == _open_hours(known):
+    if _seen_by_jobs(variant) == _seen_by_jobs(known):
         changed -= {"workshop", "workshops"}
     if changed - {"elements", "services", *_LENGTH} or variant.elements.keys() != known.elements.keys():
         return variant
@@ -55,8 +55,9 @@ def to_check(variant: D, known: Description) -> D:
     return variant.with_only({name: element for name, element in variant.elements.items() if name in touched})
 
 
-def _open_hours(scenario: Description) -> list[object]:
-    return [scenario.workshop.open, *((name, workshop.open) for name, workshop in scenario.workshops.items())]
+def _seen_by_jobs(scenario: Description) -> list[object]:
+    workshops = {"": scenario.workshop} | scenario.workshops
+    return [(name, workshop.open, workshop.store) for name, workshop in workshops.items()]
 
 
 def _differs(value: object, before: object) -> bool:

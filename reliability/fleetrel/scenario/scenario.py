@@ -20,7 +20,7 @@ from fleetrel.scenario.checks.mistakes import (
     unpriced_options,
     working_time_problems,
 )
-from fleetrel.scenario.checks.sizes import crowded_sections, size_problems
+from fleetrel.scenario.checks.sizes import crowded_sections, mission_problems, size_problems
 from fleetrel.scenario.files import as_file, read_file
 from fleetrel.scenario.keys.sections import Description
 from fleetrel.scenario.keys.vehicles import assign_duties
@@ -113,7 +113,10 @@ class Scenario(Description):
     def sizes(self) -> dict[str, int]:
         """The number of vehicles of each type."""
         listed = {name: len(roster.vehicles) for name, roster in self.rosters.items()}
-        return {name: vehicle.vehicles or listed.get(name, 1) for name, vehicle in self.fleet.items()}
+        return {
+            name: listed.get(name, 1) if vehicle.vehicles is None else vehicle.vehicles
+            for name, vehicle in self.fleet.items()
+        }
 
     def hours_lived(self, name: str, share: float) -> float:
         """A quantile of the calendar hours that a type's vehicles have lived at the start.
@@ -229,7 +232,7 @@ class Scenario(Description):
             problems = list(size_problems(self))
         problems = problems or list(unpriced_options(checked))
         if known is None:  # as written, and not varied
-            problems += mixed_currencies(document)
+            problems += [*mixed_currencies(document), *mission_problems(self)]
             problems = problems or list(self._strategy_problems())
             problems += uncertainty_problems(self, document)
         return problems

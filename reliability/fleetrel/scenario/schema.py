@@ -12,7 +12,7 @@ from fleetrel.scenario import parts_list
 from fleetrel.scenario.keys.rules import RESPONSES, Rule
 from fleetrel.scenario.keys.sections import Description
 from fleetrel.scenario.keys.services import Inspection
-from fleetrel.scenario.keys.vehicles import Requirement, Resale
+from fleetrel.scenario.keys.vehicles import Requirement, Resale, Successor
 from fleetrel.scenario.keys.workshops import Shift
 from fleetrel.scenario.roster_key import RosterFile
 from fleetrel.scenario.values.measures import parameters_of
@@ -22,7 +22,8 @@ from fleetrel.sensors.registry import BUILT_IN
 
 Schema = dict[str, Any]
 _NUMBER = {"type": ["number", "string"]}
-_READ_BY_HAND = (parts_list.PartsList, Rule, Inspection, Requirement, Resale, RosterFile, Shift)
+_LEVEL = {"type": ["integer", "string"], "minimum": 0}
+_READ_BY_HAND = (parts_list.PartsList, Rule, Inspection, Requirement, Resale, RosterFile, Shift, Successor)
 """Sections that a key's own reader meets, so that pydantic doesn't know of them."""
 _PARTS_LIST = "A table whose rows are elements. Entries under elements add to them, or change them."
 
@@ -36,7 +37,7 @@ class _Generator(GenerateJsonSchema):
         """Keys are described here and not by pydantic, which would parse the source at every import."""
         found = super().model_schema(schema)
         for key, text in _docstrings(schema["cls"]):
-            found["properties"][key]["description"] = text
+            found["properties"][schema["cls"].model_fields[key].alias or key]["description"] = text
         return found
 
 
@@ -99,6 +100,10 @@ def _shared() -> dict[str, Schema]:
         "Required": {"anyOf": [{"type": ["integer", "string"], "minimum": 1}, *_one_or_more(_use("Requirement"))]},
         "ResaleValue": {"anyOf": [_NUMBER, _use("Resale")]},
         "Roster": {"anyOf": [{"type": "string"}, _use("RosterFile")]},
+        "SuccessorType": {"anyOf": [{"type": "string"}, _use("Successor")]},
+        "NamedRates": {"type": "object", "additionalProperties": {"type": "string", "examples": ["0.8 per h"]}},
+        "Rates": {"anyOf": [{"type": "string", "examples": ["0.70 per mi"]}, _use("NamedRates")]},
+        "Stock": {"anyOf": [_LEVEL, {"type": "object", "additionalProperties": _LEVEL}]},
         "Shifts": {"anyOf": _one_or_more(_use("Shift"))},
         **{section.__name__: section.model_json_schema(schema_generator=_Generator) for section in _READ_BY_HAND},
         "OnFailure": {"anyOf": _one_or_more({"anyOf": [_use("Shares"), _use("Rule")]})},

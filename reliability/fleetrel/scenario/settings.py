@@ -10,9 +10,12 @@ from fleetrel.scenario import limits
 from fleetrel.scenario.keys.sections import Description
 from fleetrel.scenario.values.natures import Key, Nature, find_key
 from fleetrel.scenario.values.units import (
+    ANY_UNIT,
     Clock,
+    Cycles,
     Quantity,
     Unit,
+    own_units,
     parse_money,
     parse_number,
     parse_rate,
@@ -41,10 +44,11 @@ class Setting:
         with suppress(InputError):
             if isinstance(value, str) and "," not in value:  # a shape or a factor, such as 1.250
                 return cls(parse_number(value, small=True))
-        with suppress(InputError):
+        with suppress(InputError), own_units(ANY_UNIT):
             rate = parse_rate(value)
             return cls(rate.number, Unit(f"per {rate.unit.name.removesuffix('s')}", rate.clock, 1 / rate.unit.size))
-        quantity = parse_work(value)
+        with own_units(ANY_UNIT):
+            quantity = parse_work(value)
         return cls(quantity.number, quantity.unit)
 
     @property
@@ -89,7 +93,7 @@ class Setting:
         return self.unit.size if self.unit else 0.01 if self.percent else 1.0
 
     @property
-    def _dimension(self) -> Clock | None:
+    def _dimension(self) -> Clock | Cycles | None:
         return self.unit.clock if self.unit else None
 
 

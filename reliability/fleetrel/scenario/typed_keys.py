@@ -34,12 +34,20 @@ class ScenarioKeys(TypedDict, total=False):
     """Months in which some elements age faster or slower, by name."""
     elements: Mapping[str, ElementKeys]
     """What can fail, by name."""
+    systems: Mapping[str, SystemKeys]
+    """Groups of elements, by name. They give totals, and may have redundancy."""
     services: Mapping[str, ServiceKeys]
     """Periodic maintenance, by name."""
     workshop: WorkshopKeys
     """Where the work is done."""
     workshops: Mapping[str, WorkshopKeys]
     """In place of workshop: several, by name."""
+    stores: Mapping[str, StoreKeys]
+    """Where spare parts are kept, by name. Default: one store for all workshops."""
+    purchases: PurchasesKeys | None
+    """A cap on what is spent on vehicles."""
+    mission: MissionKeys | None
+    """What the fleet must have left as the horizon ends."""
     guarantee: GuaranteeKeys | None
     """A promised availability, and the penalty for missing it."""
     costs: CostsKeys
@@ -58,7 +66,7 @@ class ScenarioKeys(TypedDict, total=False):
 
 class VehicleTypeKeys(TypedDict, total=False):
     vehicles: int | str | None
-    """How many there are. Default: 1, or as many as the roster lists."""
+    """How many there are at the start. Default: 1, or as many as the roster lists."""
     required: RequirementKeys | Sequence[RequirementKeys] | int | str | None
     """How many are on duty at once, or a list of that by days and hours. The rest stand by. Default: all."""
     duties_of: float | str | None
@@ -73,6 +81,8 @@ class VehicleTypeKeys(TypedDict, total=False):
     """One duty's mean distance over the days that runs names."""
     distance_per_year: str | None
     """In place of distance_per_day: a vehicle's mean when every duty is filled."""
+    usage: Mapping[str, str]
+    """Units of its own, each at a rate: {landings: 0.8 per h}. Lives, ages and intervals may then be in them."""
     starting_age: InUnit | SensorKeys | str | None
     """How long each vehicle has already lived, on any clock."""
     roster: RosterFileKeys | str | None
@@ -85,12 +95,16 @@ class VehicleTypeKeys(TypedDict, total=False):
     """Recovering a vehicle that fails on the road."""
     cost_per_year: float | str
     """Of owning one vehicle."""
+    running_cost: Mapping[str, str] | str | None
+    """Such as 0.70 per mi or 12 per h, or several by name: {fuel: 0.55 per km, fluids: 0.02 per km}."""
     price: float | str
     """Of a new vehicle, paid when one is retired."""
     resale: ResaleKeys | float | str
     """What a retired vehicle fetches: an amount, or {loses_per_year: 18%}."""
     retire_at: Sequence[str] | str
     """The age at which a vehicle is sold, and a new one takes its place."""
+    successor: Mapping[str, Any] | str | None
+    """The type that takes its place, or {type: …, from: DATE}. Default: the same model."""
     delivery: InUnit | SensorKeys | str
     """Of a successor that nobody planned."""
     warranty: Sequence[str] | str
@@ -268,7 +282,7 @@ class ElementKeys(TypedDict, total=False):
     defect_at: InUnit | SensorKeys | str | None
     """In place of life: use until a defect shows. The part fails its warning later."""
     count: int | str
-    """Positions on one vehicle, each with a part of its own."""
+    """Positions on one vehicle, or in one copy of its system, each with a part of its own."""
     needed: int | str | None
     """A failure that leaves this many working is deferred; one that leaves fewer stops the vehicle."""
     effect: str
@@ -391,12 +405,14 @@ class NewKeys(TypedDict, total=False):
     """The most mechanics that can work on it at once."""
     workshop: float | str | None
     """Where it is done. Default: the vehicle's home."""
-    stock: int | str | None
-    """Parts on the shelf at the start, and the level that an order restores."""
+    stock: Mapping[str, int | str] | int | str | None
+    """Parts on the shelf at the start, and the level that an order restores. With stores, it may be by store."""
     lead_time: InUnit | SensorKeys | str | None
     """From an order to its delivery. A stock needs it; never is a kit with no resupply."""
     reorder_at: int | str | None
     """Order when on hand + on order - waiting claims falls to this. Default: stock - 1."""
+    order_cost: float | str
+    """For each order from the supplier, whatever its size."""
     warranty: Sequence[str] | str
     """From fitting. Within it, the price of the job after a failure or a found defect is refunded."""
     labor: InUnit | SensorKeys | str | None
@@ -414,12 +430,14 @@ class RefurbishedKeys(TypedDict, total=False):
     """The most mechanics that can work on it at once."""
     workshop: float | str | None
     """Where it is done. Default: the vehicle's home."""
-    stock: int | str | None
-    """Parts on the shelf at the start, and the level that an order restores."""
+    stock: Mapping[str, int | str] | int | str | None
+    """Parts on the shelf at the start, and the level that an order restores. With stores, it may be by store."""
     lead_time: InUnit | SensorKeys | str | None
     """From an order to its delivery. A stock needs it; never is a kit with no resupply."""
     reorder_at: int | str | None
     """Order when on hand + on order - waiting claims falls to this. Default: stock - 1."""
+    order_cost: float | str
+    """For each order from the supplier, whatever its size."""
     warranty: Sequence[str] | str
     """From fitting. Within it, the price of the job after a failure or a found defect is refunded."""
     life_factor: Sequence[float | str] | float | str
@@ -462,6 +480,17 @@ class UncertaintyKeys(TypedDict, total=False):
     """By dotted path in the element: the standard error of a parameter's logarithm, or of restoration."""
     correlations: Sequence[Sequence[Any]]
     """Two paths, and the correlation of their errors."""
+
+
+class SystemKeys(TypedDict, total=False):
+    of: Required[Sequence[float | str] | float | str]
+    """Its members: elements and other systems. Each belongs to one system at most."""
+    count: int | str
+    """Like copies. A member's own count is for each copy."""
+    needed: int | str | None
+    """The copies that must work. Default: all."""
+    at_least: int | str | None
+    """The members that must work in a copy. Default: all."""
 
 
 class ServiceKeys(TypedDict, total=False):
@@ -531,6 +560,8 @@ class WorkshopKeys(TypedDict, total=False):
     """Each way, for a vehicle whose home is another workshop."""
     overflow: OverflowKeys | None
     """Where a vehicle goes when it has waited too long."""
+    store: float | str | None
+    """Where its jobs get their parts. Default: the store that supplies the others."""
     labor_per_hour: float | str | None
     """In place of the one under costs."""
 
@@ -560,6 +591,23 @@ class OverflowKeys(TypedDict, total=False):
     """Another workshop."""
     after: Required[str]
     """Working time for which a vehicle has found no bay or mechanic."""
+
+
+class StoreKeys(TypedDict, total=False):
+    supplied_by: float | str | None
+    """The store that refills it. One store has none, and suppliers and pools deliver to that."""
+    transfer: InUnit | SensorKeys | str
+    """From when a part leaves that store until it is here."""
+
+
+class PurchasesKeys(TypedDict, total=False):
+    at_most: Required[Sequence[float | str] | float | str]
+    """The prices paid in each year, in today's money. Or a list by year, whose last value goes on."""
+
+
+class MissionKeys(TypedDict, total=False):
+    needs: Required[int | str]
+    """Vehicles that are up. One that is in only for planned work counts."""
 
 
 class GuaranteeKeys(TypedDict, total=False):

@@ -13,15 +13,20 @@ from fleetrel.model.accounts.counters import (
     Cost,
     CoverCounters,
     Holding,
+    Renewal,
     ServiceCounters,
     ShelfCounters,
     Step,
     SubjectAccount,
+    SystemAccount,
+    TypeAccount,
     TypeCounters,
+    TypeYear,
     Usage,
     VehicleAccount,
     WorkshopCounters,
     Year,
+    YearCost,
 )
 from fleetrel.sensors.sources import Floats
 
@@ -62,6 +67,15 @@ class Books:
     holdings: tuple[Holding, ...]
     assets: tuple[Asset, ...]
     """Where usage is counted: the first two by priced item, and the last by vehicle."""
+    systems: tuple[SystemAccount, ...]
+    type_accounts: tuple[TypeAccount, ...]
+    """Where one type succeeds another."""
+    overdue: tuple[Amount, ...]
+    """Under a cap on purchases, by step: the hours for which vehicles were past their limit."""
+    type_years: tuple[TypeYear, ...]
+    year_costs: tuple[YearCost, ...]
+    renewals: tuple[Renewal, ...]
+    """Where renewal is itemised: by year and type, by year and category, and by place."""
 
     def records(self) -> list[Counters]:
         return [record for name in RECORDS for record in getattr(self, name)]

@@ -50,7 +50,7 @@ class SubjectAccount(Account):
 
 @dataclass(slots=True, eq=False)
 class VehicleAccount(Account):
-    """The last account takes the costs that belong to no vehicle."""
+    """A place's in the fleet, whichever vehicle fills it. The last takes the costs that belong to no vehicle."""
 
     visits: float = counter("Visits", "", "stops for work in the workshop")
     running_hours: float = counter("Running time", "h", "hours run on duty", more_is_better=True)
@@ -59,6 +59,26 @@ class VehicleAccount(Account):
     """1 once a failure has stopped it."""
     first_stop: float = 0.0
     """Its running hours until then."""
+
+
+@dataclass(slots=True, eq=False)
+class TypeAccount(VehicleAccount):
+    """What places counted while a vehicle of one type filled them. A first stop belongs to the place alone."""
+
+    vehicle_hours: float = 0.0
+    """Within running hours."""
+
+
+@dataclass(slots=True, eq=False)
+class SystemAccount(Counters):
+    """The sums over a system's elements, at any depth."""
+
+    failures: float = counter("Failures")
+    stops: float = counter("Stops")
+    road_calls: float = counter("Road calls")
+    planned_replacements: float = counter("Planned replacements")
+    downtime_hours: float = counter("Downtime", "h")
+    cost: float = counter("Cost", "¤")
 
 
 @dataclass(slots=True, eq=False)
@@ -80,6 +100,10 @@ class TypeCounters(Counters):
     """The part of its cost that is for vehicles bought, less those sold."""
     resale_value: float = 0.0
     """What its vehicles would fetch at the end, in the money of the horizon's start."""
+    overdue_hours: float = 0.0
+    """Calendar hours for which its vehicles were past their limit, and waited for money."""
+    missions_met: float = 0.0
+    """Of the last record: 1 if enough vehicles are up at the end."""
 
 
 @dataclass(slots=True, eq=False)
@@ -120,9 +144,17 @@ class WorkshopCounters(Counters):
 class ShelfCounters(Counters):
     claims: float = 0.0
     met: float = 0.0
+    """Both of jobs."""
     part_hours: float = 0.0
     empty_hours: float = 0.0
     bought: float = 0.0
+    orders: float = 0.0
+    """From the supplier."""
+    backorder_hours: float = 0.0
+    """Hours for which jobs' claims waited."""
+    requests: float = 0.0
+    owed_hours: float = 0.0
+    """The orders of the stores that it supplies, and the hours for which they waited."""
 
 
 @dataclass(slots=True, eq=False)
@@ -162,6 +194,41 @@ class Year(Counters):
     cost: float = 0.0
     capital_cost: float = 0.0
     retirements: float = 0.0
+    chance_cost: float = 0.0
+    """The part of its cost that comes of failures with chance in them."""
+    missed_days: float = 0.0
+    """Busy days on which the whole fleet missed a pull-out."""
+
+
+@dataclass(slots=True, eq=False)
+class YearCost(Counters):
+    """One category's, in one year."""
+
+    total: float = 0.0
+    chance_cost: float = 0.0
+
+
+@dataclass(slots=True, eq=False)
+class TypeYear(Counters):
+    """One type's, in one year."""
+
+    vehicles: float = 0.0
+    age_years: float = 0.0
+    """At the year's end: how many there are, and the sum of their ages."""
+    bought: float = 0.0
+    purchase_cost: float = 0.0
+
+
+@dataclass(slots=True, eq=False)
+class Renewal(Counters):
+    """The first time within the horizon that a new vehicle takes a place."""
+
+    replaced: float = 0.0
+    """1 if one has."""
+    hours: float = 0.0
+    """From the horizon's start."""
+    successor: float = 0.0
+    """The number of its type."""
 
 
 @dataclass(slots=True, eq=False)
@@ -186,23 +253,24 @@ class Usage(Counters):
 
 @dataclass(slots=True, eq=False)
 class Holding(Counters):
-    """The parts of one priced item that are owned."""
+    """What is owned of one priced item."""
 
     fitted_at_start: float = 0.0
     fitted_at_end: float = 0.0
     """Of parts on vehicles, each counted as the share of a life that it has left."""
     in_stock: float = 0.0
     """At the end."""
+    resale_at_end: float = 0.0
+    """Of vehicles, each counted as the share of a new one's resale value that it has kept."""
 
 
 @dataclass(slots=True, eq=False)
 class Asset(Counters):
-    """One vehicle's worth. Its resale values are shares of what a new one would fetch."""
+    """One vehicle's worth at the start. Its resale value is a share of what a new one would fetch."""
 
     used: float = 0.0
     """1 where it came with a past."""
     resale_at_start: float = 0.0
-    resale_at_end: float = 0.0
 
 
 @dataclass(slots=True, eq=False)

@@ -36,6 +36,7 @@ MECHANIC_LENT = EVENTS.add("mechanic lent")
 BAY_LENT = EVENTS.add("bay lent")
 STILL_DOWN = EVENTS.add("still down")
 OVERDUE = EVENTS.add("overdue")
+PURCHASE = EVENTS.add("purchase")
 
 CLOCKS = Names()
 """The detail of work that is overdue at time 0. Its hours are running hours, but for the calendar's."""

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from fleetrel.kernel.rules import Bits, Feature, PythonOnly
 from fleetrel.model.accounts.books import Layout
-from fleetrel.model.plan.values import Calendar, Law, Limit, Price, Profile, Timetable
-from fleetrel.model.plan.work import Element, Service, Supply
+from fleetrel.model.plan.values import NEVER, Calendar, Law, Limit, Price, Profile, Timetable
+from fleetrel.model.plan.work import Element, Gate, Service, Supply, System
 
 JOB_DUE, SERVICE_DUE, PART_GROUNDS, SERVICE_GROUNDS, TIME_TO_BOOK, PACE_CHANGES, RETIREMENT = range(7)
 """What a line of a vehicle's diary is for."""
@@ -42,6 +42,8 @@ class RosterEntry:
     condition: int
     """-1 where it is drawn."""
     back_in: float
+    retires_at: float = NEVER
+    """The time that a roster sets, in place of its type's limit."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -82,6 +84,13 @@ class Duties:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
+class RunningCost:
+    price: Price
+    per_hour: float
+    """The units that are paid for in a running hour."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class Ownership:
     purchase: Price
     resale_at_new: Price
@@ -91,6 +100,11 @@ class Ownership:
     warranty: Limit
     wear_per_year: float
     yearly_cost: Price
+    running_costs: tuple[RunningCost, ...]
+    successor: int
+    """The number of another type that takes its place, or -1."""
+    successor_from: float
+    """The time from which that is bought."""
 
     @property
     def price(self) -> float:
@@ -102,6 +116,7 @@ class VehicleType:
     name: str
     index: int
     size: int
+    """At the start."""
     duties: Duties
     runs: Timetable
     speed: float
@@ -115,8 +130,13 @@ class VehicleType:
     elements: tuple[Element, ...]
     preventive: tuple[Element, ...]
     """Elements whose working parts a visit may act on."""
+    gates: tuple[Gate, ...]
+    top_gates: tuple[int, ...]
+    """By slot, for a redundant part: the gate whose failure stops the vehicle."""
     services: tuple[Service, ...]
     conditions: tuple[Condition, ...]
+    condition: int
+    """The one that it names, or -1."""
     entries: tuple[RosterEntry, ...]
     diary: tuple[DiaryLine, ...]
     booking_line: int
@@ -205,6 +225,18 @@ class Plan:
     calendar: Calendar
     always: Timetable
     types: tuple[VehicleType, ...]
+    changes_types: Feature
+    """Whether one type succeeds another."""
+    capped: Feature
+    caps: tuple[float, ...]
+    """On the prices of vehicles, by year. The last goes on."""
+    outlay: float
+    """What has been spent of the first year's."""
+    itemises_renewal: Feature
+    """Whether purchases, the fleet's mix and each category's cost are kept by year."""
+    systems: tuple[System, ...]
+    mission_needs: int
+    """0 where there is no mission."""
     duties: tuple[Duties, ...]
     several_groups: Feature
     workshops: tuple[WorkshopPlan, ...]
@@ -216,6 +248,9 @@ class Plan:
     shortfall_price: Price
     prices_downtime: Feature
     prices_failed_hours: Feature
+    prices_running: Feature
+    charges_unfilled: bool
+    """Whether a duty that goes unfilled costs as much to run as if it had been filled."""
     bay_price: Price
     charge_price: Price
     counts_usage: Feature

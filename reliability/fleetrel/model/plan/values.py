@@ -22,6 +22,8 @@ class Law:
     on_use: bool = False
     """Whether it runs on the use clock, as against the calendar."""
     by_distance: bool = False
+    cycle: float = 0.0
+    """Where it counts cycles, the km or running hours that one takes."""
     memoryless: bool = False
     """Whether it is exponential, so that its hazard needs no table."""
     cells: Sequence[float] = ()

@@ -34,9 +34,18 @@ class Work:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Supply:
-    """How a shelf is stocked."""
+    """How one option's shelf at one store is stocked."""
 
     index: int
+    store: str
+    top: int
+    """The shelf to which suppliers and benches deliver."""
+    is_supplied: Feature
+    supplier: int
+    """Whether another store refills it, and that one's shelf, or -1."""
+    transfer: Law
+    takes_time: bool
+    """Whether a part that it lacks does, to come."""
     subject: int
     option: int
     key: Bits
@@ -46,6 +55,7 @@ class Supply:
     holding: Price
     """Both of each bought part on the shelf, or of each part in a pool. Holding is by the year."""
     lead_time: Law
+    order_price: Price
     circulates: bool
     counts_rebuilds: bool
     turnaround: Law
@@ -125,8 +135,14 @@ class Element:
     first: int
     """The slot of its first position among a vehicle's parts."""
     count: int
-    needed: int
-    """0 where the mode alone decides whether a failure stops the vehicle."""
+    """In all copies of its systems."""
+    redundant: Feature
+    """Whether the parts that still work decide if a failure stops the vehicle, and not its mode."""
+    in_system: Feature
+    systems: tuple[int, ...]
+    """All that it belongs to."""
+    by_chance: Feature
+    """Whether there is chance in when it fails."""
     options: tuple[Option, ...]
     modes: tuple[Mode, ...]
     warning: Law
@@ -173,6 +189,28 @@ class Element:
     failed_hour_price: Price
     past_index: int
     """Its place among the elements that used vehicles have had, or -1."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Gate:
+    """A k-out-of-n group of parts, or of other gates. It comes after all the gates below it."""
+
+    spare: int
+    """How many of its members it can do without."""
+    first_slot: int
+    end_slot: int
+    """Its own parts."""
+    first_gate: int
+    """The first of those below it, or else itself."""
+    parent: int
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class System:
+    name: str
+    index: int
+    subjects: tuple[int, ...]
+    """Of its elements, at any depth."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

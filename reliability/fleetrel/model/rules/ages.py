@@ -24,13 +24,31 @@ def is_younger(fleet: Fleet, vehicle: Vehicle, age: Limit) -> bool:
     return vehicle.use + SLACK < use_at(vehicle, age) and fleet.now + SLACK < vehicle.born_time + age.time
 
 
+@rule
+def _has_own_date(vehicle: Vehicle) -> bool:
+    return vehicle.generation == 0 and vehicle.entry.retires_at < NEVER
+
+
+@rule
+def retirement_use(vehicle: Vehicle) -> float:
+    """Its use when it is due to retire."""
+    return NEVER if _has_own_date(vehicle) else use_at(vehicle, vehicle.type.ownership.retire_at)
+
+
+@rule
+def retirement_time(vehicle: Vehicle) -> float:
+    """When it is due to retire by the calendar."""
+    usual = vehicle.born_time + vehicle.type.ownership.retire_at.time
+    return vehicle.entry.retires_at if _has_own_date(vehicle) else usual
+
+
 @rule(inline=False)
 def is_near_retirement(fleet: Fleet, vehicle: Vehicle, limit: Limit) -> bool:
-    """At its type's mean rate of use."""
-    kind, age = vehicle.type, vehicle.type.ownership.retire_at
-    left = min((use_at(vehicle, age) - vehicle.use) / kind.mean_use, vehicle.born_time + age.time - fleet.now)
+    """At its type's mean rate of use. One that waits for the money to replace it may yet run for years."""
+    kind = vehicle.type
+    left = min((retirement_use(vehicle) - vehicle.use) / kind.mean_use, retirement_time(vehicle) - fleet.now)
     within = min(limit.use / kind.mean_use, limit.time)
-    return within < NEVER and left <= within + SLACK
+    return within < NEVER and left <= within + SLACK and vehicle.overdue_since == NEVER
 
 
 @rule(inline=False)

@@ -2,7 +2,7 @@
 
 from fleetrel.kernel.rules import rule
 from fleetrel.model.accounts import events
-from fleetrel.model.rules import bookings, queues, tracing
+from fleetrel.model.rules import bookings, queues, running, tracing
 from fleetrel.model.rules.clock import step_value
 from fleetrel.model.rules.downtime import accrue_coverage, hours_run
 from fleetrel.model.rules.duties import call_foreman, read_meter_at, stand_by
@@ -30,6 +30,7 @@ def follow_demand(fleet: Fleet, group: Group) -> None:
 @rule
 def _come_off_duty(fleet: Fleet, vehicle: Vehicle, scheduled_hours: float) -> None:
     read_meter_at(vehicle, scheduled_hours)
+    running.pay(fleet, vehicle)
     queues.leave(vehicle.for_duty)
     vehicle.on_duty = False
     vehicle.group.on_duty -= 1

@@ -75,5 +75,5 @@ def _ground(fleet: Fleet, vehicle: Vehicle, line: DiaryLine) -> None:
         state = vehicle.service_states[line.index]
         tracing.note(fleet, events.GROUNDED, vehicle.index, state.service.subject, -1, -1, 0.0, 0.0)
         state.grounds = True
-        failures.bring_in(vehicle, state.account, state.service.work)
+        failures.bring_in(vehicle, state.account, state.service.work, False)
         vehicle.long_visit |= state.service.work.long

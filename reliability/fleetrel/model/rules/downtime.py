@@ -20,7 +20,7 @@ from fleetrel.model.plan.values import NEVER
 from fleetrel.model.rules import ledger
 from fleetrel.model.rules.clock import SLACK, hours_between, hours_until, next_closing, next_open
 from fleetrel.model.state.fleet import Fleet, Workshop
-from fleetrel.model.state.vehicles import HELD, IN_BAY, QUEUED, Cover, Group, Vehicle
+from fleetrel.model.state.vehicles import HELD, IN_BAY, QUEUED, Cover, Group, PricedHours, Vehicle
 from fleetrel.scenario.values.units import WEEK
 
 
@@ -131,9 +131,13 @@ def _charge_to_causes(fleet: Fleet, vehicle: Vehicle, category: int, amount: flo
     """Put a cost of being down to elements and services, as the hours are."""
     if vehicle.stage != IN_BAY:
         ledger.accrue(fleet, vehicle.payer, vehicle.blame, category, amount, present)
+        if vehicle.stopped and vehicle.by_chance:
+            ledger.put_down_to_chance(fleet, category, amount)
     for job in vehicle.work:
         share = job.hours / vehicle.work_hours
         ledger.accrue(fleet, vehicle.payer, job.account, category, share * amount, share * present)
+        if job.by_chance:
+            ledger.put_down_to_chance(fleet, category, share * amount)
 
 
 @rule
@@ -167,6 +171,8 @@ def accrue_coverage(fleet: Fleet, group: Group) -> None:
     group.hours_down[group.down].total += hours
     if fleet.plan.counts_usage and group.down > 0 and hours > 0:
         _count_usage(fleet, group, hours)
+    if fleet.plan.prices_running and hours > 0:
+        _sum_running_hours(fleet, group, hours)
     if short > 0:
         cover.counters.short_hours += hours
         cover.counters.shortfall_hours += short * hours
@@ -188,6 +194,22 @@ def _count_usage(fleet: Fleet, group: Group, hours: float) -> None:
         paid, present = ledger.priced_hours(fleet, group.duties.runs, group.cover.since)
     ledger.count(fleet, plan.downtime_price, float(group.down), hours, paid, present)
     ledger.count(fleet, plan.shortfall_price, float(max(_short(group), 0)), hours, paid, present)
+
+
+@rule(inline=False)
+def _sum_running_hours(fleet: Fleet, group: Group, hours: float) -> None:
+    """Where unfilled duties are charged for, the vehicles that are down share them equally."""
+    paid, present = ledger.priced_hours(fleet, group.duties.runs, group.cover.since)
+    _add_hours(group.driven, 1.0, hours, paid, present)
+    if fleet.plan.charges_unfilled and _short(group) > 0:
+        _add_hours(group.unfilled, _short(group) / group.down, hours, paid, present)
+
+
+@rule
+def _add_hours(total: PricedHours, share: float, plain: float, paid: float, present: float) -> None:
+    total.plain += share * plain
+    total.paid += share * paid
+    total.present += share * present
 
 
 @rule(inline=False)
@@ -235,6 +257,7 @@ def _count_missed_days(fleet: Fleet, cover: Cover) -> None:
             cover.counters.missed_days += 1
         if cover.end_group - cover.first_group == len(fleet.groups):
             fleet.books.missed_weekdays[day % 7].total += 1
+            fleet.year.missed_days += cover.busy_days[day % 7]
 
 
 @rule

@@ -3,7 +3,7 @@
 from fleetrel.kernel.processes import set_alarm
 from fleetrel.kernel.rules import rule
 from fleetrel.model.accounts import events
-from fleetrel.model.rules import queues, tracing
+from fleetrel.model.rules import queues, running, tracing
 from fleetrel.model.rules.clock import SLACK, instant, time_at
 from fleetrel.model.rules.downtime import hours_run
 from fleetrel.model.state.fleet import Fleet
@@ -63,6 +63,7 @@ def first_standing_by(group: Group) -> int:
 
 @rule
 def take_duty(fleet: Fleet, vehicle: Vehicle, scheduled_hours: float) -> None:
+    running.pay(fleet, vehicle)
     vehicle.on_duty = True
     vehicle.group.on_duty += 1
     vehicle.idle += scheduled_hours - vehicle.read_at
@@ -83,6 +84,7 @@ def stand_by(fleet: Fleet, vehicle: Vehicle) -> None:
 @rule
 def give_up_duty(fleet: Fleet, vehicle: Vehicle) -> None:
     group = vehicle.group
+    running.pay(fleet, vehicle)
     if group.duties.varies or not vehicle.on_duty:
         queues.leave(vehicle.for_duty)
     if vehicle.on_duty:

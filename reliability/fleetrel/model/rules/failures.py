@@ -10,7 +10,7 @@ from fleetrel.model.accounts.books import BANDS
 from fleetrel.model.accounts.categories import FAILURE_COST, ROAD_CALL_COST
 from fleetrel.model.accounts.counters import SubjectAccount
 from fleetrel.model.plan.work import HIDDEN, ROAD_CALL, Element, Mode, Work
-from fleetrel.model.rules import draws, ledger, responses, shelves, tracing, wear
+from fleetrel.model.rules import draws, ledger, redundancy, responses, shelves, tracing, wear
 from fleetrel.model.rules.agenda import first_due, schedule
 from fleetrel.model.rules.clock import SLACK, next_open
 from fleetrel.model.rules.wear import has_reached
@@ -39,7 +39,7 @@ def fail(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
     stops = True
     if element.puts_off:
         _open_defect(part, first)
-        stops = _working(vehicle, element) < element.needed if element.needed else mode.effect <= ROAD_CALL
+        stops = redundancy.has_failed(fleet, vehicle, part) if element.redundant else mode.effect <= ROAD_CALL
     hides = element.hides and mode.effect == HIDDEN and not stops and first
     _count(
         fleet,
@@ -117,7 +117,7 @@ def plan_repair(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
 @rule
 def stop_for(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
     """Put a part's job on the order, and have the vehicle wait for its spare."""
-    bring_in(vehicle, part.account, part.job.work)
+    bring_in(vehicle, part.account, part.job.work, part.element.by_chance)
     if not part.on_order:
         shelves.put_on_order(part)
         vehicle.jobs.append(part)
@@ -126,11 +126,11 @@ def stop_for(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
 
 
 @rule
-def bring_in(vehicle: Vehicle, cause: SubjectAccount, work: Work) -> None:
+def bring_in(vehicle: Vehicle, cause: SubjectAccount, work: Work, by_chance: bool) -> None:
     """The first cause of a stop takes the blame, and names the workshop."""
     if not vehicle.stopped:
         vehicle.stopped = True
-        vehicle.blame = cause
+        vehicle.blame, vehicle.by_chance = cause, by_chance
         vehicle.order_for = vehicle.site = work.workshop if work.placed and work.workshop >= 0 else vehicle.type.home
 
 
@@ -146,14 +146,17 @@ def _break_down(fleet: Fleet, vehicle: Vehicle, part: Part, mode: Mode) -> None:
     if part.element.puts_off and part.on_order:  # it was grounded at this very instant, perhaps for another job
         shelves.recount_missing(fleet, vehicle)
     if part.element.puts_off:
-        part.any_will_do = part.element.needed > 0
+        part.any_will_do = part.element.redundant
+    if part.element.in_system and not vehicle.stopped:
+        for system in part.element.systems:
+            fleet.books.systems[system].stops += 1
     stop_for(fleet, vehicle, part)
     account = vehicle.account
     if account.stopped == 0:
         account.stopped = 1.0
         account.first_stop = account.running_hours + vehicle.use - vehicle.counted_use
-    if part.element.hides and part.element.needed:
-        _reveal_all(fleet, vehicle, part.element)
+    if part.element.redundant:
+        _reveal_all(fleet, vehicle, redundancy.top_gate(vehicle, part))
     if part.element.calls_recovery and mode.effect == ROAD_CALL:
         _call_for_recovery(fleet, vehicle, part)
 
@@ -194,11 +197,14 @@ def _working(vehicle: Vehicle, element: Element) -> int:
 
 
 @rule(inline=False)
-def _reveal_all(fleet: Fleet, vehicle: Vehicle, element: Element) -> None:
-    for slot in range(element.first, element.first + element.count):
-        if vehicle.parts[slot].hidden:
-            reveal(fleet, vehicle, vehicle.parts[slot])
-            responses.respond(fleet, vehicle, vehicle.parts[slot])
+def _reveal_all(fleet: Fleet, vehicle: Vehicle, top: int) -> None:
+    """Those below a gate."""
+    gates = vehicle.type.gates
+    for number in range(gates[top].first_gate, top + 1):
+        for slot in range(gates[number].first_slot, gates[number].end_slot):
+            if vehicle.parts[slot].hidden:
+                reveal(fleet, vehicle, vehicle.parts[slot])
+                responses.respond(fleet, vehicle, vehicle.parts[slot])
 
 
 @rule(inline=False)
@@ -235,6 +241,8 @@ def _count(fleet: Fleet, vehicle: Vehicle, part: Part, mode: Mode, event: int) -
     if fleet.plan.has_prices:
         quantity = draws.draw_quantity(mode.cost, part.stream, draws.COST)
         cost = ledger.spend(fleet, vehicle.payer, part.account, FAILURE_COST, mode.cost, quantity)
+        if part.element.by_chance:
+            ledger.put_down_to_chance(fleet, FAILURE_COST, cost)
     tracing.note_part(fleet, event, part, mode.index, 0.0, cost)
 
 
@@ -255,4 +263,6 @@ def _call_for_recovery(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
         vehicle.account.road_calls += 1
         quantity = draws.draw_quantity(kind.recovery_cost, part.stream, draws.RECOVERY_COST)
         cost = ledger.spend(fleet, vehicle.payer, part.account, ROAD_CALL_COST, kind.recovery_cost, quantity)
+        if part.element.by_chance:
+            ledger.put_down_to_chance(fleet, ROAD_CALL_COST, cost)
         tracing.note_part(fleet, events.ROAD_CALL, part, -1, hours, cost)

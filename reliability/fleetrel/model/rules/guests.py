@@ -7,7 +7,7 @@ from fleetrel.model.rules import failures, mechanics, services, wear
 from fleetrel.model.rules.duties import call_foreman, read_meter
 from fleetrel.model.state.fleet import Fleet, Guests, Workshop
 from fleetrel.model.state.parts import Part, ServiceState
-from fleetrel.model.state.vehicles import UP, Vehicle
+from fleetrel.model.state.vehicles import DORMANT, UP, Vehicle
 
 CALL_IN = "called in"
 """The service that stands for the visits which users' processes book."""
@@ -25,9 +25,9 @@ def borrow(fleet: Fleet, workshop: Workshop, guests: Guests, waiting: int, holdi
 
 
 def fail_part(fleet: Fleet, vehicle: Vehicle, part: Part) -> bool:
-    """False if it is failing already, or is being worked on."""
+    """False if it is failing already, is being worked on, or has gone with its vehicle."""
     read_meter(fleet, vehicle)
-    if part.dead or part.on_order or part.due <= wear.reading(fleet, vehicle, part):
+    if vehicle.stage == DORMANT or part.dead or part.on_order or part.due <= wear.reading(fleet, vehicle, part):
         return False
     failures.fail_now(fleet, vehicle, part)
     _wake(fleet, vehicle)

@@ -48,8 +48,7 @@ def start_diary(fleet: Fleet, vehicle: Vehicle) -> None:
     if kind.paced:
         ages.set_paces(fleet, vehicle, fleet.now)
     if kind.retires:
-        age = kind.ownership.retire_at
-        schedule(vehicle.diary, kind.retirement_line, ages.use_at(vehicle, age), vehicle.born_time + age.time)
+        schedule(vehicle.diary, kind.retirement_line, ages.retirement_use(vehicle), ages.retirement_time(vehicle))
 
 
 @rule(inline=False)
@@ -203,6 +202,8 @@ def _stretch(old_kind: VehicleType, old: Law, kind: VehicleType, law: Law) -> fl
     if old.on_use != law.on_use:
         running = old_kind.runs.weekly / WEEK
         stretch = running if law.on_use else 1 / running
+    if old.cycle > 0 and law.cycle > 0:
+        stretch *= law.cycle / old.cycle
     return stretch * old_kind.speed / kind.speed if law.by_distance and old_kind.speed > 0 else stretch
 
 

@@ -49,19 +49,23 @@ def _start_job(fleet: Fleet, vehicle: Vehicle, workshop: Workshop, part: Part) -
     hours = part.defects.labour / work.crew if repairs_defects else draws.draw(work.time, part.stream, draws.WORK)
     hours *= vehicle.condition.work_factor
     _count_job(fleet, vehicle, part, hours)
-    cost, refund = _take_on(fleet, vehicle, workshop, account, part.failed, hours, work.crew), 0.0
+    by_chance = element.by_chance and part.failed
+    labour = _take_on(fleet, vehicle, workshop, account, part.failed, by_chance, hours, work.crew)
+    price = refund = 0.0
     if fleet.plan.has_prices and repairs_defects:
         price, refund = _pay_for_defects(fleet, vehicle, workshop, part)
-        cost += price
     elif fleet.plan.has_prices:
         quantity = draws.draw_quantity(work.price, part.stream, draws.PRICE)
-        cost += _pay(fleet, vehicle, workshop, account, kind, work.price, quantity)
+        price = _pay(fleet, vehicle, workshop, account, kind, work.price, quantity)
         if element.warranted and part.warranty.claimed:
             refund = _pay(fleet, vehicle, workshop, account, WARRANTY_REFUNDS, work.price, -quantity)
-    tracing.note_part(
-        fleet, events.CORRECTIVE_JOB if part.failed else events.PLANNED_REPLACEMENT, part, kind, hours, cost
-    )
+    if fleet.plan.has_prices and by_chance:
+        ledger.put_down_to_chance(fleet, LABOUR_COST, labour)
+        ledger.put_down_to_chance(fleet, kind, price)
+    event = events.CORRECTIVE_JOB if part.failed else events.PLANNED_REPLACEMENT
+    tracing.note_part(fleet, event, part, kind, hours, labour + price)
     if element.warranted and refund < 0:
+        ledger.put_down_to_chance(fleet, WARRANTY_REFUNDS, refund if by_chance else 0.0)
         tracing.note_part(fleet, events.REFUND, part, kind, 0.0, refund)
 
 
@@ -104,7 +108,7 @@ def _start_services(fleet: Fleet, vehicle: Vehicle, workshop: Workshop) -> None:
         hours = vehicle.condition.work_factor * draws.draw(work.time, state.stream, draws.WORK)
         state.account.services += 1
         vehicle.account.services += 1
-        cost = _take_on(fleet, vehicle, workshop, state.account, False, hours, work.crew)
+        cost = _take_on(fleet, vehicle, workshop, state.account, False, False, hours, work.crew)
         quantity = draws.draw_quantity(work.price, state.stream, draws.PRICE)
         cost += _pay(fleet, vehicle, workshop, state.account, SERVICE_COST, work.price, quantity)
         tracing.note(fleet, events.SERVICE, vehicle.index, service.subject, -1, -1, hours, cost)
@@ -117,6 +121,7 @@ def _take_on(
     workshop: Workshop,
     account: SubjectAccount,
     corrective: bool,
+    by_chance: bool,
     hours: float,
     crew: float,
 ) -> float:
@@ -125,6 +130,7 @@ def _take_on(
         return 0.0
     job = fleet.idle_jobs.take()
     job.account, job.corrective, job.hours, job.crew = account, corrective, hours, crew
+    job.by_chance = by_chance
     vehicle.work.append(job)
     vehicle.work_hours += hours
     if workshop.plan.paced:

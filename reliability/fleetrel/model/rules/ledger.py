@@ -5,7 +5,7 @@ discounted here. Where usage is counted, the quantity is kept too, even if its p
 """
 
 from fleetrel.kernel.rules import rule
-from fleetrel.model.accounts.categories import CHARGES
+from fleetrel.model.accounts.categories import CATEGORY_COUNT, CHARGES
 from fleetrel.model.accounts.counters import SubjectAccount
 from fleetrel.model.plan.values import Price, Timetable
 from fleetrel.model.rules.clock import hours_between, weight_at, weighted_hours
@@ -61,6 +61,14 @@ def accrue(fleet: Fleet, payer: Payer, account: SubjectAccount, category: int, p
     """Book a cost that grows with time, and so belongs to no event of a trace."""
     fleet.books.costs[category].accrued += paid
     _book(fleet, payer, account, category, paid, present)
+
+
+@rule
+def put_down_to_chance(fleet: Fleet, category: int, paid: float) -> None:
+    """Note that a cost which has been booked comes of a failure with chance in it."""
+    fleet.year.chance_cost += paid
+    if fleet.plan.itemises_renewal:
+        fleet.books.year_costs[fleet.year_number * CATEGORY_COUNT + category].chance_cost += paid
 
 
 @rule

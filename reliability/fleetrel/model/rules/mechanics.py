@@ -113,6 +113,8 @@ def pay_until_now(fleet: Fleet, workshop: Workshop) -> None:
                     ledger.accrue(
                         fleet, vehicle.payer, job.account, LABOUR_COST, rate * at_work * paid, rate * at_work * present
                     )
+                    if job.by_chance and plan.most_mechanics == NEVER:  # or else it would have been paid anyway
+                        ledger.put_down_to_chance(fleet, LABOUR_COST, rate * at_work * paid)
     on_pay = workshop.on_shift if 0 < workshop.on_shift < NEVER else hands
     idle = rate * (on_pay - hands * plan.productive)
     ledger.accrue(fleet, fleet.nobody, fleet.books.subjects[0], IDLE_LABOUR, idle * paid, idle * present)

@@ -7,7 +7,7 @@ from fleetrel.errors import SimulationError
 from fleetrel.kernel.rules import Buffer, rule
 from fleetrel.model.plan.values import NEVER
 from fleetrel.model.plan.work import REPAIR, Element, Option
-from fleetrel.model.rules import bookings, failures, policy, responses, services, shelves
+from fleetrel.model.rules import bookings, failures, policy, redundancy, responses, services, shelves
 from fleetrel.model.rules.agenda import schedule, unschedule
 from fleetrel.model.rules.policy import AT_VISIT
 from fleetrel.model.rules.responses import planned_option
@@ -207,46 +207,56 @@ def _guard_against_loops(fleet: Fleet, vehicle: Vehicle) -> None:
 @rule(inline=False)
 def take_what_is_there(fleet: Fleet, vehicle: Vehicle) -> None:
     """For each job on the order whose spare is missing. Call before worn parts leave for a pool."""
-    for place in range(len(vehicle.jobs)):
+    place = 0
+    while place < len(vehicle.jobs):
         part = vehicle.jobs[place]
-        if _is_kept_waiting(fleet, part) and not _swap_for_ready_job(fleet, vehicle, place):
+        if _is_kept_waiting(fleet, part) and _can_do_without(fleet, vehicle, part):
+            _swap_for_ready_jobs(fleet, vehicle, place)
+            continue
+        if _is_kept_waiting(fleet, part):
             shelves.take_held_part(fleet, vehicle, part)
+        place += 1
 
 
 @rule(inline=False)
 def use_delivery(fleet: Fleet, vehicle: Vehicle) -> None:
     """A spare has come for a job that isn't on the order. A job whose worn part has left for a pool stays on it."""
-    for place in range(len(vehicle.jobs)):
-        part = vehicle.jobs[place]
-        if _is_kept_waiting(fleet, part) and not part.job.circulates and _swap_for_ready_job(fleet, vehicle, place):
-            if vehicle.jobs[place].job.shelved:
-                shelves.send_worn_part(fleet, vehicle, vehicle.jobs[place])
-            return
+    place = 0
+    while place < len(vehicle.jobs):
+        part, kept = vehicle.jobs[place], len(vehicle.jobs) - 1
+        if _is_kept_waiting(fleet, part) and not part.job.circulates and _can_do_without(fleet, vehicle, part):
+            _swap_for_ready_jobs(fleet, vehicle, place)
+            for added in range(kept, len(vehicle.jobs)):
+                if vehicle.jobs[added].job.shelved:
+                    shelves.send_worn_part(fleet, vehicle, vehicle.jobs[added])
+        else:
+            place += 1
 
 
 @rule
 def _is_kept_waiting(fleet: Fleet, part: Part) -> bool:
     """Whether its spare is missing, and takes any time to come."""
-    if part.claim != AWAITED:
-        return False
-    supply = fleet.shelves[part.job.shelf].supply
-    return supply.lead_time.mean + supply.turnaround.mean > 0
+    return part.claim == AWAITED and fleet.shelves[part.job.shelf].supply.takes_time
 
 
 @rule
-def _swap_for_ready_job(fleet: Fleet, vehicle: Vehicle, place: int) -> bool:
-    """Where too few of an element's parts work, restoring any will do. The job that lacks its spare is put off."""
+def _can_do_without(fleet: Fleet, vehicle: Vehicle, part: Part) -> bool:
+    return part.any_will_do and redundancy.can_run_without(fleet, vehicle, part)
+
+
+@rule(inline=False)
+def _swap_for_ready_jobs(fleet: Fleet, vehicle: Vehicle, place: int) -> None:
+    """A job that lacks its spare is put off, and the ready jobs of the parts that back it up go last on the order."""
     part = vehicle.jobs[place]
-    if not part.any_will_do:
-        return False
-    for index in range(len(vehicle.deferred)):
-        other = vehicle.deferred[index]
-        is_sibling = other.element.index == part.element.index and not other.on_order
-        if is_sibling and other.claim != AWAITED and services.is_done_here(vehicle, other.job.work):
-            vehicle.jobs[place], vehicle.deferred[index] = other, part
+    for later in range(place + 1, len(vehicle.jobs)):
+        vehicle.jobs[later - 1] = vehicle.jobs[later]
+    vehicle.jobs.pop()
+    for other in vehicle.deferred:
+        backs_it_up = redundancy.top_gate(vehicle, other) == redundancy.top_gate(vehicle, part)
+        if backs_it_up and not other.on_order and redundancy.is_ready(vehicle, other):
             shelves.put_on_order(other)
-            shelves.stop_waiting_for(fleet, vehicle, part)
-            part.on_order = part.any_will_do = False
-            failures.plan_deferral(fleet, vehicle, part)
-            return True
-    return False
+            vehicle.jobs.append(other)
+    _drop_ordered(vehicle.deferred, False)
+    shelves.stop_waiting_for(fleet, vehicle, part)
+    part.on_order = part.any_will_do = False
+    failures.put_off(fleet, vehicle, part)

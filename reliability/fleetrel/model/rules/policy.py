@@ -20,7 +20,18 @@ from fleetrel.model.state.vehicles import Vehicle
 
 AT_VISIT: Final = -1
 """In place of a failure mode's number."""
-VEHICLE_FACTS: Final = ("past", "type", "number", "slot", "mode", "condition", "odometer_km", "hour_meter", "time")
+VEHICLE_FACTS: Final = (
+    "past",
+    "type",
+    "origin",
+    "number",
+    "slot",
+    "mode",
+    "condition",
+    "odometer_km",
+    "hour_meter",
+    "time",
+)
 PART_FACTS: Final = ("fitted", "age_km", "age_hours", "age_days", "repairs", "failed", "new", "refurbished")
 
 
@@ -35,6 +46,7 @@ def ask(fleet: Fleet, vehicle: Vehicle, part: Part, mode: int) -> int:
     for number in (
         int(fleet.plan.is_prehistory),
         vehicle.type.index,
+        vehicle.origin,
         vehicle.number,
         part.slot,
         mode,
@@ -142,7 +154,8 @@ class VehicleView(_View):
 
     @property
     def name(self) -> str:
-        return str(self[2].entries[int(self[0][VEHICLE_FACTS.index("number")])].name)
+        origin, _ = self[4][int(self[0][VEHICLE_FACTS.index("origin")])]
+        return str(origin.entries[int(self[0][VEHICLE_FACTS.index("number")])].name)
 
     @property
     def type(self) -> str:
@@ -179,13 +192,14 @@ class Policies:
         self._allowed: dict[tuple[Element, int], dict[object, int]] = {}
 
     def __call__(self, facts: Sequence[float]) -> int:
-        kind, elements = self._types[int(facts[0])][int(facts[1])]
+        types = self._types[int(facts[0])]
+        kind, elements = types[int(facts[1])]
         slot, mode = int(facts[_SLOT]), int(facts[_MODE])
         element = elements[slot]
         policy: Any = element.at_visit if mode == AT_VISIT else element.modes[mode].policy
         part, vehicle = (
             PartView((facts, _FIRST_PART + slot * _PART_SIZE, element)),
-            VehicleView((facts, 0, kind, elements)),
+            VehicleView((facts, 0, kind, elements, types)),
         )
         allowed = self._allowed.get((element, mode)) or self._allow(element, mode)
         try:

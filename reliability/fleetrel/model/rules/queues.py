@@ -32,6 +32,14 @@ def leave(node: QueueNode) -> None:
 
 
 @rule
+def replace(node: QueueNode, other: QueueNode) -> None:
+    """Another takes a node's place, in whatever queue it is."""
+    other.serial = node.serial
+    _stand_behind(node, other)
+    leave(node)
+
+
+@rule
 def first(queue: QueueNode) -> int:
     """The owner of the first node, or -1."""
     return queue.behind.owner

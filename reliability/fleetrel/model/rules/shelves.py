@@ -1,9 +1,12 @@
-"""Shelves: claims on them, the shipments that refill them, and pools of parts that circulate by way of a bench."""
+"""Shelves: claims on them, the shipments that refill them, and pools of parts that circulate by way of a bench.
+
+Suppliers and benches deliver to the top store. Each other store orders one for one from the store above it.
+"""
 
 from fleetrel.kernel.processes import set_alarm
 from fleetrel.kernel.rules import rule
 from fleetrel.model.accounts import events
-from fleetrel.model.accounts.categories import HOLDING_COST, SCRAP_COST
+from fleetrel.model.accounts.categories import HOLDING_COST, ORDER_COST, SCRAP_COST
 from fleetrel.model.plan.work import Option
 from fleetrel.model.rules import draws, ledger, queues, tracing
 from fleetrel.model.state.fleet import Fleet
@@ -75,6 +78,7 @@ def recount_missing(fleet: Fleet, vehicle: Vehicle) -> None:
 def withdraw_claim(fleet: Fleet, part: Part) -> None:
     """A spare that was held for a position goes back."""
     if part.claim == AWAITED:
+        count_waits(fleet, fleet.shelves[part.job.shelf])
         fleet.shelves[part.job.shelf].claims -= 1
         queues.leave(part.node)
     elif part.claim == RESERVED:
@@ -86,14 +90,15 @@ def withdraw_claim(fleet: Fleet, part: Part) -> None:
 @rule(inline=False)
 def send_worn_part(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
     """Where a job takes a part from a pool, the worn one goes to a bench, or is scrapped for a new one."""
-    shelf = fleet.shelves[part.job.shelf]
+    shelf = fleet.shelves[fleet.shelves[part.job.shelf].supply.top]
     supply = shelf.supply
     if not supply.circulates:
         return
     if part.rebuilds >= part.job.max_rebuilds or draws.uniform(part.stream, draws.SCRAP) <= supply.scrap:
-        shelf.counters.bought += 1
         cost = ledger.spend(fleet, vehicle.payer, shelf.account, SCRAP_COST, supply.scrap_price, 1.0)
-        tracing.note_part(fleet, events.SCRAP, part, supply.option, 0.0, cost)
+        if part.failed and part.element.by_chance:
+            ledger.put_down_to_chance(fleet, SCRAP_COST, cost)
+        tracing.note_part(fleet, events.SCRAP, part, supply.option, 0.0, cost + _place_order(fleet, shelf, 1))
         send(fleet, shelf, 1, draws.draw(supply.lead_time, part.stream, draws.LEAD_TIME), 0)
     else:
         shipment = send(
@@ -103,10 +108,17 @@ def send_worn_part(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
 
 
 @rule(inline=False)
-def receive(fleet: Fleet, shelf: Shelf, rebuilds: int) -> QueueNode:
-    """One part arrives. It is reserved for the claim that is returned or, if that has no owner, shelved."""
+def receive(fleet: Fleet, shipment: Shipment) -> QueueNode:
+    """One part arrives. It is reserved for the claim that is returned or, if that has no owner, shelved or sent on."""
+    shelf, rebuilds = fleet.shelves[shipment.shelf], shipment.rebuilds
     supply = shelf.supply
     shelf.on_order -= 1
+    if supply.is_supplied and shipment.is_transfer:
+        accrue_holding(fleet, shelf)
+        shelf.coming -= 1
+    if shelf.owed > 0 and _is_turn_of_a_store(shelf):
+        _send_on(fleet, shelf, rebuilds)
+        return shelf.ordinary
     if shelf.claims == 0:
         accrue_holding(fleet, shelf)
         if len(shelf.rebuilds) > 0:
@@ -121,6 +133,7 @@ def receive(fleet: Fleet, shelf: Shelf, rebuilds: int) -> QueueNode:
         queues.leave(part.node)
     else:
         queues.move(shelf.held, part.node)
+    count_waits(fleet, shelf)
     shelf.claims -= 1
     part.job_rebuilds = rebuilds
     part.claim = RESERVED
@@ -129,11 +142,49 @@ def receive(fleet: Fleet, shelf: Shelf, rebuilds: int) -> QueueNode:
 
 
 @rule
+def _is_turn_of_a_store(shelf: Shelf) -> bool:
+    """A store serves its own stopped vehicles first, and then all else as it came."""
+    if queues.first(shelf.urgent) >= 0:
+        return False
+    return shelf.claims == 0 or shelf.requests.behind.serial < shelf.ordinary.behind.serial
+
+
+@rule(inline=False)
+def _send_on(fleet: Fleet, shelf: Shelf, rebuilds: int) -> None:
+    count_waits(fleet, shelf)
+    shelf.owed -= 1
+    transfer = _first_to_leave(shelf.requests, shelf.owed == 0)
+    _set_off(fleet, transfer, rebuilds)
+    set_alarm(transfer, fleet.now, True)
+
+
+@rule
+def _set_off(fleet: Fleet, transfer: Shipment, rebuilds: int) -> None:
+    accrue_holding(fleet, fleet.shelves[transfer.shelf])
+    fleet.shelves[transfer.shelf].coming += 1
+    transfer.rebuilds, transfer.is_owed = rebuilds, False
+
+
+@rule
+def parts_held(shelf: Shelf) -> int:
+    """Those on which holding is paid: its share of a pool, or what it has bought."""
+    return shelf.supply.stock if shelf.supply.circulates else shelf.on_hand + shelf.coming
+
+
+@rule
+def count_waits(fleet: Fleet, shelf: Shelf) -> None:
+    """Call before the number of claims that wait changes."""
+    shelf.counters.backorder_hours += shelf.claims * (fleet.now - shelf.waits_since)
+    shelf.counters.owed_hours += shelf.owed * (fleet.now - shelf.waits_since)
+    shelf.waits_since = fleet.now
+
+
+@rule
 def accrue_holding(fleet: Fleet, shelf: Shelf) -> None:
     supply, hours = shelf.supply, fleet.now - shelf.since
     shelf.counters.part_hours += hours * shelf.on_hand
     shelf.counters.empty_hours += hours * (shelf.on_hand == 0)
-    held = supply.stock if supply.circulates else shelf.on_hand
+    held = parts_held(shelf)
     if held > 0 and ledger.is_booked(fleet, supply.holding):
         ledger.spend_since(
             fleet, fleet.nobody, shelf.account, HOLDING_COST, supply.holding, held * (1 / YEAR), shelf.since
@@ -146,28 +197,75 @@ def _claim_from(fleet: Fleet, shelf: Shelf, part: Part) -> None:
     supply = shelf.supply
     shelf.counters.claims += 1
     if shelf.on_hand > 0:
-        accrue_holding(fleet, shelf)
-        shelf.on_hand -= 1
-        if len(shelf.rebuilds) > 0:  # it gives out the one that has lain longest
-            part.job_rebuilds = shelf.rebuilds[shelf.oldest]
-            shelf.oldest = (shelf.oldest + 1) % len(shelf.rebuilds)
+        part.job_rebuilds = _take_one(fleet, shelf, part.job_rebuilds)
         part.claim = RESERVED
         shelf.counters.met += 1
         if part.element.plannable and not part.on_order:
             queues.join(fleet, shelf.held, part.node)
     else:
+        count_waits(fleet, shelf)
         shelf.claims += 1
         part.claim = AWAITED
         queues.join(fleet, shelf.ordinary, part.node)
     event = events.CLAIM_MET if part.claim == RESERVED else events.CLAIM_WAITS
     tracing.note_part(fleet, event, part, supply.option, 0.0, 0.0)
-    position = shelf.on_hand + shelf.on_order - shelf.claims
-    if not supply.circulates and position <= supply.reorder_at:
+    _refill(fleet, shelf, part)
+
+
+@rule
+def _take_one(fleet: Fleet, shelf: Shelf, rebuilds: int) -> int:
+    """The one that has lain longest. Returns its count of rebuilds, or the one given where none is kept."""
+    accrue_holding(fleet, shelf)
+    shelf.on_hand -= 1
+    if len(shelf.rebuilds) > 0:
+        rebuilds = shelf.rebuilds[shelf.oldest]
+        shelf.oldest = (shelf.oldest + 1) % len(shelf.rebuilds)
+    return rebuilds
+
+
+@rule
+def _position(shelf: Shelf) -> int:
+    return shelf.on_hand + shelf.on_order - shelf.claims - shelf.owed
+
+
+@rule
+def _refill(fleet: Fleet, shelf: Shelf, part: Part) -> None:
+    """After a claim, each store orders from the one above it, and the top one from the supplier."""
+    while shelf.supply.is_supplied:
+        if _position(shelf) >= shelf.supply.stock:  # it has a part that a retired vehicle had claimed
+            return
+        _request(fleet, shelf, fleet.shelves[shelf.supply.supplier])
+        shelf = fleet.shelves[shelf.supply.supplier]
+    supply = shelf.supply
+    if not supply.circulates and _position(shelf) <= supply.reorder_at:
         shelf.stream = draws.advance(shelf.stream)
-        hours = draws.draw(supply.lead_time, shelf.stream, draws.LEAD_TIME)
-        shelf.counters.bought += supply.stock - position
-        tracing.note_part(fleet, events.ORDER, part, supply.option, hours, 0.0)
-        send(fleet, shelf, supply.stock - position, hours, 1)
+        hours, count = draws.draw(supply.lead_time, shelf.stream, draws.LEAD_TIME), supply.stock - _position(shelf)
+        tracing.note_part(fleet, events.ORDER, part, supply.option, hours, _place_order(fleet, shelf, count))
+        send(fleet, shelf, count, hours, 1)
+
+
+@rule(inline=False)
+def _request(fleet: Fleet, shelf: Shelf, supplier: Shelf) -> None:
+    shelf.stream = draws.advance(shelf.stream)
+    transfer = send(fleet, shelf, 1, draws.draw(shelf.supply.transfer, shelf.stream, draws.TRANSFER), 1)
+    transfer.is_transfer = True
+    supplier.counters.requests += 1
+    if supplier.on_hand > 0:
+        _set_off(fleet, transfer, _take_one(fleet, supplier, 1))
+    else:
+        count_waits(fleet, supplier)
+        supplier.owed += 1
+        fleet.serial += 1
+        transfer.serial, transfer.is_owed = fleet.serial, True
+        _line_up(supplier.requests, transfer)
+
+
+@rule
+def _place_order(fleet: Fleet, shelf: Shelf, count: int) -> float:
+    """With the supplier. Returns what was paid for placing it."""
+    shelf.counters.bought += count
+    shelf.counters.orders += 1
+    return ledger.spend(fleet, fleet.nobody, shelf.account, ORDER_COST, shelf.supply.order_price, 1.0)
 
 
 @rule
@@ -184,22 +282,22 @@ def send(fleet: Fleet, shelf: Shelf, count: int, hours: float, rebuilds: int) ->
     shipment.count = count
     shipment.hours = hours
     shipment.rebuilds = rebuilds
-    shipment.needs_bench = False
+    shipment.needs_bench = shipment.is_transfer = False
     shelf.on_order += count
     fleet.pending_shipments.append(shipment)
     return shipment
 
 
 @rule
-def must_queue_for_bench(fleet: Fleet, shipment: Shipment) -> bool:
+def must_wait(fleet: Fleet, shipment: Shipment) -> bool:
+    """For a bench, or for the store that sends it to have a part."""
     if not shipment.needs_bench:
-        return False
+        return shipment.is_owed
     shelf = fleet.shelves[shipment.shelf]
     shelf.wanting_benches += 1
     if shelf.wanting_benches <= shelf.supply.benches:
         return False
-    shelf.bench_queue.ahead.behind = shipment
-    shelf.bench_queue.ahead = shipment
+    _line_up(shelf.bench_queue, shipment)
     return True
 
 
@@ -212,8 +310,19 @@ def finish(fleet: Fleet, shipment: Shipment) -> None:
         return
     shelf.wanting_benches -= 1
     if shelf.wanting_benches >= shelf.supply.benches:
-        following = shelf.bench_queue.behind
-        shelf.bench_queue.behind = following.behind
-        if shelf.wanting_benches == shelf.supply.benches:
-            shelf.bench_queue.ahead = shelf.bench_queue
-        set_alarm(following, fleet.now, True)
+        set_alarm(_first_to_leave(shelf.bench_queue, shelf.wanting_benches == shelf.supply.benches), fleet.now, True)
+
+
+@rule
+def _line_up(queue: Shipment, shipment: Shipment) -> None:
+    queue.ahead.behind = shipment
+    queue.ahead = shipment
+
+
+@rule
+def _first_to_leave(queue: Shipment, is_last: bool) -> Shipment:
+    first = queue.behind
+    queue.behind = first.behind
+    if is_last:
+        queue.ahead = queue
+    return first

@@ -31,6 +31,7 @@ def note(
 ) -> None:
     """Add a row of `LOG_FIELDS` to the log. -1 stands for none."""
     if fleet.tracing:
-        row = (fleet.now, float(event), float(vehicle), float(subject), float(position), float(detail), hours, cost)
+        place = fleet.vehicles[vehicle].place if vehicle >= 0 else -1
+        row = (fleet.now, float(event), float(place), float(subject), float(position), float(detail), hours, cost)
         for value in row:
             fleet.log.append(value)

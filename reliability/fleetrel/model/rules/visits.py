@@ -6,7 +6,7 @@ from fleetrel.model.accounts.categories import IN_TRANSIT
 from fleetrel.model.plan.depot import WorkshopPlan
 from fleetrel.model.plan.values import NEVER
 from fleetrel.model.plan.work import REPAIR
-from fleetrel.model.rules import downtime, draws, duties, orders, queues, tracing
+from fleetrel.model.rules import downtime, draws, duties, orders, queues, running, tracing
 from fleetrel.model.rules.agenda import any_due, diary_is_due, schedule
 from fleetrel.model.rules.bookings import want_bay
 from fleetrel.model.rules.clock import instant
@@ -118,6 +118,7 @@ def return_to_service(fleet: Fleet, vehicle: Vehicle) -> None:
     group = vehicle.group
     accrue_waiting(fleet, vehicle)
     accrue_coverage(fleet, group)
+    running.pay(fleet, vehicle)
     group.down -= 1
     group.in_on_booking -= not vehicle.stopped
     if group.duties.spaced:

@@ -249,7 +249,9 @@ def count_failed_hours(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
     part.account.failed_hours += fleet.now - part.counted_to
     price = part.element.failed_hour_price
     if (fleet.plan.prices_failed_hours or fleet.plan.counts_usage) and ledger.is_booked(fleet, price):
-        ledger.spend_since(fleet, vehicle.payer, part.account, FAILED_HOURS_COST, price, 1.0, part.counted_to)
+        paid = ledger.spend_since(fleet, vehicle.payer, part.account, FAILED_HOURS_COST, price, 1.0, part.counted_to)
+        if part.element.by_chance:
+            ledger.put_down_to_chance(fleet, FAILED_HOURS_COST, paid)
     part.counted_to = fleet.now
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from fleetrel.model.plan.depot import DiaryLine, VehicleType, WorkshopPlan
 from fleetrel.model.plan.values import NEVER, Limit, Price
 from fleetrel.model.plan.work import Work
-from fleetrel.model.setup.laws import ZERO, to_duration, to_limit
+from fleetrel.model.setup.laws import ZERO, Rates, to_duration, to_limit
 from fleetrel.model.setup.prices import FREE, PriceList
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.keys import vehicles
@@ -22,7 +22,9 @@ class Numbers:
     subjects: Mapping[tuple[str, str], int]
     modes: Mapping[tuple[str, str], int]
     services: Mapping[str, int]
-    shelves: Mapping[tuple[str, int], int]
+    systems: Mapping[str, int]
+    shelves: Mapping[tuple[str, int, str], int]
+    """By element, kind of option and store."""
     prices: PriceList
 
 
@@ -51,6 +53,10 @@ class TypeContext:
         return self.vehicle.speed
 
     @cached_property
+    def rates(self) -> Rates:
+        return Rates(self.speed, self.vehicle.cycles)
+
+    @cached_property
     def element_names(self) -> list[str]:
         return list(self.scenario.elements_of(self.vehicle))
 
@@ -59,7 +65,7 @@ class TypeContext:
         return max(self._workshop(self.scenario.home_of(self.vehicle)), 0)
 
     def limit(self, quantities: tuple[Quantity, ...]) -> Limit:
-        return to_limit(quantities, self.speed)
+        return to_limit(quantities, self.rates)
 
     def add_lines(self, purpose: int, first: int = 0, count: int = 1) -> int:
         """Give some things a line each in the diary. Returns the first."""
@@ -89,6 +95,11 @@ class TypeContext:
             named >= 0 or long,
             self._booking(2 * site.index + long),
         )
+
+    def shelf(self, element: str, kind: int, job: GivenJob) -> int:
+        """The one at which a job claims its part, or -1. It is the same if the vehicle overflows."""
+        store = self.scenario.store_of(job.workshop or self.scenario.home_of(self.vehicle))
+        return -1 if self.is_prehistory else self.numbers.shelves.get((element, kind, store), -1)
 
     def _workshop(self, name: str | None) -> int:
         return next((workshop.index for workshop in self.workshops if workshop.name == name), -1)

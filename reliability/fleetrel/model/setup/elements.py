@@ -22,7 +22,7 @@ from fleetrel.model.plan.work import (
 )
 from fleetrel.model.rules.draws import key_of
 from fleetrel.model.setup.context import TypeContext
-from fleetrel.model.setup.laws import NO_LIMIT, carried, to_law
+from fleetrel.model.setup.laws import NO_LIMIT, Rates, carried, to_law
 from fleetrel.scenario.keys import elements, modes, options, rules
 from fleetrel.sensors import OneOf
 
@@ -34,7 +34,7 @@ _AT_REST = 2.0**-60
 
 def build_elements(context: TypeContext) -> tuple[Element, ...]:
     names, given = context.element_names, context.scenario.elements
-    firsts = accumulate((given[name].count for name in names), initial=0)
+    firsts = accumulate(map(context.scenario.positions, names), initial=0)
     damaged = {other for name in names for mode in given[name].failure_modes.values() for other in mode.damages}
     done = [
         context.scenario.services[n]
@@ -51,6 +51,10 @@ def build_elements(context: TypeContext) -> tuple[Element, ...]:
 def _lives(own: tuple[Option, ...], failure_modes: tuple[Mode, ...]) -> Iterator[Law]:
     options = {*own, *(option for mode in failure_modes for option in mode.options)}
     return (life for option in options for life in (option.life, *option.lives))
+
+
+def _puts_off(redundant: bool, failure_modes: tuple[Mode, ...]) -> bool:
+    return redundant or any(mode.effect >= DEFERRED for mode in failure_modes)
 
 
 @dataclass
@@ -78,30 +82,36 @@ class _Builder:
         failure_modes, monthly = self._modes(), context.scenario.monthly_wear(self.name)
         at_any_visit = bool(given.opportunity_at or given.at_visit)
         may_wait = any(option.shelved or option.work.placed for option in self.own_options)
-        puts_off = any(
-            element.needed or any(mode.effect >= DEFERRED for mode in known)
-            for element, known in self._both(failure_modes)
+        count, redundant = context.scenario.positions(self.name), context.scenario.is_redundant(self.name)
+        puts_off = _puts_off(redundant, failure_modes) or bool(  # a failure may be carried over from the past
+            self.past and _puts_off(self.past.redundant, self.past.modes)
         )
+        systems = () if context.is_prehistory else context.scenario.systems_above(self.name)
+        lives = [*given.lives, *([given.warning] if given.warning and given.defect_at else [])]
         plannable = bool(given.replace_at or puts_off or (may_wait and (at_any_visit or inspected or replaced)))
         grounds = plannable and any(mode.ground_after for mode in given.failure_modes.values())
         repair, covered = given.repair or options.Repair(), bool(given.warranty and context.vehicle.warranty)
         return carried(
             Element,
             given,
-            context.speed,
+            context.rates,
             name=self.name,
             index=index,
             subject=context.numbers.subjects.get(("elements", self.name), 0),
             key=key_of("element", self.name),
             first=first,
-            needed=given.needed or 0,
+            count=count,
+            redundant=redundant,
+            in_system=bool(systems),
+            systems=tuple(context.numbers.systems[name] for name in systems),
+            by_chance=damaged or not all(life.sensor.fixed for life in lives),
             options=self.own_options,
             modes=failure_modes,
-            warning=to_law(given.warning, context.speed),
+            warning=to_law(given.warning, context.rates),
             restoration=repair.restoration,
             kijima=repair.kijima,
-            job_line=context.add_lines(JOB_DUE, first, given.count) if plannable else -1,
-            ground_line=context.add_lines(PART_GROUNDS, first, given.count) if grounds else -1,
+            job_line=context.add_lines(JOB_DUE, first, count) if plannable else -1,
+            ground_line=context.add_lines(PART_GROUNDS, first, count) if grounds else -1,
             replace_with=self.own_options[OPTION_NAMES.index(given.replace_with)],
             preventive_at_any_visit=at_any_visit,
             inspected=inspected,
@@ -113,7 +123,7 @@ class _Builder:
             puts_off=puts_off,
             calls_recovery=any(mode.effect == ROAD_CALL for mode in failure_modes),
             warns=inspected or given.warning is not None,
-            ages_with_defects=self._ages_with_defects(),
+            ages_with_defects=not redundant and self._ages_with_defects(),
             damages=damaged or any(mode.damages for mode in failure_modes),
             can_write_off=given.uses("retire")
             or (context.vehicle.priced and any(mode.policy for mode in failure_modes)),
@@ -126,19 +136,13 @@ class _Builder:
             past_index=self.past.index if self.past else -1,
         )
 
-    def _both(self, failure_modes: tuple[Mode, ...]) -> Iterator[tuple[Element | elements.Element, tuple[Mode, ...]]]:
-        """The element now and as it was, since a failure may be carried over from the past."""
-        yield self.given, failure_modes
-        if self.past:
-            yield self.past, self.past.modes
-
     def _ages_with_defects(self) -> bool:
-        """A redundant part is dead, and so is a lamp, and a part whose life has an upper bound."""
+        """A lamp is dead, and so is a part whose life has an upper bound."""
         given = self.given
         known = given.failure_modes.values()
         lamp = all(mode.effect == "deferred" and not mode.policy for mode in known) and not given.uses("repair")
         bounded = any(life.upper < NEVER for life in given.lives)
-        return any(mode.effect == "deferred" for mode in known) and not (given.needed or lamp or bounded)
+        return any(mode.effect == "deferred" for mode in known) and not (lamp or bounded)
 
     def _price(self, key: str, mode: str = "") -> Price:
         """A mode's own, or else the element's."""
@@ -147,14 +151,17 @@ class _Builder:
 
     def _option(self, kind: int, job: options.Option, given: bool, mode: str = "") -> Option:
         context = self.context
-        speed = context.speed or (context.past.speed if context.past else 0.0)
-        life, lives, pool = to_law(self.given.life, speed), (), None
+        rates = context.rates
+        if context.past:  # a part that is still on used vehicles may count by a clock that only they had
+            lived = context.scenario.history_of(context.name).fleet[context.name]
+            rates = Rates(rates.speed or context.past.speed, {**lived.cycles, **rates.cycles})
+        life, lives, pool = to_law(self.given.life, rates), (), None
         if isinstance(job, options.Refurbished):
             pool = job if job.turnaround else None
-            rebuilt = [to_law(job.life or self.given.life, speed, factor) for factor in job.life_factors]
+            rebuilt = [to_law(job.life or self.given.life, rates, factor) for factor in job.life_factors]
             counted = len(rebuilt) > 1 or (pool and (pool.max_rebuilds is not None or pool.scrap))
             life, lives = rebuilt[0], (life, *rebuilt) if counted else ()  # type: ignore[assignment]
-        shelf = -1 if context.is_prehistory else context.numbers.shelves.get((self.name, kind), -1)
+        shelf = context.shelf(self.name, kind, job)
         price = self._price(f"{OPTION_NAMES[kind]}.price", mode)
         return Option(
             kind=kind,
@@ -187,7 +194,7 @@ class _Builder:
         return carried(
             Mode,
             mode,
-            context.speed,
+            context.rates,
             name=name,
             index=index,
             counter=context.numbers.modes.get((self.name, name), 0),
@@ -203,4 +210,4 @@ class _Builder:
     def _choices(self, given: rules.Rule, own: list[Option]) -> Iterator[Choice]:
         for name, up_to in zip(given.do, OneOf(given.do).thresholds if len(given.do) > 1 else [1.0], strict=True):
             option, conditional = own[OPTION_NAMES.index(name)], given.conditional or up_to < 1
-            yield carried(Choice, given, self.context.speed, option=option, conditional=conditional, up_to=up_to)
+            yield carried(Choice, given, self.context.rates, option=option, conditional=conditional, up_to=up_to)

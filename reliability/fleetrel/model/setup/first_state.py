@@ -1,22 +1,52 @@
 """The state in which a replication starts, before any number is drawn."""
 
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import accumulate
 
 from fleetrel.kernel.min_tree import MinTree
 from fleetrel.kernel.rules import Buffer, Pool
 from fleetrel.model.accounts.books import Books
-from fleetrel.model.plan.depot import Plan, VehicleType, WorkshopPlan
+from fleetrel.model.plan.depot import Plan, RosterEntry, VehicleType, WorkshopPlan
 from fleetrel.model.plan.work import NEW, Element, Supply
 from fleetrel.model.rules.policy import PART_FACTS, VEHICLE_FACTS, Policies
+from fleetrel.model.setup.laws import ZERO
 from fleetrel.model.setup.workshops import UNLIMITED
-from fleetrel.model.state.fleet import BookingQueue, Fleet, Foreman, Monitor, Workshop
+from fleetrel.model.state.fleet import BookingQueue, Buyer, Fleet, Foreman, Monitor, Workshop
 from fleetrel.model.state.parts import Bill, Defects, Part, QueueNode, ServiceState, Shelf, Shipment, Warranty
-from fleetrel.model.state.vehicles import Agenda, Booking, Cover, Group, Job, Payer, Vehicle
+from fleetrel.model.state.vehicles import DORMANT, UP, Agenda, Booking, Cover, Group, Job, Payer, Vehicle
 
 _LOGGED_FIGURES = 400_000
 # Parts that can't use these share them, and only read them.
 _NO_NODE, _NO_DEFECTS, _NO_WARRANTY = QueueNode(), Defects(), Warranty()
+_NOBODY = RosterEntry("", 0, ZERO, -1.0, -1.0, (), -1, 0.0)
+
+
+@dataclass(frozen=True)
+class _Posts:
+    """The records of one type for the places that start with one type, which may be the same."""
+
+    kind: VehicleType
+    origin: VehicleType
+    count: int
+    index: int
+    place: int
+    heir: int
+    """Those three of the first record."""
+
+
+def _posts(plan: Plan) -> Iterator[_Posts]:
+    """The vehicles that there are at the start come first, and then the records of their successors."""
+    sizes = [1 if plan.is_prehistory else kind.size for kind in plan.types]  # a past uses one of each type, in turn
+    firsts = list(accumulate(sizes, initial=0))
+    waiting = [(kind, kind, first) for kind, size, first in zip(plan.types, sizes, firsts, strict=False) if size]
+    end = firsts[-1]
+    for kind, origin, index in waiting:
+        yield _Posts(kind, origin, sizes[origin.index], index, firsts[origin.index], end)
+        if plan.changes_types and kind.ownership.successor >= 0:
+            waiting.append((plan.types[kind.ownership.successor], origin, end))
+            end += origin.size
 
 
 def new_fleet(plan: Plan, *, tracing: bool = False, room: int = 0) -> Fleet:
@@ -25,16 +55,18 @@ def new_fleet(plan: Plan, *, tracing: bool = False, room: int = 0) -> Fleet:
     There one vehicle stands for all of its type, and the compiler copies it.
     """
     books = plan.layout.new_books()
-    groups, size = _new_groups(plan, books), 0
-    vehicles: list[Vehicle] = []
-    for kind in plan.types:
-        count = 1 if plan.is_prehistory else kind.size  # a past uses one of each type, in turn
-        group, copies = groups[kind.duties.index], count if room else 1
-        vehicles += [_new_vehicle(books, group, kind, n, size + n, copies) for n in range(0, count, copies)]
-        size += count
+    groups, size = _new_groups(plan, books), sum(kind.size for kind in plan.types)
+    vehicles = [
+        _new_vehicle(books, groups, posts, n, posts.count if room else 1)
+        for posts in _posts(plan)
+        for n in range(1 if room else posts.count)
+    ]
     most_parts = max(len(vehicle.parts) for vehicle in vehicles)
     most_services = max(len(kind.services) for kind in plan.types)
     bays = min(sum(workshop.bays or UNLIMITED for workshop in plan.workshops), size)
+    stores, stocks = len({supply.store for supply in plan.supplies}), Counter[int]()
+    for supply in plan.supplies:
+        stocks[supply.top] += supply.stock
     fleet = Fleet(
         plan=plan,
         books=books,
@@ -42,16 +74,20 @@ def new_fleet(plan: Plan, *, tracing: bool = False, room: int = 0) -> Fleet:
         year=books.years[0],
         nobody=Payer(books.vehicles[-1], books.types[-1]),
         cover=Cover(books.covers[-1], 0, len(groups), plan.busy_days),
-        monitor=Monitor([0.0] * len(books.usage) if plan.step_weights else []),
+        monitor=Monitor(
+            [0.0] * len(books.usage) if plan.step_weights else [], [0.0] * len(books.costs) * plan.itemises_renewal
+        ),
         foreman=Foreman(),
+        buyer=Buyer(MinTree.with_slots(plan.capped * sum(vehicle.copies for vehicle in vehicles))),
         workshops=tuple(_new_workshop(workshop, books, len(groups)) for workshop in plan.workshops),
         groups=groups,
         idle_jobs=Pool(lambda _: Job(books.subjects[0]), room * (bays + min(bays, 4) * (most_parts + most_services))),
-        pending_shipments=Buffer(3 * most_parts if plan.supplies else 0),
+        pending_shipments=Buffer((2 + stores) * most_parts if plan.supplies else 0),
         vehicles=tuple(vehicles),
-        shelves=tuple(_new_shelf(supply, books, room) for supply in plan.supplies),
+        shelves=tuple(_new_shelf(supply, stocks[supply.top], books, room) for supply in plan.supplies),
         log=Buffer(tracing * room * _LOGGED_FIGURES),
         facts=Buffer(plan.has_policies * (len(VEHICLE_FACTS) + len(PART_FACTS) * most_parts + most_services)),
+        lost=[0] * max(len(kind.gates) for kind in plan.types),
         past=new_fleet(plan.past) if plan.past else None,
         tracing=tracing,
         rings_alarms=not plan.is_prehistory,
@@ -82,38 +118,44 @@ def _new_workshop(plan: WorkshopPlan, books: Books, groups: int) -> Workshop:
     return Workshop(plan, books.workshops[plan.index], plan.bays or UNLIMITED, bookings, at_work, rank=plan.index)
 
 
-def _new_shelf(supply: Supply, books: Books, room: int) -> Shelf:
+def _new_shelf(supply: Supply, at_all_stores: int, books: Books, room: int) -> Shelf:
     def new_shipment(number: int) -> Shipment:
         return Shipment(supply.index, rank=supply.index * 2**32 + number)
 
     counters, account = books.shelves[supply.index], books.subjects[supply.subject]
-    rebuilds = [1] * (supply.stock + 1) if supply.counts_rebuilds else []
+    rebuilds = [1] * (at_all_stores + 1) if supply.counts_rebuilds else []
     return Shelf(
         supply,
         counters,
         account,
         Pool(new_shipment, room * supply.in_transit),
         Shipment(supply.index),
+        Shipment(supply.index),
         rebuilds,
         supply.stock,
     )
 
 
-def _new_vehicle(books: Books, group: Group, kind: VehicleType, number: int, index: int, copies: int) -> Vehicle:
-    account, failures = books.vehicles[index], _new_failures(kind)
+def _new_vehicle(books: Books, groups: tuple[Group, ...], posts: _Posts, number: int, copies: int) -> Vehicle:
+    kind, index, place = posts.kind, posts.index + number, posts.place + number
+    account, failures = books.vehicles[place], _new_failures(kind)
     parts = tuple(part for element in kind.elements for part in _new_parts(books, element, index, failures))
     plannable = sum(element.count for element in kind.elements if element.plannable)
     return Vehicle(
         rank=index,
         copies=copies,
         index=index,
+        place=place,
+        heir=posts.heir + number,
+        origin=posts.origin.index,
         number=number,
+        stage=UP if index == place else DORMANT,
         account=account,
         payer=Payer(account, books.types[kind.index]),
         blame=books.subjects[0],
         type=kind,
-        group=group,
-        entry=kind.entries[number],
+        group=groups[kind.duties.index],
+        entry=posts.origin.entries[number] if posts.origin.entries else _NOBODY,
         condition=kind.conditions[0],
         failures=failures,
         diary=_new_agenda(len(kind.diary)),

@@ -17,25 +17,26 @@ from fleetrel.model.accounts.categories import (
     FOR_VEHICLE,
     IDLE_LABOUR,
     IN_TRANSIT,
+    ORDER_COST,
     PENALTIES,
+    RUNNING_COST,
     VEHICLE_COST,
     WARRANTY_REFUNDS,
 )
 from fleetrel.model.plan.depot import Plan, VehicleType, WorkshopPlan
 from fleetrel.model.plan.values import NEVER, Calendar
-from fleetrel.model.plan.work import OPTION_NAMES
+from fleetrel.model.plan.work import OPTION_NAMES, System
 from fleetrel.model.rules.guests import CALL_IN
 from fleetrel.model.setup.context import Numbers, TypeContext
 from fleetrel.model.setup.marks import Divisions, Edges
 from fleetrel.model.setup.prices import Item, PriceList
+from fleetrel.model.setup.supplies import build_supplies, list_shelves
 from fleetrel.model.setup.vehicle_types import build_type
 from fleetrel.model.setup.week import calendar_of, to_timetable
 from fleetrel.model.setup.workshops import (
-    build_supply,
     busy_days,
     duties_plans,
     past_duties,
-    shelved_options,
     workshop_plans,
 )
 from fleetrel.scenario import Scenario
@@ -87,10 +88,13 @@ class Model:
 class _Extras:
     """What the caller asks for, beyond the scenario."""
 
+    details: bool
     spending: bool
     usage: bool
     step_weights: tuple[float, ...]
     most_failures: float
+    charges_unfilled: bool
+    outlay: float
 
 
 def build_model(
@@ -101,6 +105,8 @@ def build_model(
     usage: bool = False,
     step_weights: Sequence[float] | None = None,
     most_failures: float = MOST_FAILURES,
+    charges_unfilled: bool = False,
+    outlay: float = 0.0,
 ) -> Model:
     """A scenario, ready for an engine to run.
 
@@ -111,6 +117,8 @@ def build_model(
         usage: Whether to keep the quantity of each priced item, for `fleetrel.pricing`.
         step_weights: For the weighted quantities, one for each step of `step_edges`. They imply `usage`.
         most_failures: A replication with more, at the end of any step but the last, raises a RunawayError.
+        charges_unfilled: Whether a duty that goes unfilled has its running cost too, so that breaking down saves none.
+        outlay: What has been paid for vehicles at time 0, which is taken off the first year's cap on purchases.
     """
     numbers, calendar, divisions = _numbers(scenario), calendar_of(scenario), Divisions.of(scenario, details)
     weights = () if step_weights is None else tuple(map(float, step_weights))
@@ -137,7 +145,7 @@ def build_model(
         workshops,
         types,
         pasts,
-        _Extras(spending, usage or bool(weights), weights, most_failures),
+        _Extras(details, spending, usage or bool(weights), weights, most_failures, charges_unfilled, outlay),
     )
     return Model(
         plan=replace(plan, past=_past(plan, pasts)) if pasts else plan,
@@ -159,7 +167,8 @@ def _numbers(scenario: Scenario) -> Numbers:
         subjects={subject: number for number, subject in enumerate(subjects, start=1)},
         modes={mode: number for number, mode in enumerate(modes)},
         services={name: number for number, name in enumerate(scenario.services)},
-        shelves={shelf: number for number, shelf in enumerate(shelved_options(scenario))},
+        systems={name: number for number, name in enumerate(scenario.systems)},
+        shelves={shelf: number for number, shelf in enumerate(list_shelves(scenario))},
         prices=PriceList(scenario),
     )
 
@@ -178,6 +187,9 @@ def _plan(
     marks = divisions.marks(scenario.warm_up.value, duties, len(scenario.elements))
     elements = [element for kind in (*types, *pasts) for element in kind.elements]
     vehicles, steps = sum(kind.size for kind in types), len(divisions.steps) - 1
+    years, retires = len(divisions.years) - 1, any(kind.retires for kind in types)
+    changes_types = any(kind.ownership.successor >= 0 for kind in types)
+    capped, itemises_renewal = scenario.purchases is not None, extras.details and retires
     records = {
         "costs": len(COST_CATEGORIES),
         "causes": len(DOWNTIME_CAUSES),
@@ -193,7 +205,7 @@ def _plan(
         "step_downtime": steps * len(duties),
         "change_outs": (len(divisions.change_outs) - 1) * len(scenario.elements),
         "spent": steps * (1 + len(numbers.subjects)) * extras.spending,
-        "years": len(divisions.years) - 1,
+        "years": years,
         "periods": divisions.kept_periods + 1,
         "missed_weekdays": 7,
         "bands": BANDS,
@@ -201,6 +213,12 @@ def _plan(
         "usage": len(numbers.prices.items) * extras.usage,
         "holdings": len(numbers.prices.items) * extras.usage,
         "assets": vehicles * extras.usage,
+        "systems": len(numbers.systems),
+        "type_accounts": len(types) * changes_types,
+        "overdue": steps * capped,
+        "type_years": years * len(types) * itemises_renewal,
+        "year_costs": years * len(COST_CATEGORIES) * itemises_renewal,
+        "renewals": vehicles * itemises_renewal,
     }
     return Plan(
         warm_up=marks[0].time,
@@ -208,16 +226,28 @@ def _plan(
         calendar=calendar,
         always=to_timetable([(0.0, WEEK)], calendar),
         types=types,
+        changes_types=changes_types,
+        capped=capped,
+        caps=scenario.purchases.at_most if scenario.purchases else (),
+        outlay=float(extras.outlay),
+        itemises_renewal=itemises_renewal,
+        systems=tuple(
+            System(name, index, tuple(numbers.subjects["elements", member] for member in scenario.elements_in(name)))
+            for name, index in numbers.systems.items()
+        ),
+        mission_needs=scenario.mission.needs if scenario.mission else 0,
         duties=duties,
         several_groups=len(duties) > 1,
         workshops=workshops,
         several_workshops=len(workshops) > 1,
-        supplies=tuple(build_supply(scenario, *shelf, numbers, types) for shelf in numbers.shelves),
+        supplies=tuple(build_supplies(scenario, numbers, types)),
         busy_days=busy_days([group.demand for group in duties], calendar),
         downtime_price=numbers.prices["costs.downtime_per_hour"],
         shortfall_price=numbers.prices["costs.shortfall_per_hour"],
         prices_downtime=bool(costs.downtime_per_hour or costs.shortfall_per_hour),
         prices_failed_hours=any(element.failed_hour_price.mean for element in elements),
+        prices_running=any(kind.ownership.running_costs for kind in types),
+        charges_unfilled=extras.charges_unfilled,
         bay_price=numbers.prices["costs.bay_per_year"],
         charge_price=numbers.prices["charges"],
         counts_usage=extras.usage,
@@ -272,6 +302,10 @@ def _past(plan: Plan, types: tuple[VehicleType, ...]) -> Plan:
         end=0.0,
         types=types,
         duties=tuple(kind.duties for kind in types),
+        changes_types=False,
+        capped=False,
+        itemises_renewal=False,
+        prices_running=False,
         workshops=(),
         supplies=(),
         marks=(),
@@ -291,6 +325,8 @@ def _unused(scenario: Scenario, plan: Plan) -> frozenset[str]:
         FAILED_HOURS_COST: plan.prices_failed_hours,
         PENALTIES: plan.penalty.mean > 0,
         CHARGES: CALL_IN in scenario.services,
+        RUNNING_COST: plan.prices_running,
+        ORDER_COST: any(supply.order_price.mean for supply in plan.supplies),
     }
     causes = {
         FOR_MECHANIC: paced,

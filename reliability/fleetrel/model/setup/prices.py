@@ -104,7 +104,9 @@ def _of_shelves(name: str, element: Element, holding_rate: float) -> Iterator[It
         holding = holding_rate * getattr(element, valued_as).price
         paths = (f"{path}.{valued_as}.price", "costs.holding_per_year")
         yield _item(f"{path}.{option}.held", "part-years", holding, categories.HOLDING_COST, subject, paths)
-        if is_pool:
+        if not is_pool:
+            yield _item(f"{path}.{option}.order_cost", "orders", job.order_cost, categories.ORDER_COST, subject)
+        else:
             extra = max(element.new.price - job.price, 0.0)
             paths = (f"{path}.new.price", f"{path}.{option}.price")
             yield _item(f"{path}.{option}.scrapped", "parts", extra, categories.SCRAP_COST, subject, paths)
@@ -117,6 +119,8 @@ def _of_vehicles(path: str, vehicle: VehicleType) -> Iterator[Item]:
     yield _item(f"{path}.resale", "vehicles", vehicle.resale_at_new, categories.VEHICLE_COST, paths=(sold_at,))
     yield _item(f"{path}.cost_per_year", "vehicle-years", vehicle.cost_per_year, categories.OWNERSHIP_COST)
     yield _item(f"{path}.road_call.cost", "road calls", vehicle.road_call.cost, categories.ROAD_CALL_COST)
+    for key, rate in vehicle.running_costs.items():
+        yield _item(f"{path}.{key}", rate.unit.name, rate.number, categories.RUNNING_COST)
 
 
 def _of_labour(scenario: Scenario) -> Iterator[Item]:

@@ -13,6 +13,7 @@ from fleetrel.model.plan.depot import (
     KnownAge,
     Ownership,
     RosterEntry,
+    RunningCost,
     VehicleType,
 )
 from fleetrel.model.plan.values import NEVER
@@ -20,10 +21,14 @@ from fleetrel.model.plan.work import EVERY, FIXED, ON_DATES, ONCE, Element, Serv
 from fleetrel.model.rules.draws import key_of
 from fleetrel.model.setup.context import TypeContext
 from fleetrel.model.setup.elements import build_elements
+from fleetrel.model.setup.gates import build_gates
 from fleetrel.model.setup.laws import ZERO, carried, to_duration, to_fixed_law, to_law
+from fleetrel.scenario import Scenario
 from fleetrel.scenario.keys.services import Service as GivenService
+from fleetrel.scenario.keys.vehicles import Successor
 from fleetrel.scenario.keys.vehicles import VehicleType as GivenType
 from fleetrel.scenario.roster import Listed, plain, subject_of
+from fleetrel.scenario.roster_dates import hours_until
 from fleetrel.scenario.values.units import Clock
 from fleetrel.sensors import OneOf
 
@@ -33,10 +38,10 @@ NO_TASK = Task()
 def build_type(context: TypeContext, index: int, size: int, duties: Duties, bands_per_hour: float) -> VehicleType:
     vehicle, elements = context.vehicle, build_elements(context)
     services, paced = build_services(context, elements), any(element.paced for element in elements)
-    retires = not context.is_prehistory and bool(
-        vehicle.retire_at or any(element.can_write_off for element in elements)
-    )
     entries, plans_work = tuple(_entries(context, size, elements, services)), bool(context.diary)
+    has_limit = bool(vehicle.retire_at) or any(entry.retires_at < NEVER for entry in entries)
+    retires = not context.is_prehistory and (has_limit or any(element.can_write_off for element in elements))
+    gates, top_gates = build_gates(context.scenario, elements)
     lines = [
         context.add_lines(purpose) if needed else -1
         for purpose, needed in ((TIME_TO_BOOK, plans_work), (PACE_CHANGES, paced), (RETIREMENT, retires))
@@ -61,8 +66,11 @@ def build_type(context: TypeContext, index: int, size: int, duties: Duties, band
         ownership=_ownership(context),
         elements=elements,
         preventive=preventive,
+        gates=gates,
+        top_gates=top_gates,
         services=services,
         conditions=_conditions(context),
+        condition=list(context.scenario.conditions).index(vehicle.condition) if vehicle.condition else -1,
         entries=entries,
         diary=tuple(context.diary),
         booking_line=lines[0],
@@ -79,16 +87,29 @@ def build_type(context: TypeContext, index: int, size: int, duties: Duties, band
 
 
 def _ownership(context: TypeContext) -> Ownership:
-    path = f"fleet.{context.name}"
+    path, vehicle, successor = f"fleet.{context.name}", context.vehicle, context.vehicle.successor
+    running = (
+        RunningCost(context.price(f"{path}.{key}"), vehicle.per_running_hour(rate.clock) / rate.unit.size)
+        for key, rate in vehicle.running_costs.items()
+    )
     return carried(
         Ownership,
-        context.vehicle,
-        context.speed,
+        vehicle,
+        context.rates,
         purchase=context.price(f"{path}.price"),
         resale_at_new=context.price(f"{path}.resale"),
         delivery=to_duration(context.vehicle.delivery),
         yearly_cost=context.price(f"{path}.cost_per_year"),
+        running_costs=tuple(running),
+        successor=list(context.scenario.fleet).index(successor.type) if successor else -1,
+        successor_from=_first_bought(context.scenario, successor) if successor else NEVER,
     )
+
+
+def _first_bought(scenario: Scenario, successor: Successor) -> float:
+    if successor.first_day is None or scenario.start is None:
+        return -NEVER
+    return scenario.warm_up.value + hours_until(scenario.start, successor.first_day)
 
 
 def _conditions(context: TypeContext) -> tuple[Condition, ...]:
@@ -124,8 +145,9 @@ def _entries(
             known=known,
             condition=condition,
             back_in=row.back_in,
+            retires_at=NEVER if row.retire_in is None else context.scenario.warm_up.value + row.retire_in,
         )
-    age = to_law(context.vehicle.starting_age, speed) if context.is_prehistory else ZERO
+    age = to_law(context.vehicle.starting_age, context.rates) if context.is_prehistory else ZERO
     for number in range(len(listed) + 1, size + 1):
         is_added = number > lived.sizes[name]
         yield RosterEntry(
@@ -179,7 +201,7 @@ def _service(context: TypeContext, elements: tuple[Element, ...], name: str, nam
     return carried(
         Service,
         given,
-        context.speed,
+        context.rates,
         name=name,
         index=index,
         subject=context.numbers.subjects.get(("services", name), 0),

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from fleetrel.kernel.min_tree import MinTree
 from fleetrel.kernel.processes import Simulation, TimedActor
 from fleetrel.kernel.rules import Bits, Buffer, Counters, Feature, Own, Pool
 from fleetrel.model.accounts.books import Books
@@ -75,10 +76,23 @@ class Workshop(TimedActor):
 class Monitor(TimedActor):
     paid_before: list[float]
     """Where steps have weights, each item's paid quantity at the last mark."""
+    cost_before: list[float]
+    """Where renewal is itemised, each category's cost by the start of the year."""
     mark: int = 0
     since: float = 0.0
     downtime_before: float = 0.0
     """The fleet's, at the start of the present period."""
+
+
+@dataclass(slots=True, eq=False)
+class Buyer(TimedActor):
+    """Under a cap on purchases."""
+
+    queue: Own[MinTree]
+    """By vehicle, its turn for a successor. The least goes first."""
+    left: float = 0.0
+    """Of this year's cap."""
+    next_year: float = 0.0
 
 
 @dataclass(slots=True, eq=False)
@@ -88,7 +102,7 @@ class Foreman(TimedActor):
 
 @dataclass(slots=True, eq=False)
 class Fleet(Simulation):
-    ORDER = (Monitor, Shipment, Workshop, Vehicle, Group, Foreman)
+    ORDER = (Monitor, Buyer, Shipment, Workshop, Vehicle, Group, Foreman)
 
     plan: Own[Plan]
     books: Own[Books]
@@ -99,6 +113,7 @@ class Fleet(Simulation):
     cover: Own[Cover]
     monitor: Own[Monitor]
     foreman: Own[Foreman]
+    buyer: Own[Buyer]
     workshops: tuple[Workshop, ...]
     groups: tuple[Group, ...]
     idle_jobs: Pool[Job]
@@ -108,10 +123,14 @@ class Fleet(Simulation):
     log: Buffer[float]
     facts: Buffer[float]
     """What a user's policy is told."""
+    lost: list[int]
+    """Scratch counts of failed members, by gate."""
     past: "Fleet | None"
     tracing: Feature
     key: Bits = 0
     serial: int = 0
+    step_number: int = 0
+    year_number: int = 0
     change_outs: int = -1
     """With an element's number, the place of its record for the present step."""
     wanting_bays: int = 0
@@ -132,4 +151,5 @@ class Fleet(Simulation):
     def timed_actors(self) -> list[TimedActor]:
         shipments = (shipment for shelf in self.shelves for shipment in shelf.idle_shipments)
         paced, varying = (w for w in self.workshops if w.plan.paced), (g for g in self.groups if g.duties.varies)
-        return [self.monitor, self.foreman, *paced, *varying, *self.vehicles, *shipments]
+        buyers = [self.buyer] if self.plan.capped else []
+        return [self.monitor, self.foreman, *buyers, *paced, *varying, *self.vehicles, *shipments]

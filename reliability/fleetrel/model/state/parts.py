@@ -105,7 +105,7 @@ class Part(Actor):
     damaged: bool = False
     """Whether another's failure is the cause of its next."""
     any_will_do: bool = False
-    """Whether it has stopped its vehicle only by leaving too few of its element's parts working."""
+    """Whether it has stopped its vehicle only by leaving too few of some redundant parts working."""
     rebuilds: int = 0
     job_rebuilds: int = 0
     """Of the part that its job will fit."""
@@ -143,6 +143,11 @@ class Shipment(TimedActor):
     hours: float = 0.0
     rebuilds: int = 0
     needs_bench: bool = False
+    is_transfer: bool = False
+    """Whether it comes from another store."""
+    is_owed: bool = False
+    """Whether that has yet to send it."""
+    serial: int = 0
     ahead: "Shipment" = field(init=False, repr=False)
     behind: "Shipment" = field(init=False, repr=False)
 
@@ -158,6 +163,8 @@ class Shelf:
     idle_shipments: Pool[Shipment]
     bench_queue: Shipment
     """Not a real one. Behind it stands the first in the queue for a bench, and ahead of it the last."""
+    requests: Shipment
+    """Likewise for the transfers that it owes to other stores."""
     rebuilds: list[int]
     """Where they are kept, those of the parts on hand, as a ring from `oldest`."""
     on_hand: int
@@ -166,7 +173,12 @@ class Shelf:
     stream: Bits = 0
     on_order: int = 0
     claims: int = 0
+    owed: int = 0
+    """Jobs' claims that wait, and other stores' that do."""
+    coming: int = 0
+    """Parts on their way from another store."""
     since: float = 0.0
+    waits_since: float = 0.0
     urgent: Own[QueueNode] = field(default_factory=QueueNode)
     """Claims that keep a vehicle waiting."""
     ordinary: Own[QueueNode] = field(default_factory=QueueNode)

@@ -10,8 +10,11 @@ from fleetrel.model.plan.depot import Condition, Duties, RosterEntry, VehicleTyp
 from fleetrel.model.plan.values import NEVER
 from fleetrel.model.state.parts import Part, QueueNode, ServiceState
 
-UP, HELD, QUEUED, IN_BAY, ABSENT = range(5)
-"""A vehicle's stage. HELD waits for its recovery or for parts. ABSENT is in transit, or not yet delivered."""
+UP, HELD, QUEUED, IN_BAY, ABSENT, DORMANT = range(6)
+"""A vehicle's stage. HELD waits for its recovery or for parts. ABSENT is in transit, or not yet delivered.
+
+A place in the fleet has a record for each type that may fill it, and all but one of those are DORMANT.
+"""
 
 
 @dataclass(slots=True, eq=False)
@@ -31,11 +34,22 @@ class Payer:
 
 
 @dataclass(slots=True, eq=False)
+class PricedHours:
+    """A sum of hours: as they are, weighted for inflation, and discounted too."""
+
+    plain: float = 0.0
+    paid: float = 0.0
+    present: float = 0.0
+
+
+@dataclass(slots=True, eq=False)
 class Job:
     """One item of a visit that has begun."""
 
     account: SubjectAccount
     corrective: bool = False
+    by_chance: bool = False
+    """Whether it follows a failure with chance in it."""
     hours: float = 0.0
     """With its whole crew."""
     crew: float = 1.0
@@ -96,6 +110,9 @@ class Group(TimedActor):
     shortfall_each: float = 0.0
     """What a vehicle would owe for shortfall, had it been down all along."""
     present_shortfall_each: float = 0.0
+    driven: Own[PricedHours] = field(default_factory=PricedHours)
+    unfilled: Own[PricedHours] = field(default_factory=PricedHours)
+    """The hours whose running cost a vehicle would owe, had it been on duty all along, or down all along."""
     standby: Own[QueueNode] = field(default_factory=QueueNode)
     standby_booked: Own[QueueNode] = field(default_factory=QueueNode)
     running: Own[QueueNode] = field(default_factory=QueueNode)
@@ -106,7 +123,7 @@ class Group(TimedActor):
 
 @dataclass(slots=True, eq=False)
 class Vehicle(TimedActor):
-    """A place in the fleet, and the vehicle that fills it. The fields that every visit needs come first."""
+    """A place in the fleet, and the vehicles of one type that fill it. The fields that every visit needs come first."""
 
     index: Serial
     account: VehicleAccount
@@ -147,6 +164,8 @@ class Vehicle(TimedActor):
     band_before: float = 0.0
     stopped: bool = False
     """By a failure or by being grounded, as against a booking."""
+    by_chance: bool = False
+    """Whether what stopped it is a failure with chance in it."""
     missing: int = 0
     """The parts that it is waiting for."""
     recovering: bool = False
@@ -185,8 +204,23 @@ class Vehicle(TimedActor):
     km_before: float = 0.0
     """Its hour meter and odometer, less its use."""
     banded_to: float = 0.0
+    driven: Own[PricedHours] = field(default_factory=PricedHours)
+    unfilled: Own[PricedHours] = field(default_factory=PricedHours)
+    """Its group's, when its running cost was last paid."""
+    owned_since: float = 0.0
+    """When its type took this place."""
+    overdue_since: float = NEVER
+    """How far its wait for the money to replace it has been counted."""
+    successor_is_paid: bool = False
+    changes_type: bool = False
+    """Whether that successor is of another type."""
+    place: Serial = field(kw_only=True)
+    """The index of the vehicle that filled it at the start."""
+    heir: Serial = field(kw_only=True)
+    """Where its type has a successor, the index of that type's record for this place."""
+    origin: int = field(kw_only=True)
     number: Serial = field(kw_only=True)
-    """Its place among the vehicles of its type."""
+    """The type that filled it at the start, and its number among the vehicles of that type."""
     entry: RosterEntry = field(kw_only=True)
     bookings: tuple[Booking, ...] = field(kw_only=True)
 

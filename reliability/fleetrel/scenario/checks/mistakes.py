@@ -12,15 +12,26 @@ from fleetrel.io.currencies import currency_named, may_be_same
 from fleetrel.io.numbers import spelling_of
 from fleetrel.scenario import paths
 from fleetrel.scenario.checks.references import damages_of, jobs_of, measured_by, unknown_names
+from fleetrel.scenario.checks.structure import structure_problems
 from fleetrel.scenario.keys.elements import RETIRE, Element, Rule
-from fleetrel.scenario.keys.sections import Condition, Description, Season, Service, VehicleType, Workshop
+from fleetrel.scenario.keys.sections import (
+    Condition,
+    Description,
+    Season,
+    Service,
+    VehicleType,
+    Workshop,
+    units_named_in,
+)
+from fleetrel.scenario.keys.systems import System
+from fleetrel.scenario.keys.workshops import Store
 from fleetrel.scenario.problems import Problem
 from fleetrel.scenario.settings import key_at
 from fleetrel.scenario.values.measures import Measure
 from fleetrel.scenario.values.memory import remembered
 from fleetrel.scenario.values.natures import ON_A_CLOCK, Nature, walk
 from fleetrel.scenario.values.section import Section
-from fleetrel.scenario.values.units import UNITS, Clock
+from fleetrel.scenario.values.units import UNITS, Clock, Cycles, own_units
 
 if TYPE_CHECKING:
     from fleetrel.scenario.scenario import Scenario
@@ -32,6 +43,8 @@ _NAMED: dict[str, type[Section]] = {
     "conditions": Condition,
     "seasons": Season,
     "workshops": Workshop,
+    "systems": System,
+    "stores": Store,
 }
 _EXPONENTIAL_SPREAD = math.log(0.1) / math.log(0.9)  # its B90 over its B10
 _PRICE_IT = "add new: {price: …, time: …}, with a price of 0 if it really is free"
@@ -40,11 +53,12 @@ _PRICE_IT = "add new: {price: …, time: …}, with a price of 0 if it really is
 def salvage(document: Mapping[str, Any]) -> Description:
     """The entries of a faulty document that are right in themselves, so that they can be checked too."""
     sound: dict[str, Any] = {key: {} for key in _NAMED}
+    units = units_named_in(document)
     for key, section in _NAMED.items():
         for name, entry in _entries(document, key).items():
-            with suppress(ValidationError):
+            with suppress(ValidationError), own_units(units):
                 sound[key][str(name)] = section.model_validate(entry)
-    return Description.model_construct(**sound)
+    return Description.model_construct(**sound, start=document.get("start"))
 
 
 def inconsistencies(
@@ -60,7 +74,8 @@ def inconsistencies(
     used = history and any(vehicle.starting_age or vehicle.roster for vehicle in history.fleet.values())
     past = history.elements if history and used else {}
     names = {key: dict.fromkeys(map(str, _entries(document, key))) for key in _NAMED}
-    yield from unknown_names(scenario, names)
+    yield from unknown_names(scenario, names | {"members": names["elements"] | names["systems"]})
+    yield from structure_problems(scenario)
     yield from _depot_problems(scenario, history)
     yield from _lifetime_problems(scenario)
     for name, vehicle in scenario.fleet.items():
@@ -70,9 +85,11 @@ def inconsistencies(
         if any(name in scenario.services[done].includes for done in scenario.done_by(name)):
             yield Problem(("services", name, "includes"), "this leads back to the service itself")
     for name in scenario.elements:
+        yield from (problem.under("elements", name) for problem in _effect_mistakes(scenario, name))
         if _empty_pool_is_needed(scenario, name, past.get(name)):
+            where = " at each workshop's store, or at one that supplies it" * bool(scenario.stores)
             reason = "a planned or deferred job could never get a part from an empty pool"
-            yield Problem(("elements", name, "refurbished", "stock"), f"{reason}; give it a stock of 1 or more")
+            yield Problem(("elements", name, "refurbished", "stock"), f"{reason}; give it a stock of 1 or more{where}")
 
 
 def mixed_currencies(document: Mapping[str, Any]) -> Iterator[Problem]:
@@ -96,9 +113,9 @@ def _entries(document: Mapping[str, Any], key: str) -> Mapping[Any, Any]:
     return entries if isinstance(entries, Mapping) else {}
 
 
-def _clocks_used(scenario: Description, name: str, vehicle: VehicleType) -> dict[Clock, str]:
+def _clocks_used(scenario: Description, name: str, vehicle: VehicleType) -> dict[Clock | Cycles, str]:
     """Each with the first key that uses it."""
-    used: dict[Clock, str] = {}
+    used: dict[Clock | Cycles, str] = {}
     parts: dict[str, Mapping[str, Section]] = {
         "fleet": {name: vehicle},
         "elements": scenario.elements_of(vehicle),
@@ -108,12 +125,13 @@ def _clocks_used(scenario: Description, name: str, vehicle: VehicleType) -> dict
         for entry, keys in entries.items():
             for clock, key in _clocks_in(keys):
                 used.setdefault(clock, f"{section}.{entry}.{key}")
-    return used
+    rates = vehicle.running_costs | {f"usage.{unit}": rate for unit, rate in vehicle.usage.items()}
+    return {rate.clock: f"fleet.{name}.{key}" for key, rate in rates.items()} | used
 
 
 @remembered
-def _clocks_in(section: Section) -> list[tuple[Clock, str]]:
-    first: dict[Clock, str] = {}
+def _clocks_in(section: Section) -> list[tuple[Clock | Cycles, str]]:
+    first: dict[Clock | Cycles, str] = {}
     for path, nature, value in walk(section):
         if nature in ON_A_CLOCK and not isinstance(value, float):  # which would be a share of an interval
             for span in value if isinstance(value, tuple) else [value]:
@@ -121,8 +139,11 @@ def _clocks_in(section: Section) -> list[tuple[Clock, str]]:
     return list(first.items())
 
 
-def missing_clocks(scenario: Description, vehicle: VehicleType, users: Mapping[Clock, str]) -> Iterator[str]:
+def missing_clocks(scenario: Description, vehicle: VehicleType, users: Mapping[Clock | Cycles, str]) -> Iterator[str]:
     """What a type lacks for the clocks in use, each of which is given with a key that uses it."""
+    for clock, key in users.items():
+        if isinstance(clock, Cycles) and clock not in vehicle.cycles:
+            yield f"{key} counts each {clock.value}, so give this type its rate under usage"
     leader = scenario.fleet.get(vehicle.duties_of) if vehicle.duties_of else vehicle
     if leader is None:
         return
@@ -140,14 +161,33 @@ def missing_clocks(scenario: Description, vehicle: VehicleType, users: Mapping[C
 def _empty_pool_is_needed(scenario: Description, name: str, past: Element | None) -> bool:
     element = scenario.elements[name]
     pool = element.refurbished
-    if pool is None or pool.turnaround is None or pool.stock:
+    if pool is None or pool.turnaround is None:
+        return False
+    levels = scenario.stock_by_store(pool)
+    workshops = [pool.workshop or scenario.home_of(vehicle) for vehicle in scenario.owners_of(name)]
+    stores = {scenario.store_of(workshop) for workshop in workshops} or {scenario.top_store}
+    if all(any(map(levels.get, (store, *scenario.suppliers_of(store)))) for store in stores):
         return False
     if element.replace_with == "refurbished" and scenario.planners_of(name):
         return True
     carried_over = past and past is not element and (past.hides or any(map(past.defers, past.failure_modes.values())))
     modes = element.failure_modes.values()
-    deferred = [mode for mode in modes if carried_over or element.defers(mode) or mode.effect == "hidden"]
+    deferred = [mode for mode in modes if carried_over or scenario.defers(name, mode) or mode.effect == "hidden"]
     return any("refurbished" in rule.do and not rule.if_in_stock for mode in deferred for rule in mode.rules)
+
+
+def _effect_mistakes(scenario: Description, name: str) -> Iterator[Problem]:
+    element = scenario.elements[name]
+    modes, idle = element.failure_modes, "this counts from a deferred failure; add effect: deferred, or remove it"
+    deferred = {key for key, mode in modes.items() if scenario.defers(name, mode)}
+    if element.ground_after and not deferred:
+        yield Problem(("ground_after",), idle)
+    for key, mode in modes.items():
+        if key and element.modes[key].ground_after and key not in deferred:
+            yield Problem(("modes", key, "ground_after"), idle)
+        if mode.uses(RETIRE) and (key in deferred or mode.effect == "hidden"):
+            path = ("modes", key) if key else ("on_failure",)
+            yield Problem(path, "retire is for a failure that stops the vehicle; give it a mode that does")
 
 
 def _depot_problems(scenario: Description, history: Description | None) -> Iterator[Problem]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from fleetrel.errors import suggest
 from fleetrel.scenario.keys.elements import OPTIONS, Element
 from fleetrel.scenario.keys.modes import Mode
-from fleetrel.scenario.keys.options import Job
+from fleetrel.scenario.keys.options import Job, New
 from fleetrel.scenario.keys.sections import Description
 from fleetrel.scenario.problems import KeyPath, Problem
 
@@ -35,6 +35,13 @@ def jobs_of(scenario: Description) -> Iterator[tuple[KeyPath, Job]]:
     yield from ((("services", name), service) for name, service in scenario.services.items())
 
 
+def supplies_of(scenario: Description) -> Iterator[tuple[KeyPath, New]]:
+    """Every option that has a shelf."""
+    for name, element in scenario.elements.items():
+        options = (("new", element.new), ("refurbished", element.refurbished))
+        yield from ((("elements", name, key), option) for key, option in options if option and option.shelved)
+
+
 def damages_of(name: str, element: Element) -> Iterator[tuple[KeyPath, Mapping[str, float]]]:
     """The `damages` of an element and of its modes, each with its path."""
     return (((*path, "damages"), owner.damages) for path, owner in _with_modes(name, element) if owner.damages)
@@ -56,6 +63,10 @@ def _references(scenario: Description) -> Iterator[Reference]:
         yield from ((("fleet", name, key), key, getattr(vehicle, key) or ()) for key in ("elements", "services"))
         for key, section in (("duties_of", "fleet"), ("condition", "conditions"), ("workshop", "workshops")):
             yield ("fleet", name, key), section, [getattr(vehicle, key)]
+        if vehicle.successor:
+            yield ("fleet", name, "successor"), "fleet", [vehicle.successor.type]
+    yield from ((("systems", name, "of"), "members", system.of) for name, system in scenario.systems.items())
+    yield from _references_to_stores(scenario)
     for name, element in scenario.elements.items():
         yield from ((path, "elements", damages) for path, damages in damages_of(name, element))
     for name, service in scenario.services.items():
@@ -67,3 +78,12 @@ def _references(scenario: Description) -> Iterator[Reference]:
     for name, workshop in scenario.workshops.items():
         if workshop.overflow:
             yield ("workshops", name, "overflow", "to"), "workshops", [workshop.overflow.to]
+
+
+def _references_to_stores(scenario: Description) -> Iterator[Reference]:
+    yield from ((("stores", name, "supplied_by"), "stores", [s.supplied_by]) for name, s in scenario.stores.items())
+    yield ("workshop", "store"), "stores", [scenario.workshop.store]
+    yield from ((("workshops", name, "store"), "stores", [shop.store]) for name, shop in scenario.workshops.items())
+    for path, option in supplies_of(scenario):
+        if isinstance(option.stock, dict):
+            yield (*path, "stock"), "stores", option.stock

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from fleetrel.scenario import limits
+from fleetrel.scenario.checks.references import supplies_of
 from fleetrel.scenario.keys.vehicles import VehicleType
 from fleetrel.scenario.problems import KeyPath, Problem
 from fleetrel.scenario.values.units import WEEK, YEAR
@@ -34,17 +35,23 @@ def size_problems(scenario: "Scenario") -> Iterator[Problem]:
     Args:
         scenario: One whose types have their duties.
     """
-    parts = 0
+    parts, places = 0, places_of(scenario)
     for name, vehicle in scenario.fleet.items():
-        parts += scenario.sizes[name] * sum(element.count for element in scenario.elements_of(vehicle).values())
+        parts += places[name] * sum(map(scenario.positions, scenario.elements_of(vehicle)))
+        if not vehicle.duties.size:
+            remedy = "a type may start with none only if it shares another's duties, by duties_of"
+            yield Problem(("fleet", name, "vehicles"), f"no vehicle would do these duties; {remedy}")
+            return
         if vehicle.required and vehicle.duties.peak > vehicle.duties.size:
             counts = f"{vehicle.duties.peak} on duty, and there are only {vehicle.duties.size} vehicles"
             yield Problem(("fleet", name, "required"), f"this needs {counts}")
         if scenario.hours_lived(name, 0.999) > limits.YEARS * YEAR:
             key = "roster" if vehicle.roster else "starting_age"
             yield Problem(("fleet", name, key), f"this is over {limits.YEARS} years of use; check its unit")
-    if sum(scenario.sizes.values()) > limits.VEHICLES or parts > limits.PARTS:
-        yield Problem(("fleet",), f"the limits are {limits.VEHICLES:,} vehicles and {limits.PARTS:,} parts")
+    if sum(places.values()) > limits.VEHICLES or parts > limits.PARTS:
+        heirs = ", counting each successor of another type" * (places != scenario.sizes)
+        yield Problem(("fleet",), f"the limits are {limits.VEHICLES:,} vehicles and {limits.PARTS:,} parts{heirs}")
+    yield from _too_many(scenario)
     jobs = rough_jobs(scenario)
     if (total := sum(jobs.values())) > limits.EVENTS:
         yield Problem(
@@ -52,6 +59,32 @@ def size_problems(scenario: "Scenario") -> Iterator[Problem]:
             f"this makes about {total:.0e} events in one replication, and the limit is {limits.EVENTS:.0e}; "
             "check the units of its life and intervals, and of the horizon",
         )
+
+
+def _too_many(scenario: "Scenario") -> Iterator[Problem]:
+    for name in scenario.elements if scenario.systems else ():
+        if scenario.positions(name) > limits.POSITIONS:
+            cause = f"with the copies of its systems, this has {scenario.positions(name):,} positions"
+            yield Problem(("elements", name), f"{cause}, and the limit is {limits.POSITIONS:,}")
+    if scenario.stores and len(scenario.stores) * len(list(supplies_of(scenario))) > limits.SHELVES:
+        yield Problem(
+            ("stores",), f"the limit is {limits.SHELVES:,} shelves, one for each stocked option at each store"
+        )
+
+
+def mission_problems(scenario: "Scenario") -> Iterator[Problem]:
+    """Yield a mission that a `scenario` as written could never meet. A variant may have too few vehicles."""
+    if scenario.mission and scenario.mission.needs > (size := sum(scenario.sizes.values())):
+        yield Problem(("mission", "needs"), f"this is more than the whole fleet, which is {size}")
+
+
+def places_of(scenario: "Scenario") -> dict[str, int]:
+    """Return how many vehicles each type of a `scenario` may come to have: its own, and those that it succeeds."""
+    places = dict(scenario.sizes)
+    for name, size in scenario.sizes.items():
+        for heir in scenario.successors_of(name):
+            places[heir] += size
+    return places
 
 
 def rough_jobs(scenario: "Scenario", with_past: bool = True) -> dict[KeyPath, float]:
@@ -65,8 +98,9 @@ def rough_jobs(scenario: "Scenario", with_past: bool = True) -> dict[KeyPath, fl
     """
     jobs: dict[KeyPath, float] = defaultdict(float)
     run = scenario.warm_up.value + scenario.horizon.value
+    places = places_of(scenario)
     for name, vehicle in scenario.fleet.items():
-        hours = scenario.sizes[name] * (run + with_past * scenario.hours_lived(name, 0.5))
+        hours = places[name] * run + with_past * scenario.sizes[name] * scenario.hours_lived(name, 0.5)
         for path, count, between in _recurring(scenario, name, vehicle):
             jobs[path] += count * hours / max(between, _INSTANT)
         if vehicle.windows:
@@ -81,7 +115,7 @@ def _recurring(scenario: "Scenario", name: str, vehicle: VehicleType) -> Iterato
     interval_factor = min((condition.interval_factor for condition in conditions), default=1.0)
     for key, element in elements.items():
         life = life_factor * element.life.mean / vehicle.past_pace(element.life.clock)
-        yield ("elements", key), element.count, min(life, vehicle.hours_to(element.replace_at))
+        yield ("elements", key), scenario.positions(key), min(life, vehicle.hours_to(element.replace_at))
     for key, service in scenario.services_of(vehicle).items():
         if not service.at:
             yield ("services", key), 1, interval_factor * vehicle.hours_to(service.interval)

@@ -84,7 +84,7 @@ class Element(Section):
     defect_at: Life | None = None
     """In place of life: use until a defect shows. The part fails its warning later."""
     count: Annotated[int, *whole(1, limits.POSITIONS)] = 1
-    """Positions on one vehicle, each with a part of its own."""
+    """Positions on one vehicle, or in one copy of its system, each with a part of its own."""
     needed: Annotated[int, *whole(1, limits.POSITIONS)] | None = None
     """A failure that leaves this many working is deferred; one that leaves fewer stops the vehicle."""
     effect: Effect = "stop"
@@ -191,7 +191,7 @@ class Element(Section):
         return any(option in rule.do for rule in self.rules)
 
     def defers(self, mode: FailureMode) -> bool:
-        """Whether a failure in this mode can leave the vehicle running, with its job put off."""
+        """Whether a failure in this mode can leave the vehicle running, whatever system it is in."""
         return mode.effect != "hidden" and (self.needed < self.count if self.needed else mode.effect == "deferred")
 
     def mistakes(self) -> Iterator[Problem]:
@@ -214,7 +214,6 @@ class Element(Section):
         if self.defect_at and not self.warning:
             yield Problem(("defect_at",), "add warning: how long after its defect shows the part fails")
         yield from self._option_mistakes()
-        yield from self._effect_mistakes()
 
     def _option_mistakes(self) -> Iterator[Problem]:
         for name in OPTIONS[1:]:
@@ -227,17 +226,6 @@ class Element(Section):
         if endless and bounded and self.repair and self.repair.restoration < 1:
             remedy = "use restoration: 1, a max_repairs rule, or a law with no upper bound"
             yield Problem(("repair",), f"a life with an upper bound can't be repaired for ever; {remedy}")
-
-    def _effect_mistakes(self) -> Iterator[Problem]:
-        modes, idle = self.failure_modes, "this counts from a deferred failure; add effect: deferred, or remove it"
-        if self.ground_after and not any(map(self.defers, modes.values())):
-            yield Problem(("ground_after",), idle)
-        for name, mode in modes.items():
-            if name and self.modes[name].ground_after and not self.defers(mode):
-                yield Problem(("modes", name, "ground_after"), idle)
-            if mode.uses(RETIRE) and (self.defers(mode) or mode.effect == "hidden"):
-                path = ("modes", name) if name else ("on_failure",)
-                yield Problem(path, "retire is for a failure that stops the vehicle; give it a mode that does")
 
 
 def _on_calendar(measure: Measure) -> bool:

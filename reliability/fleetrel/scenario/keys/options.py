@@ -1,7 +1,8 @@
 """A job, and the options for putting a part right: a new one, a refurbished one, or a repair."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Self
 
 from fleetrel.scenario import limits
@@ -14,12 +15,18 @@ from fleetrel.scenario.values.fields import (
     LeadTime,
     Life,
     Limit,
+    Money,
     Name,
     PriceOrLaw,
     Share,
+    by_name,
+    parse_count,
+    read_by,
+    shared,
     whole,
 )
 from fleetrel.scenario.values.measures import NEVER, NOTHING, Measure, in_working_hours
+from fleetrel.scenario.values.natures import Nature
 from fleetrel.scenario.values.prices import Price
 from fleetrel.scenario.values.schedule import Schedule
 from fleetrel.scenario.values.section import Section
@@ -75,15 +82,22 @@ class Option(Job):
     """A way to put a part right."""
 
 
+def _stock(value: object) -> int | dict[str, int]:
+    level = partial(parse_count, least=0, most=limits.STOCK)
+    return by_name(level, value, limits.ENTRIES["stores"]) if isinstance(value, Mapping) else level(value)
+
+
 class New(Option):
     """Fitting a new part, and how such parts are supplied."""
 
-    stock: Annotated[int, *whole(0, limits.STOCK)] | None = None
-    """Parts on the shelf at the start, and the level that an order restores."""
+    stock: Annotated[int | dict[str, int], *read_by(_stock, shared("Stock")), Nature.COUNT] | None = None
+    """Parts on the shelf at the start, and the level that an order restores. With stores, it may be by store."""
     lead_time: LeadTime | None = None
     """From an order to its delivery. A stock needs it; never is a kit with no resupply."""
     reorder_at: Annotated[int, *whole(-1, limits.STOCK)] | None = None
     """Order when on hand + on order - waiting claims falls to this. Default: stock - 1."""
+    order_cost: Money = 0.0
+    """For each order from the supplier, whatever its size."""
     warranty: Limit = ()
     """From fitting. Within it, the price of the job after a failure or a found defect is refunded."""
 
@@ -91,6 +105,11 @@ class New(Option):
     def shelved(self) -> bool:
         """Whether it has a shelf, and so can run out."""
         return self.stock is not None or self.lead_time is not None
+
+    @property
+    def total_stock(self) -> int:
+        """At all stores together."""
+        return sum(self.stock.values()) if isinstance(self.stock, dict) else self.stock or 0
 
     @property
     def never_resupplied(self) -> bool:
@@ -103,8 +122,12 @@ class New(Option):
             pool = ", or turnaround for a pool" if isinstance(self, Refurbished) else ""
             remedy = "write lead_time: 0 h if they come at once, or lead_time: never if there is no resupply"
             yield Problem(("stock",), f"add lead_time, which is how long more parts take to come{pool}; {remedy}")
-        if self.reorder_at is not None and not (self.shelved and self.reorder_at < (self.stock or 0)):
+        if self.reorder_at is not None and not (self.shelved and self.reorder_at < self.total_stock):
             yield Problem(("reorder_at",), "this needs a stock, and must be below it")
+        if self.order_cost and not self.shelved:
+            yield Problem(("order_cost",), "a part that is always at hand is never ordered; add stock and lead_time")
+        if self.total_stock > limits.STOCK:
+            yield Problem(("stock",), f"the limit is {limits.STOCK:,} at all stores together")
 
 
 class Refurbished(New):
@@ -142,7 +165,7 @@ class Refurbished(New):
             if len(self.life_factors) > 1:
                 yield Problem(("life_factor",), "only a pool counts rebuilds; add turnaround, or give one factor")
         else:
-            for key in sorted(given & {"lead_time", "reorder_at"}):
+            for key in sorted(given & {"lead_time", "reorder_at", "order_cost"}):
                 yield Problem((key,), "this is for bought parts, and with turnaround they circulate; keep one")
 
 

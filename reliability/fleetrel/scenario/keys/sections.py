@@ -5,20 +5,24 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from itertools import islice
 from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import Field, ValidatorFunctionWrapHandler, field_validator
+from pydantic import Field, ModelWrapValidatorHandler, ValidatorFunctionWrapHandler, field_validator, model_validator
 
+from fleetrel.errors import InputError
 from fleetrel.scenario import limits
-from fleetrel.scenario.keys.elements import Element
-from fleetrel.scenario.keys.options import Job
+from fleetrel.scenario.keys.elements import Element, FailureMode
+from fleetrel.scenario.keys.options import Job, New
 from fleetrel.scenario.keys.records import Records
 from fleetrel.scenario.keys.services import Service
+from fleetrel.scenario.keys.systems import System
 from fleetrel.scenario.keys.vehicles import VehicleType
-from fleetrel.scenario.keys.workshops import Shop, Workshop
+from fleetrel.scenario.keys.workshops import Shop, Store, Workshop
 from fleetrel.scenario.problems import Problem, Problems
-from fleetrel.scenario.values.dates import parse_date, parse_months
+from fleetrel.scenario.values.dates import parse_months
 from fleetrel.scenario.values.fields import (
+    Day,
     Factor,
     FactorOrZero,
     Money,
@@ -28,14 +32,17 @@ from fleetrel.scenario.values.fields import (
     Share,
     Split,
     choice,
+    one_or_more,
     read_by,
     shared,
     whole,
 )
 from fleetrel.scenario.values.measures import Measure
+from fleetrel.scenario.values.natures import Nature
+from fleetrel.scenario.values.prices import parse_amount
 from fleetrel.scenario.values.schedule import Schedule
 from fleetrel.scenario.values.section import Section
-from fleetrel.scenario.values.units import DAY, MONTH, WEEK, YEAR, parse_quantity
+from fleetrel.scenario.values.units import DAY, MONTH, WEEK, YEAR, can_name_unit, own_units, parse_quantity
 from fleetrel.sensors.base import require_shares
 
 __all__ = ["FORMAT", "Condition", "Costs", "Description", "Guarantee", "Season", "Service", "VehicleType", "Workshop"]
@@ -103,6 +110,26 @@ class Costs(Section):
     """Of all prices, from the horizon's start. Effective, a year."""
 
 
+class Mission(Section):
+    """What the fleet must have left as the horizon ends."""
+
+    needs: Annotated[int, *whole(1, limits.VEHICLES)]
+    """Vehicles that are up. One that is in only for planned work counts."""
+
+
+def _yearly_amounts(value: object) -> tuple[float, ...]:
+    if isinstance(value, list | tuple) and not 0 < len(value) <= limits.YEARS:
+        raise InputError(f"give from 1 to {limits.YEARS} amounts")
+    return one_or_more(parse_amount, value)
+
+
+class Purchases(Section):
+    """A cap on what is spent on vehicles."""
+
+    at_most: Annotated[tuple[float, ...], *read_by(_yearly_amounts, shared("Numbers")), Nature.PRICE]
+    """The prices paid in each year, in today's money. Or a list by year, whose last value goes on."""
+
+
 @dataclass(frozen=True)
 class Reused:
     """Stands in a document for a key's value that has been read already, but for any `fresh` entries."""
@@ -118,7 +145,7 @@ class Description(Section):
     """The version of the file format."""
     name: Name = ""
     """A title for results."""
-    start: Annotated[date, *read_by(parse_date, {"type": "string", "examples": ["2027-07-01"]})] | None = None
+    start: Day | None = None
     """The horizon's first day. Default: the run begins on a Monday, 1 January."""
     horizon: Period
     """The period that results cover."""
@@ -138,12 +165,20 @@ class Description(Section):
     """Months in which some elements age faster or slower, by name."""
     elements: dict[Name, Element]
     """What can fail, by name."""
+    systems: dict[Name, System] = Field(default_factory=dict)
+    """Groups of elements, by name. They give totals, and may have redundancy."""
     services: dict[Name, Service] = Field(default_factory=dict)
     """Periodic maintenance, by name."""
     workshop: Workshop = Workshop()
     """Where the work is done."""
     workshops: dict[Name, Workshop] = Field(default_factory=dict)
     """In place of workshop: several, by name."""
+    stores: dict[Name, Store] = Field(default_factory=dict)
+    """Where spare parts are kept, by name. Default: one store for all workshops."""
+    purchases: Purchases | None = None
+    """A cap on what is spent on vehicles."""
+    mission: Mission | None = None
+    """What the fleet must have left as the horizon ends."""
     guarantee: Guarantee | None = None
     """A promised availability, and the penalty for missing it."""
     costs: Costs = Costs()
@@ -163,6 +198,12 @@ class Description(Section):
         if not isinstance(given, Reused):
             return read(given)
         return given.value | read(given.fresh) if given.fresh else given.value
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _in_own_units(cls, given: object, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        with own_units(units_named_in(given)):
+            return validate(given)
 
     def with_only(self, elements: dict[str, Element]) -> Self:
         """A view for checks, which lacks the other elements."""
@@ -202,6 +243,61 @@ class Description(Section):
     def home_of(self, vehicle: VehicleType) -> str:
         """The name of a type's own workshop."""
         return vehicle.workshop or next(iter(self.workshops), "workshop")
+
+    @property
+    def top_store(self) -> str:
+        """The name of the store to which suppliers deliver, or "" where no stores are written."""
+        return next((name for name, store in self.stores.items() if store.supplied_by is None), "")
+
+    def store_of(self, workshop: str) -> str:
+        """The name of the store at which a workshop's jobs claim their parts."""
+        return self.workshops.get(workshop, self.workshop).store or self.top_store
+
+    def suppliers_of(self, store: str) -> list[str]:
+        """The stores by way of which a store is refilled, nearest first."""
+        return _chain(store, {name: given.supplied_by for name, given in self.stores.items()})
+
+    def stock_by_store(self, option: New) -> dict[str, int]:
+        """An option's level at every store, with the top one first."""
+        levels = option.stock if isinstance(option.stock, dict) else {self.top_store: option.stock or 0}
+        return {name: levels.get(name, 0) for name in (self.top_store, *self.stores)}
+
+    def successors_of(self, name: str) -> list[str]:
+        """The types that take a type's place, in turn."""
+        return _chain(name, {key: kind.successor.type for key, kind in self.fleet.items() if kind.successor})
+
+    @cached_property
+    def _system_of(self) -> dict[str, str]:
+        return {member: name for name, system in self.systems.items() for member in system.of}
+
+    def systems_above(self, member: str) -> list[str]:
+        """The systems that an element or a system belongs to, nearest first."""
+        return _chain(member, self._system_of)
+
+    def elements_in(self, system: str) -> list[str]:
+        """The names of a system's elements, at any depth."""
+        members = self.systems[system].of
+        return [
+            name for member in members for name in (self.elements_in(member) if member in self.systems else [member])
+        ]
+
+    def positions(self, element: str) -> int:
+        """An element's positions on a whole vehicle, in all copies of its systems."""
+        return self.elements[element].count * math.prod(
+            self.systems[name].count for name in self.systems_above(element)
+        )
+
+    def has_backup(self, element: str) -> bool:
+        """Whether a system that an element belongs to has redundancy."""
+        return any(self.systems[name].is_redundant for name in self.systems_above(element))
+
+    def is_redundant(self, element: str) -> bool:
+        """Whether the count of working parts says if an element's failure stops the vehicle, and not its effect."""
+        return bool(self.elements[element].needed) or self.has_backup(element)
+
+    def defers(self, element: str, mode: FailureMode) -> bool:
+        """Whether an element's failure in some mode can leave the vehicle running, with its job put off."""
+        return self.elements[element].defers(mode) or (mode.effect != "hidden" and self.has_backup(element))
 
     def working_hours(self, job: Job) -> Schedule:
         """The hours that turn a job's days into work: those of the workshop that it names, or else of the first.
@@ -255,6 +351,25 @@ class Description(Section):
         for name in names:
             names += [n for n in self.services[name].includes if n in self.services and n not in names]
         return names
+
+
+def units_named_in(document: object) -> list[str]:
+    """The units of a scenario's own, which must be known before its lives and intervals are read."""
+    fleet = document.get("fleet") if isinstance(document, Mapping) else None
+    if isinstance(fleet, Reused):
+        return [name for vehicle in fleet.value.values() for name in vehicle.usage]
+    types = fleet.values() if isinstance(fleet, Mapping) else ()
+    usages = [vehicle.get("usage") for vehicle in types if isinstance(vehicle, Mapping)]
+    names = (str(name) for usage in usages if isinstance(usage, Mapping) for name in islice(usage, limits.RATES))
+    return list(filter(can_name_unit, dict.fromkeys(names)))
+
+
+def _chain(name: str, following: Mapping[str, str | None]) -> list[str]:
+    """The names that follow one, in turn. Where they go round in a circle, each comes once."""
+    names: dict[str, None] = {}
+    while (after := following.get(name)) is not None and after not in names:
+        names[name := after] = None
+    return list(names)
 
 
 def _named(entries: dict[str, T], names: tuple[str, ...] | None) -> dict[str, T]:

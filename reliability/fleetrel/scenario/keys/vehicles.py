@@ -6,11 +6,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, NamedTuple
 
+from pydantic import Field
+
 from fleetrel.errors import InputError
 from fleetrel.scenario import limits
 from fleetrel.scenario.problems import Problem
 from fleetrel.scenario.roster_key import RosterFile, parse_roster
 from fleetrel.scenario.values.fields import (
+    Day,
     Distance,
     Duration,
     Hours,
@@ -23,6 +26,7 @@ from fleetrel.scenario.values.fields import (
     Share,
     Span,
     WeeklyHours,
+    by_name,
     parse_count,
     parse_sections,
     read_by,
@@ -34,7 +38,18 @@ from fleetrel.scenario.values.natures import MAY_BE_NEVER, Nature
 from fleetrel.scenario.values.prices import Price, parse_amount
 from fleetrel.scenario.values.schedule import ALWAYS, Schedule, pieces, union
 from fleetrel.scenario.values.section import Section
-from fleetrel.scenario.values.units import WEEK, YEAR, Clock, Quantity, parse_quantity, percentage
+from fleetrel.scenario.values.units import (
+    WEEK,
+    YEAR,
+    Clock,
+    Cycles,
+    Quantity,
+    can_name_unit,
+    parse_quantity,
+    parse_rate,
+    percentage,
+    shown,
+)
 
 _OF_DUTIES = {"required", "runs", "distance_per_day", "distance_per_year", "reserve", "postpone_at_most"}
 
@@ -60,6 +75,48 @@ class Resale(Section):
 
     loses_per_year: Share
     """Of its value, starting from the price."""
+
+
+class Successor(Section):
+    """The type that is bought in place of one that is retired."""
+
+    type: Name
+    """Another type, which shares its duties."""
+    first_day: Day | None = Field(None, alias="from")
+    """The date from which it is bought. Until then the successor is the same model."""
+
+
+def _successor(value: object) -> Successor:
+    return Successor.read(value if isinstance(value, Mapping) else {"type": value})
+
+
+def _per_use(value: object) -> Quantity:
+    rate = parse_rate(value)
+    if rate.clock is Clock.CALENDAR:
+        raise InputError("this goes by use, so give it per km, mi or h; what goes by the calendar is cost_per_year")
+    if rate.number < 0:
+        raise InputError("this must be 0 or more")
+    return rate
+
+
+def _running_cost(value: object) -> Quantity | dict[str, Quantity]:
+    return by_name(_per_use, value, limits.RATES) if isinstance(value, Mapping) else _per_use(value)
+
+
+def _cycles_rate(value: object) -> Quantity:
+    rate = parse_rate(value)
+    if rate.clock not in (Clock.ODOMETER, Clock.HOUR_METER) or rate.number <= 0:
+        raise InputError("give a rate above 0 for each running hour or distance, as in 0.8 per h or 3 per km")
+    return rate
+
+
+def _usage(value: object) -> dict[str, Quantity]:
+    rates = by_name(_cycles_rate, value, limits.RATES)
+    for name in (name for name in rates if not can_name_unit(name)):
+        raise InputError(f"{shown(name)} can't name a unit; use words that mean nothing else, such as landings")
+    if len(set(map(Cycles.of, rates))) < len(rates):
+        raise InputError("two of these are the same unit; keep one")
+    return rates
 
 
 def _required(value: object) -> int | tuple[Requirement, ...]:
@@ -121,8 +178,8 @@ class Duties:
 class VehicleType(Section):
     """Vehicles that are alike: their number, duties, age and price."""
 
-    vehicles: Annotated[int, *whole(1, limits.VEHICLES)] | None = None
-    """How many there are. Default: 1, or as many as the roster lists."""
+    vehicles: Annotated[int, *whole(0, limits.VEHICLES)] | None = None
+    """How many there are at the start. Default: 1, or as many as the roster lists."""
     required: Annotated[int | tuple[Requirement, ...], *read_by(_required, shared("Required")), Nature.COUNT] | None = (
         None
     )
@@ -139,6 +196,10 @@ class VehicleType(Section):
     """One duty's mean distance over the days that runs names."""
     distance_per_year: Distance | None = None
     """In place of distance_per_day: a vehicle's mean when every duty is filled."""
+    usage: Annotated[dict[str, Quantity], *read_by(_usage, shared("NamedRates")), Nature.FACTOR] = Field(
+        default_factory=dict
+    )
+    """Units of its own, each at a rate: {landings: 0.8 per h}. Lives, ages and intervals may then be in them."""
     starting_age: Span | None = None
     """How long each vehicle has already lived, on any clock."""
     roster: Annotated[RosterFile, *read_by(parse_roster, shared("Roster"))] | None = None
@@ -151,12 +212,18 @@ class VehicleType(Section):
     """Recovering a vehicle that fails on the road."""
     cost_per_year: Money = 0.0
     """Of owning one vehicle."""
+    running_cost: (
+        Annotated[Quantity | dict[str, Quantity], *read_by(_running_cost, shared("Rates")), Nature.PRICE] | None
+    ) = None
+    """Such as 0.70 per mi or 12 per h, or several by name: {fuel: 0.55 per km, fluids: 0.02 per km}."""
     price: Money = 0.0
     """Of a new vehicle, paid when one is retired."""
     resale: Annotated[float | Resale, *read_by(_resale, shared("ResaleValue")), Nature.PRICE] = 0.0
     """What a retired vehicle fetches: an amount, or {loses_per_year: 18%}."""
     retire_at: Annotated[Limit, MAY_BE_NEVER] = ()
     """The age at which a vehicle is sold, and a new one takes its place."""
+    successor: Annotated[Successor, *read_by(_successor, shared("SuccessorType"))] | None = None
+    """The type that takes its place, or {type: …, from: DATE}. Default: the same model."""
     delivery: Duration = NOTHING
     """Of a successor that nobody planned."""
     warranty: Limit = ()
@@ -184,18 +251,34 @@ class VehicleType(Section):
         """Km to a running hour, or 0 where no distance is given."""
         return self.duties.speed
 
-    def pace(self, clock: Clock) -> float:
-        """How far a clock moves in a mean calendar hour on duty."""
-        if clock is Clock.CALENDAR:
-            return 1.0
-        duties = self.duties
-        return duties.schedule.weekly_hours / WEEK * (duties.speed if clock is Clock.ODOMETER else 1.0)
+    @property
+    def cycles(self) -> dict[Cycles, Quantity]:
+        """The rate of each unit of its own, by that unit's clock."""
+        return {Cycles.of(name): rate for name, rate in self.usage.items()}
 
-    def mean_pace(self, clock: Clock) -> float:
+    @property
+    def running_costs(self) -> dict[str, Quantity]:
+        """Each rate, by its path below the type."""
+        if isinstance(self.running_cost, dict):
+            return {f"running_cost.{name}": rate for name, rate in self.running_cost.items()}
+        return {"running_cost": self.running_cost} if self.running_cost else {}
+
+    def per_running_hour(self, clock: Clock | Cycles) -> float:
+        """How far a clock moves in an hour of running."""
+        if isinstance(clock, Cycles):
+            rate = self.cycles[clock]
+            return rate.number / rate.unit.size * self.per_running_hour(rate.clock)
+        return self.speed if clock is Clock.ODOMETER else 1.0
+
+    def pace(self, clock: Clock | Cycles) -> float:
+        """How far a clock moves in a mean calendar hour on duty."""
+        return 1.0 if clock is Clock.CALENDAR else self.schedule.weekly_hours / WEEK * self.per_running_hour(clock)
+
+    def mean_pace(self, clock: Clock | Cycles) -> float:
         """The same for a vehicle that takes its turn at standing by."""
         return self.pace(clock) * (1.0 if clock is Clock.CALENDAR else self.duties.use_share)
 
-    def past_pace(self, clock: Clock) -> float:
+    def past_pace(self, clock: Clock | Cycles) -> float:
         """The same before the run: at its mean use where that is known, and else with a duty of its own."""
         return self.mean_pace(clock) if self.duties.mean_is_known else self.pace(clock)
 
@@ -235,6 +318,8 @@ class VehicleType(Section):
         for key in ("retire_at", "resale"):
             if getattr(self, key) and not self.priced:
                 yield Problem((key,), "this needs the price of a new vehicle, or retiring would be free; add price")
+        if self.successor and not self.priced:
+            yield Problem(("successor",), "this needs the price of a new vehicle of this type too; add price")
         if self.priced and self.resale_at_new > self.price:
             yield Problem(("resale",), "this is above the price, so every sale would earn money; lower it")
 
@@ -283,7 +368,7 @@ def _duties(name: str, leader: VehicleType, members: tuple[str, ...], size: int)
 def _speed(leader: VehicleType, duties: Duties, written: VehicleType | None) -> float:
     if leader.distance_per_day:
         return leader.distance_per_day.value * duties.schedule.days / duties.schedule.weekly_hours
-    if leader.distance_per_year is None:
+    if leader.distance_per_year is None or not duties.size:  # which is refused
         return 0.0
     # The routes are no shorter for a strategy's selling vehicles, so the yearly distance is of the fleet as written.
     hours = (written.duties if written and written.distance_per_year else duties).hours_each

@@ -1,4 +1,4 @@
-"""A workshop: its bays, its hours and its mechanics."""
+"""A workshop: its bays, its hours, its mechanics and its store."""
 
 import math
 from collections.abc import Iterator
@@ -56,6 +56,19 @@ class Overflow(Section):
     """Another workshop."""
     after: Period
     """Working time for which a vehicle has found no bay or mechanic."""
+
+
+class Store(Section):
+    """A place where spare parts are kept."""
+
+    supplied_by: Name | None = None
+    """The store that refills it. One store has none, and suppliers and pools deliver to that."""
+    transfer: Duration = NOTHING
+    """From when a part leaves that store until it is here."""
+
+    def mistakes(self) -> Iterator[Problem]:
+        if self.transfer.mean and self.supplied_by is None:
+            yield Problem(("transfer",), "this is the time from another store; add supplied_by, or use lead_time")
 
 
 class Staffing(NamedTuple):
@@ -120,6 +133,8 @@ class Workshop(Section):
     """Each way, for a vehicle whose home is another workshop."""
     overflow: Overflow | None = None
     """Where a vehicle goes when it has waited too long."""
+    store: Name | None = None
+    """Where its jobs get their parts. Default: the store that supplies the others."""
 
     def model_post_init(self, _: object, /) -> None:
         if self.shifts:

@@ -1,7 +1,8 @@
 """The kinds of value that a scenario's keys take: how each is read, and how an editor may check it."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from datetime import date
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
@@ -12,12 +13,14 @@ from pydantic import (
 from fleetrel.errors import InputError, suggest
 from fleetrel.scenario import limits
 from fleetrel.scenario.problems import Problems
+from fleetrel.scenario.values.dates import parse_date
 from fleetrel.scenario.values.measures import NEVER, Measure, parse_duration, parse_job_time, parse_span
 from fleetrel.scenario.values.natures import Nature
 from fleetrel.scenario.values.prices import Price, parse_amount, parse_price
 from fleetrel.scenario.values.schedule import Schedule, on_days, parse_days, parse_hours, parse_schedule
 from fleetrel.scenario.values.section import Section
 from fleetrel.scenario.values.units import (
+    ON_TIME,
     YEAR,
     Clock,
     Quantity,
@@ -30,6 +33,7 @@ from fleetrel.scenario.values.units import (
 )
 
 S = TypeVar("S", bound=Section)
+T = TypeVar("T")
 
 
 def read_by(parse: Callable[[Any], object], schema: dict[str, Any]) -> tuple[object, ...]:
@@ -97,6 +101,21 @@ def choice(*names: str) -> tuple[object, ...]:
     return read_by(parse, {"enum": list(names)})
 
 
+def by_name(parse: Callable[[object], T], value: object, most: int) -> dict[str, T]:
+    """Read each value of a mapping with `parse`. It may have up to `most` names."""
+    if not isinstance(value, Mapping):
+        raise InputError(f"expected names, each with its value, not {shown(value)}")
+    if len(value) > most:
+        raise InputError(f"the limit is {most} names")
+    problems, items = Problems(), {}
+    for name, item in value.items():
+        with problems.at(str(name)):
+            if item is not None:
+                items[_text(name)] = parse(item)
+    problems.raise_any()
+    return items
+
+
 def _text(value: object) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int | float) or not str(value).strip():
         raise InputError(f"expected a name, not {shown(value)}")
@@ -157,7 +176,7 @@ def _lead_time(value: object) -> Measure:
 
 def _period(value: object) -> Quantity:
     quantity = parse_quantity(value)
-    if quantity.clock is Clock.ODOMETER:
+    if quantity.clock not in ON_TIME:
         raise InputError("this is a length of time, so give it in min, h, days, weeks, months or years")
     if quantity.value > limits.YEARS * YEAR:
         raise InputError(f"the limit is {limits.YEARS} years")
@@ -194,6 +213,7 @@ Share = Annotated[float, *read_by(parse_share, shared("Share")), Nature.SHARE]
 Chance = Annotated[Share, Nature.CHANCE]
 Split = Annotated[Share, Nature.SPLIT]
 Flag = Annotated[bool, *read_by(parse_flag, {"enum": [True, False, "yes", "no"]})]
+Day = Annotated[date, *read_by(parse_date, {"type": "string", "examples": ["2027-07-01"]})]
 Period = Annotated[Quantity, *read_by(_period, shared("Quantity")), Nature.DURATION]
 Distance = Annotated[Quantity, *read_by(_distance, shared("Quantity")), Nature.DISTANCE]
 Limit = Annotated[tuple[Quantity, ...], *read_by(parse_limit, shared("Limit")), Nature.AGE]

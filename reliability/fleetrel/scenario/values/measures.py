@@ -14,9 +14,11 @@ from fleetrel.scenario.problems import Problem, Problems
 from fleetrel.scenario.values.memory import remembered
 from fleetrel.scenario.values.schedule import Schedule
 from fleetrel.scenario.values.units import (
+    ON_TIME,
     PERSON_HOUR,
     UNITS,
     Clock,
+    Cycles,
     Quantity,
     Unit,
     parse_money,
@@ -47,7 +49,7 @@ class Measure:
     """A job's time as it was written, where it has days or longer units, whose hours depend on the workshop."""
 
     @property
-    def clock(self) -> Clock:
+    def clock(self) -> Clock | Cycles:
         return self.unit.clock
 
     @property
@@ -110,7 +112,7 @@ def parse_money_law(value: object) -> Sensor:
 
 def _parse_time(value: object, reader: "_LawReader") -> tuple[Measure, list[Unit]]:
     measure, units = _parse(value, reader)
-    if any(unit.clock is Clock.ODOMETER for unit in units):
+    if not all(unit.clock in ON_TIME for unit in units):
         raise InputError("this is a duration, so give it in min, h, days, weeks, months or years")
     return measure, units
 

@@ -1,6 +1,7 @@
 """A mapping with known keys, which gathers every mistake in and below it."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import Any, Self
 
 from pydantic import (
@@ -48,15 +49,21 @@ class Section(BaseModel):
             keys = ", ".join(list(cls.model_fields)[:4])
             raise InputError(f"expected keys with values ({keys}…), not {shown(given)}")
         given = _in_british(given or {})
-        unknown = [key for key in given if key not in cls.model_fields]
-        problems = Problems(Problem((str(k),), f"unknown key; {suggest(k, cls.model_fields)}") for k in unknown)
+        known = _spellings(cls)
+        problems = Problems(Problem((str(k),), f"unknown key; {suggest(k, known)}") for k in given if k not in known)
         try:
-            section = validate({k: v for k, v in given.items() if v is not None and k in cls.model_fields})
+            section = validate({k: v for k, v in given.items() if v is not None and k in known})
         except ValidationError as error:
             raise ScenarioError([*problems, *problems_in(error)]) from None
         problems += section.mistakes()
         problems.raise_any()
         return section
+
+
+@cache
+def _spellings(section: type[Section]) -> dict[str, None]:
+    """Its keys as they are written. One that is a keyword of Python's has a field of another name."""
+    return dict.fromkeys(field.alias or name for name, field in section.model_fields.items())
 
 
 def _in_british(given: Mapping[Any, object]) -> dict[Any, object]:

@@ -4,11 +4,15 @@
 """
 
 import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import Enum
 from numbers import Real
 
 from fleetrel.errors import InputError, suggest
+from fleetrel.io.dates import month_number
 from fleetrel.io.numbers import LONGEST, Spelling, spelling_of
 from fleetrel.io.unit_names import UNIT_NAMES
 from fleetrel.scenario import limits
@@ -25,19 +29,36 @@ class Clock(Enum):
     CALENDAR = "calendar"
 
 
+ON_TIME = (Clock.HOUR_METER, Clock.CALENDAR)
+"""The clocks whose units a duration may have."""
+
+
+@dataclass(frozen=True)
+class Cycles:
+    """The clock of a unit of a scenario's own, such as landings. A type's `usage` says how fast it runs."""
+
+    value: str
+    """The unit's name, in lower case and with no final s."""
+
+    @classmethod
+    def of(cls, name: str) -> "Cycles":
+        return cls(" ".join(name.casefold().split()).removesuffix("s"))
+
+
 @dataclass(frozen=True)
 class Unit:
     """A unit, which also picks a clock."""
 
     name: str
-    clock: Clock
+    clock: Clock | Cycles
     size: float
-    """In km on the odometer, and in hours on the other clocks."""
+    """In km on the odometer, and in hours on the hour meter and the calendar."""
 
 
 _UNITS = (
     Unit("km", Clock.ODOMETER, 1.0),
     Unit("mi", Clock.ODOMETER, 1.609344),
+    Unit("nmi", Clock.ODOMETER, 1.852),
     Unit("min", Clock.HOUR_METER, 1 / 60),
     Unit("h", Clock.HOUR_METER, 1.0),
     Unit("days", Clock.CALENDAR, DAY),
@@ -45,8 +66,44 @@ _UNITS = (
     Unit("months", Clock.CALENDAR, MONTH),
     Unit("years", Clock.CALENDAR, YEAR),
 )
-UNITS = {spelling: unit for spelling, name in UNIT_NAMES.items() for unit in _UNITS if unit.name == name}
+UNITS = {unit.name: unit for unit in _UNITS}
+UNITS |= {spelling: UNITS[name] for spelling, name in UNIT_NAMES.items()}
 PERSON_HOUR = Unit("person-h", Clock.HOUR_METER, 1.0)
+ANY_UNIT = None
+_OWN_UNITS = ContextVar[tuple[str, ...] | None]("own units", default=())
+_WORDS = re.compile(r"[^\W\d_]+(?:[ -][^\W\d_]+)*")
+
+
+@contextmanager
+def own_units(names: Iterable[str] | None) -> Iterator[None]:
+    """Within it, a quantity may be in a unit of a scenario's own.
+
+    Args:
+        names: The units, or `ANY_UNIT` where the scenario isn't at hand.
+    """
+    token = _OWN_UNITS.set(ANY_UNIT if names is None else tuple(names))
+    try:
+        yield
+    finally:
+        _OWN_UNITS.reset(token)
+
+
+def can_name_unit(name: str) -> bool:
+    """Whether a name is words that mean nothing else after a number."""
+    if not _WORDS.fullmatch(name) or month_number(name.casefold()):
+        return False
+    first = re.split("[ -]", name.casefold())[0]
+    spelling = spelling_of(f"1 {first}")
+    return (
+        first != "per" and name.casefold() not in UNITS and bool(spelling and spelling.unit and not spelling.multiple)
+    )
+
+
+def _own_unit(name: str) -> Unit | None:
+    known, clock = _OWN_UNITS.get(), Cycles.of(name)
+    if known is None:
+        known = (name,) if can_name_unit(name) else ()
+    return next((Unit(own, clock, 1.0) for own in known if Cycles.of(own) == clock), None)
 
 
 @dataclass(frozen=True)
@@ -62,7 +119,7 @@ class Quantity:
         return self.number * self.unit.size
 
     @property
-    def clock(self) -> Clock:
+    def clock(self) -> Clock | Cycles:
         return self.unit.clock
 
     def __str__(self) -> str:
@@ -88,7 +145,7 @@ _PERSON_HOURS = re.compile(
     r"(?:(?:person|man|labou?r)[- ]?(?:h|hrs?|hours?)|(?:чел\.?|человеко|нормо|н)[-·/ ]?(?:ч|час|часа|часов))\.?$",
     re.IGNORECASE,
 )
-_RATE = re.compile(r"(.*?[0-9])\s*(?:per\b|/|на\b)\s*(.+)", re.IGNORECASE)
+_RATE = re.compile(r"(.*?[0-9](?: ?[^\d\s/]{1,4})??)\s*(?:per\b|/|на\b)\s*(.+)", re.IGNORECASE)
 
 
 def parse_number(value: object, *, small: bool = False) -> float:
@@ -169,9 +226,10 @@ def parse_share(value: object) -> float:
 
 def parse_unit(name: str) -> Unit:
     """Read any spelling of a unit's name."""
-    if unit := UNITS.get(name.strip().casefold()):
+    if unit := UNITS.get(name.strip().casefold()) or _own_unit(name.strip()):
         return unit
-    raise InputError(f"{shown(name)} is not a unit; {suggest(name, [unit.name for unit in _UNITS])}")
+    known = [*(unit.name for unit in _UNITS), *(_OWN_UNITS.get() or ())]
+    raise InputError(f"{shown(name)} is not a unit; {suggest(name, known)}")
 
 
 def parse_work(value: object) -> Quantity:
@@ -186,14 +244,14 @@ def _in_person_hours(value: object) -> bool:
 
 
 def parse_rate(value: object) -> Quantity:
-    """Read `0.00002 per km` or `2 per 100k km`, as so many to one of the unit."""
+    """Read `0.00002 per km`, `2 per 100k km` or `$0.70 per mi`, as so many to one of the unit."""
     match = _RATE.fullmatch(value.strip()) if isinstance(value, str) and len(value) <= LONGEST else None
     if not match:
         raise InputError(f"a rate needs a unit after 'per', as in '0.00002 per km' or '3 per year', not {shown(value)}")
     per = parse_quantity(match[2] if match[2][0].isdigit() else f"1 {match[2]}")
     if not per.number:
         raise InputError("a rate can't be per 0")
-    return Quantity(parse_number(match[1]) / per.number, per.unit)
+    return Quantity(parse_money(match[1]) / per.number, per.unit)
 
 
 def parse_quantity(value: object) -> Quantity:
@@ -201,12 +259,24 @@ def parse_quantity(value: object) -> Quantity:
     if isinstance(value, Quantity):
         return value
     spelling = spelling_of(value) if isinstance(value, str) else None
-    if spelling is None or not spelling.unit.isalpha():
+    if spelling and spelling.unit.isalpha():
+        quantity: Quantity | None = Quantity(_value_of(spelling), parse_unit(spelling.unit))
+    else:
+        quantity = _in_several_words(value)
+    if quantity is None:
         raise InputError(_why_no_quantity(value, spelling))
-    quantity = Quantity(_value_of(spelling), parse_unit(spelling.unit))
     if quantity.number < 0:
         raise InputError(f"{shown(value)} is negative; it must be 0 or more")
     return quantity
+
+
+def _in_several_words(value: object) -> Quantity | None:
+    """Such as `90k door cycles`."""
+    words = value.split() if isinstance(value, str) and len(value) <= LONGEST else []
+    for count in range(1, len(words)):
+        if unit := _own_unit(" ".join(words[count:])):
+            return Quantity(parse_number(" ".join(words[:count])), unit)
+    return None
 
 
 def _why_no_quantity(value: object, spelling: Spelling | None) -> str:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from fleetrel.scenario.keys.sections import Condition, Description, Season, VehicleType
-from fleetrel.scenario.keys.workshops import Shop
+from fleetrel.scenario.keys.workshops import Shop, Store
 from fleetrel.scenario.scenario import Scenario
 from fleetrel.scenario.values.dates import month_name
 from fleetrel.scenario.values.units import YEAR, Clock
@@ -18,6 +18,7 @@ from fleetrel.scenario.wording.values import (
     percent,
     quantity,
     ranges,
+    rate,
     schedule_in_words,
     span_of,
     weekly_hours,
@@ -26,11 +27,11 @@ from fleetrel.scenario.wording.values import (
 _OF_VEHICLES = (
     "vehicles required reserve postpone_at_most duties_of runs distance_per_day distance_per_year roster starting_age "
     "condition workshop road_call cost_per_year price resale retire_at delivery warranty wear_per_year elements "
-    "services"
+    "services usage running_cost successor"
 )
 FULL_TIME = 40.0
 """Hours a week, for saying posts as people."""
-_OF_WORKSHOPS = "bays open mechanics shifts productive jobs_at_once overtime labour_per_hour transfer overflow"
+_OF_WORKSHOPS = "bays open mechanics shifts productive jobs_at_once overtime labour_per_hour transfer overflow store"
 
 
 def vehicle_phrases(scenario: Scenario, name: str, vehicle: VehicleType) -> Iterator[str]:
@@ -49,6 +50,9 @@ def vehicle_phrases(scenario: Scenario, name: str, vehicle: VehicleType) -> Iter
         yield f"at home in {scenario.home_of(vehicle)}"
     if vehicle.road_call.cost or vehicle.road_call.time.mean:
         yield f"a road call takes {about(vehicle.road_call.time)} and costs {money(vehicle.road_call.cost)}"
+    yield from (f"{unit}: {rate(given)}" for unit, given in vehicle.usage.items())
+    for key, given in vehicle.running_costs.items():
+        yield f"{key.partition('.')[2] or 'running'} costs {rate(given)}"
     yield from _ownership(vehicle)
     for key in ("elements", "services"):
         if (names := getattr(vehicle, key)) is not None:
@@ -88,6 +92,8 @@ def _ownership(vehicle: VehicleType) -> Iterator[str]:
         yield f"a new one costs {money(vehicle.price)}, and {resale if vehicle.resale else 'has no resale value'}"
     if vehicle.retire_at:
         yield f"retires at {limit_in_words(vehicle.retire_at)}"
+    if heir := vehicle.successor:
+        yield f"is succeeded by {heir.type}" + (f" from {heir.first_day}" if heir.first_day else "")
     if vehicle.delivery.mean:
         yield f"one that is written off is replaced in {about(vehicle.delivery)}"
     if vehicle.warranty:
@@ -118,8 +124,8 @@ def workshop_phrases(scenario: Description, shop: Shop) -> Iterator[str]:
     bays = "unlimited bays" if shop.bays is None else counted(shop.bays, "bay")
     yield f"{bays}, open {schedule_in_words(shop.open)}"
     for shift in written.shifts:
-        rate = f" at {money(shift.labour_per_hour)} an hour" if shift.labour_per_hour is not None else ""
-        yield f"a shift of {counted(shift.mechanics, 'mechanic')} on {weekly_hours(shift)}{rate}"
+        wage = f" at {money(shift.labour_per_hour)} an hour" if shift.labour_per_hour is not None else ""
+        yield f"a shift of {counted(shift.mechanics, 'mechanic')} on {weekly_hours(shift)}{wage}"
     if shop.counted:
         people = f"{figure(round(shop.paid_hours / FULL_TIME, 1))} people at {FULL_TIME:g} h"
         posts = span_of([stretch.mechanics or 0 for stretch in shop.staffing])
@@ -140,4 +146,15 @@ def workshop_phrases(scenario: Description, shop: Shop) -> Iterator[str]:
         wait, after = f"{figure(shop.overflow_after)} open hours", written.overflow.after
         wait = f"{quantity(after)} ({wait})" if after.clock is Clock.CALENDAR else wait
         yield f"a vehicle that has waited {wait} goes to {shop.overflow_to}"
+    if scenario.stores:
+        yield f"gets its parts from {scenario.store_of(shop.name)}"
     yield from other_keys(written, _OF_WORKSHOPS)
+
+
+def store_phrases(store: Store) -> Iterator[str]:
+    """Where a store's parts come from."""
+    if store.supplied_by is None:
+        yield "suppliers and pools deliver here"
+    else:
+        yield f"refilled from {store.supplied_by}, one for one, in {about(store.transfer)}"
+    yield from other_keys(store, "supplied_by transfer")

@@ -6,6 +6,7 @@ from fleetrel.scenario.keys.elements import OPTIONS, Element, FailureMode, Rule
 from fleetrel.scenario.keys.options import Job, New, Option, Refurbished, Repair
 from fleetrel.scenario.keys.sections import Description
 from fleetrel.scenario.keys.services import Inspection, Service
+from fleetrel.scenario.keys.systems import System
 from fleetrel.scenario.values.dates import month_name
 from fleetrel.scenario.wording.values import (
     about,
@@ -33,23 +34,38 @@ _EFFECTS = {
 _RESPONSES = {"new": "a new part", "refurbished": "a refurbished part", "repair": "a repair", "retire": "a write-off"}
 _OF_JOBS = "price time labour crew workshop"
 _OF_OPTIONS = (
-    "restoration kijima life life_factor turnaround stock benches scrap max_rebuilds reorder_at lead_time warranty"
+    "restoration kijima life life_factor turnaround stock benches scrap max_rebuilds reorder_at lead_time warranty "
+    "order_cost"
 )
 _OF_SERVICES = "every fixed dates at not_within early ground_after includes replaces inspects rejuvenates"
 
 
-def element_phrases(scenario: Description, element: Element) -> Iterator[str]:
+def system_phrases(system: System) -> Iterator[str]:
+    """A system's members, and how many of them it needs."""
+    yield ", ".join(system.of) + (f", of which {system.at_least} must work" if system.spare_members else "")
+    if system.count > 1:
+        yield f"{system.count} copies, of which {system.needed or 'all'} must work"
+    if not system.is_redundant:
+        yield "no redundancy of its own"
+    yield from other_keys(system, "of count needed at_least")
+
+
+def element_phrases(scenario: Description, name: str) -> Iterator[str]:
     """An element's life, failures and options."""
-    if element.count > 1:
-        yield f"{element.count} a vehicle" + (f", {element.needed} needed" if element.needed else "")
+    element, positions = scenario.elements[name], scenario.positions(name)
+    needed = f", {element.needed} needed" if element.needed else ""
+    if positions > element.count:
+        yield f"{element.count} in each {scenario.systems_above(name)[0]}{needed}, and {positions} a vehicle"
+    elif positions > 1:
+        yield f"{positions} a vehicle{needed}"
     yield from _life(element)
-    yield from (_mode(scenario, element, name, mode) for name, mode in element.failure_modes.items())
-    if any(map(element.defers, element.failure_modes.values())):
+    yield from (_mode(scenario, name, key, mode) for key, mode in element.failure_modes.items())
+    if any(scenario.defers(name, mode) for mode in element.failure_modes.values()):
         limit = element.defer_at_most
         yield f"deferred work is booked after {limit_in_words(limit)}" if limit else "deferred work waits for a visit"
     if element.cost_per_hour_failed:
         yield f"each hour until a failure is put right costs {money(element.cost_per_hour_failed)}"
-    yield from (_option(scenario, name, option) for name, option in element.options.items())
+    yield from (_option(scenario, key, option) for key, option in element.options.items())
     for when, limit in (("at", element.replace_at), ("at any visit from", element.opportunity_at)):
         if limit:
             yield f"replaced ({element.replace_with}) {when} {limit_in_words(limit)}"
@@ -72,15 +88,17 @@ def _life(element: Element) -> Iterator[str]:
         yield f"is {percent(0.5**element.wear_exponent)} worn at half its life"
 
 
-def _mode(scenario: Description, element: Element, name: str, mode: FailureMode) -> str:
+def _mode(scenario: Description, owner: str, name: str, mode: FailureMode) -> str:
+    element = scenario.elements[owner]
     which = f"mode {name} ({percent(mode.share)})" if name else "a failure"
     effect = _EFFECTS[mode.effect]
-    if element.needed:
+    if scenario.is_redundant(owner):
+        left = scenario.systems_above(owner)[-1] if scenario.has_backup(owner) else element.needed
         kept = "hidden" if mode.effect == "hidden" else "deferred"
         other = "road_call" if mode.effect == "road_call" else "stop"
-        effect = f"that leaves {element.needed} working is {kept}, and any other {_EFFECTS[other]}"
+        effect = f"that leaves {left} working is {kept}, and any other {_EFFECTS[other]}"
     effects = [effect, *(f"damages {other} ({percent(chance)})" for other, chance in mode.damages.items())]
-    if mode.ground_after and element.defers(mode):
+    if mode.ground_after and scenario.defers(owner, mode):
         effects.append(f"grounds the vehicle after {limit_in_words(mode.ground_after)}")
     effects += [f"costs {money(mode.cost)}"] if mode.cost else []
     response = ", else ".join(map(_rule, mode.rules)) or f"what the policy {written(mode.policy)} says"
@@ -128,18 +146,25 @@ def _details(option: Option) -> Iterator[str]:
         factors = " then ".join(f"{factor:g}" for factor in option.life_factors)
         yield f"lasts {about(option.life)}" if option.life else f"life × {factors}"
     if isinstance(option, Refurbished) and option.turnaround:
-        yield f"pool of {option.stock or 0}, back in {about(option.turnaround)}"
+        yield f"pool of {_levels(option)}, back in {about(option.turnaround)}"
         yield from [f"{option.benches} at a time"] if option.benches else []
         yield from [f"{percent(option.scrap)} scrapped"] if option.scrap else []
         yield from [f"scrapped after rebuild {option.max_rebuilds}"] if option.max_rebuilds else []
     elif isinstance(option, New) and option.shelved:
-        yield f"stock of {option.stock}" if option.stock else "none stocked"
+        yield f"stock of {_levels(option)}" if option.total_stock else "none stocked"
         yield from [f"reordered at {option.reorder_at}"] if option.reorder_at is not None else []
         if option.lead_time:
             yield "never resupplied" if option.never_resupplied else f"delivered in {about(option.lead_time)}"
+        yield from [f"an order costs {money(option.order_cost)}"] if option.order_cost else []
     if isinstance(option, New) and option.warranty:
         yield f"under warranty for {limit_in_words(option.warranty)}"
     yield from other_keys(option, f"{_OF_JOBS} {_OF_OPTIONS}")
+
+
+def _levels(option: New) -> str:
+    if isinstance(option.stock, dict) and option.total_stock:
+        return " and ".join(f"{level} at {store}" for store, level in option.stock.items() if level)
+    return str(option.total_stock)
 
 
 def service_phrases(scenario: Description, service: Service) -> Iterator[str]:

@@ -9,7 +9,7 @@ from fleetrel.scenario.values.measures import Measure
 from fleetrel.scenario.values.natures import UP_TO_ONE, Nature, keys_of, walk
 from fleetrel.scenario.values.prices import Price
 from fleetrel.scenario.values.section import Section
-from fleetrel.scenario.values.units import DAY, WEEK, Clock, Quantity, Unit
+from fleetrel.scenario.values.units import DAY, ON_TIME, WEEK, Quantity, Unit
 from fleetrel.text import significant
 
 _DAY_NAMES = [day[:3].title() for day in schedule.DAYS]
@@ -80,9 +80,14 @@ def quantity(value: Quantity) -> str:
     return f"{value.number:,.12g} {str(value).partition(' ')[2]}"
 
 
+def rate(value: Quantity) -> str:
+    """As in `0.7 per mi`."""
+    return f"{value.number:,.12g} per {value.unit.name.removesuffix('s')}"
+
+
 def clock_of(unit: Unit) -> str:
     """Said only where it could be mistaken, as 48 h and 2 days differ."""
-    return f" on the {unit.clock.value}" if unit.clock is not Clock.ODOMETER and unit.size <= WEEK else ""
+    return f" on the {unit.clock.value}" if unit.clock in ON_TIME and unit.size <= WEEK else ""
 
 
 def limit_in_words(limit: tuple[Quantity, ...]) -> str:

@@ -26,7 +26,7 @@ from fleetrel.studies.sampling.totals import subject_totals
 
 _TRIALS = 4  # replications, each with about as many failures
 _TAIL_DRAWS = 4  # the dearest so many draws of a price are too few to go by
-_UNITS = {Clock.ODOMETER: "km", Clock.HOUR_METER: "h", Clock.CALENDAR: "days"}
+_UNITS: dict[object, str] = {Clock.ODOMETER: "km", Clock.HOUR_METER: "h", Clock.CALENDAR: "days"}
 _OF_MANY = ("required", "reserve", "postpone_at_most", "roster", "starting_age", "retire_at")
 _OF_PLANS = ("defect_at", "replace_at", "opportunity_at", "at_visit", "uncertainty")
 
@@ -203,8 +203,12 @@ def _trial(scenario: Scenario, modes: Mapping[str, str]) -> Scenario:
     for name, mode in modes.items():
         element, clock = scenario.elements[name], scenario.elements[name].life.clock
         pace = min((kind.pace(clock) for kind in scenario.owners_of(name)), default=1.0)
-        mean = scenario.horizon.value * pace * element.count / _TRIALS / (DAY if clock is Clock.CALENDAR else 1)
-        wearing = {"weibull": {"shape": 1.25, "mean": f"{mean:.9f} {_UNITS[clock]}"}}  # as measured wear requires
+        mean = (
+            scenario.horizon.value * pace * scenario.positions(name) / _TRIALS / (DAY if clock is Clock.CALENDAR else 1)
+        )
+        wearing = {
+            "weibull": {"shape": 1.25, "mean": f"{mean:.9f} {_UNITS.get(clock, element.life.unit.name)}"}
+        }  # as measured wear requires
         own = _without(elements[name], _OF_PLANS) | {"life": wearing}
         if mode:
             own["modes"] = {key: {**each, "share": int(str(key) == mode)} for key, each in own["modes"].items()}
