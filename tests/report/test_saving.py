@@ -58,7 +58,7 @@ def test_a_workbook_ranks_strategies_by_live_formulas_with_their_values_stored(t
     found = fleetrel.compare(one_part(part, "10200 h", strategies={"early": early}), 2, metric="cost")
     file = found.report(tmp_path / "r.xlsx")
     formulas, values = (openpyxl.load_workbook(file, data_only=stored)["prices"] for stored in (False, True))
-    assert [values[cell].value for cell in ("C3", "E4", "E5", "F3", "H4", "H5")] == [
+    assert [values[cell].value for cell in ("E3", "E4", "E5", "H3", "H4", "H5")] == [
         "early",
         2000,
         1,

@@ -42,8 +42,8 @@ def write_prices(sheet: Any, result: Any, usage: pd.DataFrame, styles: dict[str,
             sheet.write_formula(row, column + 1, f"={source}", styles["amount"], price)
         sheet.write_formula(row, column + 2, "=" + "*".join(cells), styles["large"], cost)
     for name, column in columns.items():
-        sheet.write_string(_TOTALS - 1, column, name, styles["head"])
-        sheet.write_row(_HEADS, column, ["Quantity", "Price", "Cost"], styles["head"])
+        sheet.write_string(_TOTALS - 1, column + 2, name, styles["right"])
+        sheet.write_row(_HEADS, column, ["Quantity", "Price", "Cost"], styles["right"])
         costs = xl_range_abs(_HEADS + 1, column + 2, _HEADS + len(rows), column + 2)
         sheet.write_formula(_TOTALS, column + 2, f"=SUM({costs})", styles["large"], totals[name])
         if name in ranked:

@@ -30,6 +30,7 @@ def workbook(result: object, page: Page) -> bytes:
     with xlsxwriter.Workbook(stream, {"in_memory": True}) as book:
         styles = {
             "head": book.add_format({"bold": True, "bottom": 1}),
+            "right": book.add_format({"bold": True, "bottom": 1, "align": "right"}),
             "text": book.add_format({"text_wrap": True, "valign": "top"}),
             "large": book.add_format({"num_format": "#,##0"}),
             "amount": book.add_format({"num_format": "#,##0.00"}),

@@ -45,7 +45,8 @@ def usage_of(ranking: Ranking) -> pd.DataFrame:
         sample, leader = pair.samples
         own, paired = (side.quantities(total, pair.count) for side in pair.samples)
         luck = {key: quantity - paired[key] for key, quantity in leader.quantities(total, leader.count).items()}
-        items = [(item, own[item.key] + luck.get(item.key, 0.0)) for item in sample.runs.outline.items if own[item.key]]
+        used = (item for item in sample.runs.outline.items if own[item.key] and item.price)
+        items = [(item, own[item.key] + luck.get(item.key, 0.0)) for item in used]
         found = [(item.key, quantity, item.unit, item.price, quantity * item.price) for item, quantity in items]
         rest = ranking.value(one).mean - sum(row[-1] for row in found)
         found += [(_THE_REST, rest, "", 1.0, rest)] * (abs(rest) > 1e-9 * abs(ranking.value(one).mean))
