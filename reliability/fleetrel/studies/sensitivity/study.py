@@ -27,6 +27,7 @@ from fleetrel.studies.sampling.estimates import estimate
 from fleetrel.studies.sampling.runner import Progress, Runner
 from fleetrel.studies.sensitivity.swings import Move, Swings, moves_of, subject_of
 
+_FURTHER = 3  # times its swing that an input may move a strategy which changes what it belongs to
 _STAGE = "Testing the choice"
 
 
@@ -158,8 +159,8 @@ def _overturns(swings: Swings, ranking: Ranking, sizes: Mapping[str, float], all
 def _threats(swings: Swings, ranking: Ranking, sizes: Mapping[str, float], all_named: bool) -> list[tuple[Move, str]]:
     """Each move and rival that is worth testing, the nearest rivals first.
 
-    A large input or a cost rate meets every rival that is behind by less than its swing. Another meets those
-    that change what it belongs to, and the runner-up if the choice does.
+    A large input or a cost rate meets every rival within its reach. Another meets those within reach that change
+    what it belongs to, and the runner-up if the choice does.
     """
     scenario, largest, found = ranking.experiment.written.scenario, list(sizes)[: constants.LARGEST_INPUTS], []
 
@@ -172,10 +173,11 @@ def _threats(swings: Swings, ranking: Ranking, sizes: Mapping[str, float], all_n
         is_runner_up, gap = rival is ranking.allowed[1], ranking.pair(rival).mean_gap
         for move in (move for move in swings.moves if move.path in sizes):
             is_large = move.path in largest or move.path.startswith("costs.")
-            in_reach = gap < sizes[move.path] or is_price(move.own_path)
+            swing, is_free = sizes[move.path], is_price(move.own_path)
             touched = bears_on(rival.name, move.path) or (is_runner_up and bears_on(ranking.leader.name, move.path))
+            in_reach = is_free or gap < swing * (_FURTHER if touched else 1) or (touched and not swing)
             concerns = move.owner in (BASELINE, rival.name, ranking.leader.name)
-            if concerns and (all_named or touched or (is_large and in_reach)):
+            if concerns and (all_named or (in_reach and (touched or is_large))):
                 found.append((move, rival.name))
     return found
 
