@@ -10,6 +10,7 @@ from fleetrel.studies.about import Study, plain
 
 _MAIN_FRAMES = (
     *("costs", "usage", "downtime", "budget", "periods", "pull_outs", "types", "workshops"),
+    *("systems", "budget_lines", "purchases", "renewals"),
     *("ranking", "differences", "later_differences", "contributions", "uncertainty"),
     *("frame", "break_evens", "near_best", "constraints", "swings", "overturns"),
     *("trade_offs", "unsupported", "constraints_as_written"),

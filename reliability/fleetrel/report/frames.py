@@ -10,9 +10,13 @@ from fleetrel.report.metrics import figure_named
 from fleetrel.studies.sampling.metrics import metric_named
 
 _DERIVED = {"Result": ("histories",), "Fit": ("summary", "ranking", "kaplan_meier", "probability_plot")}
-_FRAME_UNITS = {"costs": "¤", "budget": "¤", "contributions": "¤", "downtime": "h"} | dict.fromkeys(
-    ("vehicles_up", "periods", "pull_outs"), "%"
-)
+_FRAME_UNITS = {
+    "costs": "¤",
+    "budget": "¤",
+    "budget_lines": "¤",
+    "contributions": "¤",
+    "downtime": "h",
+} | dict.fromkeys(("vehicles_up", "periods", "pull_outs"), "%")
 _OF_METRICS = (
     "summary",
     "summaries",

@@ -12,6 +12,7 @@ from fleetrel.studies.about import About
 from fleetrel.studies.sampling.metrics import METRICS, Metric, metric_named
 
 JUDGED_ON = (
+    "mission_success",
     *("pull_out", "km_between_road_calls", "on_time", "labour_per_1000_km", "mean_time_to_repair", "cost_per_km"),
     *("availability", "guarantee_met", "cost_per_year"),
 )
@@ -28,6 +29,8 @@ _FRAME_FIGURES = {
         ("interval_days", "On the calendar", "days"),
         ("overtime_hours", "Overtime", "h"),
         ("claims", "Claims", ""),
+        ("stops", "Stops", ""),
+        ("backorders", "Jobs waiting", ""),
         ("bought", "Bought", ""),
         ("time_empty", "Time empty", "%"),
         ("on_hand", "On hand", "parts"),
@@ -51,6 +54,7 @@ _REPEATS = {
     "km_between_failures": "km_between_road_calls",
 }
 _BOOK_VALUES = ("parts_value", "stock_value", "stock_investment", "resale_value", "net_cost")
+_TELLING_AT_0 = ("guarantee_met", "guarantee_years_met", "mission_success")
 _OF_DEMAND = ("pull_out", "coverage", "shortfall_hours")
 
 
@@ -103,7 +107,7 @@ def telling(about: About, summary: pd.DataFrame) -> list[str]:
     idle |= {
         name
         for name in mean
-        if name in METRICS and name != "guarantee_met" and not (mean[name] or summary["high"][name] > 0)
+        if name in METRICS and name not in _TELLING_AT_0 and not (mean[name] or summary["high"][name] > 0)
     }
     idle |= {name for name, other in _REPEATS.items() if math.isclose(mean.get(name, 0), mean.get(other, math.nan))}
     if "required" not in written.features(about):  # every vehicle is wanted, so these only restate availability

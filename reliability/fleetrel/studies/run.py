@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from fleetrel.scenario import Scenario
 from fleetrel.statistics.intervals import Estimate
 from fleetrel.studies import constants
 from fleetrel.studies.about import About, Study, require_scenario
-from fleetrel.studies.frames import breakdowns, distributions, over_time
+from fleetrel.studies.frames import breakdowns, budgets, distributions, over_time, renewal
 from fleetrel.studies.frames.columns import Estimates, metric_frame
 from fleetrel.studies.sampling import allocator
 from fleetrel.studies.sampling.batches import Keep, Recipe
@@ -28,6 +29,10 @@ from fleetrel.studies.sampling.samples import Sample
 from fleetrel.studies.trace import sample_histories
 
 _LEAST_REPLICATIONS, _ENOUGH_REPLICATIONS = 10, 200  # before a spread is trusted: of a very large fleet, and of any
+
+
+def _empty_if_older(columns: Sequence[str]) -> dict[str, Any]:
+    return {"older": pd.DataFrame(columns=columns)}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,6 +61,15 @@ class Result(Study):
     convergence: pd.DataFrame
     uncertainty: pd.DataFrame
     """Where laws were fitted, how far each metric could be off because the records are few."""
+    systems: pd.DataFrame = field(metadata=_empty_if_older(breakdowns.SYSTEM_COLUMNS))
+    budget_lines: pd.DataFrame = field(metadata=_empty_if_older(budgets.LINE_COLUMNS))
+    """Where vehicles are replaced, each year's capital and operating costs by line, with P10 to P90."""
+    purchases: pd.DataFrame = field(metadata=_empty_if_older(renewal.PURCHASE_COLUMNS))
+    """By year and type, the vehicles `bought`, their `cost`, and those `in_fleet` at the year's end."""
+    renewals: pd.DataFrame = field(metadata=_empty_if_older(renewal.RENEWAL_COLUMNS))
+    """For each vehicle of a roster, the median `date` of its replacement, and its `successor`."""
+    scatter: float = field(metadata={"older": 0.0})
+    """That which the budgets' percentiles carry. It is 0 where no cost comes of chance failures."""
     processes: Sequence[UserProcess] | None = field(metadata={"saved": False})
 
     @cached_property
@@ -148,7 +162,7 @@ def run(
         vehicles_up=over_time.vehicles_up(found),
         mileage=over_time.mileage(found),
         survival=distributions.survival(model, found.details, confidence if has_chance(scenario) else 0.0),
-        budget=distributions.budget(found),
+        budget=budgets.budget(found),
         periods=distributions.periods(found),
         types=breakdowns.types(found, summary),
         workshops=breakdowns.workshops(found),
@@ -156,6 +170,11 @@ def run(
         change_outs=over_time.change_outs(found),
         convergence=_convergence(sample, confidence),
         uncertainty=uncertainty,
+        systems=breakdowns.systems(found),
+        budget_lines=budgets.budget_lines(found),
+        purchases=renewal.purchases(found),
+        renewals=renewal.renewals(found),
+        scatter=scenario.scatter if found.kept("years", "chance_cost").any() else 0.0,
         processes=catalogue.processes,
     )
 

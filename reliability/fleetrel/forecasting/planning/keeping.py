@@ -149,7 +149,10 @@ def _simulate(scenario: Scenario, seed: int, effort: float = 1.0) -> tuple[Model
 
 def _successor(scenario: Scenario, name: str) -> str:
     """The type that would be bought today."""
-    return name
+    successor = scenario.fleet[name].successor
+    if successor is None or (successor.first_day and scenario.start and successor.first_day > scenario.start):
+        return name
+    return successor.type
 
 
 def _years_old(scenario: Scenario, name: str, listed: Listed) -> float:

@@ -27,11 +27,13 @@ from fleetrel.report.charts.shares import (
     pull_outs,
     services,
     stock,
+    systems,
     types,
     unavailability,
     workshops,
 )
-from fleetrel.report.charts.spreads import budget, convergence, failure_flow, periods, purchases, survival, vehicles_up
+from fleetrel.report.charts.spreads import convergence, failure_flow, periods, survival, vehicles_up
+from fleetrel.report.charts.years import budget, fleet_mix, pull_out_by_year, purchases
 
 __all__ = [
     "availability",
@@ -47,6 +49,7 @@ __all__ = [
     "downtime",
     "due_by_week",
     "failure_flow",
+    "fleet_mix",
     "frontier",
     "histories",
     "kaplan_meier",
@@ -56,6 +59,7 @@ __all__ = [
     "periods",
     "point_availability",
     "probability_plot",
+    "pull_out_by_year",
     "pull_outs",
     "purchases",
     "recorded",
@@ -65,6 +69,7 @@ __all__ = [
     "survival",
     "swept",
     "swept_differences",
+    "systems",
     "tornado",
     "types",
     "unavailability",

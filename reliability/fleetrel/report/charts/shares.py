@@ -1,14 +1,15 @@
-"""A run's bar charts: by cause, category, element, type, service, workshop, shelf and weekday."""
+"""A run's bar charts: by cause, category, element, system, type, service, workshop, shelf and weekday."""
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from fleetrel.errors import InputError
 from fleetrel.report import written
 from fleetrel.report.charts import style
 from fleetrel.report.charts.style import BLUE, GREEN, GREY, MOST_BARS, ORANGE, SKY, bars, begin, finish
 from fleetrel.report.digits import Scale
-from fleetrel.report.metrics import shown
+from fleetrel.report.metrics import figure_named, shown
 from fleetrel.studies.constants import KEEPS_UP
 from fleetrel.studies.run import Result
 from fleetrel.studies.sampling.metrics import find_metric
@@ -52,10 +53,20 @@ def pareto(result: Result, metric: str = "cost", ax: Axes | None = None) -> Axes
     return finish(ax, shown(result.about, metric).axis_title)
 
 
+def systems(result: Result, metric: str = "cost", ax: Axes | None = None) -> Axes:
+    """A run's systems by stops, road_calls, downtime_hours or cost. Those within another are paler."""
+    ax, rows = begin(ax), _largest_first(_of(result.systems, metric)).head(MOST_BARS)
+    if rows.empty:
+        raise InputError(f"no system has any '{metric}' in this run; group elements under `systems`")
+    names = [f"{name} (in {outer})" if outer else name for name, outer in rows[["system", "within"]].to_numpy()]
+    bars(ax, names, rows, color=np.where(rows["within"] == "", BLUE, SKY))
+    return finish(ax, shown(result.about, figure_named(metric)).axis_title)
+
+
 def unavailability(result: Result, ax: Axes | None = None) -> Axes:
     """The share of time for which a part is failed, for a run's elements whose failures needn't stop a vehicle."""
     ax, rows = begin(ax), _largest_first(_of(result.elements, "unavailability"))
-    rows = rows[rows["element"].isin(written.elements_with(result.about, "hidden", "deferred", "needed"))][:MOST_BARS]
+    rows = rows[rows["element"].isin(written.elements_that_may_run_failed(result.about))][:MOST_BARS]
     hidden = rows["element"].isin(written.elements_with(result.about, "hidden"))
     names = [name + " (hidden)" * each for name, each in zip(rows["element"], hidden, strict=True)]
     bars(ax, names, rows, 100, np.where(hidden, ORANGE, BLUE))
@@ -94,7 +105,8 @@ def workshops(result: Result, ax: Axes | None = None) -> Axes:
 def stock(result: Result, ax: Axes | None = None) -> Axes:
     """The fill rate of each of a run's shelves."""
     ax, rows = begin(ax), _of(result.stock, "fill_rate").sort_values("mean").head(MOST_BARS)
-    bars(ax, [f"{name} ({option})" for name, option in zip(rows["element"], rows["option"], strict=True)], rows, 100)
+    shelves = rows.filter(["element", "option", "store"]).to_numpy()
+    bars(ax, [f"{name} ({' at '.join(where)})" for name, *where in shelves], rows, 100)
     ax.set_xlim(0, 100)
     return finish(ax, "Claims met at once (%)")
 

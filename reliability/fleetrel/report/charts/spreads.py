@@ -1,4 +1,4 @@
-"""A run's charts of how outcomes spread: over years and periods, with use, and as replications are added."""
+"""A run's charts of how outcomes spread: over periods, with use, and as replications are added."""
 
 import numpy as np
 import pandas as pd
@@ -9,40 +9,9 @@ from fleetrel.errors import InputError
 from fleetrel.report import written
 from fleetrel.report.charts import style
 from fleetrel.report.charts.style import BLACK, BLUE, ORANGE, RED, SKY, band, begin, finish
-from fleetrel.report.digits import SHARE, Scale, year_names
+from fleetrel.report.digits import SHARE
 from fleetrel.report.metrics import distance, shown
 from fleetrel.studies.run import Result
-
-_MOST_YEARS_NAMED = 6
-
-
-def _years_axis(ax: Axes, budget: pd.DataFrame) -> str:
-    """Returns its title."""
-    names = year_names(budget)
-    years = list(names)[:: -(-len(names) // _MOST_YEARS_NAMED)]
-    ax.set_xticks(years, [names[year] for year in years])
-    ax.set_xlim(0.4, len(names) + 0.6)
-    return "" if "date" in budget else "Year"
-
-
-def budget(result: Result, ax: Axes | None = None) -> Axes:
-    """Each year's median cost in a run, and the spread from P10 to P90. A last, shorter year is paler."""
-    ax, years = begin(ax), result.budget.pivot(index="year", columns="percentile", values="cost")
-    whole = result.budget.groupby("year")["length_years"].first() > 0.999
-    columns = ax.bar(years.index, years["P50"], 0.62, color=[BLUE if each else SKY for each in whole])
-    spread = ax.vlines(years.index, years["P10"], years["P90"], color=BLACK, linewidth=1.5)
-    legend = [(columns[0], "P50"), (spread, "P10 to P90"), *([] if whole.all() else [(columns[-1], "Part of a year")])]
-    return finish(ax, _years_axis(ax, result.budget), Scale(result.about.currency).axis("Cost"), legend)
-
-
-def purchases(result: Result, ax: Axes | None = None) -> Axes:
-    """The mean number of vehicles bought in each year of a run."""
-    if "retirements" not in result.budget:
-        raise InputError("no vehicle is ever retired here, so there is no purchase plan; set retire_at")
-    rows = result.budget.drop_duplicates("year")
-    rows = rows.assign(mean=rows["retirements"], low=rows["retirements_low"], high=rows["retirements_high"])
-    style.columns(ax := begin(ax), rows["year"], rows, color=np.where(rows["length_years"] > 0.999, BLUE, SKY))
-    return finish(ax, _years_axis(ax, result.budget), "Vehicles bought")
 
 
 def periods(result: Result, ax: Axes | None = None) -> Axes:

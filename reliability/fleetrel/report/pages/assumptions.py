@@ -6,6 +6,10 @@ from fleetrel.report import written
 from fleetrel.report.digits import listing
 from fleetrel.studies.about import About
 
+STORES_DONT_LEND = (
+    "Stores don't lend to each other: a job waits for its own store's supplier, even if another has the part."
+)
+
 
 def assumptions(about: About) -> Iterator[str]:
     used = written.features(about)
@@ -26,7 +30,11 @@ def _parts(used: set[str]) -> Iterator[str]:
         yield "A part with a deferred failure stays in use and can fail again, unless that failure ended its life."
     if "hidden" in used:
         yield "A hidden failure lasts until a service finds it. The vehicle counts as available meanwhile."
-    if not used.isdisjoint(("stock", "lead_time", "turnaround")):
+    if "systems" in used and not used.isdisjoint(("needed", "at_least")):
+        yield "Back-ups run all the time. Working parts go on ageing while the vehicle runs, in a failed copy too."
+    if "supplied_by" in used:
+        yield f"{STORES_DONT_LEND} A part with no stock or lead time given is always at hand."
+    elif not used.isdisjoint(("stock", "lead_time", "turnaround")):
         yield "One store serves the whole fleet. A part with no stock or lead time given is always at hand."
     else:
         yield "Spare parts are always at hand."
@@ -42,8 +50,12 @@ def _vehicles(used: set[str]) -> Iterator[str]:
         yield "Used vehicles have lived by the scenario's rules so far, with no waits."
     else:
         yield "Every vehicle starts new" + (", before the warm-up." if "warm_up" in used else ".")
-    if "retire_at" in used:
-        yield "A vehicle that reaches its retirement is replaced at once, by a new one of the same type."
+    if not used.isdisjoint(("retire_at", "successor", "purchases")):
+        when = "when the cap on purchases allows, and runs on until then" if "purchases" in used else "at once"
+        by = "its successor's type, or else its own" if "successor" in used else "the same type"
+        yield f"A vehicle that reaches its retirement is replaced {when}. The new one is of {by}."
+    elif "roster" in used:
+        yield "No vehicle is retired for its age, unless its roster gives a date."
     else:
         yield "No vehicle is retired for its age."
 

@@ -1,4 +1,4 @@
-"""A run's totals by element, vehicle, type, workshop, shelf, category and cause."""
+"""A run's totals by element, system, vehicle, type, workshop, shelf, category and cause."""
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,10 @@ from fleetrel.model.accounts.counters import SubjectAccount, VehicleAccount, Wor
 from fleetrel.model.plan.work import OPTION_NAMES
 from fleetrel.studies.frames.columns import WHOLE_FLEET, Estimates, inverse, picked, remainder, scaled, tidy
 from fleetrel.studies.sampling.details import type_metrics
-from fleetrel.studies.sampling.totals import per_vehicle, scheduled_hours
+from fleetrel.studies.sampling.rare_events import largest
+from fleetrel.studies.sampling.totals import SYSTEM_FIGURES, per_vehicle, scheduled_hours
+
+SYSTEM_COLUMNS = ("system", "within", "metric", "mean", "se", "low", "high")
 
 
 def elements(run: Estimates) -> pd.DataFrame:
@@ -20,9 +23,9 @@ def elements(run: Estimates) -> pd.DataFrame:
         unseen = [0.0, *(getattr(run.sizes[number], metric, 0.0) for number in subjects)]
         found[metric] = picked(run.counter("subjects", metric, unseen=unseen), order)
     positions = np.zeros(len(order))
-    for kind in plan.types:
+    for kind, size in zip(plan.types, _mean_sizes(run), strict=True):
         for element in kind.elements:
-            positions[element.subject] += kind.size * element.count
+            positions[element.subject] += size * element.count
     failed = run.counter("subjects", "failed_hours")
     found["unavailability"] = picked(scaled(failed, inverse(positions * (plan.end - plan.warm_up))), order)
     if services := run.layout["services"].count:
@@ -32,6 +35,29 @@ def elements(run: Estimates) -> pd.DataFrame:
     names = [name for _, name in subjects.values()]
     kinds = [section.removesuffix("s") for section, _ in subjects.values()]
     return tidy({"element": [*names, WHOLE_FLEET], "kind": [*kinds, "fleet"]}, found)
+
+
+def _mean_sizes(run: Estimates) -> list[float]:
+    """Each type's mean number of vehicles over the horizon."""
+    types = run.model.plan.types
+    if not run.model.plan.changes_types:
+        return [kind.size for kind in types]
+    hours = run.counter("type_accounts", "vehicle_hours")["mean"]
+    return [own / (scheduled_hours(run.model, kind.runs) or 1.0) for kind, own in zip(types, hours, strict=False)]
+
+
+def systems(run: Estimates) -> pd.DataFrame:
+    """A system's figures include those of the systems within it."""
+    scenario, names = run.scenario, list(run.scenario.systems)
+    if not names:
+        return pd.DataFrame(columns=SYSTEM_COLUMNS)
+    numbers = {name: number for number, (section, name) in run.model.subjects.items() if section == "elements"}
+    sizes = [largest([run.sizes[numbers[element]] for element in scenario.elements_in(name)]) for name in names]
+    found = {
+        metric: run.counter("systems", metric, unseen=[size.effect_on(metric) for size in sizes])
+        for metric in SYSTEM_FIGURES
+    }
+    return tidy({"system": names, "within": [next(iter(scenario.systems_above(name)), "") for name in names]}, found)
 
 
 def vehicles(run: Estimates) -> pd.DataFrame:
@@ -87,11 +113,13 @@ def stock(run: Estimates) -> pd.DataFrame:
         "fill_rate": run.ratio("fill_rate", most=1.0, unseen=claimed * inverse(claims["mean"])),
         "on_hand": scaled(run.counter("shelves", "part_hours"), 1 / hours),
         "time_empty": scaled(run.counter("shelves", "empty_hours", most=hours), 1 / hours),
+        "backorders": scaled(run.counter("shelves", "backorder_hours"), 1 / hours),
         "bought": run.counter("shelves", "bought"),
     }
     keys = {
         "element": [run.model.subjects[supply.subject][1] for supply in plan.supplies],
         "option": [OPTION_NAMES[supply.option] for supply in plan.supplies],
+        **({"store": [supply.store for supply in plan.supplies]} if run.scenario.stores else {}),
         "stock": [supply.stock for supply in plan.supplies],
     }
     return tidy(keys, found)

@@ -49,6 +49,11 @@ class Estimates:
         places = self.layout[block].column(name)
         return self.columns(self.mean[places], self.se[places], most, unseen)
 
+    def kept(self, block: str, name: str) -> Floats:
+        """One counter of a block whose whole rows are kept, by replication and record."""
+        rows = np.concatenate([batch[block] for batch in self.details.budgets])
+        return rows[:, :, self.layout[block].names.index(name)]
+
     def ratio(self, name: str, most: float = np.inf, unseen: ArrayLike = 0.0) -> Columns:
         chosen = np.repeat([key == name for key in RATIOS], [self.layout[block].count for block, *_ in RATIOS.values()])
         return self.columns(self._ratios[0][chosen], self._ratios[1][chosen], most, unseen)

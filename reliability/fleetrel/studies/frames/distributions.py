@@ -1,4 +1,4 @@
-"""How single outcomes spread, as against how well their mean is known: budgets, periods, and runs without a stop."""
+"""How single outcomes spread, as against how well their mean is known: periods, and runs without a stop."""
 
 import numpy as np
 import pandas as pd
@@ -9,28 +9,10 @@ from fleetrel.scenario.values.units import YEAR
 from fleetrel.sensors.sources import Floats
 from fleetrel.statistics.survival import kaplan_meier
 from fleetrel.studies.frames.columns import Estimates
-from fleetrel.studies.frames.over_time import dates_at
 from fleetrel.studies.sampling.details import Details
 from fleetrel.studies.sampling.totals import per_vehicle
 
 _CURVE_POINTS = 120
-
-
-def budget(run: Estimates) -> pd.DataFrame:
-    """P10, P50 and P90 of each year's cost. Also its mean operating and capital cost, and the vehicles bought."""
-    edges = np.array(run.model.divisions.years)
-    years = {"year": np.arange(1, len(edges)), "length_years": np.diff(edges) / YEAR} | dates_at(
-        run.scenario, edges[:-1]
-    )
-    bought = run.counter("years", "retirements") if any(kind.retires for kind in run.model.plan.types) else {}
-    plan = {f"retirements_{end}".removesuffix("_mean"): bought[end] for end in ("mean", "low", "high") if bought}
-    costs, capital = np.concatenate(run.details.yearly_costs), run.counter("years", "capital_cost")["mean"]
-    plan |= {"operating_cost": run.counter("years", "cost")["mean"] - capital, "capital_cost": capital}
-    rows = [
-        pd.DataFrame(years | {"percentile": name, "cost": value, "low": low, "high": high} | plan)
-        for name, (value, low, high) in _percentiles(costs, len(costs), run.confidence).items()
-    ]
-    return pd.concat(rows).sort_values("year", kind="stable", ignore_index=True)
 
 
 def periods(run: Estimates) -> pd.DataFrame:
@@ -39,12 +21,12 @@ def periods(run: Estimates) -> pd.DataFrame:
     if run.details.periods:
         values, guarantee = np.concatenate(run.details.periods), run.scenario.guarantee
         name = guarantee.per if guarantee else "year" if run.model.divisions.period == YEAR else "month"
-        rows = [(name, key, *each) for key, each in _percentiles(values.ravel(), len(values), run.confidence).items()]
+        rows = [(name, key, *each) for key, each in percentiles(values.ravel(), len(values), run.confidence).items()]
     return pd.DataFrame(rows, columns=["period", "percentile", "availability", "low", "high"])
 
 
-def _percentiles(values: Floats, count: int, confidence: float) -> dict[str, Floats]:
-    """Each with the interval that order statistics give it, from so many independent values."""
+def percentiles(values: Floats, count: int, confidence: float) -> dict[str, Floats]:
+    """P10, P50 and P90, each with the interval that order statistics give it, from so many independent values."""
     z, found = special.ndtri((1 + confidence) / 2), {}
     for name, share in (("P10", 0.1), ("P50", 0.5), ("P90", 0.9)):
         reach = z * np.sqrt(share * (1 - share) / count)

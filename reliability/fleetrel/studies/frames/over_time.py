@@ -10,8 +10,9 @@ from fleetrel.model.accounts.counters import ChangeOuts, declared_in
 from fleetrel.model.plan.values import NEVER
 from fleetrel.model.setup.week import union_of
 from fleetrel.scenario import Scenario
+from fleetrel.scenario.roster_dates import date_after
 from fleetrel.scenario.values.schedule import DAYS
-from fleetrel.scenario.values.units import DAY
+from fleetrel.scenario.values.units import DAY, YEAR
 from fleetrel.sensors.sources import Floats
 from fleetrel.studies.frames.columns import Estimates, inverse, picked, remainder, scaled, tidy
 from fleetrel.studies.sampling.details import step_hours
@@ -45,6 +46,8 @@ def timeline(run: Estimates) -> pd.DataFrame:
     }
     if any(workshop.most_mechanics < NEVER for workshop in plan.workshops):
         found["mechanics_paid"] = scaled(run.counter("steps", "paid_hours"), each_open_hour)
+    if plan.capped:
+        found["overdue_vehicles"] = scaled(run.counter("overdue"), 1 / lengths)
     return tidy(_steps(run.scenario, edges), found)
 
 
@@ -99,6 +102,13 @@ def dates_at(scenario: Scenario, hours: Floats) -> dict[str, Any]:
         return {}
     days = np.floor(hours / DAY + 1e-9).astype("timedelta64[D]")
     return {"date": np.datetime_as_string(np.datetime64(scenario.start) + days)}
+
+
+def budget_years(run: Estimates) -> dict[str, Any]:
+    """The columns that say which year of the horizon a row is for."""
+    edges, start = np.array(run.model.divisions.years), run.scenario.start
+    years = {"year": np.arange(1, len(edges)), "length_years": np.diff(edges) / YEAR}
+    return years | ({"date": [date_after(start, edge) for edge in edges[:-1]]} if start else {})
 
 
 def _steps(scenario: Scenario, edges: Floats) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from fleetrel.studies.sampling.metrics import (
     DEPRECIATED,
     HORIZON_METRICS,
     METRICS,
+    ONLY_WITH,
     RECORDED,
     WEEKDAYS,
     Metric,
@@ -19,13 +20,14 @@ from fleetrel.studies.sampling.metrics import (
     recorded,
     split_figure,
 )
-from fleetrel.studies.sampling.totals import SUBJECT_FIGURES
+from fleetrel.studies.sampling.totals import SUBJECT_FIGURES, SYSTEM_FIGURES
 
 Formulas = Mapping[str, Callable[[Any], float]]
 """By name, functions such as `lambda r: r.cost / r.road_calls`."""
 _FIGURES = {
     "elements": (*SUBJECT_FIGURES, "failed_hours"),
     "services": (*SUBJECT_FIGURES, "on_time"),
+    "systems": SYSTEM_FIGURES,
     "fleet": ("on_time",),
 }
 
@@ -37,7 +39,8 @@ class Catalogue:
         if not (isinstance(processes, Sequence) and all(map(callable, processes))):
             raise InputError("give processes as a list of functions of (env, depot), such as [recall]")
         self.scenarios, self.processes = scenarios, tuple(processes)
-        self.reported = dict(HORIZON_METRICS)
+        unused = {name for name, key in ONLY_WITH.items() if not any(getattr(known, key) for known in scenarios)}
+        self.reported = {name: metric for name, metric in HORIZON_METRICS.items() if name not in unused}
         """All that cover the horizon. An element's figure joins them once it has been asked for."""
         if not isinstance(formulas, Mapping | None):
             raise InputError('give metrics by name, such as {"cost_per_call": lambda r: r.cost / r.road_calls}')
@@ -60,7 +63,7 @@ class Catalogue:
             _require(figure, _FIGURES[section], f"among the figures of {subject}")
         elif name.startswith("pull_out."):
             _require(name.removeprefix("pull_out."), WEEKDAYS, "among the weekdays")
-        elif not (name.endswith(DEPRECIATED) and metric_named(name).is_cost):
+        elif name not in ONLY_WITH and not (name.endswith(DEPRECIATED) and metric_named(name).is_cost):
             if self.processes and name not in METRICS:  # only a run can tell what they record
                 return self.reported.setdefault(name, recorded(name))
             return find_metric(name, METRICS | self.reported)
@@ -73,6 +76,7 @@ class Catalogue:
             if self.reported.setdefault(name, metric) != metric or name in METRICS or split_figure(name)[0]:
                 raise InputError(f"a process records '{name}', which is already a metric; give it another name")
         known = [*(name for name, metric in self.reported.items() if not metric.top.startswith(RECORDED)), *found]
+        known += ONLY_WITH
         for used in (used for metric in list(self.reported.values()) for used in made_of(metric)):
             if used.name not in known:
                 raise InputError(

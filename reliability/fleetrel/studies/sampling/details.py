@@ -13,7 +13,8 @@ from fleetrel.statistics.moments import Indices, Moments
 from fleetrel.studies.sampling.metrics import HORIZON_METRICS, Metric
 from fleetrel.studies.sampling.totals import constants_of, over_records, step_downtime, type_totals
 
-_KEPT_BUDGETS = 20_000  # replications
+_KEPT_BUDGETS, _KEPT_FIGURES = 20_000, 4_000_000  # replications, and figures in all of them
+_OF_BUDGETS = ("years", "year_costs", "type_years", "renewals")
 _KEPT_STOPS = 50_000  # vehicles
 _KEPT_PERIODS = 100_000
 RATIOS = {
@@ -38,8 +39,8 @@ class Details:
     """For each step of the monitor, the fleet's hours down; then for each, its vehicles down."""
     by_type: Moments | None
     """Where there are several types: for each, a pair for each of `type_metrics`."""
-    yearly_costs: tuple[Floats, ...]
-    """Whole rows from the first replications, as quantiles can't be merged."""
+    budgets: tuple[dict[str, Floats], ...]
+    """The blocks on years and renewals, whole, from the first replications, as quantiles can't be merged."""
     first_stops: tuple[Floats, ...]
     """Likewise: the use until each vehicle's first stopping failure, and whether it had one."""
     periods: tuple[Floats, ...]
@@ -50,7 +51,8 @@ class Details:
         """`first` is the place of the first row."""
         layout, down = model.layout, step_downtime(model, rows)
         hours = np.array([step_hours(model, duties.runs) for duties in model.plan.duties]).T
-        budgets = rows[: max(_KEPT_BUDGETS - first, 0), layout["years"].column("cost")].copy()
+        width = sum(layout[name].end - layout[name].start for name in _OF_BUDGETS)
+        budgeted = rows[: max(min(_KEPT_BUDGETS, _KEPT_FIGURES // width + 10) - first, 0)]
         kept = rows[: max(_KEPT_STOPS // layout["vehicles"].count + 1 - first, 0)]
         stops = np.stack([kept[:, layout["vehicles"].column(name)][:, :-1] for name in ("first_stop", "stopped")])
         noted = sorted({mark.period for mark in model.plan.marks} - {-1, layout["periods"].count - 1})
@@ -61,7 +63,8 @@ class Details:
             Moments.of(rows, np.hstack(list(ratio_pairs(model).values()))),
             by_step,
             by_type,
-            *((each,) if each.size else () for each in (budgets, stops, periods)),
+            ({name: layout[name].of(budgeted).copy() for name in _OF_BUDGETS},) if len(budgeted) else (),
+            *((figures,) if figures.size else () for figures in (stops, periods)),
         )
 
     def merge(self, other: "Details") -> "Details":
@@ -69,7 +72,7 @@ class Details:
             self.figures.merge(other.figures),
             self.down.merge(other.down),
             self.by_type and other.by_type and self.by_type.merge(other.by_type),
-            self.yearly_costs + other.yearly_costs,
+            self.budgets + other.budgets,
             self.first_stops + other.first_stops,
             self.periods + other.periods,
         )
@@ -88,6 +91,7 @@ def ratio_pairs(model: Model) -> dict[str, Indices]:
 def type_metrics(model: Model) -> list[Metric]:
     """Those that a vehicle type has, as against a shelf or a workshop."""
     known = {*type_totals(model, np.zeros((1, model.layout.size)), 0), *constants_of(model, 0), None}
+    known -= {"missions", "guaranteed_years", *([] if model.plan.capped else ["overdue_hours"])}
     found = [metric for metric in HORIZON_METRICS.values() if {metric.numerator, metric.bottom} <= known]
     per_use = ("cost_per_km", "cost_per_hour")  # between types, these would otherwise turn on when each is bought
     return [replace(metric, top="operating_cost") if metric.name in per_use else metric for metric in found]

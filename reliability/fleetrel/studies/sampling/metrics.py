@@ -124,6 +124,13 @@ METRICS = {metric.name: metric for metric in (
            more_is_better=True),
     Metric("guarantee_met", "Guarantee met", "%", "whole periods at or above the promised availability ÷ whole periods",
            "periods_met", "periods", more_is_better=True),
+    Metric("guarantee_years_met", "Guarantee met all year", "%",
+           "whole years in which every period meets the guarantee ÷ whole years",
+           "years_met", "guaranteed_years", more_is_better=True),
+    Metric("mission_success", "Mission success", "%", "the chance that enough vehicles are up as the horizon ends",
+           "missions_met", "missions", more_is_better=True),
+    Metric("overdue_vehicles", "Overdue vehicles", "", "the mean number that run on past their limit, for want of money",
+           "overdue_hours", "calendar_hours"),
     Metric("parts_value", "Value left in parts", "¤",
            "at the end, each working part's price × its remaining life ÷ the mean life", more_is_better=True),
     Metric("stock_value", "Value left in stock", "¤", "at the end, the price of parts on shelves and in pools"),
@@ -138,9 +145,12 @@ METRICS = {metric.name: metric for metric in (
 )} | _COUNTED
 # fmt: on
 LONG_RUN_COST = METRICS["long_run_cost"]
-SECTIONS = ("elements", "services", "fleet")
+ONLY_WITH = {"guarantee_years_met": "guarantee", "mission_success": "mission", "overdue_vehicles": "purchases"}
+"""Metrics that are reported unasked only where a scenario has this key."""
+SECTIONS = ("elements", "services", "systems", "fleet")
 _OF_SUBJECTS = {
     "failed_hours": Metric("failed_hours", "Time failed", "h", "calendar hours dead, or with a deferred failure open"),
+    "stops": Metric("stops", "Stops", "", "times that its failure stopped a vehicle"),
     **{name: Metric(name, each.label, each.unit, each.meaning) for name, each in declared_in(SubjectAccount).items()},
 }
 HORIZON_METRICS = {name: metric for name, metric in METRICS.items() if not metric.long_run}

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from fleetrel.kernel.memo import once_each
+from fleetrel.model.accounts.books import RECORDS
 from fleetrel.model.accounts.counters import SubjectAccount, declared_in
 from fleetrel.model.plan.depot import Duties
 from fleetrel.model.plan.values import NEVER, Timetable
@@ -20,6 +21,7 @@ from fleetrel.studies.sampling.metrics import LONG_RUN_COST, METRICS, WEEKDAYS, 
 
 SUBJECT_FIGURES = tuple(declared_in(SubjectAccount))
 """The metrics that each element and service has."""
+SYSTEM_FIGURES = tuple(declared_in(RECORDS["systems"]))
 _USED = {name for metric in METRICS.values() for name in (metric.numerator, metric.bottom)}
 MONEY = {name for name, metric in METRICS.items() if metric.unit == "¤"} | {"net_present_cost", "present_resale_value"}
 """The totals that depend on prices."""
@@ -61,16 +63,41 @@ def constants_of(model: Model, only_type: int | None = None) -> dict[str, float]
         "bay_hours": sum(each.bays * scheduled_hours(model, each.open) for each in plan.workshops),
         "periods": sum(mark.period >= 0 for mark in plan.marks) if plan.promised else 0,
         "years": (plan.end - plan.warm_up) / YEAR,
-    }
+        "calendar_hours": plan.end - plan.warm_up,
+        "missions": float(plan.mission_needs > 0),
+        "guaranteed_years": len(_periods_by_year(model)),
+    } | dict.fromkeys(_never_counted(model), 0.0)
 
 
-def rise_days(model: Model, duties: Sequence[Duties]) -> Floats:
-    """For each weekday from Monday, on how many days of the horizon the demand for any of some duties rises."""
-    plan, rises = model.plan, {rise for each in duties for rise in each.rises}
-    skipped = max(math.floor((plan.end - plan.warm_up) / WEEK) - 2, 0)  # whole weeks, which are all alike
-    weeks = WEEK * (math.floor(plan.warm_up / WEEK) + np.arange(-1, 5))
+def _never_counted(model: Model) -> list[str]:
+    """Totals of features that the scenario lacks, which needn't be kept for each replication."""
+    plan = model.plan
+    counted = {"missions_met": plan.mission_needs, "overdue_hours": plan.capped, "years_met": plan.promised}
+    return [name for name, used in counted.items() if not used]
+
+
+@once_each
+def _periods_by_year(model: Model) -> list[list[int]]:
+    """The guarantee's periods that end in each whole year, for as long as their availability is kept."""
+    plan, years = model.plan, dict[int, list[int]]()
+    for mark in (mark for mark in plan.marks if mark.period >= 0) if plan.promised else ():
+        years.setdefault(math.ceil((mark.time - plan.warm_up - 10 * SLACK) / YEAR), []).append(mark.period)
+    whole_years = (plan.end - plan.warm_up + 10 * SLACK) / YEAR
+    kept = model.divisions.kept_periods
+    return [periods for year, periods in years.items() if year <= whole_years and periods[-1] < kept]
+
+
+def rise_days(model: Model, duties: Sequence[Duties], span: tuple[float, float] | None = None) -> Floats:
+    """For each weekday from Monday, on how many days of a `span` the demand for any of some duties rises.
+
+    The span is in the model's hours, and by default the horizon.
+    """
+    plan, rises = model.plan, {rise for group in duties for rise in group.rises}
+    start, end = span or (plan.warm_up, plan.end)
+    skipped = max(math.floor((end - start) / WEEK) - 2, 0)  # whole weeks, which are all alike
+    weeks = WEEK * (math.floor(start / WEEK) + np.arange(-1, 5))
     times = np.add.outer(weeks, np.array(list(rises))).ravel()
-    times = times[(times >= plan.warm_up - SLACK) & (times < plan.end - skipped * WEEK - SLACK)]
+    times = times[(times >= start - SLACK) & (times < end - skipped * WEEK - SLACK)]
     days = np.unique(np.floor((times + plan.calendar.hour_of_week + SLACK) / 24).astype(int))
     counts = np.bincount(days % 7, minlength=7)
     return np.asarray(counts + skipped * (counts > 0), dtype=float)
@@ -87,6 +114,9 @@ def totals_of(model: Model, rows: Floats) -> dict[str, Floats]:
     covers = layout["covers"].of(rows)
     found = _summed(model, rows, {"shelves": slice(None), "subjects": slice(None)})
     found |= _of_vehicles(model, rows, None, covers[:, -1 if plan.several_groups else 0])
+    if plan.promised:
+        met = rows[:, layout["periods"].column()] >= plan.promised - 1e-9
+        found["years_met"] = sum((met[:, year].all(axis=1) for year in _periods_by_year(model)), np.zeros(len(rows)))
     return found | {
         "shortfall_hours": over_records(rows[:, layout["covers"].column("shortfall_hours")]),
         "worked_hours": of_workshops("worked_hours", [each.bays > 0 for each in plan.workshops]),
@@ -99,8 +129,8 @@ def type_totals(model: Model, rows: Floats, index: int) -> dict[str, Floats]:
     """Those totals that one vehicle type has. Its duties are those that it shares."""
     cover = model.layout["covers"].of(rows)[:, model.plan.types[index].duties.index]
     found = _of_vehicles(model, rows, index, cover)
-    for name in ("stock_value", "periods_met"):
-        del found[name]
+    for name in ("stock_value", "periods_met", "missions_met"):
+        found.pop(name, None)
     return found | {"shortfall_hours": cover[:, model.layout["covers"].names.index("shortfall_hours")]}
 
 
@@ -112,14 +142,18 @@ def _of_vehicles(model: Model, rows: Floats, index: int | None, cover: Floats) -
     )
     found = _summed(model, rows, {"vehicles": vehicles, "types": types}, also=("stopped", "value_at_start"))
     covered = dict(zip(model.layout["covers"].names, cover.T, strict=True))
-    speeds = np.r_[per_vehicle(model, [kind.speed for kind in plan.types]), 0.0][vehicles]
-    distance = over_records(rows[:, model.layout["vehicles"].column("running_hours")][:, vehicles] * speeds)
+    if index is not None and plan.changes_types:  # its vehicles are those that there were at the time
+        found |= _summed(model, rows, {"type_accounts": types})
+        distance = found["running_hours"] * plan.types[index].speed
+    else:
+        speeds = np.r_[per_vehicle(model, [kind.speed for kind in plan.types]), 0.0][vehicles]
+        distance = over_records(rows[:, model.layout["vehicles"].column("running_hours")][:, vehicles] * speeds)
     found["present_cost"] = found["present_cost"] if plan.discount_rate else found["cost"]
     found |= money_totals(found, end_factors(model))
     del found["value_at_start"]
     stopped = found.pop("stopped")
     return found | {
-        "up_hours": constants["vehicle_hours"] - found["downtime_hours"],
+        "up_hours": found.get("vehicle_hours", constants["vehicle_hours"]) - found["downtime_hours"],
         "covered_hours": np.maximum(constants["duty_hours"] - covered["short_hours"], 0.0),
         "met_days": constants["rise_days"] - covered["missed_days"],
         "unstopped": constants["vehicles"] - stopped,
@@ -161,11 +195,10 @@ def stock_levels(scenario: Scenario) -> dict[str, tuple[int, float, str]]:
             if (supply := getattr(element, option)) and supply.shelved:
                 priced_as = "new" if getattr(supply, "turnaround", None) else option
                 price = float(getattr(element, priced_as).price)
-                found[f"elements.{name}.{option}.stock"] = (
-                    supply.stock or 0,
-                    price,
-                    f"elements.{name}.{priced_as}.price",
-                )
+                path = f"elements.{name}.{option}.stock"
+                by_store = scenario.stock_by_store(supply) if isinstance(supply.stock, Mapping) else {}
+                levels = {f"{path}.{store}": level for store, level in by_store.items()} or {path: supply.total_stock}
+                found |= {key: (level, price, f"elements.{name}.{priced_as}.price") for key, level in levels.items()}
     return found
 
 
@@ -176,12 +209,12 @@ def stock_investment(scenario: Scenario) -> float:
 
 def _summed(model: Model, rows: Floats, records: dict[str, slice], also: tuple[str, ...] = ()) -> dict[str, Floats]:
     """Each counter that a metric uses, summed over some records. Elements repeat what vehicles count."""
-    shared = model.layout["vehicles"].names
+    shared, wanted = model.layout["vehicles"].names, _USED.union(also).difference(_never_counted(model))
     return {
         name: over_records(rows[:, model.layout[block].column(name)][:, chosen])
         for block, chosen in records.items()
         for name in model.layout[block].names
-        if (name in _USED or name in also) and not (block == "subjects" and name in shared)
+        if name in wanted and not (block == "subjects" and name in shared)
     }
 
 
@@ -194,6 +227,10 @@ def figure_totals(model: Model, rows: Floats, names: Sequence[str]) -> dict[str,
             day = name.removeprefix("met_days.")
             missed = rows[:, model.layout["missed_weekdays"].column()][:, WEEKDAYS.index(day)]
             found[name] = constants_of(model)[f"rise_days.{day}"] - missed
+        elif section == "systems":
+            systems = [system.name for system in model.plan.systems]
+            counted = dict(zip(systems, rows[:, model.layout["systems"].column(figure)].T, strict=True))
+            found[name] = counted.get(subject, np.zeros(len(rows))).copy()
         elif section and figure != LONG_RUN_COST.name:
             if figure not in by_subject:
                 by_subject[figure] = subject_totals(model, rows, figure)

@@ -8,12 +8,16 @@ from fleetrel.report.page import Chart, Page, TextTable
 from fleetrel.report.pages.common import metrics_table, study_page, tile
 from fleetrel.report.pages.result.answer import answer
 from fleetrel.report.pages.result.money import budget, costs
-from fleetrel.report.pages.result.parts import failures, spares
+from fleetrel.report.pages.result.parts import failures, spares, systems
+from fleetrel.report.pages.result.renewal import renewal, replacement_order
 from fleetrel.report.pages.result.vehicles import availability, cover, types
 from fleetrel.report.pages.result.workshops import services, workshops
 from fleetrel.studies.run import Result
 
-_SECTIONS = (cover, availability, types, costs, budget, failures, services, workshops, spares)
+_SECTIONS = (
+    *(renewal, replacement_order, cover, availability, types, costs, budget),
+    *(systems, failures, services, workshops, spares),
+)
 _STAND_INS = ("coverage", "km_between_failures", "hours_between_failures", "cost_per_hour", "failures")
 _TILES_IN_A_ROW = 4
 

@@ -8,6 +8,7 @@ from fleetrel.report import written
 from fleetrel.report.digits import SHARE, listing, share_rounded_down
 from fleetrel.report.metrics import shown
 from fleetrel.report.pages.common import cost_in_words, records
+from fleetrel.report.pages.result.renewal import renewal_sentences
 from fleetrel.studies.constants import KEEPS_UP
 from fleetrel.studies.run import Result
 
@@ -20,10 +21,15 @@ _CAUSES = {
 
 def answer(result: Result, metrics: list[str]) -> Iterator[str]:
     said = {name: shown(result.about, name).spoken(result.summary.loc[name]) for name in metrics}
-    for sentences in (_late_services(result), _service(said), _guarantee(result, said), _cost(result, said)):
-        yield from sentences
+    yield from _late_services(result)
+    yield from _mission(result, said)
+    yield from _service(said)
+    yield from _guarantee(result, said)
+    yield from _cost(result, said)
+    yield from renewal_sentences(result)
     yield from _failures(result, said)
     yield from _hidden(result)
+    yield from _systems(result)
     for what, rows in {"cause of downtime": result.downtime, "cost": result.costs}.items():
         if (rows["mean"] > 0).sum() > 1:
             yield f"The largest {what} is {_largest(rows)}."
@@ -44,15 +50,24 @@ def _late(frame: pd.DataFrame, key: str) -> list[tuple[str, str]]:
     return [(row[key], share_rounded_down(row["mean"])) for row in records(rows[:2])]
 
 
+def _mission(result: Result, said: dict[str, str]) -> Iterator[str]:
+    if "mission_success" in said:
+        needs, about = result.about.document["mission"]["needs"], result.about
+        enough = (
+            f"at least {needs} of the {about.vehicles:,} vehicles are up" if about.vehicles > 1 else "the vehicle is up"
+        )
+        yield f"The chance that {enough} after {about.horizon} is {said['mission_success']}."
+
+
 def _service(said: dict[str, str]) -> Iterator[str]:
     if "availability" in said:
-        up = f"ehicles are available for {said['availability']} of their running hours."
+        up = f"available for {said['availability']} of their running hours."
         if "pull_out" in said:
-            yield f"The fleet makes its full pull-out on {said['pull_out']} of days, and v{up}"
+            yield f"The fleet makes its full pull-out on {said['pull_out']} of days, and vehicles are {up}"
         elif "coverage" in said:
-            yield f"Every duty is covered {said['coverage']} of the time, and v{up}"
+            yield f"Every duty is covered {said['coverage']} of the time, and vehicles are {up}"
         else:
-            yield f"V{up}"
+            yield f"Vehicles are {up}"
 
 
 def _guarantee(result: Result, said: dict[str, str]) -> Iterator[str]:
@@ -60,6 +75,8 @@ def _guarantee(result: Result, said: dict[str, str]) -> Iterator[str]:
     if promise is not None and "guarantee_met" in said:
         period = result.about.document["guarantee"].get("per", "month")
         yield f"The guarantee of {100 * promise:g}% is met in {said['guarantee_met']} of {period}s."
+        if "guarantee_years_met" in said and period != "year":
+            yield f"The chance that every {period} of a year meets it is {said['guarantee_years_met']}."
 
 
 def _cost(result: Result, said: dict[str, str]) -> Iterator[str]:
@@ -90,6 +107,16 @@ def _hidden(result: Result) -> Iterator[str]:
     rows = rows[rows["element"].isin(written.elements_with(result.about, "hidden"))].nlargest(_MOST_NAMED, "mean")
     if named := [f"“{row['element']}” is out of action {SHARE.spoken(row)} of the time" for row in records(rows)]:
         yield f"Some failures are hidden: {listing(named)}."
+
+
+def _systems(result: Result) -> Iterator[str]:
+    outermost, found = result.systems[result.systems["within"] == ""].set_index("system"), []
+    for metric, what in {"downtime_hours": "the most downtime", "cost": "the most cost"}.items():
+        means = outermost["mean"][outermost["metric"] == metric]
+        if (means > 0).sum() > 1:
+            found.append(f"“{means.idxmax()}” has {what} ({SHARE.rough(means.max() / result.summary['mean'][metric])})")
+    if found:
+        yield f"Of the systems, {listing(found)}."
 
 
 def _largest(frame: pd.DataFrame) -> str:

@@ -25,40 +25,23 @@ def budget(result: Result) -> Section:
     frame, charts = result.budget, []
     if not result.costs["mean"].any() or frame["length_years"].max() > 1 + 1e-9:
         return Section("Budget")
-    buys = "retirements" in frame and frame["retirements"].any()
+    prices = " At each year's prices." * ("inflation" in written.features(result.about))
     if frame["year"].max() > 1:
-        prices = " At each year's prices." * ("inflation" in written.features(result.about))
-        charts.append(
-            Chart("budget", "Cost by year", f"One year in ten costs less than P10, and one more than P90.{prices}")
-        )
-        if buys:
-            charts.append(
-                Chart("purchases", "The purchase plan", "Vehicles bought to replace those sold or written off.")
-            )
+        caption = f"One year in ten costs less than P10, and one more than P90.{prices}"
+        charts.append(Chart("budget", "Cost by year", caption))
     money, names = Scale(result.about.currency), year_names(frame)
     rows = [
-        (
-            names[year] + _part_year(own),
-            *(money.both(row | {"mean": row["cost"]}) for row in records(own)),
-            *([Scale().both(_bought(own))] if buys else []),
-        )
+        (names[year] + _part_year(own), *(money.both(row | {"mean": row["cost"]}) for row in records(own)))
         for year, own in frame.groupby("year")
     ]
-    heads = (
-        "Year",
-        "A cheap year (P10)",
-        "A typical year (P50)",
-        "A dear year (P90)",
-        *["Vehicles bought"] * int(buys),
-    )
-    return Section("Budget", charts, [TextTable.of("By year", heads, rows, "l" + "r" * (len(heads) - 1), 25)])
+    heads = ("Year", "A cheap year (P10)", "A typical year (P50)", "A dear year (P90)")
+    points = [
+        f"Beyond chance, each year's failures and their costs are taken to vary by {result.scatter:.0%} (scatter)."
+    ]
+    table = TextTable.of("By year", heads, rows, "lrrr", 25)
+    return Section("Budget", charts, [table], points * bool(result.scatter))
 
 
 def _part_year(rows: pd.DataFrame) -> str:
     length = rows["length_years"].iloc[0]
     return "" if length > 0.999 else f" (its first {365 * length:.3g} days)"
-
-
-def _bought(rows: pd.DataFrame) -> dict[str, float]:
-    row = rows.iloc[0]
-    return {"mean": row["retirements"], "low": row["retirements_low"], "high": row["retirements_high"]}

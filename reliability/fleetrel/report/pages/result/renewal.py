@@ -1,0 +1,144 @@
+"""Where vehicles are replaced: the page for a finance director, and the order in which listed vehicles go."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from fleetrel.report import written
+from fleetrel.report.digits import SHARE, Scale, counted, listing, number, percent, year_names
+from fleetrel.report.metrics import telling
+from fleetrel.report.page import Chart, Section, TextTable
+from fleetrel.report.pages.common import records
+from fleetrel.studies.frames.budgets import OPERATING_LINES
+from fleetrel.studies.run import Result
+
+_MOST_YEARS = 25
+_IN_THOUSANDS = 200_000  # where a year costs more
+
+
+def replaces_vehicles(result: Result) -> bool:
+    """Whether a run has a plan to show, year by year."""
+    return bool(result.purchases["bought"].any()) and result.budget["length_years"].max() <= 1 + 1e-9
+
+
+def renewal_sentences(result: Result) -> Iterator[str]:
+    if replaces_vehicles(result):
+        plan, money = result.purchases, Scale(result.about.currency)
+        bought = plan.groupby("type", sort=False)["bought"].sum()
+        which = f": {listing(_named(bought))}" * (len(bought) > 1)
+        count, cost = counted(int(bought.sum()), "vehicle"), money.rough(plan["cost"].sum())
+        yield f"Over {result.about.horizon}, it buys {count} for {cost}{which}."
+    overdue = result.timeline.query("metric == 'overdue_vehicles'")["mean"]
+    if overdue.max() >= 0.5:
+        at_end = f"{overdue.iloc[-1]:,.0f} still" if overdue.iloc[-1] >= 0.5 else "none"
+        most = counted(round(overdue.max()), "vehicle")
+        yield f"The cap on purchases keeps up to {most} running past their limit, and {at_end} at the end."
+
+
+def renewal(result: Result) -> Section:
+    if not replaces_vehicles(result):
+        return Section("Renewing the fleet")
+    has_peaks = "pull_out" in telling(result.about, result.summary)
+    size = 1000 if result.budget["cost"].max() > _IN_THOUSANDS else 1
+    unit = " of ".join(filter(None, ("thousands" * (size > 1), result.about.currency)))
+    tables = [_capital(result, size, unit, has_peaks), _operating(result, size, unit)]
+    return Section("Renewing the fleet", list(_charts(result, has_peaks)), tables)
+
+
+def _charts(result: Result, has_peaks: bool) -> Iterator[Chart]:
+    if result.budget["year"].max() > 1:
+        in_fleet = result.purchases.groupby("type")["in_fleet"].nunique()
+        yield Chart("fleet_mix", "The fleet's mix") if in_fleet.max() > 1 else Chart("purchases", "The purchase plan")
+        yield Chart("pull_out_by_year", "Pull-out, year by year") if has_peaks else Chart("budget", "Cost by year")
+
+
+def _capital(result: Result, size: int, unit: str, has_peaks: bool) -> TextTable:
+    lines, rows, several = _lines(result), [], result.purchases["type"].nunique() > 1
+    plans = dict(list(result.purchases.set_index("type").groupby("year")))
+    for year, name in _years(result):
+        plan, paid = plans[year["year"]], lines.get((year["year"], "vehicles bought"))
+        age = (plan["mean_age"] * plan["in_fleet"]).sum() / plan["in_fleet"].sum()
+        rows.append(
+            (
+                name,
+                (", ".join(_named(plan["bought"])) if several else f"{plan['bought'].sum():,}") or "none",
+                *[", ".join(_named(plan["in_fleet"]))] * several,
+                f"{age:.1f}",
+                *[_pull_out(year["pull_out"])] * has_peaks,
+                _spread(paid and paid | {"P50": plan["cost"].sum()}, size),
+                _spread(lines.get((year["year"], "vehicles sold")), size),
+                _spread(lines.get((year["year"], "capital")), size),
+            )
+        )
+    heads = ["Year", "Vehicles to buy", *["Fleet at the year's end"] * several, "Mean age", *["Pull-out"] * has_peaks]
+    heads += ["Purchases", "Resale", "Net capital"]
+    align = ("lll" if several else "l").ljust(len(heads), "r")
+    return TextTable.of(_titled("Purchases and the capital budget", unit), heads, rows, align, _MOST_YEARS)
+
+
+def _operating(result: Result, size: int, unit: str) -> TextTable:
+    lines = _lines(result)
+    heads = {line: line.capitalize() for line in OPERATING_LINES if line in set(result.budget_lines["line"])}
+    heads |= {"operating": "All operating", "total": "With capital"}
+    rows = [
+        (name, *(_spread(lines.get((year["year"], line)), size) for line in heads)) for year, name in _years(result)
+    ]
+    table = TextTable.of(
+        _titled("The operating budget", unit), ("Year", *heads.values()), rows, "l" + "r" * len(heads), _MOST_YEARS
+    )
+    prices = "each year's" if "inflation" in written.features(result.about) else "today's"
+    note = (
+        f"At {prices} prices. Each figure is a typical year (P50). One year in ten costs less than the range in "
+        "brackets (P10), and one more (P90). Lines don't add up exactly. Vehicles are those of the most typical run."
+    )
+    return replace(table, note=f"{table.note} {note}".strip())
+
+
+def replacement_order(result: Result) -> Section:
+    found = records(result.renewals[result.renewals["years"].notna()])
+    rows = [
+        (
+            row["vehicle"],
+            row["type"],
+            row["successor"],
+            row["date"] or f"after {number(row['years'], 2)} years",
+            "" if row["earliest"] == row["latest"] else f"{row['earliest']} to {row['latest'] or 'later'}",
+            percent(row["chance"]),
+        )
+        for row in found
+    ]
+    heads = ("Vehicle", "Type", "Successor", "Replaced", "In 8 futures of 10", f"Within {result.about.horizon}")
+    return Section("Which vehicles go when", tables=[TextTable.of("", heads, rows, "lllllr")] * bool(rows))
+
+
+def _years(result: Result) -> Iterator[tuple[dict[Any, Any], str]]:
+    names = year_names(result.budget)
+    for year in records(result.budget.drop_duplicates("year")):
+        yield year, names[year["year"]] + " (part)" * (year["length_years"] < 0.999)
+
+
+def _lines(result: Result) -> dict[tuple[int, str], dict[Any, Any]]:
+    return {(row["year"], row["line"]): row for row in records(result.budget_lines)}
+
+
+def _named(counts: "pd.Series[int]") -> list[str]:
+    return [f"{count:,} {name}" for name, count in counts.items() if count]
+
+
+def _pull_out(share: float) -> str:
+    return "–" if math.isnan(share) else SHARE.rough(share)
+
+
+def _titled(title: str, unit: str) -> str:
+    return f"{title}, in {unit}" if unit else title
+
+
+def _spread(row: dict[Any, Any] | None, size: int) -> str:
+    """P50, with P10 to P90 where they differ."""
+    if row is None or not (row["P10"] or row["P50"] or row["P90"]):
+        return "–"
+    low, median, high = (f"{round(row[name] / size):,}".replace("-", "−") for name in ("P10", "P50", "P90"))
+    return median if low == high else f"{median} ({low} to {high})"
