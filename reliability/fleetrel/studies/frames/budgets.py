@@ -1,5 +1,7 @@
 """What single years cost, in all and line by line. Beyond chance, each year's failures vary by `scatter`."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 
@@ -91,5 +93,5 @@ def _scattered(run: Estimates, costs: Floats, by_chance: Floats) -> Floats:
 
 def _peak_days(model: Model) -> Floats:
     plan, edges = model.plan, model.plan.warm_up + np.array(model.divisions.years)
-    days = [rise_days(model, plan.duties, span) for span in zip(edges[:-1], edges[1:], strict=True)]
+    days = [rise_days(model, plan.duties, span) for span in pairwise(edges)]
     return np.asarray(np.array(days)[:, list(plan.busy_days)].sum(axis=1))

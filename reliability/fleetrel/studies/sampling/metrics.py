@@ -129,7 +129,7 @@ METRICS = {metric.name: metric for metric in (
            "years_met", "guaranteed_years", more_is_better=True),
     Metric("mission_success", "Mission success", "%", "the chance that enough vehicles are up as the horizon ends",
            "missions_met", "missions", more_is_better=True),
-    Metric("overdue_vehicles", "Overdue vehicles", "", "the mean number that run on past their limit, for want of money",
+    Metric("overdue_vehicles", "Overdue vehicles", "", "the mean number that the cap keeps past their limit",
            "overdue_hours", "calendar_hours"),
     Metric("parts_value", "Value left in parts", "¤",
            "at the end, each working part's price × its remaining life ÷ the mean life", more_is_better=True),

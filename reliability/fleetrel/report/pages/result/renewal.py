@@ -45,7 +45,7 @@ def renewal(result: Result) -> Section:
     size = 1000 if result.budget["cost"].max() > _IN_THOUSANDS else 1
     unit = " of ".join(filter(None, ("thousands" * (size > 1), result.about.currency)))
     tables = [_capital(result, size, unit, has_peaks), _operating(result, size, unit)]
-    return Section("Renewing the fleet", list(_charts(result, has_peaks)), tables)
+    return Section("Renewing the fleet", list(_charts(result, has_peaks)), tables, is_page=True)
 
 
 def _charts(result: Result, has_peaks: bool) -> Iterator[Chart]:
