@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from difflib import get_close_matches
@@ -13,8 +13,6 @@ from typing import TYPE_CHECKING
 from unicodedata import normalize
 
 from fleetrel.errors import InputError, suggest
-from fleetrel.scenario.keys.elements import Element
-from fleetrel.scenario.keys.sections import Service
 from fleetrel.scenario.roster_dates import holds_dates, hours_after
 from fleetrel.scenario.roster_key import RosterFile
 from fleetrel.scenario.roster_status import is_status, rows_down
@@ -67,10 +65,10 @@ class Roster:
     notes: tuple[str, ...] = ()
     """On how the file was read."""
 
-    def column_mistakes(self, elements: Mapping[str, Element], services: Mapping[str, Service]) -> Iterator[str]:
-        """What is wrong with its columns, for a vehicle that has these elements and services."""
+    def column_mistakes(self, elements: Mapping[str, int], services: Iterable[str]) -> Iterator[str]:
+        """What is wrong with its columns, for a vehicle with so many positions of some `elements`, and these `services`."""
         known = [plain(name) for name in (*elements, *services)]
-        known += [subject_of(name, n) for name, element in elements.items() for n in range(element.count)]
+        known += [subject_of(name, n) for name, count in elements.items() for n in range(count)]
         for subject in (subject for subject in self.subjects if subject not in known):
             yield f"{self.file} has a column about '{subject}', which isn't here; {suggest(subject, known)}"
         for header in (header for header in self.unused if _split_unit(header)[0] in known):

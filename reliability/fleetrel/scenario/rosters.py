@@ -39,7 +39,8 @@ def read_rosters(
             files[read_as] = whole
             roster = whole.of_type(name, tuple(scenario.fleet))
             if key.file not in checked:
-                mistakes += roster.column_mistakes(scenario.elements_of(vehicle), scenario.services_of(vehicle))
+                positions = {element: scenario.positions(element) for element in scenario.elements_of(vehicle)}
+                mistakes += roster.column_mistakes(positions, scenario.services_of(vehicle))
             if roster.vehicles:
                 rosters[name] = roster.with_conditions(tuple(scenario.conditions))
             mistakes += _mistakes(scenario, name, roster)

@@ -50,11 +50,11 @@ class Size(NamedTuple):
 
     def effect_on(self, total: str) -> float:
         """Return how far it moves a `total`."""
-        if total in ("visits", "unstopped", "met"):
+        if total in ("visits", "unstopped", "met", "stops", "missions_met"):
             return self.failures
         if total in ("up_hours", "shortfall_hours", "covered_hours", "worked_hours"):
             return self.downtime_hours
-        if total == "met_days":
+        if total in ("met_days", "years_met"):
             return float(self.downtime_hours > 0)
         return self.cost if "cost" in total and total != "capital_cost" else float(getattr(self, total, 0.0))
 

@@ -128,7 +128,8 @@ class Sample:
                 for key, event in self.rare_events(used, count).items()
             }
         top, ahead = self.total(metric.numerator, count), self.runs.recipe.look_ahead
-        _, subject, total = split_figure(metric.numerator)
+        section, subject, total = split_figure(metric.numerator)
+        subject = "" if section == "systems" else subject  # for which any element's failure may count
         bottom = float(self.total(metric.bottom, count).mean()) if metric.bottom else 1.0
         weight = ahead.typical_weight if ahead and total == LONG_RUN_COST.name else self._scale(total)
         factor = (-1 if metric.more_is_better and top[0] else 1) * (weight / bottom if bottom else 0.0)
