@@ -66,7 +66,7 @@ class Roster:
     """On how the file was read."""
 
     def column_mistakes(self, elements: Mapping[str, int], services: Iterable[str]) -> Iterator[str]:
-        """What is wrong with its columns, for a vehicle with so many positions of some `elements`, and these `services`."""
+        """What is wrong with its columns, given the positions of a vehicle's `elements`, and its `services`."""
         known = [plain(name) for name in (*elements, *services)]
         known += [subject_of(name, n) for name, count in elements.items() for n in range(count)]
         for subject in (subject for subject in self.subjects if subject not in known):
