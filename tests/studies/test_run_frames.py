@@ -131,10 +131,10 @@ def test_a_system_sums_its_elements(chains):
 
 
 def test_a_systems_figure_can_be_a_constraint(chains):
-    dear = chains.edit({"strategies": {"spare door": {"elements.pump.new.price": 6, "elements.pump.life": "1 year"}}})
-    comparison = fleetrel.compare(dear, replications=2, subject_to=["systems.drive.stops <= 0.5"])
-    rows = comparison.constraints.query("metric == 'systems.drive.stops' and period == 'horizon'")
-    assert rows.set_index("strategy")["mean"].to_dict() == {"baseline": 1, "spare door": 0}
+    better = {"better pump": {"elements.pump.life": "99 years", "fleet.truck.cost_per_year": 10_000}}
+    scenario = chains.edit({"strategies": better})
+    assert fleetrel.compare(scenario, replications=2).best == "baseline"
+    assert fleetrel.compare(scenario, replications=2, subject_to=["systems.drive.stops <= 0.5"]).best == "better pump"
 
 
 def test_a_mission_that_never_failed_is_not_certain():
