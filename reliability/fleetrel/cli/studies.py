@@ -118,7 +118,7 @@ def optimize(
     file: Path,
     /,
     *,
-    vary: Varied,
+    vary: Texts = None,
     metric: str | None = None,
     minimize: str | None = None,
     maximize: str | None = None,
@@ -133,7 +133,8 @@ def optimize(
 
     Args:
         file: A scenario file.
-        vary: "PATH=LOW..HIGH", or choices as "PATH=A, B, C". May be repeated.
+        vary: A path, in which * is every entry; "PATH=LOW..HIGH"; or choices as "PATH=A, B, C". May be repeated.
+            Default: every part's age, option and stock, and the services' intervals.
         metric: What to make as good as it can be. Default: long_run_cost.
         minimize: In place of --metric: one to make least.
         maximize: Or one to make most.
@@ -147,7 +148,9 @@ def optimize(
     if write:
         require_new(write)
     goal = {"metric": metric, "minimize": minimize, "maximize": maximize, "subject_to": subject_to or ()}
-    found = _study(fleetrel.optimize, simulation, output, scenario, varied(vary), near=share("--near", near), **goal)
+    unranged = dict.fromkeys(text.strip() for text in vary or () if "=" not in text)
+    settings = unranged | varied([text for text in vary or () if "=" in text]) or None
+    found = _study(fleetrel.optimize, simulation, output, scenario, settings, near=share("--near", near), **goal)
     return deliver(found, output, write=(lambda: f"Wrote {found.write(write)}") if write else None)
 
 

@@ -87,15 +87,28 @@ def curve(found: Optimum, setting: str | None = None, ax: Axes | None = None) ->
     return finish(ax, Scale(line["unit"].iloc[0]).axis(path), title, legend)
 
 
+def savings(found: Optimum, ax: Axes | None = None) -> Axes:
+    """What undoing each of a search's largest changes alone would lose."""
+    ax, scale = begin(ax), shown(found.about, found.metric, difference=True)
+    rows = found.changes.dropna(subset="saving").head(MOST_BARS).rename(columns={"saving": "mean"})
+    names = [path.partition(".")[2] for path in rows["setting"]]
+    _dots(ax, names, rows, scale.factor, _verdict_colors(rows, more_is_better=True))
+    ax.axvline(0, color=GREY, linewidth=1)
+    return finish(ax, scale.axis(f"{'Gain' if found.maximize else 'Saving'} in {scale.label}"))
+
+
 def frontier(found: Optimum, ax: Axes | None = None) -> Axes:
-    """Each candidate's cost, against the metric that was constrained or else availability.
+    """Each candidate's cost or investment in stock, against the metric that was constrained or else availability.
 
     Those far dearer than the frontier are left out of view.
     """
     ax, rows, edge, name = begin(ax), found.candidates, found.frontier, found.frontier_metric
     across = shown(found.about, name)
-    cost = shown(found.about, found.metric if metric_named(found.metric).unit == "¤" else "cost")
-    rows = rows[rows["cost"] <= max(edge["cost"].max(), rows["cost"].quantile(0.7))]
+    spending, aims_at_money = found.frontier_spending, metric_named(found.metric).unit == "¤"
+    cost = shown(found.about, found.metric if aims_at_money and spending == "cost" else spending)
+    # Spares are what is chosen, so they run along the bottom.
+    turned = slice(None, None, 1 if spending == "cost" else -1)
+    rows = rows[rows[spending] <= max(edge[spending].max(), rows[spending].quantile(0.7 if spending == "cost" else 1))]
     looks: tuple[tuple[str, pd.DataFrame, str, dict[str, Any]], ...] = (
         ("Tried", rows, "o", {"color": GREY, "alpha": 0.35, "markersize": 4}),
         ("Frontier", edge, "o-", {"color": BLUE, "markersize": 4}),
@@ -103,14 +116,17 @@ def frontier(found: Optimum, ax: Axes | None = None) -> Axes:
         ("Ruled out", rows[~rows["feasible"]], "x", {"color": ORANGE, "markersize": 6}),
     )
     legend = [
-        (ax.plot(across.factor * own[name], cost.factor * own["cost"], marker, **look)[0], title)
+        (ax.plot(*(across.factor * own[name], cost.factor * own[spending])[turned], marker, **look)[0], title)
         for title, own, marker, look in looks
         if len(own)
     ]
-    for place, limit in enumerate(found.constraints.query("metric == @name and guard == ''")["limit"]):
-        line = ax.axvline(across.factor * limit, color=style.BLACK, linestyle="--", linewidth=1)
+    rules = dict(zip((name, spending), (ax.axvline, ax.axhline)[turned], strict=True))
+    limits = found.constraints[found.constraints["metric"].isin(rules) & (found.constraints["guard"] == "")]
+    for place, (metric, limit) in enumerate(zip(limits["metric"], limits["limit"], strict=True)):
+        line = rules[metric](shown(found.about, metric).factor * limit, color=style.BLACK, linestyle="--", linewidth=1)
         legend += [(line, "Limit")] * (place == 0)
-    return finish(ax, across.axis_title, cost.axis_title, legend)
+    x, y = (across.axis_title, cost.axis_title)[turned]
+    return finish(ax, x, y, legend)
 
 
 def swept(sweep: Sweep, metric: str | None = None, ax: Axes | None = None) -> Axes:

@@ -2,19 +2,24 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from fleetrel.report.digits import Scale, listing, number
+from fleetrel.report.digits import Scale, counted, listing, number
 from fleetrel.report.metrics import shown, telling
-from fleetrel.report.page import Chart, Page, Section, TextTable, Tile
+from fleetrel.report.page import MOST_ROWS, Chart, Page, Section, TextTable, Tile
 from fleetrel.report.pages import advice
 from fleetrel.report.pages.common import label, metrics_table, over_horizon, records, study_page, tile
 from fleetrel.report.pages.trade_offs import trade_off_tables, trade_offs
 from fleetrel.scenario.describe import setting_in_words
 from fleetrel.studies.optimize import Optimum
+from fleetrel.studies.optimize.constants import LEADING_CHANGES
+from fleetrel.studies.sampling.metrics import metric_named
 
+_MOST_NAMED = 10
 _ADVICE = (
+    (r"elements\.(.+)\.on_failure", "when {} fails, use {value}", "when {} fails, use the default"),
+    (r"elements\.(.+)\.replace_with", "for planned replacements of {}, use {value}", "replace {} by default"),
     (r"elements\.(.+)\.replace_at", "replace {} at {value}", "never replace {} before it fails"),
     (r"elements\.(.+)\.(new|refurbished)\.stock", "keep a stock of {value} for {} ({})", "stock no {} ({})"),
     (r"services\.(.+)\.every", "do service {} every {value}", "never do service {}"),
@@ -27,18 +32,10 @@ _ADVICE = (
 
 
 def page(found: Optimum) -> Page:
-    about, candidates = found.about, found.candidates
-    caption = "The others are at their best. Intervals are on the gap to the best. Orange is ruled out."
-    charts = [Chart("curve", path, caption, (path,)) for path in found.closest]
-    if candidates["frontier"].sum() > 1:
-        charts.append(
-            Chart(
-                "frontier",
-                f"Cost against {label(about, found.frontier_metric)}",
-                "The line joins those that none beats on both.",
-            )
-        )
+    about = found.about
     metrics = advice.side_metrics(found, telling(about, found.summary))
+    metrics += [name for name in ("mission_success", "stock_investment") if name in _of_stock(found)]
+    metrics = list(dict.fromkeys(metrics))
     effects = advice.effects_table(
         about,
         f"The winner against the scenario as written, over {about.horizon}",
@@ -46,31 +43,162 @@ def page(found: Optimum) -> Page:
         found.differences,
         metrics,
     )
-    method = [
-        f"The search tried {len(candidates)} candidates on the same luck, with {candidates['replications'].sum():,} "
-        "replications in all, and dropped each once it was clearly behind. It may miss a best that lies far from "
-        "all of them.",
-        *["It used the fitted laws as written. Their doubt is in the winner's figures."] * bool(found.parameter_sets),
-        "The winner's figures come from fresh replications, so its luck in the search doesn't flatter them.",
-        *advice.method(found),
-    ]
+    verdict = _verdict_on_many(found) if _is_wide(found) else _verdict(found)
+    settings = [] if _is_wide(found) else list(found.closest.items())[:3]
     return study_page(
         about,
         f"A search for the {'most' if found.maximize else 'least'} {label(found.about, found.metric)}",
-        [*_verdict(found), *_saving(found), *advice.years_weighed(found), *trade_offs(found), *_constraints(found)],
-        briefing=_side_effects(found, metrics),
+        [*verdict, *_saving(found), *advice.years_weighed(found), *trade_offs(found), *_constraints(found)],
+        briefing=[*_leading_changes(found), *_side_effects(found, metrics)],
         cautions=[*advice.falls_behind("these settings", found.summary), *_cautions(found), *advice.cautions(found)],
-        tiles=[
-            *(Tile(path, setting_in_words(path, value), "") for path, value in list(found.closest.items())[:3]),
-            *_tiles(found),
-        ],
-        tables=[_settings(found), effects, *trade_off_tables(found)],
-        evidence=[
-            Section("Around the best", charts),
-            Section("The winner", tables=[metrics_table("On fresh replications", about, found.summary)]),
-        ],
+        tiles=[*(Tile(path, setting_in_words(path, value), "") for path, value in settings), *_tiles(found)],
+        tables=[*_answer_tables(found), effects, *trade_off_tables(found)],
+        evidence=_evidence(found),
         metrics=[*metrics, *telling(about, found.summary)],
-        method=method,
+        method=[*_method(found), *advice.method(found)],
+    )
+
+
+def _is_wide(found: Optimum) -> bool:
+    """Whether it is a search of many settings, which maps no curves."""
+    return found.curves.empty
+
+
+def _is_of_stock(found: Optimum) -> bool:
+    return found.frontier_spending == "stock_investment"
+
+
+def _of_stock(found: Optimum) -> list[str]:
+    """The metrics by which a list of spares is judged."""
+    return [found.frontier_spending, found.frontier_metric] if _is_of_stock(found) else []
+
+
+def _evidence(found: Optimum) -> Iterator[Section]:
+    about = found.about
+    title = f"{shown(about, found.frontier_spending).title} against {label(about, found.frontier_metric)}"
+    frontier = [Chart("frontier", title, "The line joins those that none beats on both.")]
+    if not _is_wide(found):
+        caption = "The others are at their best. Intervals are on the gap to the best. Orange is ruled out."
+        curves = [Chart("curve", path, caption, (path,)) for path in found.closest]
+        yield Section("Around the best", [*curves, *frontier * (len(found.frontier) > 1)])
+    if _is_of_stock(found):
+        yield Section("What more stock buys", frontier, [_frontier_table(found)], is_page=True)
+    if found.changes["saving"].count() > 1:
+        chart = Chart("savings", "What undoing each change alone would lose", "Grey can't be told from nothing.")
+        yield Section("Every change", [chart], [_changes_table(found, "")], is_page=not _is_of_stock(found))
+    yield Section("The whole list of spares", tables=[_stock_table(found, "")] if len(found.stock) else [])
+    yield Section("The winner", tables=[metrics_table("On fresh replications", about, found.summary)])
+
+
+def _method(found: Optimum) -> Iterator[str]:
+    if _is_wide(found):
+        yield (
+            f"The search weighed {counted(len(found.closest), 'setting')}. Each part's own account, and marginal "
+            "analysis of the demand for spares, proposed changes. Runs of the whole fleet chose among them."
+        )
+    else:
+        yield (
+            f"The search tried {len(found.candidates)} candidates on the same luck, with "
+            f"{found.candidates['replications'].sum():,} replications in all, and dropped each once it was clearly "
+            "behind. It may miss a best that lies far from all of them."
+        )
+    if found.parameter_sets:
+        yield "It used the fitted laws as written. Their doubt is in the winner's figures."
+    yield "The winner's figures come from fresh replications, so its luck in the search doesn't flatter them."
+    if len(found.changes) > 1:
+        yield "Each change's saving is what undoing it alone would lose, so the savings needn't add up to the whole."
+
+
+def _verdict_on_many(found: Optimum) -> Iterator[str]:
+    count, stock, money = len(found.changes), found.stock, Scale(found.about.currency)
+    if not found.closest:
+        yield (
+            "There is nothing to search: no part that wears can be replaced by age, none has a shelf or a second "
+            "option, and no service has a task, but for any under keep. Name the settings to vary."
+        )
+    elif found.best is None and advice.own_constraints(found.constraints):
+        yield "Nothing that the search found meets the constraints. What follows comes nearest."
+    elif found.best is None:
+        yield "Keep the scenario as written: nothing that the search found can be recommended on these inputs."
+    elif not count:
+        yield f"Keep the scenario as written: no change to {counted(len(found.closest), 'setting')} is seen to pay."
+    elif _too_few_records(found):
+        yield "The records are too few to show that a change pays. What follows is best on average over their laws."
+    if count and _is_of_stock(found):
+        before = money.rough((stock["written"] * stock["price"]).sum())
+        held = f"{counted(int(stock['best'].sum()), 'spare')}, worth {money.rough(stock['investment'].sum())}"
+        yield f"Hold {held}. The scenario as written has {stock['written'].sum():,}, worth {before}."
+    elif count == 1:
+        yield f"{_change_in_words(found, records(found.changes)[0])}."
+    elif count:
+        yield f"Change {count:,} of the {counted(len(found.closest), 'setting')} that were searched."
+
+
+def _change_in_words(found: Optimum, row: dict[str, Any]) -> str:
+    words = _in_words(row["setting"], found.closest[row["setting"]])
+    before = "" if row["written"] in ("never", "not set") else f" (now {row['written']})"
+    return f"{words[0].upper()}{words[1:]}{before}"
+
+
+def _saved(found: Optimum, row: dict[str, Any]) -> str:
+    figures = {"mean": row["saving"], "low": row["low"], "high": row["high"]}
+    return "" if math.isnan(row["saving"]) else shown(found.about, found.metric, difference=True).both(figures)
+
+
+def _saving_head(found: Optimum) -> str:
+    if metric_named(found.metric).unit != "¤":
+        return f"Gain in {label(found.about, found.metric)}"
+    return "Saves a year" if found.metric == "long_run_cost" else "Saves"
+
+
+def _leading_changes(found: Optimum) -> list[Section]:
+    """A list of spares is one decision, and has a table of its own."""
+    rows = records(found.changes.dropna(subset="saving").head(LEADING_CHANGES))
+    if not _is_wide(found) or _is_of_stock(found) or len(rows) < 2:
+        return []
+    points = [f"{_change_in_words(found, row)}. {_saving_head(found)}: {_saved(found, row)}." for row in rows]
+    if rest := len(found.changes) - len(rows):
+        points.append(f"And {counted(rest, 'smaller change')}, which a report or a workbook lists.")
+    return [Section("The changes that matter most", points=points)]
+
+
+def _answer_tables(found: Optimum) -> list[TextTable]:
+    if _is_of_stock(found):
+        return [_stock_table(found, "Spares, by investment", 2 * LEADING_CHANGES)]
+    return [] if _is_wide(found) else [_settings(found)]
+
+
+def _changes_table(found: Optimum, title: str) -> TextTable:
+    rows = (
+        (row["setting"], str(row["written"]), str(row["best"]), _saved(found, row)) for row in records(found.changes)
+    )
+    return TextTable.of(title, ("Setting", "As written", "Best", _saving_head(found)), rows, "lrrr")
+
+
+def _stock_table(found: Optimum, title: str, most: int = MOST_ROWS) -> TextTable:
+    money, rows = Scale(found.about.currency), []
+    parts = [part for _, part in found.stock.groupby(["element", "option"], sort=False)]
+    for part in sorted(parts, key=lambda part: -part["investment"].sum()):
+        first, places = part.iloc[0], [f"{row['store']} {row['best']}" for row in records(part) if row["best"]]
+        name = first["element"] + f" ({first['option']})" * (found.stock["option"].nunique() > 1)
+        counts = (f"{part[column].sum():,}" for column in ("written", "best"))
+        amounts = (money.rough(amount, 6) for amount in (first["price"], part["investment"].sum()))
+        rows.append((name, *counts, *amounts, *[", ".join(places)] * (len(part) > 1)))
+    heads = ("Part", "As written", "Best", "Price", "Investment", "Where")[: len(rows[0])]
+    return TextTable.of(title, heads, rows, "lrrrrl"[: len(heads)], most)
+
+
+def _frontier_table(found: Optimum) -> TextTable:
+    spent, bought = (shown(found.about, name) for name in _of_stock(found))
+    rows = []
+    for row in records(found.frontier):
+        mean, reach = row[found.frontier_metric], 2 * row[f"{found.frontier_metric}_se"]
+        ends = {"low": max(mean - reach, 0.0), "high": min(mean + reach, metric_named(found.frontier_metric).most)}
+        rows.append(
+            (spent.rough(row["stock_investment"]) + " (best)" * row["best"], bought.value({"mean": mean} | ends))
+        )
+    return TextTable(
+        "", (spent.title, bought.title), rows, "lr", "The workbook's sheet candidates has each one's list."
     )
 
 
@@ -112,7 +240,7 @@ def _saving(found: Optimum) -> Iterator[str]:
     about, metric, gaps = found.about, found.metric, found.differences
     scale = shown(about, metric)
     yield f"{scale.title} would be {scale.spoken(found.summary.loc[metric])}{over_horizon(about, metric)}."
-    if gaps.empty:
+    if gaps.empty or (_is_wide(found) and found.changes.empty):
         return
     if advice.is_clear(gap := gaps.loc[metric]):
         yield f"Against the scenario as written, that {advice.gain_in_words(about, metric, gap)}."
@@ -144,6 +272,11 @@ def _cautions(found: Optimum) -> Iterator[str]:
             yield f"A value of {path} outside its range does better than never. Search again, over a wider range."
         else:
             yield f"The best {path} lies on a bound of its range. A wider range may do better."
+    if found.lengthened:
+        yield f"This lengthens {_some(found.lengthened)}. Check against law and warranty, and list under keep what must stay."
+    if found.always_at_hand:
+        names = _some([path.removeprefix("elements.") for path in found.always_at_hand])
+        yield f"These parts have no lead_time, so they are taken as always at hand, and no stock is set for them: {names}."
     net = found.net_difference
     if net and found.differences["mean"][found.metric] < 0 < net["low"]:
         yield "The saving comes from ending the horizon with more worn parts. Counting the value left, it is a loss."
@@ -154,8 +287,13 @@ def _cautions(found: Optimum) -> Iterator[str]:
         yield "The search didn't finish, so this is only the leader so far."
 
 
+def _some(names: Sequence[str]) -> str:
+    return listing(names if len(names) <= _MOST_NAMED else [*names[:_MOST_NAMED], f"{len(names) - _MOST_NAMED} more"])
+
+
 def _tiles(found: Optimum) -> list[Tile]:
-    return [tile(found.about, found.metric, found.summary.loc[found.metric])]
+    names = (name for name in dict.fromkeys([found.metric, *_of_stock(found)]) if name in found.summary.index)
+    return [tile(found.about, name, found.summary.loc[name]) for name in names]
 
 
 def _settings(found: Optimum) -> TextTable:

@@ -1,17 +1,13 @@
-"""The search: spread points over the space, race them, and close in on the leader with shorter and shorter steps."""
+"""The search of a few settings: spread points over the space, race them, and close in with shorter and shorter steps."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from fleetrel.scenario import Scenario, ScenarioError
-from fleetrel.scenario.describe import setting_in_words
-from fleetrel.studies.constants import BUDGET, RACE_EVENTS
-from fleetrel.studies.deciding.experiment import Alternative, Experiment
-from fleetrel.studies.deciding.pairs import Pair
-from fleetrel.studies.deciding.ranking import Ranking, rank
+from fleetrel.scenario import Scenario
+from fleetrel.studies.constants import RACE_EVENTS
 from fleetrel.studies.deciding.standing import Standing
+from fleetrel.studies.optimize.contest import Contest, Variants
 from fleetrel.studies.optimize.space import Point, Range, Space, moved
 from fleetrel.studies.sampling.allocator import Doubt, allocate
 
@@ -19,78 +15,29 @@ _EDGE = 0.02  # of a range: a best so near its end lies on the bound
 _BEYOND = (2, 4, 8, 16)  # times a range's ends, tried where never wins within it
 
 
-class Variants:
-    """The scenario at each point of a space."""
-
-    def __init__(self, scenario: Scenario, space: Space) -> None:
-        self.scenario, self.space = scenario, space
-        self._made: dict[Point, Scenario | ScenarioError] = {}
-
-    def at(self, point: Point) -> Scenario | None:
-        """Return None where a `point` makes no valid scenario, such as with more vehicles required than there are."""
-        if point not in self._made:
-            try:
-                self._made[point] = self.scenario.vary(self.space.changes(point))
-            except ScenarioError as error:
-                self._made[point] = error
-        return made if isinstance(made := self._made[point], Scenario) else None
-
-    def opening(self) -> dict[Point, Scenario]:
-        """Return the valid points to begin with. A choice, or an end of a range, that is valid in none is refused."""
-        points = self.space.opening()
-        valid = {point: scenario for point in points if (scenario := self.at(point))}
-        for index, axis in enumerate(self.space.axes):
-            for level in axis.levels(2):
-                self._require_one([moved(point, index, level) for point in valid or points])
-        self._require_one(points)
-        return valid
-
-    def _require_one(self, points: Sequence[Point]) -> None:
-        if not any(map(self.at, points)) and isinstance(error := self._made[points[0]], ScenarioError):
-            raise error
+def opening(variants: Variants[Space]) -> dict[Point, Scenario]:
+    """Return the valid points to begin with. A choice, or an end of a range, that is valid in none is refused."""
+    points = variants.space.opening()
+    valid = {point: scenario for point in points if (scenario := variants.at(point))}
+    for index, axis in enumerate(variants.space.axes):
+        for level in axis.levels(2):
+            variants.require_one([moved(point, index, level) for point in valid or points])
+    variants.require_one(points)
+    return valid
 
 
-class Search:
-    def __init__(self, experiment: Experiment, variants: Variants, near: float) -> None:
-        """`near` is the share of the cost at stake within which a point is nearly as good as the best."""
-        self.experiment = replace(experiment.with_one_look_ahead(), first_look_events=RACE_EVENTS / 100)
-        self.variants, self.space, self.near, self.runner = variants, variants.space, near, experiment.runner
-        self.tried: dict[Point, Alternative] = {}
-
-    def run(self, opening: Iterable[Point]) -> Point:
-        """Return the best point that can be found from some `opening` ones."""
-        winner, step = self.race(opening, "Surveying"), 1 / 24 if len(self.space.axes) == 1 else 1 / 6
+class Search(Contest[Space]):
+    def run(self, first: Iterable[Point]) -> Point:
+        """Return the best point that can be found from some `first` ones."""
+        winner, step = self.race(first, "Surveying"), 1 / 24 if len(self.space.axes) == 1 else 1 / 6
         for _ in range(2):  # the curves through the winner may show a better one
             winner = self._close_in(winner, step)
             leader = self._map(winner)
-            winner, gained, step = leader, self._gains(leader, winner), step / 4
+            winner, gained, step = leader, self.gains(leader, winner), step / 4
             if not gained:
                 break
         allocate(self.runner, lambda: self._doubts_on_curves(winner), "Mapping", RACE_EVENTS)
         return winner
-
-    @property
-    def is_spent(self) -> bool:
-        return self.runner.interrupted or self.runner.spent > BUDGET
-
-    def race(self, points: Iterable[Point], stage: str) -> Point:
-        """Return the best of some `points`, as far as one race can tell, in a `stage` of the progress bar."""
-        entered = {self.tried[point]: point for point in self.admit(points)}
-        ranking, _ = rank(self.experiment, list(entered), stage, RACE_EVENTS)
-        return self._simplest(ranking, entered)
-
-    def admit(self, points: Iterable[Point]) -> list[Point]:
-        """Return those `points` that make a valid scenario."""
-        wanted = list(dict.fromkeys(points))
-        for point in wanted:
-            if point not in self.tried and (scenario := self.variants.at(point)):
-                changes = self.space.changes(point).items()
-                name = ", ".join(f"{path} = {setting_in_words(path, value)}" for path, value in changes)
-                self.tried[point] = self.experiment.alternative(name, scenario)
-        return [point for point in wanted if point in self.tried]
-
-    def pair(self, point: Point, other: Point) -> Pair:
-        return Pair.of(self.experiment, self.tried[point], self.tried[other])
 
     def line(self, through: Point, index: int) -> list[Point]:
         """Return the simulated points that differ from one only along the axis at an `index`, in order."""
@@ -121,10 +68,10 @@ class Search:
             moves = self.space.moves(leader, step)
             neighbours = self.admit(moved(leader, *move) for move in moves)
             best = self.race([leader, *neighbours], "Closing in")
-            if not self._gains(best, leader):  # two at once follow the edge of a constraint
+            if not self.gains(best, leader):  # two at once follow the edge of a constraint
                 barred = [move for move in moves if self._is_barred(moved(leader, *move))]
                 best = self.race([best, *self.space.diagonals(leader, moves, barred)], "Closing in")
-            if not self._gains(best, leader):
+            if not self.gains(best, leader):
                 tie = self.experiment.precision * self.stake(leader)
                 is_flat = all(abs(self.pair(point, leader).mean_gap) <= tie for point in neighbours)
                 if is_flat or not any(axis.can_halve(step) for axis in self.space.axes):
@@ -142,7 +89,7 @@ class Search:
         best = leader
         while points and not self.is_spent:
             best = self.race([best, *points], "Mapping")
-            if self._gains(best, leader):
+            if self.gains(best, leader):
                 break
             points = [point for point in self._edges(leader) if point not in self.tried and self.variants.at(point)]
         return best
@@ -164,32 +111,11 @@ class Search:
                 if gap.low < allowed < gap.high and gap.width > allowed / 2:
                     yield self.experiment.next_look(pair.samples)
 
-    def _gains(self, point: Point, leader: Point) -> bool:
-        """Whether a point that has won a race is better than the last leader by enough to matter."""
-        if point == leader:
-            return False
-        pair = self.pair(point, leader)
-        own, before = (Standing.of(self.experiment, one) for one in (pair.first, pair.second))
-        stands_better = own.violation < before.violation or before.lateness.is_worse_than(own.lateness)
-        return stands_better or -pair.mean_gap > self.experiment.precision * pair.stake(beyond_doubt=False)
-
     def _is_barred(self, point: Point) -> bool:
         if point not in self.tried:
             return True
         standing = Standing.of(self.experiment, self.tried[point])
         return bool(standing.violation or standing.late) or any(check.is_tried for check in standing.open_checks)
-
-    def _simplest(self, ranking: Ranking, entered: dict[Alternative, Point]) -> Point:
-        """Planned work must show that it pays: where never doing it is known to be about as good, never wins."""
-        leader = ranking.safest
-        for one in sorted(ranking.allowed, key=lambda one: -entered[one].count(None)):
-            point, best = entered[one], entered[leader]
-            if point != best and all(level in (None, led) for level, led in zip(point, best, strict=True)):
-                gap = ranking.pair(one, leader).gap(noise_only=True)
-                about_as_good = gap.high <= self.near * ranking.pair(one, leader).stake(beyond_doubt=False)
-                if gap.low <= 0 and (about_as_good or gap.mean <= 0):
-                    return point
-        return entered[leader]
 
     def _any_beats(self, points: list[Point], winner: Point) -> bool:
         """These are then forgotten, as they lie outside the ranges."""

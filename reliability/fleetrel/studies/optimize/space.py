@@ -1,7 +1,7 @@
 """The settings that a search may try."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -122,13 +122,13 @@ def parse_axis(path: str, given: object) -> Axis:
 
 class Space:
     def __init__(self, vary: Mapping[str, object], seed: int) -> None:
-        if not 0 < len(vary) <= MOST_SETTINGS:
-            raise InputError(f"vary from 1 to {MOST_SETTINGS} settings")
         self.axes = [parse_axis(path, given) for path, given in vary.items()]
         self._generator = np.random.default_rng(seed)
 
     def changes(self, point: Point) -> dict[str, Any]:
         return {axis.path: axis.value(level) for axis, level in zip(self.axes, point, strict=True)}
+
+    values = changes
 
     def opening(self) -> list[Point]:
         """Points spread over the whole space: a full grid if that is small, or else a Latin hypercube."""
@@ -158,6 +158,12 @@ class Space:
     def profile(self, point: Point, index: int) -> list[Point]:
         """Across one axis, with the others held."""
         return [moved(point, index, level) for level in self.axes[index].levels(13 if len(self.axes) == 1 else 9)]
+
+
+def placed(point: Point, places: Iterable[int], levels: Iterable[Level]) -> Point:
+    """Return a `point` with some `levels` at some `places`."""
+    moves = dict(zip(places, levels, strict=True))
+    return tuple(moves.get(place, level) for place, level in enumerate(point))
 
 
 def moved(point: Point, index: int, level: Level) -> Point:

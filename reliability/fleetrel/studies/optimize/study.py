@@ -1,7 +1,7 @@
 """The study itself: search, and then confirm the winner on fresh replications."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from fleetrel.engines.on_simpy import UserProcess
 from fleetrel.errors import InputError
 from fleetrel.io.files import PathLike
 from fleetrel.scenario import Scenario
+from fleetrel.statistics.intervals import UNKNOWN, Estimate
 from fleetrel.studies import constants
 from fleetrel.studies.about import About, require_scenario
 from fleetrel.studies.deciding import advice
@@ -23,15 +24,16 @@ from fleetrel.studies.deciding.pairs import Pair
 from fleetrel.studies.deciding.ranking import begin
 from fleetrel.studies.deciding.standing import Standing
 from fleetrel.studies.frames.columns import metric_frame
-from fleetrel.studies.optimize.findings import Findings
-from fleetrel.studies.optimize.search import Search, Variants
-from fleetrel.studies.optimize.space import Space
+from fleetrel.studies.optimize.changes import CHANGE_COLUMNS, Change, changes_frame, lengthened, savings
+from fleetrel.studies.optimize.constants import LEADING_CHANGES
+from fleetrel.studies.optimize.outcome import STOCK_COLUMNS, search_for
+from fleetrel.studies.optimize.scope import Vary
 from fleetrel.studies.sampling import allocator
 from fleetrel.studies.sampling.batches import Keep, Recipe
 from fleetrel.studies.sampling.catalogue import Catalogue, Formulas
 from fleetrel.studies.sampling.metrics import LONG_RUN_COST
 from fleetrel.studies.sampling.runner import Progress, Runner
-from fleetrel.studies.sampling.runs import AS_WRITTEN, ParameterSets
+from fleetrel.studies.sampling.runs import ParameterSets
 
 _FRESH = 2**40  # the first replication of the confirmation, far from any that the search has seen
 
@@ -68,23 +70,35 @@ class Optimum(advice.Advice):
     curves: pd.DataFrame
     candidates: pd.DataFrame
     frontier_metric: str
-    """What the frontier weighs against cost. It is the first constrained metric, or else availability."""
+    """What the frontier weighs against spending. It is the first constrained metric, or else availability."""
+    frontier_spending: str = field(metadata={"older": "cost"})
+    """That spending: `stock_investment` for a search of stock, and else `cost`."""
+    changes: pd.DataFrame = field(metadata={"older": pd.DataFrame(columns=CHANGE_COLUMNS)})
+    """Each setting that changes, with the `saving` that undoing it alone would lose, most first."""
+    lengthened: tuple[str, ...] = field(metadata={"older": ()})
+    """The written ages and intervals that it lengthens, to check against law and warranty."""
+    stock: pd.DataFrame = field(metadata={"older": pd.DataFrame(columns=STOCK_COLUMNS)})
+    """For a search of stock, the whole list, with a row for each part and store."""
+    always_at_hand: tuple[str, ...] = field(metadata={"older": ()})
+    """And the parts that aren't on it, as the scenario gives them no shelf."""
 
     @property
     def frontier(self) -> pd.DataFrame:
-        return self.candidates[self.candidates["frontier"]].sort_values("cost", ignore_index=True)
+        return self.candidates[self.candidates["frontier"]].sort_values(self.frontier_spending, ignore_index=True)
 
     def write(self, file: PathLike) -> Path:
         """Write the scenario with the best settings to a new `file`. Its name says if the search was cut short."""
         if self.best is None or self.scenario is None:
             raise InputError("there is no winner to write, or its scenario isn't at hand")
         partial = {"name": f"{self.scenario.title[:120]} (partial: the leader of a search that was cut short)"}
-        return self.scenario.edit(self.best | {"strategies": None} | (partial if self.partial else {})).write(file)
+        changed = set(self.changes["setting"] if self.curves.empty else self.best)
+        best = {path: value for path, value in self.best.items() if path in changed}
+        return self.scenario.edit(best | {"strategies": None} | (partial if self.partial else {})).write(file)
 
 
 def optimize(
     scenario: Scenario,
-    vary: Mapping[str, object],
+    vary: Vary = None,
     minimize: str | None = None,
     *,
     maximize: str | None = None,
@@ -106,7 +120,9 @@ def optimize(
 
     Args:
         scenario: The scenario as written.
-        vary: By dotted path, a range such as `("100 h", "2000 h")` or `(1, 4)`, or a list of choices.
+        vary: A list of dotted paths, in which `*` stands for every entry. Or by path, a range such as
+            `("100 h", "2000 h")` or `(1, 4)`, a list of choices, or None for a range of the search's own.
+            Default: every part's age, option and stock, and the interval of each service that has a task.
         minimize: The metric to make least. Default: `long_run_cost`.
         maximize: Or else the metric to make most.
         subject_to: Limits that the winner must meet, such as "availability >= 97%".
@@ -128,37 +144,36 @@ def optimize(
     allocator.require_share("near", near)
     if sum(map(bool, (minimize, maximize, metric))) > 1:
         raise InputError("give one of minimize, maximize and metric")
+    more_is_better = bool(maximize) if minimize or maximize else None
     with Runner(seed, engine, jobs, scheduler, confidence, progress) as runner:
-        variants = Variants(require_scenario(scenario), Space(vary, runner.seed))
-        opening = variants.opening()
-        catalogue = Catalogue([scenario, *opening.values()], metrics, processes)
-        more_is_better = bool(maximize) if minimize or maximize else None
-        aim = Aim.of(catalogue, minimize or maximize or metric, subject_to, more_is_better)
-        recipe = Recipe(Keep.USAGE, figures=watched_figures(aim))
-        experiment = Experiment.of(runner, aim, precision or constants.SEARCH_PRECISION, recipe, most=replications)
-        as_written = experiment.afresh(experiment.recipe, AS_WRITTEN) if experiment.sets.size > 1 else experiment
-        search = Search(as_written, variants, near)
-        winner = search.run(opening)
-        stopped = allocator.CAPPED if search.is_spent else allocator.FIXED if replications else allocator.REACHED
-        bounded = tuple(search.on_bounds(winner))
-        pair = _confirm(search.experiment, search.tried[winner], experiment.sets, replications)
-    fresh, best = pair.experiment, pair.first
-    found, changes, checks = Findings(search, winner), search.space.changes(winner), advice.checks(Standing(pair))
-    confirmed = fresh is not search.experiment  # a saving is quoted only from fresh replications
+
+        def experiment_on(variants: Iterable[Scenario]) -> Experiment:
+            catalogue = Catalogue([scenario, *variants], metrics, processes)
+            aim = Aim.of(catalogue, minimize or maximize or metric, subject_to, more_is_better)
+            recipe = Recipe(Keep.USAGE, figures=watched_figures(aim))
+            return Experiment.of(runner, aim, precision or constants.SEARCH_PRECISION, recipe, most=replications)
+
+        outcome = search_for(require_scenario(scenario), vary, experiment_on, near, runner.seed)
+        found, search, aim = outcome.found, outcome.found.search, outcome.found.aim
+        stopped = allocator.CAPPED if outcome.is_spent else allocator.FIXED if replications else allocator.REACHED
+        pair = _confirm(search.experiment, search.tried[found.winner], outcome.sets, replications)
+        fresh, best = pair.experiment, pair.first
+        confirmed = fresh is not search.experiment  # a saving is quoted only from fresh replications
+        saved = _savings(pair, outcome.changes) if confirmed else [UNKNOWN] * len(outcome.changes)
+    settings, checks = search.space.values(found.winner), advice.checks(Standing(pair))
     net = net_of_value_left(aim.metric) if confirmed else None
-    holds = winner in found.allowed and BROKEN not in set(checks["verdict"][checks["guard"] == ""])
+    holds = found.winner in found.allowed and BROKEN not in set(checks["verdict"][checks["guard"] == ""])
     return Optimum(
         about=About.of(scenario, runner, pair.count, stopped, processes),
         scenario=scenario,
-        **advice.advice_fields(found.ranking, fresh.sets),
+        **advice.advice_fields(found.ranking, fresh.sets) | outcome.fields,
         maximize=aim.maximize,
-        best=changes if holds else None,
-        closest=changes,
+        best=settings if holds else None,
+        closest=settings,
         settled=found.settled(),
         depends_on_keeping=found.depends_on_keeping(),
         payback_years=advice.payback_years(fresh, best, fresh.written),
         best_net=found.best_net(),
-        on_bounds=bounded,
         near=near,
         summary=advice.summary(fresh, best),
         differences=advice.differences(fresh, best, fresh.written) if confirmed else metric_frame({}),
@@ -166,11 +181,19 @@ def optimize(
         net_difference=pair.difference(net)._asdict() if net else {},
         constraints=checks,
         constraints_as_written=advice.checks(Standing.of(fresh, fresh.written)),
-        near_best=found.near_best(),
-        curves=found.curves(),
         candidates=found.candidates(),
         frontier_metric=found.frontier_metric.name,
+        frontier_spending=found.spending,
+        changes=changes_frame(scenario, outcome.changes, saved),
+        lengthened=tuple(lengthened(scenario, outcome.changes)),
     )
+
+
+def _savings(confirmed: Pair, changes: Sequence[Change]) -> list[Estimate]:
+    if len(changes) <= 1:
+        return [confirmed.gap().scaled(-1)] * len(changes)
+    experiment = replace(confirmed.experiment, first_look_events=constants.RACE_EVENTS / 100)
+    return savings(experiment, confirmed.first, changes, constants.RACE_EVENTS, alone=LEADING_CHANGES)
 
 
 def _confirm(experiment: Experiment, winner: Alternative, sets: ParameterSets, replications: int | None) -> Pair:

@@ -1,0 +1,150 @@
+"""The demand on each shelf as the simulation measures it, and the lists of spares that follow from that."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fleetrel.model.plan.work import OPTION_NAMES
+from fleetrel.scenario import Scenario
+from fleetrel.scenario.values.units import YEAR
+from fleetrel.sensors.sources import Floats
+from fleetrel.statistics.intervals import FEW_EVENTS, t_value
+from fleetrel.studies.constants import BEYOND_DOUBT, RACE_EVENTS
+from fleetrel.studies.deciding.experiment import Experiment
+from fleetrel.studies.optimize import marginal
+from fleetrel.studies.optimize.accounts import DOWNTIME, INVESTMENT, Accounts
+from fleetrel.studies.optimize.marginal import Counts, Curve, Loss, Store, options_at
+from fleetrel.studies.optimize.scope import stores_of
+from fleetrel.studies.optimize.space import Level
+from fleetrel.studies.optimize.variables import Stock
+from fleetrel.studies.sampling.allocator import allocate
+from fleetrel.studies.sampling.batches import Keep
+
+_AMPLE = 10_000  # more on every shelf, so that none runs out while its demand is measured
+_STAGE = "Measuring demand"
+
+
+class Demand:
+    """On some stocks, in a scenario that has them as written."""
+
+    def __init__(self, experiment: Experiment, scenario: Scenario, stocks: Sequence[Stock]) -> None:
+        self.stocks, self.aim = stocks, experiment.aim
+        self._accounts = Accounts(experiment, [stock.account for stock in stocks], [DOWNTIME])
+        edits: dict[str, object] = {}
+        for stock in stocks:
+            edits |= stock.edits(stock.level_of((_AMPLE + count for count in stock.counts(0)), 1))
+        own = self._accounts.experiment
+        detailed = own.afresh(replace(own.recipe, keep=Keep.DETAILS))
+        self._ample = detailed.sample(detailed.alternative("", scenario.vary(edits)))
+        detailed.first_look([self._ample], _STAGE)
+        allocate(own.runner, lambda: [detailed.next_look([self._ample])], _STAGE, RACE_EVENTS / 2)
+        self.tops = list(self._measured(scenario)) if self._ample.count else []
+        """Each stock's top store. There are none if the measuring was interrupted."""
+
+    @property
+    def budget(self) -> float:
+        """The limit on `stock_investment`, if there is one."""
+        limits = (limit for limit in self.aim.constraints if limit.metric.name == INVESTMENT and not limit.at_least)
+        return min((limit.limit for limit in limits), default=math.inf)
+
+    @property
+    def losses(self) -> list[Loss]:
+        """The measures of shortage that may stand for the aim. Simulation tells which does best."""
+        names = {metric.name for metric in self.aim.metrics}
+        rivals = {"fill_rate": marginal.unmet_claims, "mission_success": marginal.risk_of_running_out}
+        return [*(loss for name, loss in rivals.items() if name in names), marginal.backorders]
+
+    def weights(self, scenario: Scenario, lists: "Lists", chosen: Counts) -> Floats:
+        """Return how much downtime a waiting claim causes for each stock, against the usual.
+
+        It is taken as usual unless it differs beyond doubt, as where the vehicle runs on without the part.
+
+        Args:
+            scenario: One with the chosen list.
+            lists: Those that go by backorders.
+            chosen: The list.
+        """
+        lean, count = self._accounts.sample(scenario), self._ample.count
+        self._accounts.experiment.runner.extend({lean.runs: count}, _STAGE)
+        if (count := min(count, lean.count)) < 2:
+            return np.ones(len(self.stocks))
+        accounts = [stock.account for stock in self.stocks]
+        own, ample = (self._accounts.read(sample, accounts, DOWNTIME, count) for sample in (lean, self._ample))
+        waiting = np.array([options.losses[place] for options, place in zip(lists.options, chosen, strict=True)])
+        added, noise = (own - ample).mean(axis=1), (own - ample).std(axis=1, ddof=1) / math.sqrt(count)
+        if not (added.sum() > 0 and waiting.sum() > 0):
+            return np.ones(len(self.stocks))
+        waits = np.array([top.throughput / (top.mean or math.inf) for top in self.tops]) * waiting * count
+        expected = np.maximum(waiting * added.sum() / waiting.sum(), 1e-300)
+        ratios = np.maximum(added / expected, 1 / FEW_EVENTS)
+        doubt = np.maximum(noise / expected, np.sqrt(1 / np.maximum(waits, 1e-300)))
+        return np.where(np.abs(ratios - 1) > t_value(count, BEYOND_DOUBT) * doubt, ratios, 1.0)
+
+    def _measured(self, scenario: Scenario) -> list[Store]:
+        """With ample stock, what is missing from a shelf is its pipeline. A kit's is all that the horizon takes."""
+        model, details, suppliers = self._ample.runs.model, self._ample.runs.details, stores_of(scenario)
+        assert details is not None
+        hours, shelves = model.plan.end - model.plan.warm_up, model.layout["shelves"]
+        claims, spreads = (own[shelves.column("claims")] for own in (details.figures.mean, details.figures.variance))
+        on_hand = details.figures.mean[shelves.column("part_hours")] / hours
+        places: dict[tuple[str, str], list[int]] = {}
+        for supply in model.plan.supplies:
+            places.setdefault((model.subjects[supply.subject][1], OPTION_NAMES[supply.option]), []).append(supply.index)
+
+        def store(stock: Stock, name: str) -> Store:
+            place = stock.stores.index(name)
+            shelf = places[stock.element, stock.option][place]
+            supplied = [store(stock, below) for below, supplier in suppliers.items() if supplier == name]
+            mean = max(model.plan.supplies[shelf].stock - on_hand[shelf], 0.0) if claims[shelf] or supplied else 0.0
+            found = Store(place, claims[shelf], mean, mean, supplied)
+            if place:
+                return found
+            supply = getattr(scenario.elements[stock.element], stock.option)
+            if supply.never_resupplied:
+                total, seen = found.throughput, found.throughput * self._ample.count
+                is_known = not supplied and seen > FEW_EVENTS**2
+                return replace(found, mean=total, variance=spreads[shelf] if is_known else total)
+            return replace(found, batch=self._batch(scenario, stock, found.throughput * YEAR / hours))
+
+        return [store(stock, stock.stores[0]) for stock in self.stocks]
+
+    def _batch(self, scenario: Scenario, stock: Stock, yearly: float) -> int:
+        """The economic order quantity, where orders have a price and cost is all that limits stock."""
+        supply, holding = getattr(scenario.elements[stock.element], stock.option), scenario.costs.holding_per_year
+        order_cost = float(getattr(supply, "order_cost", 0.0))
+        is_bought = getattr(supply, "turnaround", None) is None
+        if order_cost and holding and is_bought and self.aim.metric.is_cost and self.budget == math.inf:
+            return max(round(math.sqrt(2 * order_cost * yearly / (holding * stock.price))), 1)
+        return stock.holdings[0][1]
+
+
+class Lists:
+    """The ways to hold each stock of a `demand`, by one measure of `loss`."""
+
+    def __init__(self, demand: Demand, loss: Loss) -> None:
+        self.demand = demand
+        self.options = [options_at(top, len(demand.stocks[0].stores), loss) for top in demand.tops]
+
+    def curve(self, weights: Floats | None = None) -> Curve:
+        """Return the best lists, where each stock's loss has its own of some `weights`."""
+        weighted = zip(self.options, np.ones(len(self.options)) if weights is None else weights, strict=True)
+        priced = zip(self.options, self.demand.stocks, strict=True)
+        return Curve(
+            [options.losses * weight for options, weight in weighted],
+            [options.counts.sum(axis=1) * stock.price for options, stock in priced],
+        )
+
+    def levels(self, chosen: Counts) -> list[Level]:
+        """Return each stock's level in a `chosen` list."""
+        parts = zip(self.demand.stocks, self.demand.tops, self.options, chosen, strict=True)
+        return [stock.level_of(options.counts[place], top.batch) for stock, top, options, place in parts]
+
+    def share_out(self) -> None:
+        """Tell each stock how best to hold each count. Past the last that is weighed, more go to the top store."""
+        for stock, top, options in zip(self.demand.stocks, self.demand.tops, self.options, strict=True):
+            more = np.outer(np.arange(1, 4), np.arange(len(stock.stores)) == 0) + options.counts[-1]
+            stock.shares = {
+                int(sum(counts)): (tuple(map(int, counts)), top.batch) for counts in (*options.counts, *more)
+            }
