@@ -106,8 +106,7 @@ def frontier(found: Optimum, ax: Axes | None = None) -> Axes:
     across = shown(found.about, name)
     spending, aims_at_money = found.frontier_spending, metric_named(found.metric).unit == "¤"
     cost = shown(found.about, found.metric if aims_at_money and spending == "cost" else spending)
-    # Spares are what is chosen, so they run along the bottom.
-    turned = slice(None, None, 1 if spending == "cost" else -1)
+    turned = 1 if spending == "cost" else -1  # spares are what is chosen, so they run along the bottom
     rows = rows[rows[spending] <= max(edge[spending].max(), rows[spending].quantile(0.7 if spending == "cost" else 1))]
     looks: tuple[tuple[str, pd.DataFrame, str, dict[str, Any]], ...] = (
         ("Tried", rows, "o", {"color": GREY, "alpha": 0.35, "markersize": 4}),
@@ -116,16 +115,16 @@ def frontier(found: Optimum, ax: Axes | None = None) -> Axes:
         ("Ruled out", rows[~rows["feasible"]], "x", {"color": ORANGE, "markersize": 6}),
     )
     legend = [
-        (ax.plot(*(across.factor * own[name], cost.factor * own[spending])[turned], marker, **look)[0], title)
+        (ax.plot(*(across.factor * own[name], cost.factor * own[spending])[::turned], marker, **look)[0], title)
         for title, own, marker, look in looks
         if len(own)
     ]
-    rules = dict(zip((name, spending), (ax.axvline, ax.axhline)[turned], strict=True))
+    rules = dict(zip((name, spending), (ax.axvline, ax.axhline)[::turned], strict=True))
     limits = found.constraints[found.constraints["metric"].isin(rules) & (found.constraints["guard"] == "")]
     for place, (metric, limit) in enumerate(zip(limits["metric"], limits["limit"], strict=True)):
         line = rules[metric](shown(found.about, metric).factor * limit, color=style.BLACK, linestyle="--", linewidth=1)
         legend += [(line, "Limit")] * (place == 0)
-    x, y = (across.axis_title, cost.axis_title)[turned]
+    x, y = (across.axis_title, cost.axis_title)[::turned]
     return finish(ax, x, y, legend)
 
 

@@ -136,7 +136,7 @@ def _verdict_on_many(found: Optimum) -> Iterator[str]:
 
 def _change_in_words(found: Optimum, row: dict[str, Any]) -> str:
     words = _in_words(row["setting"], found.closest[row["setting"]])
-    before = "" if row["written"] in ("never", "not set") else f" (now {row['written']})"
+    before = "" if row["written"] in ("never", "not set") else f", in place of {row['written']}"
     return f"{words[0].upper()}{words[1:]}{before}"
 
 
@@ -153,12 +153,16 @@ def _saving_head(found: Optimum) -> str:
 
 def _leading_changes(found: Optimum) -> list[Section]:
     """A list of spares is one decision, and has a table of its own."""
-    rows = records(found.changes.dropna(subset="saving").head(LEADING_CHANGES))
-    if not _is_wide(found) or _is_of_stock(found) or len(rows) < 2:
+    changes = found.changes.dropna(subset="saving")
+    if not _is_wide(found) or _is_of_stock(found) or len(changes) < 2:
         return []
+    is_clear = changes["low"] * changes["high"] > 0
+    if len(changes) > LEADING_CHANGES and is_clear.any():
+        changes = changes[is_clear]
+    rows = records(changes.sort_values("saving", key=abs, ascending=False).head(LEADING_CHANGES))
     points = [f"{_change_in_words(found, row)}. {_saving_head(found)}: {_saved(found, row)}." for row in rows]
     if rest := len(found.changes) - len(rows):
-        points.append(f"And {counted(rest, 'smaller change')}, which a report or a workbook lists.")
+        points.append(f"And {counted(rest, 'lesser change')}, which a report or a workbook lists.")
     return [Section("The changes that matter most", points=points)]
 
 
@@ -272,11 +276,14 @@ def _cautions(found: Optimum) -> Iterator[str]:
             yield f"A value of {path} outside its range does better than never. Search again, over a wider range."
         else:
             yield f"The best {path} lies on a bound of its range. A wider range may do better."
-    if found.lengthened:
-        yield f"This lengthens {_some(found.lengthened)}. Check against law and warranty, and list under keep what must stay."
+    if found.lengthened and _is_wide(found):
+        names = _some(found.lengthened)
+        yield f"This lengthens {names}. Check that against law and warranty, and list what must stay under keep."
     if found.always_at_hand:
-        names = _some([path.removeprefix("elements.") for path in found.always_at_hand])
-        yield f"These parts have no lead_time, so they are taken as always at hand, and no stock is set for them: {names}."
+        names = _some([path.removeprefix("elements.").removesuffix(".new") for path in found.always_at_hand])
+        yield f"No stock is set for {names}: a part with no lead_time is taken as always at hand."
+    if found.stock["store"].nunique() > 1:
+        yield "Stores don't lend to each other here. If yours do, they may need less."
     net = found.net_difference
     if net and found.differences["mean"][found.metric] < 0 < net["low"]:
         yield "The saving comes from ending the horizon with more worn parts. Counting the value left, it is a loss."

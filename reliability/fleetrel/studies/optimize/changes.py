@@ -36,7 +36,7 @@ class Change(NamedTuple):
 def savings(
     experiment: Experiment, winner: Alternative, changes: Sequence[Change], events: float, alone: int = 0
 ) -> list[Estimate]:
-    """Return each change's saving, in the aim's unit. Many are undone in a few groups, and told apart by their accounts.
+    """Return each change's saving, in the aim's unit. Many are undone in groups, and told apart by their accounts.
 
     Args:
         experiment: It gives the aim, and the scenario as written.

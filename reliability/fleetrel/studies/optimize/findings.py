@@ -48,7 +48,7 @@ class Findings:
         return any(self.search.pair(point, self.winner).verdict.depends_on_keeping for point in self.allowed)
 
     def candidates(self) -> pd.DataFrame:
-        """Return every point tried. `frontier` marks those that no other beats on both `spending` and `frontier_metric`."""
+        """Return every point. `frontier` marks those that no other beats on both `spending` and `frontier_metric`."""
         cost = self.aim.metric if self.aim.metric.unit == "¤" else METRICS["cost"]
         shown = {metric.name: metric for metric in (METRICS["availability"], self.frontier_metric)}
         shown |= {self.spending: METRICS[self.spending]} if self.spending != "cost" else {}
@@ -95,7 +95,7 @@ class Findings:
         return self.search.space.changes(rival) if matters and rival else None
 
     def estimate(self, point: Point, metric: Metric) -> Estimate:
-        """Return a `point`'s `metric` over the years that decide, or the horizon where its constraint holds only there."""
+        """Return a `point`'s `metric` over the years that decide, or the horizon if it is limited only there."""
         pair, limit = self.search.pair(point, self.winner), self._limit
         is_limited = limit is not None and metric == limit.metric
         own, best = pair.over(Standing(pair).periods(limit)[-1] if limit and is_limited else pair.hours)

@@ -82,7 +82,7 @@ def _of_few(scenario: Scenario, spans: Mapping[str, object], begin: Begin, near:
 
 def _of_many(scenario: Scenario, variables: Sequence[Variable], begin: Begin, near: float) -> Outcome:
     at_hand = scope.always_at_hand(scenario) if any(isinstance(own, Stock) for own in variables) else {}
-    if getattr(scenario, "mission", None) and (stopping := [path for path, stops in at_hand.items() if stops]):
+    if scenario.mission and (stopping := [path for path, stops in at_hand.items() if stops]):
         raise InputError(
             f"a mission's kit can't be searched while {', '.join(stopping[:5])} can never run out, as the want of one "
             "would stop a vehicle; give each such part a stock, and lead_time: never"

@@ -44,8 +44,8 @@ def named_in(scenario: Scenario, vary: Vary) -> dict[str, object]:
 
 def variables_for(scenario: Scenario, named: Mapping[str, object]) -> list[Variable]:
     """Return the variables of a `scenario` for some `named` paths. A stock's reorder point moves with it."""
-    levels = stock_levels(scenario)
-    stocks = {path: _stock(scenario, path, levels[path][1]) for path in levels if named.get(path, ()) is None}
+    prices = _stock_prices(scenario)
+    stocks = {path: _stock(scenario, path, price) for path, price in prices.items() if named.get(path, ()) is None}
     following = {stock.reorder_path for stock in stocks.values()}
     return [
         stocks.get(path) or (_unranged(scenario, path) if span is None else _ranged(scenario, path, span))
@@ -58,7 +58,7 @@ def default_variables(scenario: Scenario) -> list[Variable]:
     """Return what a search of a `scenario` moves unasked. An age or interval that is written may be the law."""
     found = [f"services.{name}.every" for name in scenario.services]
     found += [f"elements.{name}.{key}" for key in ("replace_at", *_RESPONSES) for name in scenario.elements]
-    found += [path for path in stock_levels(scenario) if not _keeps_reorder_point(scenario, path)]
+    found += [path for path in _stock_prices(scenario) if not _keeps_reorder_point(scenario, path)]
     free = [path for path in found if not _is_kept(path, scenario.keep) and _is_worth_searching(scenario, path)]
     variables = variables_for(scenario, dict.fromkeys(free))
     for index, variable in enumerate(variables):
@@ -77,7 +77,7 @@ def always_at_hand(scenario: Scenario) -> dict[str, bool]:
         for option in _PARTS:
             is_planned = element.replace_with == option and bool(scenario.planners_of(name))
             if (element.uses(option) or is_planned) and not getattr(element, option).shelved:
-                stopping = (mode for mode in modes if mode.effect != "hidden" and not element.defers(mode))
+                stopping = (mode for mode in modes if mode.effect != "hidden" and not scenario.defers(name, mode))
                 found[f"elements.{name}.{option}"] = any(mode.uses(option) for mode in stopping)
     return found
 
@@ -137,22 +137,20 @@ def _options(element: Element, key: str) -> list[str]:
     return [used, *(name for name in rivals if told(name) >= told(used))]
 
 
+def _stock_prices(scenario: Scenario) -> dict[str, float]:
+    """By the path of each part's whole stock."""
+    levels = stock_levels(scenario).items()
+    return {".".join(map(str, paths.split(scenario.document, path)[:4])): price for path, (_, price, _) in levels}
+
+
 def _stock(scenario: Scenario, path: str, price: float) -> Stock:
     _, name, key = _split(scenario, path)
     option = key.removesuffix(".stock")
-    supply, stores = getattr(scenario.elements[name], option), stores_of(scenario)
-    written = supply.stock or 0
-    held = written if isinstance(written, Mapping) else {next(iter(stores)): written}
-    counts = tuple(held.get(store, 0) for store in stores)
-    batch = 1 if supply.reorder_at is None else counts[0] - supply.reorder_at
-    account = account_of(scenario, path)
-    return Stock(path, account, written, 0, name, option, price, supply.reorder_at, list(stores), [(counts, batch)])
-
-
-def stores_of(scenario: Scenario) -> dict[str, str | None]:
-    """Return each store of a `scenario` with its supplier, the top one first."""
-    suppliers = {name: store.supplied_by for name, store in getattr(scenario, "stores", {}).items()} or {"": None}
-    return dict(sorted(suppliers.items(), key=lambda entry: entry[1] is not None))
+    supply = getattr(scenario.elements[name], option)
+    held, account = scenario.stock_by_store(supply), account_of(scenario, path)
+    counts = tuple(held.values())
+    holding = counts, 1 if supply.reorder_at is None else counts[0] - supply.reorder_at
+    return Stock(path, account, supply.stock or 0, 0, name, option, price, supply.reorder_at, list(held), [holding])
 
 
 def _written(scenario: Scenario, path: str) -> tuple[Any, list[Setting]]:

@@ -1,4 +1,4 @@
-"""The search of a few settings: spread points over the space, race them, and close in with shorter and shorter steps."""
+"""The search of a few settings: spread points over the space, race them, and close in by ever shorter steps."""
 
 import math
 from collections.abc import Iterable, Iterator

@@ -1,12 +1,13 @@
 """The demand on each shelf as the simulation measures it, and the lists of spares that follow from that."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from fleetrel.model.plan.work import OPTION_NAMES
+from fleetrel.model.plan.work import OPTION_NAMES, Supply
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.values.units import YEAR
 from fleetrel.sensors.sources import Floats
@@ -16,7 +17,6 @@ from fleetrel.studies.deciding.experiment import Experiment
 from fleetrel.studies.optimize import marginal
 from fleetrel.studies.optimize.accounts import DOWNTIME, INVESTMENT, Accounts
 from fleetrel.studies.optimize.marginal import Counts, Curve, Loss, Store, options_at
-from fleetrel.studies.optimize.scope import stores_of
 from fleetrel.studies.optimize.space import Level
 from fleetrel.studies.optimize.variables import Stock
 from fleetrel.studies.sampling.allocator import allocate
@@ -40,7 +40,7 @@ class Demand:
         self._ample = detailed.sample(detailed.alternative("", scenario.vary(edits)))
         detailed.first_look([self._ample], _STAGE)
         allocate(own.runner, lambda: [detailed.next_look([self._ample])], _STAGE, RACE_EVENTS / 2)
-        self.tops = list(self._measured(scenario)) if self._ample.count else []
+        self.tops = self._measured(scenario) if self._ample.count else []
         """Each stock's top store. There are none if the measuring was interrupted."""
 
     @property
@@ -84,39 +84,38 @@ class Demand:
 
     def _measured(self, scenario: Scenario) -> list[Store]:
         """With ample stock, what is missing from a shelf is its pipeline. A kit's is all that the horizon takes."""
-        model, details, suppliers = self._ample.runs.model, self._ample.runs.details, stores_of(scenario)
+        model, details = self._ample.runs.model, self._ample.runs.details
         assert details is not None
         hours, shelves = model.plan.end - model.plan.warm_up, model.layout["shelves"]
         claims, spreads = (own[shelves.column("claims")] for own in (details.figures.mean, details.figures.variance))
         on_hand = details.figures.mean[shelves.column("part_hours")] / hours
-        places: dict[tuple[str, str], list[int]] = {}
+        supplied, tops = defaultdict[int, list[Supply]](list), {}
         for supply in model.plan.supplies:
-            places.setdefault((model.subjects[supply.subject][1], OPTION_NAMES[supply.option]), []).append(supply.index)
+            supplied[supply.supplier].append(supply)
+        for supply in supplied[-1]:
+            tops[model.subjects[supply.subject][1], OPTION_NAMES[supply.option]] = supply
 
-        def store(stock: Stock, name: str) -> Store:
-            place = stock.stores.index(name)
-            shelf = places[stock.element, stock.option][place]
-            supplied = [store(stock, below) for below, supplier in suppliers.items() if supplier == name]
-            mean = max(model.plan.supplies[shelf].stock - on_hand[shelf], 0.0) if claims[shelf] or supplied else 0.0
-            found = Store(place, claims[shelf], mean, mean, supplied)
-            if place:
-                return found
-            supply = getattr(scenario.elements[stock.element], stock.option)
-            if supply.never_resupplied:
-                total, seen = found.throughput, found.throughput * self._ample.count
-                is_known = not supplied and seen > FEW_EVENTS**2
-                return replace(found, mean=total, variance=spreads[shelf] if is_known else total)
+        def store(stock: Stock, shelf: Supply) -> Store:
+            below = [store(stock, other) for other in supplied[shelf.index]]
+            pipeline = max(shelf.stock - on_hand[shelf.index], 0.0)
+            found = Store(stock.stores.index(shelf.store), claims[shelf.index], pipeline, pipeline, below)
+            return found if found.throughput else replace(found, mean=0.0, variance=0.0)
+
+        def top(stock: Stock) -> Store:
+            found = store(stock, shelf := tops[stock.element, stock.option])
+            if getattr(scenario.elements[stock.element], stock.option).never_resupplied:
+                is_known = not found.supplied and found.rate * self._ample.count > FEW_EVENTS
+                variance = spreads[shelf.index] if is_known else found.throughput
+                return replace(found, mean=found.throughput, variance=variance)
             return replace(found, batch=self._batch(scenario, stock, found.throughput * YEAR / hours))
 
-        return [store(stock, stock.stores[0]) for stock in self.stocks]
+        return [top(stock) for stock in self.stocks]
 
     def _batch(self, scenario: Scenario, stock: Stock, yearly: float) -> int:
         """The economic order quantity, where orders have a price and cost is all that limits stock."""
         supply, holding = getattr(scenario.elements[stock.element], stock.option), scenario.costs.holding_per_year
-        order_cost = float(getattr(supply, "order_cost", 0.0))
-        is_bought = getattr(supply, "turnaround", None) is None
-        if order_cost and holding and is_bought and self.aim.metric.is_cost and self.budget == math.inf:
-            return max(round(math.sqrt(2 * order_cost * yearly / (holding * stock.price))), 1)
+        if supply.order_cost and holding and self.aim.metric.is_cost and self.budget == math.inf:
+            return max(round(math.sqrt(2 * supply.order_cost * yearly / (holding * stock.price))), 1)
         return stock.holdings[0][1]
 
 

@@ -1,4 +1,4 @@
-"""The settings of a search of many: each with the levels to try around its present one, and the accounts that it moves."""
+"""The settings of a search of many: each with the levels to try next, and the accounts that it moves."""
 
 import math
 import re

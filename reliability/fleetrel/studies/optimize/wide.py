@@ -169,9 +169,9 @@ class WideSearch(Contest[Variables]):
                 continue
             place, stride = best, stride // 2
             verdicts = (self.pair(point, guarded(best)).verdict for point in places if point != guarded(best))
-            if len(free) == len(around) and not any(found.matters and found.gap.is_clear for found in verdicts):
-                if not self.standing(guarded(best)).violation:
-                    break
+            is_flat = len(free) == len(around) and not any(found.matters and found.gap.is_clear for found in verdicts)
+            if is_flat and not self.standing(guarded(best)).violation:
+                break
         return place
 
     def _tune_prices(self, ladders: Ladders, batch: int, turn: int) -> None:
