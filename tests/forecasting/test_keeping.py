@@ -29,35 +29,50 @@ def trucks(tmp_path):
     )
 
 
-def by_hand(age, factor, rate=0.0, life=8):
-    def steady(years):
-        return 1 / integrate.quad(lambda t: (1 + rate) ** -t, 0, years)[0]
-
-    value = 60_000 * 0.8**age
-    keep = 1000 * (2 * age + 1) / factor**2 + 700 + (value - 0.8 * value / (1 + rate)) * steady(1)
-    repairs = integrate.quad(lambda t: 2000 * t / factor**2 * (1 + rate) ** -t, 0, life)[0]
-    return keep, 700 + (60_000 * (1 - (0.8 / (1 + rate)) ** life) + repairs) * steady(life)
+def yearly_cost(age, factor, years, rate=0.0):
+    """Of having a truck for so many years from an age."""
+    repairs = integrate.quad(lambda t: 2000 * (age + t) / factor**2 * (1 + rate) ** -t, 0, years)[0]
+    lost = 60_000 * 0.8**age * (1 - (0.8 / (1 + rate)) ** years)
+    return 700 + (lost + repairs) / integrate.quad(lambda t: (1 + rate) ** -t, 0, years)[0]
 
 
 def close(row, name, exact):
     reach = row[f"{name}_high"] - row[name]
-    return abs(row[name] - exact) <= 2.2 * reach and reach < 600
+    return abs(row[name] - exact) <= 2.2 * reach and reach < 800
 
 
 @pytest.mark.parametrize(("costs", "real_rate"), [({}, 0), ({"discount_rate": "10.25%", "inflation": "5%"}, 0.05)])
 def test_unlike_vehicles_rank_as_by_hand(trucks, costs, real_rate):
     found = keeping(trucks.edit({"costs": costs}), seed=1).set_index("vehicle")
-    exact = {name: by_hand(*vehicle, real_rate) for name, vehicle in VEHICLES.items()}
-    assert list(found.index) == sorted(exact, key=lambda name: exact[name][1] - exact[name][0])
-    for name, (keep, replace) in exact.items():
-        assert close(found.loc[name], "keep", keep)
-        assert close(found.loc[name], "replace", replace)
-        assert close(found.loc[name], "saving", keep - replace)
+    savings = {}
+    for name, (age, factor) in VEHICLES.items():
+        stays = [
+            yearly_cost(age, factor, years, real_rate) for years in (1, 2, 4, 6, 8) if years == 1 or age + years < 10
+        ]
+        replace = yearly_cost(0, factor, 8, real_rate)
+        savings[name] = min(stays) - replace
+        exact = {"keep": stays[0], "stay": min(stays), "replace": replace, "saving": savings[name]}
+        assert all(close(found.loc[name], column, value) for column, value in exact.items())
+    assert list(found.index) == sorted(savings, key=savings.get, reverse=True)
+
+
+def test_a_young_vehicle_is_not_sold_for_losing_value_fast(trucks):
+    young = keeping(trucks.edit({"fleet.truck.price": 400_000}), seed=1).set_index("vehicle").loc["young"]
+    assert young["keep_low"] > young["replace_high"]
+    assert young["saving_high"] < 0
+
+
+def test_the_successor_is_the_type_that_would_be_bought_today(trucks):
+    electric = {"vehicles": 0, "duties_of": "truck", "price": 90_000, "retire_at": "10 years", "elements": ["cell"]}
+    changes = {"fleet.electric": electric, "fleet.truck.elements": ["wear"], "elements.cell": {"life": "99 years"}}
+    changes |= {"fleet.truck.successor": {"type": "electric", "from": "2027-01-01"}}
+    assert keeping(trucks.edit(changes), seed=1)["replace"].tolist() == pytest.approx([9000] * 4)
+    assert set(keeping(trucks.edit(changes | {"start": "2026-12-01"}), seed=1)["successor"]) == {"truck"}
 
 
 def test_with_no_age_limit_a_successor_has_about_its_cheapest_life(trucks):
     found = keeping(trucks.edit({"fleet.truck.retire_at": None}), seed=1).set_index("vehicle")
-    least = min(by_hand(0, 1, life=years)[1] for years in range(1, 30))
+    least = min(yearly_cost(0, 1, years) for years in range(1, 30))
     assert math.isclose(found["replace"]["old"], least, rel_tol=0.02)
 
 

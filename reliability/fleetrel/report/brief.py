@@ -13,7 +13,7 @@ _MAIN_FRAMES = (
     *("systems", "budget_lines", "purchases", "renewals"),
     *("ranking", "differences", "later_differences", "contributions", "uncertainty"),
     *("frame", "break_evens", "near_best", "constraints", "swings", "overturns"),
-    *("trade_offs", "unsupported", "constraints_as_written"),
+    *("trade_offs", "unsupported", "constraints_as_written", "changes", "stock"),
 )
 
 

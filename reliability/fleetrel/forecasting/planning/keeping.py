@@ -2,10 +2,13 @@
 
 Both are measured by simulation, in today's money. Each is given as the steady yearly cost with the same present value,
 so that they can be set side by side: the defender's marginal cost, and the challenger's equivalent annual cost.
+
+One year can mislead, as a young vehicle loses value fast and a worn engine is replaced only once. So a few longer stays
+are measured too, and a vehicle is worth replacing only if its cheapest stay costs more than its successor.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 
@@ -15,21 +18,25 @@ import pandas as pd
 from fleetrel.engines import Engine, on_best_engine
 from fleetrel.model.setup import Model
 from fleetrel.scenario import Scenario, paths
+from fleetrel.scenario.keys.vehicles import VehicleType
 from fleetrel.scenario.roster import Listed
 from fleetrel.scenario.values.units import YEAR, Clock
 from fleetrel.sensors.sources import Floats
-from fleetrel.statistics.intervals import t_value
+from fleetrel.statistics.intervals import Estimate, student_estimate
 from fleetrel.studies.sampling.runs import Runs
 
-_ENDS = ("", "_low", "_high")
 COLUMNS = (
-    *("vehicle", "type", "age_years", "successor", "life_years", "upkeep", "capital"),
-    *(name + end for name in ("keep", "replace", "saving") for end in _ENDS),
+    *("vehicle", "type", "age_years", "successor", "life_years", "upkeep", "capital", "stay_years"),
+    *(name + end for name in ("keep", "stay", "replace", "saving") for end in ("", "_low", "_high")),
 )
-_EVENTS = 3e6  # to measure the fleet's next year, and again for each successor: a fraction of a second
-_LEAST_REPLICATIONS, _MOST_REPLICATIONS = 10, 1000
+_EVENTS = 1_200_000  # to measure the fleet's next year
+_LONG_RUN_EFFORT = 0.1  # the share of that for each run of many years, whose yearly mean is much steadier
+_LEAST_REPLICATIONS, _MOST_REPLICATIONS = 8, 1000
+_STAYS = (0.25, 0.5, 0.75, 1)  # as shares of the longest life of a successor
+_GRACE = 1.25  # times its `retire_at`, by when a stay must end, so that one stay spans the rest of each vehicle's life
+_SELDOM = 0.2  # the chance of being replaced within a stay, above which the stay isn't open to a vehicle
 _LIVES = (3, 5, 8, 12, 18, 27)  # years, of which the cheapest is taken where no `retire_at` is written
-_NOT_OF_THIS_YEAR = ("warm_up", "look_ahead", "timeline_step", "strategies", "purchases", "mission")
+_LEFT_OUT = ("warm_up", "look_ahead", "timeline_step", "strategies", "purchases", "mission")
 
 
 @dataclass(frozen=True)
@@ -46,8 +53,46 @@ class _Life:
         return self.fixed + self.per_hour * running_hours
 
 
+@dataclass(frozen=True)
+class _Stay:
+    """What a vehicle costs a year, if it is kept for so many years."""
+
+    years: float
+    upkeep: Floats
+    """In each replication."""
+    capital: float
+    """The value that it loses, and interest."""
+
+    @property
+    def cost(self) -> Floats:
+        return self.upkeep + self.capital
+
+
+@dataclass(frozen=True)
+class _Run:
+    """Today's fleet over some years. In a run of many, the oldest are retired, lest they crowd the workshop."""
+
+    years: float
+    places: dict[tuple[str, str], int]
+    """By type and name."""
+    costs: Floats
+    retirements: Floats
+    """Both by replication and place."""
+    running_hours: Floats
+
+    @classmethod
+    def of(cls, scenario: Scenario, years: float, seed: int) -> "_Run":
+        changes = {"costs.inflation": None} | _retiring(scenario, None if years == 1 else _GRACE)
+        model, figures = _simulate(scenario, years, changes, seed, 1 if years == 1 else _LONG_RUN_EFFORT)
+        names = [(kind.name, entry.name) for kind in model.plan.types for entry in kind.entries]
+        costs, retirements, hours = (
+            figures[:, model.layout["vehicles"].column(name)] for name in ("cost", "retirements", "running_hours")
+        )
+        return cls(years, {name: place for place, name in enumerate(names)}, costs, retirements, hours.mean(axis=0))
+
+
 def keeping(scenario: Scenario, seed: int) -> pd.DataFrame:
-    """Rank the listed vehicles whose types have a price, by what replacing each would save in the next year.
+    """Rank the listed vehicles whose types have a price, by what replacing each would save a year.
 
     Args:
         scenario: One whose roster gives the vehicles as they are at its `start`.
@@ -58,50 +103,67 @@ def keeping(scenario: Scenario, seed: int) -> pd.DataFrame:
 
 
 def _rows(scenario: Scenario, seed: int) -> Iterator[tuple[object, ...]]:
-    model, figures = _simulate(_kept(scenario, 1, {"costs.inflation": None}), seed)
-    names = [(kind.name, entry.name) for kind in model.plan.types for entry in kind.entries]
-    places = {name: place for place, name in enumerate(names)}
-    costs, hours, write_offs = (
-        figures[:, model.layout["vehicles"].column(name)] for name in ("cost", "running_hours", "retirements")
-    )
+    vehicles = [
+        (name, listed)
+        for name, roster in scenario.rosters.items()
+        for listed in roster.vehicles
+        if scenario.fleet[name].price
+    ]
     life_of = cache(lambda successor, condition: _best_life(scenario, successor, condition, seed))
-    for name, roster in scenario.rosters.items():
-        kind, successor = scenario.fleet[name], _successor(scenario, name)
-        for listed in roster.vehicles if kind.price else ():
-            if (place := places.get((name, listed.name))) is None:  # a strategy has sold it
-                continue
-            age = _years_old(scenario, name, listed)
-            value = kind.resale_at_new * kind.resale_kept_per_year**age
-            capital = _steady(scenario, 1) * value * (1 - kind.resale_kept_per_year * math.exp(-_force(scenario)))
-            upkeep = costs[:, place] - write_offs[:, place] * (kind.price - value)  # a new vehicle is no running cost
-            life = life_of(successor, listed.condition)
-            estimates = _estimates(upkeep + capital, life.yearly_cost(hours[:, place].mean()))
-            yield listed.name, name, age, successor, life.years, upkeep.mean(), capital, *estimates
+    lives = [life_of(_successor(scenario, name), listed.condition) for name, listed in vehicles]
+    longest = max(life.years for life in lives)
+    runs = [_Run.of(scenario, years, seed) for years in (1, *(s * longest for s in _STAYS if s * longest > 1))]
+    for (name, listed), life in zip(vehicles, lives, strict=True):
+        if (place := runs[0].places.get((name, listed.name))) is None:  # a strategy has sold it
+            continue
+        age = _years_old(scenario, name, listed)
+        stays = list(_stays(scenario, scenario.fleet[name], age, runs, place))
+        next_year, best = stays[0], min(stays, key=lambda stay: stay.cost.mean())
+        keep, stay = _estimate(next_year.cost), _estimate(best.cost)
+        replace = _estimate(life.yearly_cost(runs[0].running_hours[place]))
+        saving = stay.shifted(-replace.mean).widened(replace.width / 2, replace.width / 2)
+        yield (
+            *(listed.name, name, age, _successor(scenario, name), life.years),
+            *(next_year.upkeep.mean(), next_year.capital, best.years),
+            *(end for found in (keep, stay, replace, saving) for end in (found.mean, found.low, found.high)),
+        )
 
 
-def _estimates(keep: Floats, replace: Floats) -> Iterator[float]:
-    """The mean and 95% interval of each, and of their difference. The two samples are independent."""
-    means = [float(values.mean()) for values in (keep, replace)]
-    reaches = [t_value(len(values), 0.95) * values.std(ddof=1) / math.sqrt(len(values)) for values in (keep, replace)]
-    for mean, reach in zip([*means, means[0] - means[1]], [*reaches, math.hypot(*reaches)], strict=True):
-        yield from (mean, mean - reach, mean + reach)
+def _stays(scenario: Scenario, kind: VehicleType, age: float, runs: list[_Run], place: int) -> Iterator[_Stay]:
+    """One vehicle's next year, and each longer stay within which it isn't retired."""
+    force, value = _force(scenario), kind.resale_at_new * kind.resale_kept_per_year**age
+    since = spent = present = 0.0
+    for run in runs:
+        replaced = run.retirements[:, place]
+        if run is not runs[0] and replaced.mean() > _SELDOM:
+            return
+        costs = run.costs[:, place] - replaced * (kind.price - value)  # a write-off's successor is no upkeep
+        rate = (costs.mean() - spent) / (run.years - since)  # taken as even since the last stay's end
+        present += rate * math.exp(-force * since) / _steady(scenario, run.years - since)
+        since, spent, steady = run.years, costs.mean(), _steady(scenario, run.years)
+        capital = steady * value * (1 - (kind.resale_kept_per_year * math.exp(-force)) ** run.years)
+        yield _Stay(run.years, costs * (steady * present / spent if spent else 0.0), capital)
+
+
+def _estimate(values: Floats) -> Estimate:
+    return student_estimate(values.mean(), values.std(ddof=1) / math.sqrt(len(values)), len(values), 0.95)
 
 
 def _best_life(scenario: Scenario, name: str, condition: str | None, seed: int) -> _Life:
     kind = scenario.fleet[name]
     lengths = [kind.hours_to(kind.retire_at) / YEAR] if kind.retire_at else _LIVES
-    lives = [_life(scenario, name, condition, years, seed, 1 / len(lengths)) for years in lengths]
+    lives = [_life(scenario, name, condition, years, seed, _LONG_RUN_EFFORT / len(lengths)) for years in lengths]
     return min(lives, key=lambda life: life.yearly_cost(kind.mean_pace(Clock.HOUR_METER) * YEAR).mean())
 
 
 def _life(scenario: Scenario, name: str, condition: str | None, years: float, seed: int, effort: float) -> _Life:
     """Measured with new vehicles of one type, in one condition, on all the duties that it shares."""
-    kind, changes = scenario.fleet[name], dict[str, object]()
+    kind, changes = scenario.fleet[name], _retiring(scenario, None)
     for member in kind.duties.members:
         changes |= {f"fleet.{member}.{key}": None for key in ("roster", "starting_age")}
         changes[f"fleet.{member}.vehicles"] = kind.duties.size if member == name else 0
     changes |= {f"fleet.{name}.condition": condition} if condition else {}
-    model, figures = _simulate(_kept(scenario, years, changes), seed ^ 1, effort)
+    model, figures = _simulate(scenario, years, changes, seed ^ 1, effort)
     index, size = list(scenario.fleet).index(name), kind.duties.size
     first = sum(before.size for before in model.plan.types[:index])
     hours = figures[:, model.layout["vehicles"].column("running_hours")][:, first : first + size].mean() / years
@@ -114,28 +176,28 @@ def _life(scenario: Scenario, name: str, condition: str | None, years: float, se
     return _Life(years, capital + kind.cost_per_year, (steady * spent - kind.cost_per_year) / (hours or 1.0))
 
 
-def _kept(scenario: Scenario, years: float, changes: dict[str, object]) -> Scenario:
-    """The scenario over so many years, in which no vehicle is retired for its age."""
-    removed = [
-        *_NOT_OF_THIS_YEAR,
-        *(f"fleet.{name}.{key}" for name in scenario.fleet for key in ("retire_at", "successor")),
-    ]
-    edits: dict[str, object] = {**dict.fromkeys(removed), "horizon": f"{years * YEAR:.0f} h"}
+def _retiring(scenario: Scenario, later: float | None) -> dict[str, object]:
+    """The changes by which vehicles retire so many times `later`, or never, whatever dates their roster gives."""
+    changes: dict[str, object] = {}
+    for name, kind in scenario.fleet.items():
+        ages = [f"{later * age.value / age.unit.size:f} {age.unit.name}" for age in kind.retire_at] if later else []
+        changes[f"fleet.{name}.retire_at"] = ages or None
     for name, roster in scenario.rosters.items():
         if roster.has_retirements and (key := scenario.fleet[name].roster):
             written = paths.lookup(scenario.document, path := f"fleet.{name}.roster")
-            edits[path] = (written if isinstance(written, dict) else {"file": key.file}) | {
-                "ignore": [*key.ignore, "retire on"]
-            }
-    edits |= changes
-    return scenario.edit(
-        {path: value for path, value in edits.items() if value is not None or paths.lookup(scenario.document, path)}
-    )
+            keys = written if isinstance(written, dict) else {"file": key.file}
+            changes[path] = keys | {"ignore": [*key.ignore, "retire on"]}
+    return changes
 
 
-def _simulate(scenario: Scenario, seed: int, effort: float = 1.0) -> tuple[Model, Floats]:
+def _simulate(
+    scenario: Scenario, years: float, changes: Mapping[str, object], seed: int, effort: float
+) -> tuple[Model, Floats]:
     """Run the replications that a share of `_EVENTS` pays for, going by the work that the first few take."""
-    runs = Runs(scenario)
+    removed = dict.fromkeys([*_LEFT_OUT, *(f"fleet.{name}.successor" for name in scenario.fleet)])
+    edits = {**removed, "horizon": f"{years * YEAR:.0f} h", **changes}
+    edits = {path: value for path, value in edits.items() if value is not None or paths.lookup(scenario.document, path)}
+    runs = Runs(scenario.edit(edits))
 
     def replicate(engine: Engine, model: Model) -> Floats:
         first = engine.replicate(model, seed, range(_LEAST_REPLICATIONS), lambda: False)

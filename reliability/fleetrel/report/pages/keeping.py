@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from fleetrel.report.digits import Scale, counted, listing
+from fleetrel.report.digits import Scale, counted, listing, number
 from fleetrel.report.page import Section, TextTable
 from fleetrel.report.pages.common import records
 
@@ -16,9 +16,9 @@ def keeping_sentences(keeping: pd.DataFrame) -> Iterator[str]:
     """Say which vehicles of a plan's `keeping` are dearer to keep than to replace, beyond doubt."""
     if len(keeping) and len(dear := keeping["vehicle"][keeping["saving_low"] > 0]):
         which = listing(dear[:_MOST_NAMED]) + " most of all" * (len(dear) > _MOST_NAMED)
-        yield f"{counted(len(dear), 'vehicle')} would cost more to keep for another year than to replace: {which}."
+        yield f"{counted(len(dear), 'vehicle')} would cost more to keep than to replace: {which}."
     elif len(keeping):
-        yield "No vehicle is sure to cost more to keep for another year than to replace."
+        yield "No vehicle is sure to cost more to keep than to replace."
 
 
 def keeping_section(keeping: pd.DataFrame, currency: str) -> Section:
@@ -31,17 +31,28 @@ def keeping_section(keeping: pd.DataFrame, currency: str) -> Section:
             row["successor"],
             f"{row['age_years']:.1f}",
             money.value(_estimate(row, "keep")),
+            f"{money.value(_estimate(row, 'stay'))} for {number(row['stay_years'], 2)}",
             money.value(_estimate(row, "replace")),
             money.both(_estimate(row, "saving"), signed=True),
         )
         for row in records(keeping)
     ]
-    heads = ("Vehicle", "Type", "Successor", "Age (years)", "Keep", "Replace", "Saved by replacing")
-    points = (
-        "Keep is a vehicle's next year: upkeep, downtime, running, the value that it loses, and interest on its value.",
-        "Replace is a new vehicle's cost a year over its whole life, for the same use. Both are in today's money.",
+    heads = (
+        "Vehicle",
+        "Type",
+        "Successor",
+        "Age (years)",
+        "Next year",
+        "Cheapest stay, and its years",
+        "Replace",
+        "Saved by replacing",
     )
-    table = TextTable.of(Scale(currency).axis("Cost a year"), heads, rows, "lllrrrr")
+    points = (
+        "A vehicle's year costs its upkeep, downtime and running, the value that it loses, and interest on its value.",
+        "One dear year is no reason to sell, so the saving is against the cheapest of several stays.",
+        "Replace is a new vehicle's cost a year over its whole life, for the same use. All are in today's money.",
+    )
+    table = TextTable.of(Scale(currency).axis("Cost a year"), heads, rows, "lllrrrrr")
     return Section("Keep or replace", tables=[table], points=points) if rows else Section("Keep or replace")
 
 

@@ -110,13 +110,14 @@ def _hidden(result: Result) -> Iterator[str]:
 
 
 def _systems(result: Result) -> Iterator[str]:
-    outermost, found = result.systems[result.systems["within"] == ""].set_index("system"), []
-    for metric, what in {"downtime_hours": "the most downtime", "cost": "the most cost"}.items():
+    outermost, shares = result.systems[result.systems["within"] == ""].set_index("system"), dict[object, list[str]]()
+    for metric, what in {"downtime_hours": "downtime", "cost": "operating cost"}.items():
         means = outermost["mean"][outermost["metric"] == metric]
         if (means > 0).sum() > 1:
-            found.append(f"“{means.idxmax()}” has {what} ({SHARE.rough(means.max() / result.summary['mean'][metric])})")
-    if found:
-        yield f"Of the systems, {listing(found)}."
+            whole = result.summary["mean"]["operating_cost" if metric == "cost" else metric]
+            shares.setdefault(means.idxmax(), []).append(f"{what} ({SHARE.rough(means.max() / whole)})")
+    if found := [f"“{name}” causes the most {listing(own)}" for name, own in shares.items()]:
+        yield f"Of the systems, {', and '.join(found)}."
 
 
 def _largest(frame: pd.DataFrame) -> str:

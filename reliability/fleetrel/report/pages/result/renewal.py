@@ -16,6 +16,7 @@ from fleetrel.studies.frames.budgets import OPERATING_LINES
 from fleetrel.studies.run import Result
 
 _MOST_YEARS = 25
+_STEADY = 0.05  # of a figure, within which its range isn't shown
 _IN_THOUSANDS = 200_000  # where a year costs more
 
 
@@ -91,27 +92,28 @@ def _operating(result: Result, size: int, unit: str) -> TextTable:
     )
     prices = "each year's" if "inflation" in written.features(result.about) else "today's"
     note = (
-        f"At {prices} prices. Each figure is a typical year (P50). One year in ten costs less than the range in "
-        "brackets (P10), and one more (P90). Lines don't add up exactly. Vehicles are those of the most typical run."
+        f"At {prices} prices. Each figure is a typical year's (P50), so lines don't add up. Eight years in ten "
+        f"fall within the brackets (P10 to P90); a range of under {_STEADY:.0%} is left out. Vehicles are those of the "
+        "most typical replication."
     )
     return replace(table, note=f"{table.note} {note}".strip())
 
 
 def replacement_order(result: Result) -> Section:
     found = records(result.renewals[result.renewals["years"].notna()])
-    rows = [
-        (
-            row["vehicle"],
-            row["type"],
-            row["successor"],
-            row["date"] or f"after {number(row['years'], 2)} years",
-            "" if row["earliest"] == row["latest"] else f"{row['earliest']} to {row['latest'] or 'later'}",
-            percent(row["chance"]),
-        )
-        for row in found
-    ]
-    heads = ("Vehicle", "Type", "Successor", "Replaced", "In 8 futures of 10", f"Within {result.about.horizon}")
-    return Section("Which vehicles go when", tables=[TextTable.of("", heads, rows, "lllllr")] * bool(rows))
+    columns = {
+        "Vehicle": [row["vehicle"] for row in found],
+        "Type": [row["type"] for row in found],
+        "Successor": [row["successor"] for row in found],
+        "Replaced": [row["date"] or f"after {number(row['years'], 2)} years" for row in found],
+        "P10 to P90": [
+            f"{row['earliest']} to {row['latest'] or 'later'}" * (row["earliest"] != row["latest"]) for row in found
+        ],
+        f"Chance within {result.about.horizon}": [percent(row["chance"]) * (row["chance"] < 1) for row in found],
+    }
+    columns = {head: cells for head, cells in columns.items() if any(cells)}
+    table = TextTable.of("", list(columns), zip(*columns.values(), strict=True), "l" * len(columns))
+    return Section("Which vehicles go when", tables=[table] * bool(found))
 
 
 def _years(result: Result) -> Iterator[tuple[dict[Any, Any], str]]:
@@ -137,8 +139,9 @@ def _titled(title: str, unit: str) -> str:
 
 
 def _spread(row: dict[Any, Any] | None, size: int) -> str:
-    """P50, with P10 to P90 where they differ."""
+    """P50, with P10 to P90 where that is wide enough to matter."""
     if row is None or not (row["P10"] or row["P50"] or row["P90"]):
         return "–"
     low, median, high = (f"{round(row[name] / size):,}".replace("-", "−") for name in ("P10", "P50", "P90"))
-    return median if low == high else f"{median} ({low} to {high})"
+    is_steady = low == high or row["P90"] - row["P10"] < _STEADY * abs(row["P50"])
+    return median if is_steady else f"{median} ({low} to {high})"

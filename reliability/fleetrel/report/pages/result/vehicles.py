@@ -63,5 +63,10 @@ def types(result: Result) -> Section:
     compared = [name for name in ("availability", "cost_per_km", "cost_per_year") if name in metrics][:2]
     charts = [Chart("types", f"{shown(result.about, name).title}, by type", "", (name,)) for name in compared]
     table = breakdown(result.about, "By type", result.types, "type", metrics)
-    table = replace(table, note="A type's costs leave out those that the fleet shares, such as bays and idle labour.")
+    note = "A type's costs leave out those that the fleet shares, such as bays and idle labour."
+    if result.purchases["bought"].any():
+        note += (
+            " Its cost by distance leaves out buying and selling. Each is measured at the ages that it has in this run."
+        )
+    table = replace(table, note=note)
     return Section("Vehicle types", charts, [table.upright()])
