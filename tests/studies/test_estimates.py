@@ -72,6 +72,13 @@ def test_an_event_never_seen_has_an_honest_high_and_an_impossible_one_has_none()
     assert fleetrel.run(one_part({"life": "20 h"}, "10 h"), 5).summary["high"]["failures"] == 0
 
 
+def test_a_shortfall_that_no_replication_saw_is_not_ruled_out():
+    part = {"life": exponential("100 h"), "new": {"time": "0.1 h"}}
+    summary = fleetrel.run(one_part(part, truck={"vehicles": 4, "required": 1}), 5).summary
+    assert (summary["mean"]["shortfall_hours"], summary["high"]["road_calls"]) == (0, 0)
+    assert summary["high"]["shortfall_hours"] == pytest.approx(-0.1 * math.log(0.025) / 5, rel=0.03)
+
+
 def test_the_precision_rule_reaches_its_target_or_says_that_it_did_not():
     result = fleetrel.run(POISSON, engine="compiled")
     cost = result.summary.loc["cost"]
@@ -93,7 +100,9 @@ def test_a_ratio_is_of_totals_and_undefined_without_a_denominator():
 def test_budgets_survival_timeline_and_failure_flow_follow_poissons_law():
     truck = {"vehicles": 4, "distance_per_day": "240 km", "starting_age": "90000 km"}
     result = fleetrel.run(
-        one_part({"life": exponential("3504 km"), "failure_cost": 1}, "2 years", truck), 4000, engine="compiled"
+        one_part({"life": exponential("3504 km"), "failure_cost": 1}, "2 years", truck, scatter=0),
+        4000,
+        engine="compiled",
     )
     assert list(result.budget["cost"]) == pytest.approx(list(stats.poisson(100).ppf([0.1, 0.5, 0.9])) * 2, abs=1)
     assert result.b10_life["low"] < -3504 * math.log(0.9) < result.b10_life["high"] < 1.15 * result.b10_life["low"]

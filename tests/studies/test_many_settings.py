@@ -3,13 +3,10 @@
 import math
 
 import numpy as np
-import pytest
 from scipy import integrate, stats
-from support import SCENARIOS, WEIBULL, exponential
 
 import fleetrel
-from fleetrel.errors import InputError
-from fleetrel.studies.optimize import marginal
+from support import exponential
 
 YEAR = 8766
 

@@ -28,6 +28,8 @@ POINTS_ALLOWED = 0.01
 FAILED_HOURS_ALLOWED = 0.02
 KEEPS_UP, KEEPS_UP_SLACK = 0.8, 0.04
 """The share of each service that must be on time, and how closely that need be known."""
+YEARS_OVERDUE = 0.5
+"""How long a cap may keep the mean vehicle waiting, late in a run."""
 
 # Replications
 LEAST_REPLICATIONS = 3

@@ -94,5 +94,7 @@ def _has(scenario: Scenario, wanted: Nature) -> bool:
 
 def _why_it_ends(scenario: Scenario) -> str:
     """What makes a scenario's long run meaningless, if anything."""
+    if scenario.mission:
+        return "it is a mission"
     options = (option for element in scenario.elements.values() for option in (element.new, element.refurbished))
     return "some parts are never resupplied" if any(option and option.never_resupplied for option in options) else ""

@@ -38,7 +38,8 @@ class Alternative:
         self.look_ahead = look_ahead_of(scenario)
         self._prices = pricing.repriced(like.scenario, scenario) if like and not recipe.processes else None
         self._like = like if self._prices is not None else None
-        self._recipe, self._sets, self.samples = recipe, sets, dict[float | None, Sample]()
+        self._recipe, self._sets = replace(recipe, bought=self.purchase.bought), sets
+        self.samples: dict[float | None, Sample] = {}
 
     @property
     def is_repriced(self) -> bool:
@@ -102,7 +103,7 @@ class Experiment:
             most_sets: Of fitted parameters, where replications are cheap.
         """
         scenarios, most = aim.catalogue.scenarios, int(fixed or most or MOST_UNASKED)
-        scenario, recipe = scenarios[0], replace(recipe, processes=aim.catalogue.processes)
+        scenario, recipe = scenarios[0], replace(recipe, processes=aim.catalogue.processes, charges_unfilled=True)
         times_longer = look_ahead_of(scenario) / scenario.horizon.value
         planned = min(most, constants.FIRST_LOOK_MOST) * len(scenarios) * (times_longer if aim.metric.long_run else 1)
         runner.pilot([pilot := Runs(scenario, recipe)], int(planned))

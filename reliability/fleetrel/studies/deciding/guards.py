@@ -106,7 +106,8 @@ def _may_stay_failed(scenario: Scenario) -> list[str]:
     return [
         name
         for name, element in scenario.elements.items()
-        if not element.needed and (element.hides or any(map(element.defers, element.failure_modes.values())))
+        if not scenario.is_redundant(name)
+        and (element.hides or any(map(element.defers, element.failure_modes.values())))
     ]
 
 

@@ -1,7 +1,5 @@
 """What is owned is paid for: at time 0, an alternative buys and sells until it has its own fleet."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from fleetrel.scenario import Scenario, paths
@@ -15,20 +13,23 @@ _SHARES = (np.arange(200) + 0.5) / 200  # at which a law of starting ages is rea
 def purchase_of(scenario: Scenario, written: Scenario) -> Purchase:
     """Return what a `scenario` pays at time 0, starting from the fleet of the scenario as `written`."""
     opening = sum(float(_values(written, name).sum()) for name in written.fleet)
-    return Purchase(sum(amount for _, amount in outlays(scenario, written)), opening)
+    trades = list(trades_of(scenario, written).values())
+    bought, sold = (sum(trade[side] for trade in trades) for side in (0, 1))
+    return Purchase(bought - sold, opening, bought)
 
 
-def outlays(scenario: Scenario, written: Scenario) -> Iterator[tuple[str, float]]:
-    """Yield each type that a `scenario` buys or sells, against that as `written`, with the net amount."""
+def trades_of(scenario: Scenario, written: Scenario) -> dict[str, tuple[float, float]]:
+    """Return by type what a `scenario` pays for vehicles, and is paid, against the scenario as `written`."""
+    trades = {}
     for name in written.fleet | scenario.fleet if scenario is not written else ():
         had = _values(written, name)
         if has_same_used_fleet(scenario, written, name):  # a used vehicle counts for nothing if both have it
             size = scenario.sizes[name]
-            amount = max(size - len(had), 0) * scenario.fleet[name].price - had[size:].sum()
+            trades[name] = max(size - len(had), 0) * scenario.fleet[name].price, float(had[size:].sum())
         else:
-            amount = _values(scenario, name).sum() - had.sum()
-        if amount:
-            yield name, float(amount)
+            more = float(_values(scenario, name).sum() - had.sum())
+            trades[name] = max(more, 0.0), max(-more, 0.0)
+    return {name: trade for name, trade in trades.items() if any(trade)}
 
 
 def has_same_used_fleet(scenario: Scenario, written: Scenario, name: str) -> bool:

@@ -179,7 +179,7 @@ class Pair:
 
     def _drifts(self, count: int, gap: Estimate, tie: float) -> bool:
         """Whether the gap is still moving at the end. Two that differ in when vehicles retire go by the look-ahead."""
-        if self.hours is None or planned_lives(self.first.scenario) != planned_lives(self.second.scenario):
+        if self.hours is None or _renewal(self.first) != _renewal(self.second):
             return False
         first, second = (sample.total(DRIFT, count) for sample in self.samples)
         return least_drift(first - second, self.experiment) > max(tie, DRIFT_OF_GAP * abs(gap.mean))
@@ -189,6 +189,13 @@ class Pair:
         samples, years = self.over(None), self.first.scenario.horizon.value / YEAR
         count = min(count, *(sample.count for sample in samples))
         return difference(*samples, _OVER_HORIZON, confidence, count).scaled(self.experiment.aim.sign / years)
+
+
+def _renewal(alternative: Alternative) -> object:
+    """All that says when its vehicles retire, and what replaces them."""
+    scenario = alternative.scenario
+    successors = {name: kind.successor for name, kind in scenario.fleet.items() if kind.successor}
+    return planned_lives(scenario), successors, scenario.purchases
 
 
 def least_drift(drifts: Floats, experiment: Experiment) -> float:

@@ -5,15 +5,18 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from fleetrel.scenario.values.units import YEAR
 from fleetrel.statistics.intervals import UNKNOWN
-from fleetrel.studies.constants import KEEPS_UP, POINTS_ALLOWED
+from fleetrel.studies.constants import KEEPS_UP, POINTS_ALLOWED, YEARS_OVERDUE
 from fleetrel.studies.deciding.constraints import BROKEN, TOO_CLOSE, Check, Constraint
 from fleetrel.studies.deciding.experiment import Alternative, Experiment
 from fleetrel.studies.deciding.guards import LATE_SERVICES, guards_of
 from fleetrel.studies.deciding.pairs import Pair
 from fleetrel.studies.deciding.support import Objection, objections
 from fleetrel.studies.sampling.allocator import Doubt
+from fleetrel.studies.sampling.batches import BACKLOG
 from fleetrel.studies.sampling.estimates import difference, estimate
+from fleetrel.studies.sampling.look_ahead import planned_lives
 from fleetrel.studies.sampling.samples import Sample
 
 
@@ -80,13 +83,7 @@ class Standing:
     def objections(self) -> list[Objection]:
         scenario, written, long_run = self.pair.first.scenario, self.pair.second.scenario, bool(self.pair.hours)
         found = self.experiment.remember(("objections", self.pair), lambda: objections(scenario, written, long_run))
-        if (year := self.pair.samples[0].runs.stopped_at) is None:
-            return found
-        reason = (
-            f"has failures that run away, so that it was stopped in year {math.ceil(year)}. If the vehicles aren't "
-            "kept so long, give them a retire_at, or give a shorter look_ahead"
-        )
-        return [*found, Objection("look_ahead", reason)]
+        return [*found, *_runaway(self.pair), *_lasting_backlog(self.pair)]
 
     @cached_property
     def violation(self) -> float:
@@ -136,3 +133,30 @@ class Standing:
 
     def _samples(self, constraint: Constraint, hours: float | None) -> tuple[Sample, ...]:
         return self.pair.over(hours)[: 2 if constraint.times_written else 1]
+
+
+def _runaway(pair: Pair) -> Iterator[Objection]:
+    if (year := pair.samples[0].runs.stopped_at) is not None:
+        yield Objection(
+            "look_ahead",
+            f"has failures that run away, so that it was stopped in year {math.ceil(year)}. If the vehicles aren't "
+            "kept so long, give them a retire_at, or give a shorter look_ahead",
+        )
+
+
+def _lasting_backlog(pair: Pair) -> Iterator[Objection]:
+    """The tightest cap would always look cheapest. A constraint on `overdue_vehicles` takes this rule's place."""
+    scenario, limits = pair.first.scenario, pair.experiment.aim.constraints
+    if not (scenario.purchases and pair.count) or any(limit.metric.name == "overdue_vehicles" for limit in limits):
+        return
+    own, before = (
+        float(sample.total(BACKLOG, pair.count).mean()) if sample.scenario.purchases else 0.0 for sample in pair.samples
+    )
+    due_each_year = sum(scenario.sizes.values()) * YEAR / max(planned_lives(scenario).values(), default=math.inf)
+    if own > YEARS_OVERDUE * due_each_year:
+        yield Objection(
+            "purchases.at_most",
+            f"never catches up with its replacements: about {own:,.0f} vehicles are still overdue in the last years "
+            "simulated. Raise the cap, or give a constraint on overdue_vehicles",
+            is_inherited=own <= before * (1 + POINTS_ALLOWED),
+        )

@@ -4,13 +4,14 @@ To add a rule, write its function and list it in `objections`.
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.keys.elements import Element
 from fleetrel.scenario.keys.rules import RETIRE
-from fleetrel.studies.deciding.ownership import outlays
+from fleetrel.studies.deciding.ownership import trades_of
 from fleetrel.studies.fitted import less_than_measured
 from fleetrel.studies.sampling.look_ahead import calendar_hours, planned_lives, real_force
 from fleetrel.studies.sampling.rare_events import care_of
@@ -36,7 +37,7 @@ def objections(scenario: Scenario, written: Scenario, long_run: bool) -> list[Ob
         written: The scenario as written.
         long_run: Whether the study decides by `long_run_cost`.
     """
-    rules = [_skips_a_service_with_no_task, _holds_unpriced_stock, _keeps_ageless_vehicles]
+    rules = [_skips_a_service_with_no_task, _holds_unpriced_stock, _keeps_ageless_vehicles, _buys_past_its_cap]
     rules += [_differs_only_once] if long_run and not real_force(written) else []
     own = (found for rule in rules if scenario is not written for found in rule(scenario, written))
     return list(dict.fromkeys([*own, *_does_less_than_was_measured(scenario, written)]))
@@ -77,10 +78,25 @@ def _skips_a_service_with_no_task(scenario: Scenario, written: Scenario) -> Iter
 
 
 def _holds_unpriced_stock(scenario: Scenario, written: Scenario) -> Iterator[Objection]:
-    before = stock_levels(written)
-    for path, (level, price, key) in stock_levels(scenario).items():
-        if not price and path in before and level > before[path][0]:
+    def unpriced(side: Scenario) -> Counter[str]:
+        levels = Counter[str]()
+        for level, price, key in stock_levels(side).values():
+            levels[key] += 0 if price else level
+        return levels
+
+    before = unpriced(written)
+    for key, level in unpriced(scenario).items():
+        if key in before and level > before[key]:
             yield Objection(key, f"holds more of a part that has no price to hold, so that looks free. Give {key}")
+
+
+def _buys_past_its_cap(scenario: Scenario, written: Scenario) -> Iterator[Objection]:
+    bought = sum(paid for paid, _ in trades_of(scenario, written).values())
+    if scenario.purchases and bought > _ROUNDING * scenario.purchases.at_most[0]:
+        yield Objection(
+            "purchases.at_most",
+            f"buys vehicles for {bought:,.0f} at the start, which is past the first year's cap. Raise that cap",
+        )
 
 
 def _keeps_ageless_vehicles(scenario: Scenario, written: Scenario) -> Iterator[Objection]:
@@ -98,20 +114,26 @@ def _keeps_ageless_vehicles(scenario: Scenario, written: Scenario) -> Iterator[O
 
 
 def _differs_only_once(scenario: Scenario, written: Scenario) -> Iterator[Objection]:
-    bought = [
-        f"buys or sells “{kind}”" for kind, _ in outlays(scenario, written) if _kept_for_good(kind, scenario, written)
-    ]
-    serviced = [
-        f"changes a service that “{kind}” gets only once"
-        for kind in _shared_types(scenario, written)
-        if _kept_for_good(kind, scenario, written) and _one_offs(scenario, kind) != _one_offs(written, kind)
-    ]
-    for change in (*bought, *serviced):
+    for change in _once_only_changes(scenario, written):
         yield Objection(
             "costs.discount_rate",
-            f"{change}. That vehicle never retires, so the cost comes only once, and with no real rate of discount it "
-            "would count for nothing. Give costs.discount_rate, or a retire_at",
+            f"{change}. That cost comes only once, so with no real rate of discount it would count for nothing. Give "
+            "costs.discount_rate",
         )
+
+
+def _once_only_changes(scenario: Scenario, written: Scenario) -> Iterator[str]:
+    for kind in trades_of(scenario, written):
+        if _kept_for_good(kind, scenario, written):
+            yield f"buys or sells “{kind}”, which has no retire_at"
+    for kind in _shared_types(scenario, written):
+        own, before = scenario.fleet[kind], written.fleet[kind]
+        if _kept_for_good(kind, scenario, written) and _one_offs(scenario, kind) != _one_offs(written, kind):
+            yield f"changes a service that “{kind}” gets once, and never retires it"
+        if own.successor != before.successor or (own.successor and own.retire_at != before.retire_at):
+            yield f"changes what replaces “{kind}”, or when"
+    if scenario.purchases != written.purchases:
+        yield "changes the cap on purchases"
 
 
 def _kept_for_good(kind: str, *scenarios: Scenario) -> bool:

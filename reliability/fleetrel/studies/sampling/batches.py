@@ -24,6 +24,8 @@ Mode = tuple[str, str]
 """An element, and one of its failure modes."""
 DRIFT = "drift"
 """The total that tells how far the long-run cost still moves, late in the look-ahead."""
+BACKLOG = "backlog"
+"""The total that gives the mean number of vehicles that a cap keeps overdue, over the last quarter of a run."""
 
 
 class Keep(Flag):
@@ -67,6 +69,10 @@ class Recipe:
     """In place of the horizon."""
     most_failures: float = MOST_FAILURES
     """In one replication."""
+    charges_unfilled: bool = False
+    """Whether a duty that goes unfilled has its running cost too, so that breaking down saves none."""
+    bought: float = 0.0
+    """What is paid for vehicles at time 0, which counts against the first year's cap."""
 
     def boil_down(self, model: Model, rows: Floats, records: Records, start: int) -> Batch:
         """Keep what is wanted of a `model`'s `rows` and `records`, of which the first is at place `start`."""
@@ -74,6 +80,10 @@ class Recipe:
         found = totals.totals_of(model, rows) | totals.figure_totals(model, rows, self.figures)
         found |= {RECORDED + name: np.array([made.get(name, 0.0) for made in records]) for name in recorded}
         step_costs = rows[:, model.layout["steps"].column("cost")]
+        if model.plan.capped:
+            late = len(model.step_edges) * 3 // 4 - 1
+            hours = model.step_edges[-1] - model.step_edges[late]
+            found[BACKLOG] = rows[:, model.layout["overdue"].column()][:, late:].sum(axis=1) / hours
         if self.look_ahead:
             found |= self._long_run_totals(self.look_ahead, model, rows, found["present_cost"])
         return Batch(

@@ -102,5 +102,5 @@ def _cycles(scenario: Scenario, hours: float) -> list[float]:
     for name, vehicle in scenario.fleet.items():
         intervals = (calendar_hours(service.every, vehicle) for service in scenario.services_of(vehicle).values())
         fitting = [cycle for cycle in ([lives[name]] if name in lives else intervals) if cycle <= hours]
-        cycles += [max(fitting) / YEAR] if fitting else []
+        cycles += [max(fitting) / YEAR] if fitting and not vehicle.successor else []
     return cycles

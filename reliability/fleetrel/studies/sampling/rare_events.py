@@ -97,6 +97,8 @@ class RareEvents:
         }
         if "cost" in total and not subject:
             events |= [*self._write_offs(count), *self._dear_draws(count)]
+        if never_moved and (effect := self._usual_failure(count).effect_on(total)):
+            events[None] = RareEvent(effect, 0)
         if never_moved and events:
             worst = max(events, key=lambda key: events[key].size)
             return {worst: events[worst]}
@@ -108,6 +110,14 @@ class RareEvents:
         while wanted := {name: mode for name, mode in modes if (name, mode) not in self._sizes}:
             self._sizes |= _tried(self._scenario, wanted, self._runs.engine)
         return {mode: self._sizes[mode] for mode in modes}
+
+    def _usual_failure(self, count: int) -> Size:
+        """Even where failures are common, one could yet be the first to miss a peak, or to stop a redundant system."""
+        failures, down = (float(self._runs.totals[name][:count].sum()) for name in ("failures", "downtime_hours"))
+        if not (failures and self._has_chance):
+            return Size()
+        modes = (mode for element in self._scenario.elements.values() for mode in element.failure_modes.values())
+        return Size(1, float(any(mode.effect == "road_call" for mode in modes)), down / failures)
 
     def _can_happen(self, name: str, mode: str) -> bool:
         """Not in a scenario with no chance, nor on a new fleet whose shortest life outlasts the run."""

@@ -155,5 +155,7 @@ class Runs:
             usage=usage,
             step_weights=ahead.step_weights.tolist() if ahead and usage else None,
             most_failures=recipe.most_failures,
+            charges_unfilled=recipe.charges_unfilled,
+            outlay=recipe.bought,
         )
         return replace(model, needs_python=True) if recipe.processes else model

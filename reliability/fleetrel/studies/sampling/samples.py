@@ -12,7 +12,7 @@ from fleetrel.scenario.values.units import YEAR
 from fleetrel.sensors.sources import Floats
 from fleetrel.statistics.intervals import ratio_of_means
 from fleetrel.studies.sampling import formulas, totals
-from fleetrel.studies.sampling.batches import DRIFT
+from fleetrel.studies.sampling.batches import BACKLOG, DRIFT
 from fleetrel.studies.sampling.metrics import DEPRECIATED, LONG_RUN_COST, RECORDED, Metric, split_figure
 from fleetrel.studies.sampling.rare_events import RareEvent, RareEvents
 from fleetrel.studies.sampling.runs import Runs
@@ -27,6 +27,8 @@ class Purchase(NamedTuple):
     """For the vehicles that it has and the scenario as written hasn't, less the reverse."""
     opening_value: float = 0.0
     """Of the fleet as written."""
+    bought: float = 0.0
+    """The outlay, before anything sold is taken off."""
 
 
 _NO_PURCHASE = Purchase()
@@ -145,7 +147,7 @@ class Sample:
 
     def _scale(self, name: str) -> float:
         ahead = self.runs.recipe.look_ahead
-        is_yearly = name == DRIFT or name.endswith(LONG_RUN_COST.name)
+        is_yearly = name in (DRIFT, BACKLOG) or name.endswith(LONG_RUN_COST.name)
         return self.scenario.horizon.value / YEAR / ahead.years if ahead and not is_yearly else 1.0
 
     @cached_property
