@@ -2,7 +2,11 @@
 
 from pathlib import Path
 
+import pytest
+
 import fleetrel
+from fleetrel import pricing
+from fleetrel.engines import get_engine
 
 ROOT = Path(__file__).parent.parent
 SCENARIOS = ROOT / "scenarios"
@@ -21,6 +25,20 @@ def one_part(part, horizon="1000 h", truck=None, **rest):
 
 def means(scenario, engine="auto", replications=2):
     return fleetrel.run(scenario, replications, engine=engine).summary["mean"]
+
+
+def counters(scenario, block, engine, **options):
+    """The first replication's, of one block: by name, a list with each record's."""
+    model = pricing.build_model(scenario, **options)
+    row = get_engine(engine).replicate(model, 1, range(1), lambda: False)[0]
+    return {name: row[model.layout[block].column(name)].tolist() for name in model.layout[block].names}
+
+
+def refusal(make, *arguments, **keys):
+    """The message with which a scenario is refused."""
+    with pytest.raises(fleetrel.ScenarioError) as raised:
+        make(*arguments, **keys)
+    return str(raised.value)
 
 
 def times(scenario, event, engine="auto", **where):

@@ -37,6 +37,10 @@ def weights_for(scenario):
     return np.random.default_rng(1).random(len(pricing.step_edges(scenario)) - 1)
 
 
+def read_by_cap(scenario, item):
+    return scenario.purchases and item.category == "vehicles"
+
+
 def assert_costs(counted, prices, model, rows, weights):
     costs = {
         "paid": column(model, rows, "costs").sum(axis=1),
@@ -67,9 +71,9 @@ def test_quantities_at_other_prices_are_the_costs_of_a_fresh_run(seed, engine):
     weights = weights_for(base)
     model, rows = simulate(base, engine, step_weights=weights)
     for item in pricing.items_of(model):
-        if item.sensor:
+        if item.sensor or item.category == "running":
             changes |= inputs.scaled(base, item.key, 1.5) if paths.lookup(base.document, item.key) else {}
-        elif item.paths == (item.key,) and not item.key.endswith("resale"):
+        elif item.paths == (item.key,) and not item.key.endswith("resale") and not read_by_cap(base, item):
             changes[item.key] = draw.choice([0, 7, 900])
     other = base.vary(changes)
     prices = pricing.repriced(base, other)
@@ -91,6 +95,7 @@ def test_quantities_are_counted_where_nothing_has_a_price(engine):
             "elements.part.new.price": 2,
             "elements.part.failure_cost": 2,
             "elements.part.cost_per_hour_failed": 20,
+            "elements.part.new.order_cost": 2,
             "elements.part.new.held": 3 * 250 / 8760,
             "fleet.truck.cost_per_year": 250 / 8760,
             "costs.labour_per_hour": 40,

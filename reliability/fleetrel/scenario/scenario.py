@@ -22,6 +22,7 @@ from fleetrel.scenario.checks.mistakes import (
 )
 from fleetrel.scenario.checks.sizes import crowded_sections, mission_problems, size_problems
 from fleetrel.scenario.files import as_file, read_file
+from fleetrel.scenario.checks.structure import cap_problems
 from fleetrel.scenario.keys.sections import Description
 from fleetrel.scenario.keys.vehicles import assign_duties
 from fleetrel.scenario.problems import Problem, ScenarioError, Source, in_order
@@ -31,7 +32,7 @@ from fleetrel.scenario.rosters import Files, read_rosters
 from fleetrel.scenario.uncertainty import uncertainty_problems, with_values_set
 from fleetrel.scenario.values.memory import remembered
 from fleetrel.scenario.values.section import problems_in
-from fleetrel.scenario.values.units import Clock
+from fleetrel.scenario.values.units import Clock, Cycles
 
 if TYPE_CHECKING:
     from fleetrel.scenario.typed_keys import ScenarioKeys
@@ -230,7 +231,7 @@ class Scenario(Description):
             if known is None or self.fleet is not known.fleet:
                 assign_duties(self.fleet, self.sizes, history.fleet if history else {})
             problems = list(size_problems(self))
-        problems = problems or list(unpriced_options(checked))
+        problems = problems or [*unpriced_options(checked), *cap_problems(self)]
         if known is None:  # as written, and not varied
             problems += [*mixed_currencies(document), *mission_problems(self)]
             problems = problems or list(self._strategy_problems())
@@ -263,7 +264,7 @@ class Scenario(Description):
 
 
 @remembered
-def _lived_by_listed(roster: Roster, paces: tuple[tuple[Clock, float], ...], share: float) -> float:
+def _lived_by_listed(roster: Roster, paces: tuple[tuple[Clock | Cycles, float], ...], share: float) -> float:
     pace_on = dict(paces)
     return float(np.quantile([listed.age.value / pace_on[listed.age.clock] for listed in roster.vehicles], share))
 

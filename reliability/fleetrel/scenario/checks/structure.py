@@ -1,12 +1,17 @@
 """Mistakes in how systems nest, how stores supply each other, and how types succeed each other."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from fleetrel.scenario import limits
 from fleetrel.scenario.checks.references import supplies_of
+from fleetrel.scenario.checks.sizes import places_of
 from fleetrel.scenario.keys.elements import RETIRE
 from fleetrel.scenario.keys.sections import Description, VehicleType
 from fleetrel.scenario.problems import Problem
+
+if TYPE_CHECKING:
+    from fleetrel.scenario.scenario import Scenario
 
 
 def structure_problems(scenario: Description) -> Iterator[Problem]:
@@ -17,7 +22,6 @@ def structure_problems(scenario: Description) -> Iterator[Problem]:
         yield from (
             Problem(("fleet", name, "successor"), text) for text in _successor_mistakes(scenario, name, vehicle)
         )
-    yield from _cap_problems(scenario)
 
 
 def _nesting_problems(scenario: Description) -> Iterator[Problem]:
@@ -76,17 +80,17 @@ def _successor_mistakes(scenario: Description, name: str, vehicle: VehicleType) 
         yield "a date needs the scenario's own; add start, as in start: 2027-01-01"
 
 
-def _cap_problems(scenario: Description) -> Iterator[Problem]:
-    """Its last value goes on for good, so it must be enough for any vehicle that is still bought then."""
+def cap_problems(scenario: "Scenario") -> Iterator[Problem]:
+    """Yield a `scenario`'s cap if its last value, which goes on for good, is too little for some successor."""
     if scenario.purchases is None:
         return
-    last = scenario.purchases.at_most[-1]
+    last, places = scenario.purchases.at_most[-1], places_of(scenario)
     for name, vehicle in scenario.fleet.items():
         may_be_written_off = any(element.uses(RETIRE) for element in scenario.elements_of(vehicle).values())
-        is_there = vehicle.vehicles != 0 or any(name in scenario.successors_of(other) for other in scenario.fleet)
+        has_dates = name in scenario.rosters and scenario.rosters[name].has_retirements
         bought = vehicle.successor.type if vehicle.successor else name
-        price = scenario.fleet.get(bought, vehicle).price
-        if is_there and (vehicle.retire_at or vehicle.roster or may_be_written_off) and price > last:
+        price = scenario.fleet[bought].price
+        if places[name] and (vehicle.retire_at or has_dates or may_be_written_off) and price > last:
             cause = f"{last:,.12g} a year could never buy one {bought}, at {price:,.12g}"
             yield Problem(("purchases", "at_most"), f"{cause}, as what is unspent is lost; raise the last value")
             return

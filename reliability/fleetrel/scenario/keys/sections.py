@@ -297,7 +297,10 @@ class Description(Section):
 
     def defers(self, element: str, mode: FailureMode) -> bool:
         """Whether an element's failure in some mode can leave the vehicle running, with its job put off."""
-        return self.elements[element].defers(mode) or (mode.effect != "hidden" and self.has_backup(element))
+        given, above = self.elements[element], [self.systems[name] for name in self.systems_above(element)]
+        if any(system.spare_copies or system.spare_members for system in above):
+            return mode.effect != "hidden"
+        return given.defers(mode) and bool(given.needed or not self.has_backup(element))
 
     def working_hours(self, job: Job) -> Schedule:
         """The hours that turn a job's days into work: those of the workshop that it names, or else of the first.

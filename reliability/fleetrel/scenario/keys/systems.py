@@ -33,8 +33,8 @@ class System(Section):
 
     @property
     def is_redundant(self) -> bool:
-        """Whether it can do without any."""
-        return self.spare_copies + self.spare_members > 0
+        """Whether it says how many must work. Every failure then counts against it, even with none to spare."""
+        return bool(self.needed or self.at_least)
 
     def mistakes(self) -> Iterator[Problem]:
         if not self.of:

@@ -42,10 +42,10 @@ _OF_SERVICES = "every fixed dates at not_within early ground_after includes repl
 
 def system_phrases(system: System) -> Iterator[str]:
     """A system's members, and how many of them it needs."""
-    yield ", ".join(system.of) + (f", of which {system.at_least} must work" if system.spare_members else "")
-    if system.count > 1:
-        yield f"{system.count} copies, of which {system.needed or 'all'} must work"
-    if not system.is_redundant:
+    yield ", ".join(system.of) + (f", of which {system.at_least} must work" if system.at_least else "")
+    if system.count > 1 or system.needed:
+        yield f"{system.count} of these, of which {system.needed or 'all'} must work"
+    if not (system.spare_copies or system.spare_members):
         yield "no redundancy of its own"
     yield from other_keys(system, "of count needed at_least")
 
