@@ -6,6 +6,7 @@ fleet:
   truck:
     vehicles: 12
     distance_per_day: 300 km
+    starting_age: {uniform: {min: 0 km, max: 400000 km}}
     road_call: {time: 4 h, cost: 700}
 elements:
   brakes:
