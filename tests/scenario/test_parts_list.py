@@ -139,9 +139,10 @@ def test_a_mistake_in_the_key(load, key, message):
         load(key=key)
 
 
-def test_the_limit_on_rows(load):
-    with pytest.raises(InputError, match="1,001 rows of parts"):
-        load([HEADER, *(f"part {number},air,2,40000,h,80,1" for number in range(1001))])
+@pytest.mark.parametrize("rows", [0, 1001])
+def test_the_limit_on_rows(load, rows):
+    with pytest.raises(InputError, match=f"{rows:,} rows of parts"):
+        load([HEADER, *(f"part {number},air,2,40000,h,80,1" for number in range(rows))])
 
 
 def test_check_has_one_table_and_names_the_parts_that_always_wait(load, capsys):

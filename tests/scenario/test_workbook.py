@@ -9,6 +9,7 @@ from pathlib import Path
 
 import openpyxl
 import pytest
+import xlsxwriter
 
 import fleetrel
 from fleetrel import InputError, Scenario
@@ -236,6 +237,10 @@ def test_limits(saved):
         fleetrel.load(saved(elements=[HEADER[:2], *([f"p{number}", 1] for number in range(1001))]))
     with pytest.raises(InputError, match="past the limits"):
         fleetrel.load(saved(elements=[HEADER[:2], *([f"p{number}", "x" * 30_000] for number in range(40))]))
+    with xlsxwriter.Workbook(file := saved()) as book:
+        book.add_worksheet("notes").write_column(0, 0, ["x" * 30_000] * 2000)
+    with pytest.raises(InputError, match="text written out"):
+        fleetrel.load(file)
     with pytest.raises(InputError, match="last row and column"):
         fleetrel.load(saved(notes=[*[[]] * 200_000, [1]]))
 

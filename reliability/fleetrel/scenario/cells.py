@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from fleetrel.io.numbers import spelling_of
 from fleetrel.scenario.values.units import TWO_READINGS, as_fraction
 
-_UNIT = re.compile(r"(.+?) ?(?:\(([^()]*)\)|\[([^\[\]]*)\])")
+_UNIT = re.compile(r"(.+?) ?(?:[(\uff08]([^()]*)[)\uff09]|\[([^\[\]]*)\])")
 _LONGEST_HEADER = 1_000
 
 

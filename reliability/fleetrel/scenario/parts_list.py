@@ -141,11 +141,11 @@ class _ListReader:
 
         self.key, self.source, self.file = key, source, source.folder / key.file
         headers = [key.name, *filter(None, [key.system]), *(name for pair in key.columns.values() for name in pair)]
-        problems = Problems()
+        problems, most = Problems(), limits.ENTRIES["elements"]
         with problems.at("file"):
             table = read_table(self.file, columns=headers, sheet=key.sheet, encoding=source.encoding, most=SMALL)
             self.table: Table = table.without_totals()
-            if not 0 < len(self.table) <= (most := limits.ENTRIES["elements"]):
+            if not 0 < len(self.table) <= most:
                 raise InputError(f"{table.name} has {len(self.table):,} rows of parts; it must have from 1 to {most:,}")
         problems.raise_any()
         with problems.at("name"):

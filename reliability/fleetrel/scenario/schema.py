@@ -25,6 +25,11 @@ _NUMBER = {"type": ["number", "string"]}
 _LEVEL = {"type": ["integer", "string"], "minimum": 0}
 _READ_BY_HAND = (parts_list.PartsList, Rule, Inspection, Requirement, Resale, RosterFile, Shift, Successor)
 """Sections that a key's own reader meets, so that pydantic doesn't know of them."""
+_PARAMETERS = {
+    "mean": "The average. For a life, it is the MTBF.",
+    "shape": "At 1 a part fails at random. Above 1 it wears out, and the higher, the more alike its lives.",
+    "sd": "The standard deviation.",
+}
 _PARTS_LIST = "A table whose rows are elements. Entries under elements add to them, or change them."
 
 
@@ -76,6 +81,7 @@ def _parameter(hint: Any) -> Schema:
 def _law(name: str) -> Schema:
     wanted = parameters_of(BUILT_IN[name])
     schemas = {key: _parameter(hint) for key, (hint, _) in wanted.items()}
+    schemas |= {key: schemas[key] | {"description": text} for key, text in _PARAMETERS.items() if key in schemas}
     named = _mapping(schemas, required=[key for key, (_, required) in wanted.items() if required])
     short = [{"type": "array"}] if name == "mixture" else list(schemas.values()) if len(schemas) == 1 else []
     short = [_use("Quantity")] if name == "exponential" else short

@@ -148,46 +148,59 @@ class SensorKeys(TypedDict, total=False):
 
 class ExponentialKeys(TypedDict, total=False):
     mean: str
+    """The average. For a life, it is the MTBF."""
     rate: str
 
 
 class WeibullKeys(TypedDict, total=False):
     shape: float | str
+    """At 1 a part fails at random. Above 1 it wears out, and the higher, the more alike its lives."""
     scale: str
     location: str
     mean: str
+    """The average. For a life, it is the MTBF."""
     cv: float | str
     sd: str
+    """The standard deviation."""
 
 
 class LognormalKeys(TypedDict, total=False):
     median: str
     sigma: float | str
     mean: str
+    """The average. For a life, it is the MTBF."""
     cv: float | str
     sd: str
+    """The standard deviation."""
 
 
 class NormalKeys(TypedDict, total=False):
     mean: Required[str]
+    """The average. For a life, it is the MTBF."""
     sd: str
+    """The standard deviation."""
     cv: float | str
 
 
 class GammaKeys(TypedDict, total=False):
     shape: float | str
+    """At 1 a part fails at random. Above 1 it wears out, and the higher, the more alike its lives."""
     scale: str
     mean: str
+    """The average. For a life, it is the MTBF."""
     cv: float | str
     sd: str
+    """The standard deviation."""
 
 
 class UniformKeys(TypedDict, total=False):
     min: str
     max: str
     mean: str
+    """The average. For a life, it is the MTBF."""
     cv: float | str
     sd: str
+    """The standard deviation."""
 
 
 class TriangularKeys(TypedDict, total=False):

@@ -56,6 +56,8 @@ class Layout:
     errors: list[tuple[Span, str]] = field(default_factory=list)
     percentages: list[Span] = field(default_factory=list)
     """Noted only on request."""
+    repeated_text: int = 0
+    """About how many bytes of text it has that are stored once, and stand in several cells."""
     hidden_rows: set[int] = field(default_factory=set)
     from_1904: bool = False
 

@@ -37,6 +37,8 @@ def _note_row(layout: Layout, row: Element, top: int, bottom: int, percentages: 
         uncalculated = f"{_TABLE}formula" in cell.attrib and not has_value
         if uncalculated:
             layout.errors.append((((top, left), (bottom, right)), NOT_CALCULATED))
+        if has_value and (repeats := (bottom - top + 1) * (right - left + 1) - 1):
+            layout.repeated_text += repeats * sum(map(len, cell.itertext()))
         if has_value or uncalculated:
             layout.height, layout.width = bottom + 1, max(layout.width, right + 1)
         if (rows := _count(cell, "rows-spanned")) > 1 and layout.merged is not None:

@@ -101,6 +101,8 @@ def _layouts(name: str, data: bytes, most: limits.Sizes, percentages: bool = Fal
         layouts = dict(ods.layouts(archive.open("content.xml"), percentages))
     else:
         raise InputError(f"{name} is not an xlsx or ods workbook; save it as one of those, or as CSV")
+    size += sum(layout.repeated_text for layout in layouts.values())
+    limits.require_within(name, size, most.unpacked_bytes, "bytes with each cell's text written out")
     for layout in layouts.values():
         limits.require_within(name, layout.height * layout.width, most.cells, "cells up to its last row and column")
     return layouts

@@ -3,6 +3,7 @@
 import re
 import zipfile
 from collections.abc import Iterator
+from itertools import pairwise
 from xml.etree.ElementTree import Element, fromstring
 
 from fleetrel.io.tables.cells import NOT_CALCULATED, Layout
@@ -19,12 +20,17 @@ _STYLED_CELL = re.compile(
     rb'<(?:\w+:)?c(?=[^<>]* s="(?P<style>\d+)")(?=[^<>]* r="(?P<column>[A-Z]+)(?P<row>\d+)")[^<>]*(?<!/)>'
 )
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].')  # in a number format
+_TEXTS = "xl/sharedStrings.xml"
+_TEXT = re.compile(rb"<(?:\w+:)?si[ >/]")
+_SHARED = re.compile(rb' t="s"[^<>]*>\s*<(?:\w+:)?v>(\d+)')
+_LONG_TEXT = 200
 _ANY_FORMULA = re.compile(rb"[<:]f[ >/]")
 
 
 def layouts(archive: zipfile.ZipFile, percentages: bool) -> Iterator[tuple[str, Layout]]:
     """Each sheet's title and layout. It lists its `percentages` if they are asked for."""
     in_percent = _percent_styles(archive) if percentages else set()
+    long_texts = _long_texts(archive)
     links = {link.get("Id"): link.get("Target", "") for link in fromstring(archive.read("xl/_rels/workbook.xml.rels"))}
     book = fromstring(archive.read("xl/workbook.xml"))
     awaits_calculation = _is_set(book, "calcPr", "fullCalcOnLoad")
@@ -41,6 +47,7 @@ def layouts(archive: zipfile.ZipFile, percentages: bool) -> Iterator[tuple[str, 
             layout.width = max([layout.width, *map(_column_number, set(_FAR_COLUMN.findall(chunk)))])
             layout.hidden_rows.update(int(row) - 1 for row in _HIDDEN_ROW.findall(chunk))
             layout.errors += [((place, place), NOT_CALCULATED) for place in _uncalculated(chunk, awaits_calculation)]
+            layout.repeated_text += sum(long_texts.get(text, 0) for text in _SHARED.findall(chunk)) if long_texts else 0
             layout.percentages += [(place, place) for place in _styled(chunk, in_percent)]
         yield sheet.get("name", ""), layout
 
@@ -48,6 +55,14 @@ def layouts(archive: zipfile.ZipFile, percentages: bool) -> Iterator[tuple[str, 
 def _end_of_values(chunk: bytes) -> int:
     """Where its last cell that holds anything ends. The rows after that are only formatted."""
     return max(chunk.rfind(b"/c>"), chunk.rfind(b":c>"), 0)
+
+
+def _long_texts(archive: zipfile.ZipFile) -> dict[bytes, int]:
+    """The bytes of each long text in the table that cells share, by its number."""
+    shared = archive.read(_TEXTS) if _TEXTS in archive.namelist() else b""
+    starts = [found.start() for found in _TEXT.finditer(shared)]
+    sizes = enumerate(end - start for start, end in pairwise([*starts, len(shared)]))
+    return {b"%d" % index: size for index, size in sizes if size > _LONG_TEXT}
 
 
 def _percent_styles(archive: zipfile.ZipFile) -> set[bytes]:

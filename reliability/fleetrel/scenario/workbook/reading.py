@@ -289,7 +289,10 @@ class _SheetReader:
             return
         with self._at(row, column, keys):
             if isinstance(cell, str):
-                value = with_unit(typed_value(str(_not_error(cell)), outline), unit)
+                try:
+                    value = with_unit(typed_value(str(_not_error(cell)), outline), unit)
+                except ScenarioError as error:  # which stops the reading, as its values haven't been counted
+                    raise ScenarioError([place.problem(error.problems[0].message, keys)]) from None
                 self.book.count(sum(1 for _ in paths.leaves(value)) - 1, 0, place)
             elif isinstance(cell, date) and paths.dotted(keys).endswith(".dates"):  # it gave `1 Apr` this year
                 value = f"{cell.day} {month_name(cell.month)}"
@@ -320,10 +323,7 @@ def typed_value(text: str, outline: Outline) -> object:
     is_quoted = len(text) > 1 and text[0] == text[-1] == '"'
     if not is_quoted and (outline.is_text or text[0] not in "[{"):
         return yaml_text.plain_value(text)
-    try:
-        return yaml_text.unsettled_value(text)
-    except ScenarioError as error:
-        raise InputError(error.problems[0].message) from None
+    return yaml_text.unsettled_value(text)
 
 
 def _not_error(cell: object) -> object:

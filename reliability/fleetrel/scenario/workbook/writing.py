@@ -30,9 +30,10 @@ from fleetrel.scenario.workbook.reading import read_document, typed_value
 
 _PLAIN = re.compile(r"\w([\w .%/*-]*[\w%])?")  # needs no quotes within YAML's brackets
 _QUANTITY = re.compile(r"([0-9.]+) ([^\W\d][\w -]*)")
+_WHOLE_PERCENT = re.compile("[1-9][0-9]{0,2}%")
 _WIDEST = 50  # characters
 _READ_ME = (
-    "This workbook is a fleetrel scenario. `fleetrel check FILE` says back what it understood.",
+    "This workbook is a fleetrel scenario. To see how it is understood, run: fleetrel check FILE",
     "Point at a header to see what it means. A blank cell leaves its key out. Add rows and columns as you need them.",
     "A number takes the unit in its header, as in new.time (h). A cell may have its own instead, as in 6 months.",
     "In a life or an interval the unit picks the clock: km and mi the odometer, h the hour meter, "
@@ -111,14 +112,14 @@ def _flat(node: Any, outline: Outline, spare: Sequence[str], above: str = "") ->
 
 def _settings(document: Mapping[str, Any], spare: Sequence[str]) -> list[_Column]:
     rest = {key: value for key, value in document.items() if key not in (*sections(), STRATEGIES)}
-    values = dict(_flat(rest, scenario_outline(), spare))
-    outlines = {path: scenario_outline().follow(path)[1] for path in _in_order([*values, *spare])}
+    values = dict(_flat(rest, whole := scenario_outline(), spare))
+    outlines = {path: whole.follow(path)[1] for path in _in_order([*values, *spare], whole)}
     cells = [_cell(values[path], along[-1]) if path in values else None for path, along in outlines.items()]
     key, value = SETTINGS_HEADER
     return [
         _Column(key, "A key, with dots between its parts.", list(outlines)),
         _Column(value, "With its unit, as in 5 years. A blank leaves the key out.", cells),
-        _Column("notes", "These aren't read.", [_note(along[-1:]) for along in outlines.values()]),
+        _Column("notes", "These aren't read.", [" ".join(_notes(along[1:] or along)) for along in outlines.values()]),
     ]
 
 
@@ -126,11 +127,12 @@ def _entries(entries: Mapping[str, Any], entry: Outline, spare: Sequence[str]) -
     only_defaults = {next(iter(entry.keys)): None}  # since a row with nothing but a name is refused
     rows = [dict(_flat(keys or {}, entry, spare)) or only_defaults for keys in entries.values()]
     columns = [_Column(NAME_HEADER, entry.description, list(entries))]
-    for path in _in_order([*(path for row in rows for path in row), *spare]):
+    for path in _in_order([*(path for row in rows for path in row), *spare], entry):
         along = entry.follow(path)[1]
         cells = [_cell(row[path], along[-1]) if path in row else None for row in rows]
         unit, cells = ("", cells) if along[-1].is_text else _without_unit(cells)
-        columns.append(_Column(f"{path} ({unit})" if unit else path, _note(along), cells, along[-1]))
+        header = path.replace(".", ".\n") + (f"\n({unit})" if unit else "")  # on several lines, to be narrow
+        columns.append(_Column(header, "\n".join(_notes(along)), cells, along[-1]))
     return columns
 
 
@@ -144,14 +146,14 @@ def _strategies(strategies: Mapping[str, Any]) -> list[_Column]:
     return [_Column(header, note, [row[index] for row in rows]) for index, (header, note) in headers]
 
 
-def _in_order(keys: Sequence[str]) -> list[str]:
-    """Each once, with those of one first word side by side."""
-    families = list(dict.fromkeys(key.partition(".")[0] for key in keys))
+def _in_order(keys: Sequence[str], outline: Outline) -> list[str]:
+    """Each once, as the schema orders their first words."""
+    families = list(outline.keys)
     return sorted(dict.fromkeys(keys), key=lambda key: families.index(key.partition(".")[0]))
 
 
-def _note(along: Sequence[Outline]) -> str:
-    return "\n".join(outline.description for outline in along if outline.description)
+def _notes(along: Sequence[Outline]) -> list[str]:
+    return [outline.description for outline in along if outline.description]
 
 
 def _cell(value: object, outline: Outline) -> object:
@@ -189,18 +191,22 @@ def _write_sheet(book: Any, title: str, columns: Sequence[_Column]) -> None:
     sheet.set_landscape()
     sheet.fit_to_pages(1, 0)
     head = book.add_format({"bold": True, "bottom": 1, "bg_color": "#DDE8F3", "text_wrap": True, "valign": "top"})
+    sheet.set_row(0, 3 + 15 * max(len(column.header.splitlines()) for column in columns))
+    percent = book.add_format({"align": "left", "num_format": "0%"})
     value = book.add_format({"align": "left"})
     name = book.add_format({"align": "left", "num_format": "@"})  # so that 007 or 1-2 stays as it is typed
     text = book.add_format({"align": "left", "quote_prefix": True})  # so that =A1 stays text when it is edited
     for index, column in enumerate(columns):
         is_prose = index == len(columns) - 1 and column.header in ("notes", "How to fill it in")
-        longest = max([len(column.header), *(len(str(cell)) for cell in column.cells if cell is not None)])
-        sheet.set_column(index, index, max(min(longest, 130 if is_prose else _WIDEST) + 2, 9), value if index else name)
+        longest = max([*map(len, column.header.splitlines()), *(len(str(cell)) for cell in column.cells if cell is not None)])
+        sheet.set_column(index, index, max(min(longest, 130 if is_prose else _WIDEST) + 3, 10), value if index else name)
         sheet.write_string(0, index, column.header, head)
         if column.note:
             sheet.write_comment(0, index, column.note, {"width": 320, "height": 50 + len(column.note) // 2})
         for row, cell in enumerate(column.cells, start=1):
-            if isinstance(cell, str):  # never `write`, which would take `=` for a formula
+            if index and isinstance(cell, str) and _WHOLE_PERCENT.fullmatch(cell):
+                sheet.write_number(row, index, int(cell[:-1]) / 100, percent)
+            elif isinstance(cell, str):  # never `write`, which would take `=` for a formula
                 sheet.write_string(row, index, cell, text if cell.startswith(tuple("=+-@")) else None)
             elif cell is not None:
                 sheet.write_number(row, index, cell)
