@@ -106,6 +106,30 @@ def test_changes_reach_the_key_and_its_elements(load):
         scenario.vary({"parts_list.each.effect": "stop"})
 
 
+def test_a_column_groups_the_elements_but_for_those_that_a_system_names(load):
+    rows = [HEADER, *ROWS, "inverter,Traction ,2,50000,h,900,1", "horn,,1,50000,h,9,1"]
+    systems = load(rows, {"system": "Subsystem"}, systems={"cooling": {"of": "fan"}}).document["systems"]
+    assert systems == {"cooling": {"of": "fan"}, "traction": {"of": ["motor", "inverter"]}}
+
+
+def test_a_count_is_for_the_whole_vehicle(load):
+    systems = {"traction": {"count": 2, "needed": 1}, "drive": {"of": "traction", "count": 2}}
+    key = {"system": "Subsystem"}
+    scenario = load(key=key, systems=systems)
+    assert (scenario.elements["motor"].count, scenario.positions("motor")) == (1, 4)
+    assert load(key=key, set={"systems.traction.count": 2}).positions("motor") == 4
+    assert load(key=key, systems=systems, elements={"motor": {"count": 3}}).positions("motor") == 12
+    assert load(key=key, systems=systems, set={"elements.motor.count": 3}).positions("motor") == 12
+    with pytest.raises(InputError, match=r"line 2, column 'Qty': .* 4 on a vehicle can't be divided among the 3"):
+        load(key=key, systems={"traction": {"count": 3}})
+
+
+@pytest.mark.parametrize("cells", ["90000,door cycles", "90000 door cycles,"])
+def test_a_life_in_a_unit_of_the_fleets_own(load, cells):
+    fleet = {"tram": FLEET["fleet"]["tram"] | {"usage": {"door cycles": "3 per km"}}}
+    assert load([HEADER, f"door,doors,2,{cells},80,1"], fleet=fleet).elements["door"].life.mean == 90_000
+
+
 @pytest.mark.parametrize(
     ("row", "message"),
     [

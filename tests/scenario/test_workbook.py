@@ -19,7 +19,7 @@ from fleetrel.scenario.files import read_file
 from support import SCENARIOS
 
 HERE = Path(__file__).parent
-SHIPPED = sorted(SCENARIOS.rglob("*.yaml"))
+SHIPPED = sorted([*SCENARIOS.rglob("*.yaml"), *SCENARIOS.glob("how-to/*.xlsx")])
 CASES = sorted((HERE.parent / "model/cases").rglob("*.yaml"))
 PUMP = {"life": {"weibull": {"mean": "9000 km", "shape": 2.5}}, "new": {"price": 1250, "time": "1.5 h"}}
 WRITTEN = {
@@ -76,7 +76,7 @@ def events(scenario):
 def test_every_scenario_goes_to_a_workbook_and_back(file, tmp_path):
     scenario = fleetrel.load(file)
     as_workbook = fleetrel.load(scenario.write(tmp_path / f"{file.stem}.xlsx"))
-    back = fleetrel.load(as_workbook.write(tmp_path / file.name))
+    back = fleetrel.load(as_workbook.write(tmp_path / f"{file.stem}.yaml"))
     assert understood(as_workbook) == understood(back) == understood(scenario)
     if file in SHIPPED:
         assert events(back).equals(events(scenario))
@@ -94,6 +94,7 @@ def test_every_scenario_goes_to_a_workbook_and_back(file, tmp_path):
         {"elements": [HEADER, ["pump ", "9 000", "2,5", "1.250,00", "1,5\u00a0h"]]},
         {"elements": [HEADER, ["pump", "9,000 km", "2.5", "$1,250.00", "1.5 h"]]},
         {"elements": [HEADER, ["pump", 9000.000000000002, 2.5, 1250, dt.time(1, 30)]]},
+        {"elements": [HEADER, [*ROW[:4], "PT01H30M00S"]]},  # as a long time comes from an ods file
         {"elements": [[*HEADER, "Notes", "count"], [*ROW, "#REF!"], [*[None] * 5, "ask the stores"]]},
         {
             "elements": [

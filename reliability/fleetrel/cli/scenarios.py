@@ -20,7 +20,7 @@ _SPARE_KEYS = {
 
 
 def new(file: Path, /) -> None:
-    """Write a commented scenario to start from.
+    """Write a scenario to start from, as commented YAML or as a workbook.
 
     Args:
         file: Where to write it: a workbook if it ends in .xlsx, and else YAML. An existing file is never replaced.
@@ -38,7 +38,9 @@ def new(file: Path, /) -> None:
 
 
 def convert(file: Path, to: Path, /, *, changes: Changes = _CHANGES) -> None:
-    """Write a scenario again, as a workbook or as YAML. Comments, notes and formulas stay in the original.
+    """Write a scenario again, as a workbook or as YAML.
+
+    Comments, notes and formulas stay in the original.
 
     Args:
         file: A scenario file.

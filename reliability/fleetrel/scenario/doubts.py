@@ -68,7 +68,7 @@ def _idle_options(scenario: Scenario) -> Iterator[str]:
         for key, option in element.options.items():
             if key in used or key not in element.model_fields_set:
                 continue
-            stocked = isinstance(option, New) and option.stock
+            stocked = isinstance(option, New) and option.total_stock
             if key != "new" or not (element.refurbished and element.refurbished.turnaround and "refurbished" in used):
                 stock = ", nor is its stock" if stocked else ""
                 yield f"The option {key} of {name} is never used{stock}; no rule or strategy names it."
@@ -127,9 +127,9 @@ def _element_doubts(scenario: Scenario, name: str, element: Element) -> Iterator
         yield f"{name} is inspected but has no warning, so no inspection can find anything."
     if element.wear_exponent != 1 and not measured:
         yield f"{name} has a wear_exponent, but no service measures its wear with above."
-    if element.hides and not (inspected or element.needed or scenario.planners_of(name)):
+    if element.hides and not (inspected or scenario.is_redundant(name) or scenario.planners_of(name)):
         yield f"No service inspects or replaces {name}, so its hidden failures are never found."
-    if element.hides and not (element.cost_per_hour_failed or element.needed):
+    if element.hides and not (element.cost_per_hour_failed or scenario.is_redundant(name)):
         yield f"{name} has no cost_per_hour_failed, so leaving its hidden failures unfound costs nothing."
     for other in dict.fromkeys(other for _, damages in damages_of(name, element) for other in damages):
         if not any(other in scenario.elements_of(vehicle) for vehicle in scenario.owners_of(name)):

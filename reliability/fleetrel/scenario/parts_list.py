@@ -4,6 +4,7 @@ The list becomes entries of `elements` and `systems` before a scenario is valida
 """
 
 import math
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Any
@@ -31,6 +32,8 @@ _NEVER_BLANK = (Nature.LIFE, Nature.PRICE, Nature.DURATION)
 _OPTIONAL = ("refurbished", "repair")
 _FOR_WHOLE_VEHICLE = ("count", "needed")
 _MOST_COLUMNS = 50
+_IN_WORDS = re.compile(r"^never$|[^\W\d] [^\W\d]+$", re.IGNORECASE)
+"""A cell that a table can't read as a number and a unit, but a scenario may: `90000 door cycles`."""
 
 
 class PartsList(Section):
@@ -197,7 +200,7 @@ class _ListReader:
         unit = self._unit(unit, table.require(column), nature)
         units = [text or unit for text in table.text(unit_column)] if unit_column else [unit] * len(table)
         cells = table.cells[:, table.columns.index(table.require(column))]
-        is_word = [isinstance(cell, str) and cell.casefold() == "never" for cell in cells]
+        is_word = [isinstance(cell, str) and bool(_IN_WORDS.search(cell)) for cell in cells]
         figures = replace(table, cells=table.cells.copy())
         figures.cells[is_word] = ""
         values: list[object] = []
@@ -220,7 +223,7 @@ class _ListReader:
 
     def added_to(self, document: dict[str, Any]) -> Listed:
         written, problems = _mapping(document.get("elements")), Problems()
-        elements, places, counts = {}, {}, []
+        elements, places, counts = {}, dict[KeyPath, Place](), list[KeyPath]()
         for row, name in enumerate(self.names):
             given = {path: values[row] for path, values in self.values.items() if values[row] is not None}
             with problems.at(KEY, "columns"):

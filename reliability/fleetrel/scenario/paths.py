@@ -12,7 +12,7 @@ from fleetrel.scenario.values.natures import british
 from fleetrel.scenario.values.units import shown
 
 EVERY = "*"
-NAMED = ("fleet", "elements", "systems", "services", "conditions", "workshops", "seasons")
+NAMED = ("fleet", "elements", "systems", "services", "conditions", "workshops", "seasons", "stores")
 """The sections whose keys are names of the user's own."""
 
 
@@ -101,7 +101,7 @@ def expanded(document: Mapping[str, Any], changes: Mapping[str, object]) -> Mapp
     """The same changes with each `*` spelt out. A path that is named outright wins over a pattern."""
     if not any(map(_is_pattern, changes)):
         return changes
-    problems, plain = Problems(), {}
+    problems, plain = Problems(), dict[str, object]()
     for pattern, value in changes.items():
         so_far = changed(document, plain) if _is_pattern(pattern) else document
         with problems.at(str(pattern)):

@@ -1,6 +1,6 @@
 """A scenario: a validated description, with the document that it was written as."""
 
-import os
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import ConfigDict, PrivateAttr, ValidationError
 
 from fleetrel.errors import InputError, suggest
-from fleetrel.io.files import PathLike, write_files
+from fleetrel.io.files import PathLike, path_from, write_files
 from fleetrel.scenario import marks, parts_list, paths
 from fleetrel.scenario.checks.mistakes import (
     inconsistencies,
@@ -21,8 +21,8 @@ from fleetrel.scenario.checks.mistakes import (
     working_time_problems,
 )
 from fleetrel.scenario.checks.sizes import crowded_sections, mission_problems, size_problems
-from fleetrel.scenario.files import as_file, read_file
 from fleetrel.scenario.checks.structure import cap_problems
+from fleetrel.scenario.files import as_file, read_file
 from fleetrel.scenario.keys.sections import Description
 from fleetrel.scenario.keys.vehicles import assign_duties
 from fleetrel.scenario.problems import Problem, ScenarioError, Source, in_order
@@ -40,6 +40,7 @@ if TYPE_CHECKING:
 BASELINE = "baseline"
 """The name of a scenario as written, among its strategies."""
 _AGES = ("starting_age", "roster")
+_NAMES_FILE = re.compile(r"(strategies\..+\.)?(fleet\..+\.roster(\.file)?|records\.(file|roster))")
 
 
 @dataclass
@@ -184,16 +185,10 @@ class Scenario(Description):
             file: Where to write: a workbook if it ends in .xlsx, and else YAML.
                 An existing file that differs is refused.
         """
-        path, document = Path(file), dict(self.document)
-        rosters = {f"fleet.{name}.roster": vehicle.roster for name, vehicle in self.fleet.items()}
-        files: dict[str, str | None] = {
-            key + ".file" * isinstance(paths.lookup(document, key), Mapping): roster.file
-            for key, roster in rosters.items()
-            if roster
-        }
-        files |= {f"records.{key}": getattr(self.records, key, None) for key in ("file", "roster")}
-        moved = {key: Path(os.path.relpath(self.folder / name, path.parent)) for key, name in files.items() if name}
-        document = paths.changed(document, {key: file.as_posix() for key, file in moved.items()})
+        path, written = Path(file), paths.settings(self.document)
+        files = {key: name for key, name in written.items() if name and _NAMES_FILE.fullmatch(key)}
+        moved = {key: path_from(path.parent, self.folder / str(name)) for key, name in files.items()}
+        document = paths.changed(self.document, moved)
         write_files({path: as_file(document, path)})
         return path
 

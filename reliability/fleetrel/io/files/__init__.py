@@ -8,6 +8,7 @@ import os
 from fleetrel.io.files.recognition import RESULT_FILE, checksum, saved_tables, sealed
 from fleetrel.io.files.writing import (
     is_workbook,
+    path_from,
     protect_input,
     require_new,
     require_tables_replaceable,
@@ -23,6 +24,7 @@ __all__ = [
     "PathLike",
     "checksum",
     "is_workbook",
+    "path_from",
     "protect_input",
     "require_new",
     "require_tables_replaceable",

@@ -76,6 +76,12 @@ def require_new(path: Path) -> None:
     require_writable(path)
 
 
+def path_from(folder: Path, file: Path) -> str:
+    """How a scenario in a `folder` names a `file`: by a relative path or, on another Windows drive, a whole one."""
+    start, target = _real(folder), _real(file)
+    return (Path(os.path.relpath(target, start)) if target.drive == start.drive else target).as_posix()
+
+
 def is_workbook(path: Path) -> bool:
     """Whether a file's name says that it is one."""
     return path.suffix.casefold() in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")

@@ -22,6 +22,8 @@ Span = tuple[tuple[int, int], tuple[int, int]]
 Choice = TypeVar("Choice")
 
 NO_VALUE = frozenset({"", "-", "–", "—", "n/a", "na", "nan", "null", "none", "н/д"})
+ODS_DURATION = re.compile(r"PT(\d{1,9})H(\d{1,9})M(\d{1,9}(?:\.\d+)?)S", re.ASCII)
+"""As a time of a day or more comes from an ods workbook."""
 NOT_CALCULATED = "#UNCALCULATED!"
 ERROR_VALUE = re.compile(
     r"#[A-ZА-ЯÜ¡¿][A-ZА-ЯÚ_/0]+[!?]|#(N/A|Н/Д|NV|N/D|N/B|BUSY|GETTING_DATA)|#{3,}|Err:\d{3}", re.IGNORECASE

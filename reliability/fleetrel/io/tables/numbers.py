@@ -9,7 +9,7 @@ from numbers import Real
 
 from fleetrel.io.currencies import may_be_same
 from fleetrel.io.numbers import OTHER_MARK, Spelling, spelling_of
-from fleetrel.io.tables.cells import NO_VALUE, CellError, prevailing
+from fleetrel.io.tables.cells import NO_VALUE, ODS_DURATION, CellError, prevailing
 from fleetrel.io.unit_names import UNIT_NAMES
 
 SAMPLE = 5_000
@@ -17,7 +17,6 @@ SAMPLE = 5_000
 
 _PLAIN = {mark: re.compile(rf"\d+(?:[{mark}]\d+)?", re.ASCII) for mark in OTHER_MARK}
 _DURATION = re.compile(r"(\d{1,9}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?", re.ASCII)
-_ODS_DURATION = re.compile(r"PT(\d+)H(\d+)M(\d+(?:\.\d+)?)S", re.ASCII)
 _NOT_HOURS = {*UNIT_NAMES.values(), "s", "sec", "secs", "seconds"} - {"h"}
 _NOT_A_NUMBER = "is not a number; leave only the figure in the cell, and put any unit in the header"
 
@@ -79,7 +78,7 @@ class NumberReader:
             return float(cell.replace(",", "."))
         if cell.casefold() in NO_VALUE:
             return math.nan
-        if found := _DURATION.fullmatch(cell) or _ODS_DURATION.fullmatch(cell):
+        if found := _DURATION.fullmatch(cell) or ODS_DURATION.fullmatch(cell):
             return self._hours(cell, sum(float(part or 0) / 60**place for place, part in enumerate(found.groups())))
         spelling = spelling_of(cell)
         if spelling is None or not self._is_in_unit(spelling):

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from fleetrel.report.digits import counted
 from fleetrel.report.page import Page, TextTable, input_tables
 from fleetrel.scenario import Scenario, describe
-from fleetrel.scenario.keys.elements import Element
 from fleetrel.scenario.keys.options import New, Option
 from fleetrel.scenario.wording.values import mean, money, other_keys
 
 _MOST_IN_WORDS = 20  # elements
 _MOST_NAMED = 10
 _COLUMNS = ("Element", "Count", "Mean life", "Failure", "Gets", "Price", "Time", "Stock", "Lead time", "Also")
-_IN_COLUMNS = "life count needed effect on_failure"
+_IN_COLUMNS = "life count needed effect on_failure new refurbished repair"
 _OF_OPTION = "price time labour stock lead_time turnaround"
 
 
@@ -53,7 +52,7 @@ def notes(scenario: Scenario) -> list[str]:
 
 
 def _always_waits(option: Option) -> bool:
-    return isinstance(option, New) and bool(option.lead_time and option.lead_time.mean) and not option.stock
+    return isinstance(option, New) and bool(option.lead_time and option.lead_time.mean) and not option.total_stock
 
 
 def _some(names: Sequence[str]) -> str:
@@ -62,7 +61,7 @@ def _some(names: Sequence[str]) -> str:
 
 
 def _elements(scenario: Scenario) -> TextTable:
-    rows = [(name, *_cells(scenario, element)) for name, element in scenario.elements.items()]
+    rows = [(name, *_cells(scenario, name)) for name in scenario.elements]
     used = [index for index in range(len(_COLUMNS)) if any(row[index] for row in rows)]
     return TextTable(
         "Elements",
@@ -72,22 +71,29 @@ def _elements(scenario: Scenario) -> TextTable:
     )
 
 
-def _cells(scenario: Scenario, element: Element) -> tuple[str, ...]:
+def _cells(scenario: Scenario, name: str) -> tuple[str, ...]:
     """The price, time and shelf are those of the first option that a failure gets."""
-    responses = list(dict.fromkeys(name for rule in element.rules for name in rule.do))
-    first = next(name for name in (*responses, *element.options) if name in element.options)
+    element, positions = scenario.elements[name], scenario.positions(name)
+    responses = list(dict.fromkeys(response for rule in element.rules for response in rule.do))
+    first = next(response for response in (*responses, *element.options) if response in element.options)
     option = element.options[first]
-    stock = getattr(option, "stock", None)
+    stock = option.total_stock if isinstance(option, New) and option.stock is not None else ""
+    count = f"{element.needed} of {element.count}" if element.needed else str(element.count)
+    effects = dict.fromkeys(mode.effect.replace("_", " ") for mode in element.failure_modes.values())
     wait = getattr(option, "lead_time", None) or getattr(option, "turnaround", None)
-    others = [f"{first} {phrase}" for phrase in other_keys(option, _OF_OPTION)]
+    others = [
+        f"{key} {phrase}"
+        for key, other in element.options.items()
+        for phrase in other_keys(other, _OF_OPTION if key == first else "")
+    ]
     return (
-        f"{element.needed} of {element.count}" if element.needed else str(element.count),
+        count if positions == element.count else f"{positions // element.count} × {count}",
         mean(element.life),
-        ", ".join(dict.fromkeys(mode.effect.replace("_", " ") for mode in element.failure_modes.values())),
+        "backed up" if scenario.has_backup(name) and not element.hides else ", ".join(effects),
         ", ".join(responses),
         money(option.price),
         mean(scenario.time_of(option)),
-        "" if stock is None else str(stock),
+        str(stock),
         "" if wait is None else "never" if wait.law == "never" else mean(wait),
-        "; ".join([*others, *other_keys(element, f"{_IN_COLUMNS} {first}")]),
+        "; ".join([*others, *other_keys(element, _IN_COLUMNS)]),
     )

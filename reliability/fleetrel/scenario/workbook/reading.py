@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 
 from fleetrel.errors import InputError, suggest
 from fleetrel.io.tables import as_text, loosely
-from fleetrel.io.tables.cells import ERROR_VALUE, NOT_CALCULATED
+from fleetrel.io.tables.cells import ERROR_VALUE, NOT_CALCULATED, ODS_DURATION
 from fleetrel.io.tables.header import SEARCHED_ROWS
 from fleetrel.io.tables.workbook import Sheet, read_sheets
 from fleetrel.scenario import limits, marks, paths, yaml_text
@@ -156,7 +156,7 @@ class _SheetReader:
         self.book, self.title, self.hidden = book, title, sheet.hidden_rows
         self.rows: dict[int, Row] = {}
         for row, column in zip(*(index.tolist() for index in (sheet.cells != "").nonzero()), strict=True):
-            self.rows.setdefault(row, {})[column] = sheet.cells[row, column]
+            self.rows.setdefault(row, {})[column] = _with_times(sheet.cells[row, column])
         self.top = 0
         """The header's row."""
 
@@ -324,6 +324,11 @@ def typed_value(text: str, outline: Outline) -> object:
     if not is_quoted and (outline.is_text or text[0] not in "[{"):
         return yaml_text.plain_value(text)
     return yaml_text.unsettled_value(text)
+
+
+def _with_times(cell: object) -> object:
+    found = ODS_DURATION.fullmatch(cell) if isinstance(cell, str) else None
+    return timedelta(hours=int(found[1]), minutes=int(found[2]), seconds=float(found[3])) if found else cell
 
 
 def _not_error(cell: object) -> object:

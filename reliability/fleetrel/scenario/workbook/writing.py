@@ -198,8 +198,12 @@ def _write_sheet(book: Any, title: str, columns: Sequence[_Column]) -> None:
     text = book.add_format({"align": "left", "quote_prefix": True})  # so that =A1 stays text when it is edited
     for index, column in enumerate(columns):
         is_prose = index == len(columns) - 1 and column.header in ("notes", "How to fill it in")
-        longest = max([*map(len, column.header.splitlines()), *(len(str(cell)) for cell in column.cells if cell is not None)])
-        sheet.set_column(index, index, max(min(longest, 130 if is_prose else _WIDEST) + 3, 10), value if index else name)
+        longest = max(
+            [*map(len, column.header.splitlines()), *(len(str(cell)) for cell in column.cells if cell is not None)]
+        )
+        sheet.set_column(
+            index, index, max(min(longest, 130 if is_prose else _WIDEST) + 3, 10), value if index else name
+        )
         sheet.write_string(0, index, column.header, head)
         if column.note:
             sheet.write_comment(0, index, column.note, {"width": 320, "height": 50 + len(column.note) // 2})
