@@ -73,7 +73,7 @@ def test_a_fleet_given_in_miles_is_shown_in_miles_even_when_reopened(tmp_path):
         result.report(tmp_path / "r.xlsx"), ["figures", "summary"], index_col="metric", engine="openpyxl"
     )
     assert list(book["figures"].loc["Distance", ["estimate", "unit"]]) == [pytest.approx(10_500), "miles"]
-    assert list(book["summary"].loc["distance_km", ["mean", "unit"]]) == [pytest.approx(16_898.112), "km"]
+    assert list(book["summary"].loc["distance_mi", ["mean", "unit"]]) == [pytest.approx(10_500), "mi"]
 
 
 def test_what_says_nothing_is_left_out():

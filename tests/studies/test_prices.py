@@ -84,3 +84,14 @@ def test_a_comparison_gives_the_prices_that_its_choice_turns_on():
     for key, exact in ((PRICE, 50 / 0.6), ("elements.part.refurbished.price", 60)):
         row = found.loc[key]
         assert abs(row["value"] - exact) < row["high"] - row["low"] < 0.03 * exact
+
+
+def test_a_break_even_is_against_the_rival_that_takes_over_first():
+    # A year costs 4,000 as written; 2,000 + 10 c for "lean" and 3,000 + 2 c for "safe", at a failure's cost c of 50.
+    def plan(fixed, failures):
+        return {"fleet.truck.cost_per_year": fixed, "elements.part.life": f"{8760 / failures} h"}
+
+    part, strategies = {"life": "900 years", "failure_cost": 50}, {"lean": plan(2000, 10), "safe": plan(3000, 2)}
+    found = fleetrel.compare(one_part(part, truck={"cost_per_year": 4000}, strategies=strategies), 2, **FAST)
+    [row] = found.break_evens.query("key == 'elements.part.failure_cost'").to_dict("records")
+    assert (row["strategy"], row["against"], row["value"]) == ("lean", "safe", pytest.approx(125, rel=0.005))

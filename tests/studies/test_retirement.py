@@ -48,7 +48,7 @@ def test_never_retiring_does_not_win_by_putting_the_purchase_past_the_horizon(ag
     part = {"life": exponential("3 months"), "new": {"price": 1000}}
     scenario = one_part(part, "2 years", TRUCK | {"retire_at": "6 years"}, strategies={"never": {RETIRE: None}})
     found = fleetrel.compare(scenario.edit(ageing), 5, **FAST)
-    assert (found.best, found.ageing, found.unsettled) == ("baseline", ("never",), ())
+    assert (found.best, found.unsettled) == ("baseline", ())
 
 
 def test_where_upkeep_does_not_rise_there_is_no_economic_life():

@@ -68,7 +68,7 @@ class Comparison(advice.Advice):
     contributions: pd.DataFrame
     """The differences in cost over the horizon, by category and by element."""
     break_evens: pd.DataFrame
-    """The prices that the choice turns on, and the `value` of each at which `strategy` ties with `against`."""
+    """The prices that the choice turns on, and the `value` of each at which the leader first ties with a rival."""
     usage: pd.DataFrame = field(metadata={"older": pd.DataFrame(columns=USAGE_COLUMNS)})
     """Where the metric is a sum of money, each strategy's quantities and prices that add up to it."""
     summaries: pd.DataFrame

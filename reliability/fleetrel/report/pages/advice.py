@@ -20,6 +20,11 @@ _SIDE_METRICS = (
     *("guarantee_met", "coverage", "labour_hours", "failures"),
 )
 _COUNTS = ("failures", "road_calls", "planned_replacements", "services", "visits", "retirements")
+_IN_SENTENCES = {
+    "labour_hours": "labour hours",
+    "on_time": "the share of services on time",
+    "guarantee_met": "the share of periods that meet the guarantee",
+}
 _SLIGHT = 0.01  # a change of less than this share isn't worth a sentence
 _SLIGHTEST_SHARE = 0.0005
 _MOST_NAMED = 3
@@ -47,7 +52,7 @@ def gain_in_words(about: About, metric: str, gap: Any) -> str:
         )
     if metric in _COUNTS:
         return f"has {size} {'more' if gap['mean'] > 0 else 'fewer'} {scale.label}{over_horizon(about, metric)}"
-    name = {"labour_hours": "labour hours", "on_time": "the share of services on time"}.get(metric, scale.label)
+    name = _IN_SENTENCES.get(metric, scale.label)
     return f"{'raises' if gap['mean'] > 0 else 'lowers'} {name} by {size}{over_horizon(about, metric)}"
 
 
@@ -70,6 +75,8 @@ def effects(about: About, own: pd.DataFrame, gaps: pd.DataFrame, metrics: Sequen
         metric, gap, after = metric_named(name), gaps["mean"][name], own["mean"][name]
         if name != metrics[0] and not metric.is_cost and (name not in METRICS or _is_slight(metric, gap, after)):
             continue
+        if name == "failures" and "road_calls" in metrics and gap == gaps["mean"].get("road_calls"):
+            continue  # they are the same events
         share = f" ({number(100 * abs(gap / (after - gap)), 2)}%)" if after > gap and after > 0 else ""
         level = f", to {shown(about, name).rough(after)}" if metric.unit == "%" else share
         sentence = f"It {gain_in_words(about, name, gaps.loc[name])}{level}."
@@ -77,7 +84,9 @@ def effects(about: About, own: pd.DataFrame, gaps: pd.DataFrame, metrics: Sequen
     return better, worse
 
 
-def later_harm(study: Advice, gaps: pd.DataFrame, later: pd.DataFrame, metrics: Sequence[str]) -> Iterator[str]:
+def later_harm(
+    study: Advice, gaps: pd.DataFrame, later: pd.DataFrame, metrics: Sequence[str], own: pd.DataFrame | None = None
+) -> Iterator[str]:
     """A sentence on what gets clearly worse over the look-ahead, by much more than within the horizon.
 
     Args:
@@ -85,12 +94,13 @@ def later_harm(study: Advice, gaps: pd.DataFrame, later: pd.DataFrame, metrics: 
         gaps: An alternative's figures less the scenario's as written, over the horizon.
         later: The same as means over the look-ahead.
         metrics: To look at.
+        own: The alternative's own figures over the horizon. Default: the study's `summary`.
     """
-    changes = []
+    changes, levels = [], (vars(study)["summary"] if own is None else own)["mean"]
     for name in (name for name in metrics if name in METRICS and name in later.index and is_clear(later.loc[name])):
         sign = -1 if metric_named(name).more_is_better else 1
         harm, early = sign * later["mean"][name], sign * gaps["mean"].get(name, 0.0)
-        if harm > max(2 * early, _SLIGHTEST_SHARE if metric_named(name).unit == "%" else 0.0):
+        if harm > max(2 * early, 0.0) and not _is_slight(metric_named(name), harm, levels.get(name, 0.0)):
             changes.append(gain_in_words(study.about, name, later.loc[name]).replace(" over ", " in every "))
     if changes:
         yield f"On average over the next {number(study.long_run_years, 2)} years, it {listing(changes)}."
@@ -155,7 +165,8 @@ def broken(study: Advice, subject: str, checks: pd.DataFrame, name: str = BASELI
         name: Its name in the study.
     """
     for row in (row for row in own_constraints(checks) if row["verdict"] == "broken"):
-        standing = f"{label(study.about, row['metric'])} is {against_limit(study.about, row)}"
+        period = over_horizon(study.about, row["metric"]).replace(" over ", " in every ")
+        standing = f"{label(study.about, row['metric'])}{period} would be {against_limit(study.about, row)}"
         remedy = " Its vehicles go on ageing: give them a retire_at, or give a shorter look_ahead."
         ages = row["period"] == LOOK_AHEAD and name in study.ageing
         yield f"{subject} breaks a constraint{period_in_words(study, row)}: {standing}.{remedy * ages}"
@@ -176,7 +187,8 @@ def years_weighed(study: Advice) -> Iterator[str]:
         yield f"The long run is measured over the next {number(study.long_run_years, 2)} years."
 
 
-def _named(alternatives: Sequence[str]) -> str:
+def named(alternatives: Sequence[str]) -> str:
+    """Return a list of some `alternatives`, cut short if there are many."""
     names = [f"“{name}”" for name in alternatives]
     return listing(names if len(names) <= _MOST_NAMED else [*names[:2], f"{len(names) - 2} more"])
 
@@ -190,7 +202,7 @@ def cautions(study: Advice) -> Iterator[str]:
         )
     if study.unsettled:
         yield (
-            f"The gap to {_named(study.unsettled)} is still changing after {years} years, as when a part wears out and "
+            f"The gap to {named(study.unsettled)} is still changing after {years} years, as when a part wears out and "
             f"is only ever repaired. So a winner must also be the cheaper over {study.about.horizon}."
         )
     for name in study.ageless:
@@ -201,7 +213,7 @@ def cautions(study: Advice) -> Iterator[str]:
         )
     if study.ageing:
         yield (
-            f"The yearly cost of {_named(study.ageing)} is still rising after {years} years, so its long-run cost "
+            f"The yearly cost of {named(study.ageing)} is still rising after {years} years, so its long-run cost "
             "holds only for that long. If the vehicles aren't kept for good, give them a retire_at."
         )
 

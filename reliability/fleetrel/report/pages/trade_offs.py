@@ -6,6 +6,7 @@ from typing import Any
 
 from fleetrel.report.digits import SHARE, Scale, counted, number, share_rounded_down
 from fleetrel.report.page import TextTable
+from fleetrel.report.pages.advice import named
 from fleetrel.report.pages.common import records
 from fleetrel.studies.deciding.advice import Advice
 
@@ -18,7 +19,9 @@ def trade_offs(study: Advice) -> Iterator[str]:
         others = f" The same goes for {counted(len(rows) - 1, 'other')}." if len(rows) > 1 else ""
         yield f"“{rows['alternative'].iloc[0]}” isn't recommended: it {rows['reason'].iloc[0]}.{others}"
     for row in records(study.trade_offs.drop_duplicates("alternative").drop_duplicates("kind"))[:_MOST_SAID]:
-        yield f"“{row['alternative']}” isn't recommended: {_why(study, row)}"
+        alike = study.trade_offs["alternative"][study.trade_offs["kind"] == row["kind"]].unique()[1:]
+        others = f" The same goes for {named(list(alike))}." if len(alike) else ""
+        yield f"“{row['alternative']}” isn't recommended: {_why(study, row)}{others}"
 
 
 def _why(study: Advice, row: dict[str, Any]) -> str:

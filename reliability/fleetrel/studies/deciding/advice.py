@@ -41,13 +41,13 @@ class Advice(Study):
     unsettled: tuple[str, ...]
     """Alternatives whose gap to the leader still drifts at its end, so that the horizon had to agree."""
     ageing: tuple[str, ...]
-    """Alternatives whose own yearly cost is still rising at its end."""
+    """Alternatives whose own yearly cost is still rising at its end, but for those that lose all the same."""
     ageless: tuple[str, ...]
     """Vehicle types that have no economic life, as their upkeep doesn't rise with age."""
     parameter_sets: int
     """Where laws were fitted, how many sets of parameters the estimates average over. Otherwise 0."""
     trade_offs: pd.DataFrame
-    """Alternatives that are cheaper only by giving up something unpriced, and so aren't recommended."""
+    """Alternatives that a guard bars, such as those that are cheaper only by giving up something unpriced."""
     unsupported: pd.DataFrame
     """Alternatives that can't be recommended on these inputs, each with the `key` that is missing."""
 
@@ -83,7 +83,9 @@ def advice_fields(ranking: Ranking, sets: Strata | None = None) -> dict[str, Any
         "horizon_reason": experiment.aim.horizon_reason,
         "long_run_years": max(looked, default=math.nan) / YEAR,
         "unsettled": tuple(one.name for one in ranking.contenders if ranking.pair(one).verdict.unsettled),
-        "ageing": tuple(one.name for one in everyone if long_run and _is_ageing(experiment, one)),
+        "ageing": tuple(
+            one.name for one in everyone if long_run and not _loses(ranking, one) and _is_ageing(experiment, one)
+        ),
         "ageless": tuple(_ageless(ranking)),
         "parameter_sets": size if size > 1 else 0,
         "trade_offs": pd.DataFrame(trades, columns=["alternative", *TradeOff._fields]).sort_values(
@@ -91,6 +93,11 @@ def advice_fields(ranking: Ranking, sets: Strata | None = None) -> dict[str, Any
         ),
         "unsupported": pd.DataFrame(objected, columns=["alternative", "key", "reason"]),
     }
+
+
+def _loses(ranking: Ranking, alternative: Alternative) -> bool:
+    """Whether it is beaten on cost alone, so that it would lose over more years too."""
+    return alternative in ranking.allowed and ranking.pair(alternative).verdict.first_loses
 
 
 def _is_ageing(experiment: Experiment, alternative: Alternative) -> bool:
@@ -111,10 +118,10 @@ def _ageless(ranking: Ranking) -> Iterator[str]:
 
 def _trade_offs(ranking: Ranking, alternative: Alternative) -> Iterator[TradeOff]:
     standing = ranking.standings[alternative]
-    if standing.late and not standing.violation and (pair := ranking.pair(alternative)).mean_gap < 0:
+    if standing.late and not standing.violation and not standing.objections:
         worst = max(standing.late, key=lambda check: check.violation)
         lost = split_figure(worst.constraint.metric.name)[1], "services on time", math.nan, 1 - worst.found.mean
-        yield TradeOff(guards.LATE_SERVICES, *lost, _saving(pair), math.nan, "")
+        yield TradeOff(guards.LATE_SERVICES, *lost, _saving(ranking.pair(alternative)), math.nan, "")
     yield from guarded_trade_offs(standing)
 
 

@@ -1,37 +1,37 @@
 """The prices that a choice turns on. Cost is linear in each, so a break-even needs no new run."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
 from fleetrel.errors import InputError
-from fleetrel.scenario import paths
+from fleetrel.scenario import Scenario
 from fleetrel.scenario.inputs import scaled
 from fleetrel.statistics.intervals import Estimate
+from fleetrel.studies.deciding.experiment import Alternative
 from fleetrel.studies.deciding.pairs import Pair
 from fleetrel.studies.deciding.ranking import Ranking
 from fleetrel.studies.sampling.metrics import DEPRECIATED, LONG_RUN_COST
 
 USAGE_COLUMNS = ["strategy", "key", "quantity", "unit", "price", "cost"]
 _THE_REST = "(trades at time 0, depreciation and noise)"
-_MOST_TRIED = 5
+_MOST_TRIED = 6  # prices, and rivals
 _FARTHEST = 10  # a break-even beyond so many times a price, or so small a part of it, is no threat
 _NUDGE = 0.1
 
 
 def break_even_prices(ranking: Ranking) -> pd.DataFrame:
-    """Return the prices at which the best strategy of a `ranking` ties with the baseline, or else with the next."""
-    experiment, allowed, rows = ranking.experiment, ranking.allowed, []
-    if experiment.aim.metric.is_cost and len(allowed) > 1:
-        strategy = next(one for one in allowed if one is not experiment.written)
-        pair = ranking.pair(strategy, experiment.written if experiment.written in allowed else allowed[1])
-        for key, price in list(_prices_that_differ(pair))[:_MOST_TRIED] if pair.count > 1 else ():
-            with suppress(InputError):  # such as a resale value that would pass the price
-                if factor := _break_even(pair, key):
-                    mean, _, low, high = factor.scaled(price)
-                    rows.append((pair.first.name, pair.second.name, key, price, mean, low, high))
+    """Return the prices at which the leader of a `ranking` would first tie with a rival, the nearest first."""
+    rivals, rows = [one for one in ranking.allowed[1 : 1 + _MOST_TRIED] if ranking.pair(one).count > 1], []
+    for key, price in _prices_at_stake(ranking, rivals)[:_MOST_TRIED] if ranking.experiment.aim.metric.is_cost else ():
+        with suppress(InputError):  # such as a resale value that would pass the price
+            for rival, factor in _first_ties(ranking, rivals, key, price):
+                mean, _, low, high = factor.scaled(price)
+                rows.append((ranking.leader.name, rival.name, key, price, mean, low, high))
+    rows.sort(key=lambda row: abs(math.log(row[4] / row[3])))
     return pd.DataFrame(rows, columns=["strategy", "against", "key", "price", "value", "low", "high"])
 
 
@@ -54,35 +54,46 @@ def usage_of(ranking: Ranking) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=USAGE_COLUMNS)
 
 
-def _prices_that_differ(pair: Pair) -> Iterator[tuple[str, float]]:
-    """The key and price of each item on which the two spend differently, by how much. The first's price is given."""
-    own, others = (sample.item_costs(pair.count) for sample in pair.samples)
-    items = [item for sample in pair.samples[::-1] for item in sample.runs.outline.items]
-    prices = {item.key: item.price for item in items if item.price and item.key in item.paths}
-    gaps = {key: abs(np.mean(own.get(key, 0.0)) - np.mean(others.get(key, 0.0))) for key in prices}
-    return ((key, prices[key]) for key in sorted(prices, key=lambda key: -gaps[key]) if gaps[key])
+def _prices_at_stake(ranking: Ranking, rivals: Sequence[Alternative]) -> list[tuple[str, float]]:
+    """The key and price of each item on which the leader and a rival spend differently, as a share of their gap."""
+    weights: dict[tuple[str, float], float] = {}
+    for pair in map(ranking.pair, rivals):
+        own, others = (sample.item_costs(pair.count) for sample in pair.samples)
+        for item in (item for sample in pair.samples for item in sample.runs.outline.items if item.key in item.paths):
+            moved = abs(np.mean(own.get(item.key, 0.0)) - np.mean(others.get(item.key, 0.0)))
+            if item.price and moved and pair.mean_gap:
+                weights[item.key, item.price] = max(weights.get((item.key, item.price), 0), moved / abs(pair.mean_gap))
+    return sorted(weights, key=lambda priced: -weights[priced])
 
 
-def _break_even(pair: Pair, key: str) -> Estimate | None:
-    """The factor on a price at which a pair ties."""
-    gap, nudged = pair.difference(), _gap_at(pair, key, 1 + _NUDGE)
-    if not nudged or not (slope := (nudged.mean - gap.mean) / _NUDGE):
-        return None
-    factor = 1 - gap.mean / slope
-    tie = _gap_at(pair, key, factor) if 1 / _FARTHEST < factor < _FARTHEST else None
-    found = tie and tie.scaled(-1 / slope).shifted(factor)
-    return found if found and found.low > 0 else None
+def _first_ties(
+    ranking: Ranking, rivals: Sequence[Alternative], key: str, price: float
+) -> Iterator[tuple[Alternative, Estimate]]:
+    """As a price falls, and as it rises: the first rival to tie with the leader, and the factor at which it does."""
+    slopes, factors = {}, {}
+    for rival, nudged in _gaps_at(ranking, rivals, key, price, 1 + _NUDGE).items():
+        gap = ranking.pair(rival).mean_gap
+        if slope := (nudged.mean_gap - gap) / _NUDGE:
+            slopes[rival], factors[rival] = slope, 1 - gap / slope
+    for low, high in ((1 / _FARTHEST, 1), (1, _FARTHEST)):
+        within = [rival for rival, factor in factors.items() if low < factor < high]
+        if first := min(within, key=lambda rival: abs(factors[rival] - 1), default=None):
+            for tie in _gaps_at(ranking, [first], key, price, factors[first]).values():
+                found = tie.gap().scaled(-1 / slopes[first]).shifted(factors[first])
+                yield from [(first, found)] * (found.low > 0)
 
 
-def _gap_at(pair: Pair, key: str, factor: float) -> Estimate | None:
-    """With a price multiplied in both or, where they write it differently, in the first. None if that needs a run."""
-    experiment, first, second = pair.experiment, pair.first.scenario, pair.second.scenario
-    own, other = (paths.lookup(scenario.document, key) for scenario in (first, second))
-    first = first.edit(scaled(first, key, factor)) if own else first
-    second = second.edit(scaled(second, key, factor)) if other and (not own or own == other) else second
-    written = second if pair.second is experiment.written else None
-    moved = (
-        experiment.alternative("", first, pair.first, written),
-        experiment.alternative("", second, pair.second, written),
-    )
-    return Pair(experiment, *moved).difference() if all(one.is_repriced for one in moved) else None
+def _gaps_at(
+    ranking: Ranking, rivals: Sequence[Alternative], key: str, price: float, factor: float
+) -> dict[Alternative, Pair]:
+    """Each rival against the leader, with a price multiplied wherever it is written. None may need a new run."""
+    experiment = ranking.experiment
+
+    def edited(one: Alternative) -> Scenario:
+        has_it = any(item.key == key and item.price == price for item in experiment.sample(one).runs.outline.items)
+        return one.scenario.edit(scaled(one.scenario, key, factor)) if has_it else one.scenario
+
+    written = edited(experiment.written)
+    moved = {one: experiment.alternative("", edited(one), one, written) for one in (ranking.leader, *rivals)}
+    leader = moved.pop(ranking.leader)
+    return {one: Pair(experiment, new, leader) for one, new in moved.items() if new.is_repriced and leader.is_repriced}

@@ -25,7 +25,7 @@ def briefing(comparison: Comparison, metrics: list[str]) -> list[Section]:
     better, worse = advice.effects(comparison.about, own, gaps_of(comparison, rival), metrics)
     better += _categories(comparison, rival, -1)
     later = comparison.later_differences.query("strategy == @rival").set_index("metric")
-    worse += advice.later_harm(comparison, gaps_of(comparison, rival), later, metrics)
+    worse += advice.later_harm(comparison, gaps_of(comparison, rival), later, metrics, own)
     worse += _categories(comparison, rival, +1)
     worse += _put_off(comparison, rival)
     titles = ("What it saves", "What gets worse")
@@ -75,13 +75,14 @@ def _put_off(comparison: Comparison, strategy: str) -> Iterator[str]:
 
 def _prices(comparison: Comparison) -> Iterator[str]:
     money, rows = Scale(comparison.about.currency), records(comparison.break_evens)[:_MOST_PRICES]
-    cases = [
-        f"{row['key']} {'rose' if row['value'] > row['price'] else 'fell'} from {number(row['price'])} to "
-        + money.both(row | {"mean": row["value"]})
-        for row in rows
-    ]
-    if rows:
-        yield f"“{rows[0]['strategy']}” would tie with “{rows[0]['against']}” if {', or if '.join(cases)}."
+    for rival in dict.fromkeys(row["against"] for row in rows):
+        cases = [
+            f"{row['key']} {'rose' if row['value'] > row['price'] else 'fell'} from {number(row['price'])} to "
+            + money.both(row | {"mean": row["value"]})
+            for row in rows
+            if row["against"] == rival
+        ]
+        yield f"“{rival}” would be as cheap as “{rows[0]['strategy']}” if {', or if '.join(cases)}."
 
 
 def _runner_up(comparison: Comparison) -> Iterator[str]:
@@ -91,7 +92,7 @@ def _runner_up(comparison: Comparison) -> Iterator[str]:
         loss = advice.gain_in_words(
             comparison.about, comparison.metric, {"mean": behind, "low": 0, "high": abs(behind)}
         )
-        yield f"If it can't be done, the next best is “{others[0]['strategy']}”, which against it {loss}."
+        yield f"If it can't be done, the next best is “{others[0]['strategy']}”, which {loss}."
 
 
 def _other_winner(comparison: Comparison) -> Iterator[str]:
