@@ -125,17 +125,17 @@ def compare(
         sets = constants.MOST_PARAMETER_SETS
         experiment = Experiment.of(runner, aim, tolerance, recipe, replications, max_replications, sets)
         everyone = alternatives_of(experiment, named)
-        experiment.first_look(one.horizon for one in everyone)  # so that Ctrl-C leaves something to report
+        experiment.first_look(strategy.horizon for strategy in everyone)  # so that Ctrl-C leaves something to report
         begin(experiment, everyone, "Comparing")
         allocator.require_some(map(experiment.sample, everyone))
-        for one in everyone:
-            require_defined(aim.metric, [experiment.sample(one)], f"for '{one.name}'")
+        for strategy in everyone:
+            require_defined(aim.metric, [experiment.sample(strategy)], f"for '{strategy.name}'")
         settled = _rank_all(experiment, everyone, math.inf if max_replications else constants.BUDGET)
         experiment.finish_horizon(everyone)
         if aim.metric.is_cost and not aim.metric.long_run and not (processes or aim.horizon_reason):
             begin(experiment.by(LONG_RUN_COST), everyone, "Looking past the horizon")
     ranking, written, others = Ranking(experiment, everyone), everyone[0], everyone[1:]
-    count = max(experiment.sample(one).count for one in everyone)
+    count = max(experiment.sample(strategy).count for strategy in everyone)
     stopped = allocator.FIXED if replications else allocator.REACHED if settled else allocator.CAPPED
     return Comparison(
         about=About.of(scenarios[0], runner, count, stopped, processes, scenarios[1:] * isinstance(scenario, Mapping)),
@@ -145,15 +145,19 @@ def compare(
         baseline=written.name,
         tolerance=tolerance,
         ranking=_ranking_frame(ranking),
-        differences=advice.stacked({one.name: advice.differences(experiment, one, written) for one in others}),
-        later_differences=advice.stacked({one.name: advice.later_differences(experiment, one) for one in others}),
+        differences=advice.stacked(
+            {strategy.name: advice.differences(experiment, strategy, written) for strategy in others}
+        ),
+        later_differences=advice.stacked(
+            {strategy.name: advice.later_differences(experiment, strategy) for strategy in others}
+        ),
         constraints=advice.stacked(
-            {one.name: advice.checks(ranking.standings[one]).set_index("metric") for one in everyone}
+            {strategy.name: advice.checks(ranking.standings[strategy]).set_index("metric") for strategy in everyone}
         ),
         contributions=_contributions(experiment, everyone),
         break_evens=break_even_prices(ranking),
         usage=usage_of(ranking),
-        summaries=advice.stacked({one.name: advice.summary(experiment, one) for one in everyone}),
+        summaries=advice.stacked({strategy.name: advice.summary(experiment, strategy) for strategy in everyone}),
         uncertainty=_wins_over_fits(ranking),
     )
 
@@ -213,11 +217,11 @@ def _winners(ranking: Ranking) -> dict[str, Any]:
     )
     by_horizon, by_long_run, net = (_by_cost(ranking, metric) for metric in (cash, LONG_RUN_COST, net_cost))
     early, late, net_winner = (other.winner if other else None for other in (by_horizon, by_long_run, net))
-    reversed_by = [one for one in ranking.contenders if ranking.pair(one).verdict.depends_on_keeping]
+    reversed_by = [strategy for strategy in ranking.contenders if ranking.pair(strategy).verdict.depends_on_keeping]
     order_changes = (ranking.leader, reversed_by[0]) if reversed_by else (late, early) if late and early else None
     return {
         "best": ranking.winner and ranking.winner.name,
-        "tied": tuple(one.name for one in ranking.allowed if not ranking.pair(one).verdict.first_loses),
+        "tied": tuple(strategy.name for strategy in ranking.allowed if not ranking.pair(strategy).verdict.first_loses),
         "best_over_horizon": early and early.name,
         "best_long_run": late and late.name,
         "payback_years": advice.payback_years(experiment, *order_changes) if order_changes else math.nan,
@@ -238,10 +242,10 @@ def _by_cost(ranking: Ranking, metric: Metric | None) -> Ranking | None:
 
 def _ranking_frame(ranking: Ranking) -> pd.DataFrame:
     chances, rows = ranking.chances(), []
-    for one in ranking.order:
-        pair, allowed = ranking.pair(one), one in ranking.allowed
+    for strategy in ranking.order:
+        pair, allowed = ranking.pair(strategy), strategy in ranking.allowed
         gap = pair.latest.gap
-        rows.append((one.name, *ranking.value(one), gap.mean, gap.low, gap.high, chances[one], allowed))
+        rows.append((strategy.name, *ranking.value(strategy), gap.mean, gap.low, gap.high, chances[strategy], allowed))
     columns = ["strategy", *Estimate._fields, "gap", "gap_low", "gap_high", "chance_best", "allowed"]
     return pd.DataFrame(rows, columns=columns)
 
@@ -259,27 +263,27 @@ def _reversals(ranking: Ranking, net: Ranking) -> Iterator[tuple[str, str]]:
 
 def _wins_over_fits(ranking: Ranking) -> pd.DataFrame:
     """For each strategy, the share of parameter sets in which it is best, and the range of its gap to the baseline."""
-    experiment, rows, pairs = ranking.experiment, [], [ranking.pair(one) for one in ranking.allowed]
+    experiment, rows, pairs = ranking.experiment, [], [ranking.pair(strategy) for strategy in ranking.allowed]
     if experiment.sets.size > 1 and (count := min((pair.count for pair in pairs), default=0)) > 1:
         residuals = (pair.residuals[:count] - pair.residuals[:count].mean() for pair in pairs)
         losses = [pair.mean_gap + experiment.sets.offsets(own) for pair, own in zip(pairs, residuals, strict=True)]
         wins, fits = dict(zip(ranking.allowed, shares_of_wins(np.transpose(losses)), strict=True)), len(losses[0])
-        for one in ranking.alternatives:
-            share, gap = wins.get(one, 0.0), ranking.pair(one, experiment.written).difference()
-            rows.append((one.name, share, math.sqrt(share * (1 - share) / fits), gap.low, gap.high, fits))
+        for strategy in ranking.alternatives:
+            share, gap = wins.get(strategy, 0.0), ranking.pair(strategy, experiment.written).difference()
+            rows.append((strategy.name, share, math.sqrt(share * (1 - share) / fits), gap.low, gap.high, fits))
     return pd.DataFrame(rows, columns=["strategy", "wins", "wins_se", "low", "high", "fits"])
 
 
 def _contributions(experiment: Experiment, everyone: Sequence[Alternative]) -> pd.DataFrame:
     sets, confidence = experiment.sets, experiment.runner.confidence
-    count = min(one.horizon.count for one in everyone)
+    count = min(strategy.horizon.count for strategy in everyone)
     base, nothing, rows = _cost_columns(everyone[0].horizon, count), np.zeros(count), []
-    for one in everyone[1:]:
-        columns = _cost_columns(one.horizon, count)
+    for strategy in everyone[1:]:
+        columns = _cost_columns(strategy.horizon, count)
         for key in base | columns:
             gaps = columns.get(key, nothing) - base.get(key, nothing)
             gap = student_estimate(mean := float(gaps.mean()), sets.noise(gaps - mean), count, confidence)
-            rows.append((one.name, *key[:2], *gap.widened(*sets.reaches(gaps - mean, confidence))))
+            rows.append((strategy.name, *key[:2], *gap.widened(*sets.reaches(gaps - mean, confidence))))
     return pd.DataFrame(rows, columns=["strategy", "by", "name", *Estimate._fields])
 
 

@@ -107,9 +107,9 @@ def sweep(
             like = at.get(grid.at_first_prices(point)) if reprices else None
             at[point] = experiment.alternative(grid.name(point), varied, like)
         everyone = list(at.values())
-        experiment.first_look(one.horizon for one in (experiment.written, *everyone))
+        experiment.first_look(alternative.horizon for alternative in (experiment.written, *everyone))
         begin(experiment, everyone, "Simulating")
-        samples = [experiment.sample(one) for one in (experiment.written, *everyone)]
+        samples = [experiment.sample(alternative) for alternative in (experiment.written, *everyone)]
         allocator.require_some(samples)
         if not replications:
             settled = allocator.until_precise(runner, samples, [aim.metric], precision, max_replications)
@@ -118,14 +118,14 @@ def sweep(
     ranking, keys = Ranking(experiment, everyone), ["strategy", *grid.values, "metric", *Estimate._fields]
     allowed = set(ranking.allowed)
     rows = [
-        (*grid.labels(point), *row, one in allowed)
-        for point, one in at.items()
-        for row in advice.summary(experiment, one).itertuples()
+        (*grid.labels(point), *row, alternative in allowed)
+        for point, alternative in at.items()
+        for row in advice.summary(experiment, alternative).itertuples()
     ]
     gaps = [
         (*grid.labels(point), *row)
-        for point, one in at.items()
-        for row in advice.differences(experiment, one, everyone[0]).itertuples()
+        for point, alternative in at.items()
+        for row in advice.differences(experiment, alternative, everyone[0]).itertuples()
     ]
     stopped = allocator.FIXED if replications else allocator.REACHED if settled else allocator.CAPPED
     return Sweep(
@@ -136,7 +136,7 @@ def sweep(
         held=tuple((name, path) for name in grid.strategies for path in vary if grid.holds(name, path)),
         frame=pd.DataFrame(rows, columns=[*keys, "allowed"]),
         differences=pd.DataFrame(gaps, columns=keys),
-        tied=sum(not ranking.pair(one).latest.first_loses for one in ranking.allowed[1:]),
+        tied=sum(not ranking.pair(alternative).latest.first_loses for alternative in ranking.allowed[1:]),
         break_evens=pd.DataFrame(break_evens, columns=_BREAK_EVEN_COLUMNS),
         constraints_as_written=advice.checks(Standing.of(experiment, experiment.written)),
     )

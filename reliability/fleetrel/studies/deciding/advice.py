@@ -74,17 +74,27 @@ def advice_fields(ranking: Ranking, sets: Strata | None = None) -> dict[str, Any
     size = (sets or ranking.experiment.sets).size
     experiment, everyone = ranking.experiment, ranking.alternatives
     long_run = experiment.aim.metric.long_run
-    barred = [one for one in ranking.order if one not in ranking.allowed]
-    trades = [(one.name, *trade) for one in barred for trade in _trade_offs(ranking, one)]
-    objected = [(one.name, found.key, found.reason) for one in barred for found in ranking.standings[one].objections]
-    looked = (hours for one in everyone for hours, sample in one.samples.items() if hours and sample.count)
+    barred = [alternative for alternative in ranking.order if alternative not in ranking.allowed]
+    trades = [(alternative.name, *trade) for alternative in barred for trade in _trade_offs(ranking, alternative)]
+    objected = [
+        (alternative.name, found.key, found.reason)
+        for alternative in barred
+        for found in ranking.standings[alternative].objections
+    ]
+    looked = (
+        hours for alternative in everyone for hours, sample in alternative.samples.items() if hours and sample.count
+    )
     return {
         "metric": experiment.aim.metric.name,
         "horizon_reason": experiment.aim.horizon_reason,
         "long_run_years": max(looked, default=math.nan) / YEAR,
-        "unsettled": tuple(one.name for one in ranking.contenders if ranking.pair(one).verdict.unsettled),
+        "unsettled": tuple(
+            alternative.name for alternative in ranking.contenders if ranking.pair(alternative).verdict.unsettled
+        ),
         "ageing": tuple(
-            one.name for one in everyone if long_run and not _loses(ranking, one) and _is_ageing(experiment, one)
+            alternative.name
+            for alternative in everyone
+            if long_run and not _loses(ranking, alternative) and _is_ageing(experiment, alternative)
         ),
         "ageless": tuple(_ageless(ranking)),
         "parameter_sets": size if size > 1 else 0,
@@ -109,7 +119,7 @@ def _is_ageing(experiment: Experiment, alternative: Alternative) -> bool:
 
 def _ageless(ranking: Ranking) -> Iterator[str]:
     """Types whose life is in question, where the leader keeps them as long as any alternative may."""
-    leader, rivals = ranking.leader.scenario, [planned_lives(one.scenario) for one in ranking.allowed]
+    leader, rivals = ranking.leader.scenario, [planned_lives(alternative.scenario) for alternative in ranking.allowed]
     for kind in leader.fleet:
         lives = {rival.get(kind, math.inf) for rival in rivals}
         if len(lives) > 1 and rivals[0].get(kind, math.inf) == max(lives) and not upkeep_rises(leader, kind):
@@ -223,4 +233,4 @@ def _reported(experiment: Experiment, *alternatives: Alternative) -> Iterable[tu
 
 
 def _ran(hours: float | None, *alternatives: Alternative) -> bool:
-    return all(hours in one.samples and one.samples[hours].count for one in alternatives)
+    return all(hours in alternative.samples and alternative.samples[hours].count for alternative in alternatives)

@@ -25,7 +25,10 @@ _NUDGE = 0.1
 
 def break_even_prices(ranking: Ranking) -> pd.DataFrame:
     """Return the prices at which the leader of a `ranking` would first tie with a rival, the nearest first."""
-    rivals, rows = [one for one in ranking.allowed[1 : 1 + _MOST_TRIED] if ranking.pair(one).count > 1], []
+    rivals, rows = (
+        [alternative for alternative in ranking.allowed[1 : 1 + _MOST_TRIED] if ranking.pair(alternative).count > 1],
+        [],
+    )
     for key, price in _prices_at_stake(ranking, rivals)[:_MOST_TRIED] if ranking.experiment.aim.metric.is_cost else ():
         with suppress(InputError):  # such as a resale value that would pass the price
             for rival, factor in _first_ties(ranking, rivals, key, price):
@@ -39,8 +42,8 @@ def usage_of(ranking: Ranking) -> pd.DataFrame:
     """Return each strategy's quantity of each priced item. Times the prices, they add up to its cost in a `ranking`."""
     metric, rows = ranking.experiment.aim.metric, []
     total = metric.name.removesuffix(DEPRECIATED)
-    for one in ranking.order if total in ("cost", "present_cost", LONG_RUN_COST.name) else ():
-        if not (pair := ranking.pair(one)).count:
+    for alternative in ranking.order if total in ("cost", "present_cost", LONG_RUN_COST.name) else ():
+        if not (pair := ranking.pair(alternative)).count:
             continue
         sample, leader = pair.samples
         own, paired = (side.quantities(total, pair.count) for side in pair.samples)
@@ -48,9 +51,9 @@ def usage_of(ranking: Ranking) -> pd.DataFrame:
         used = (item for item in sample.runs.outline.items if own[item.key] and item.price)
         items = [(item, own[item.key] + luck.get(item.key, 0.0)) for item in used]
         found = [(item.key, quantity, item.unit, item.price, quantity * item.price) for item, quantity in items]
-        rest = ranking.value(one).mean - sum(row[-1] for row in found)
-        found += [(_THE_REST, rest, "", 1.0, rest)] * (abs(rest) > 1e-9 * abs(ranking.value(one).mean))
-        rows += [(one.name, *row) for row in found]
+        rest = ranking.value(alternative).mean - sum(row[-1] for row in found)
+        found += [(_THE_REST, rest, "", 1.0, rest)] * (abs(rest) > 1e-9 * abs(ranking.value(alternative).mean))
+        rows += [(alternative.name, *row) for row in found]
     return pd.DataFrame(rows, columns=USAGE_COLUMNS)
 
 
@@ -89,11 +92,20 @@ def _gaps_at(
     """Each rival against the leader, with a price multiplied wherever it is written. None may need a new run."""
     experiment = ranking.experiment
 
-    def edited(one: Alternative) -> Scenario:
-        has_it = any(item.key == key and item.price == price for item in experiment.sample(one).runs.outline.items)
-        return one.scenario.edit(scaled(one.scenario, key, factor)) if has_it else one.scenario
+    def edited(alternative: Alternative) -> Scenario:
+        has_it = any(
+            item.key == key and item.price == price for item in experiment.sample(alternative).runs.outline.items
+        )
+        return alternative.scenario.edit(scaled(alternative.scenario, key, factor)) if has_it else alternative.scenario
 
     written = edited(experiment.written)
-    moved = {one: experiment.alternative("", edited(one), one, written) for one in (ranking.leader, *rivals)}
+    moved = {
+        alternative: experiment.alternative("", edited(alternative), alternative, written)
+        for alternative in (ranking.leader, *rivals)
+    }
     leader = moved.pop(ranking.leader)
-    return {one: Pair(experiment, new, leader) for one, new in moved.items() if new.is_repriced and leader.is_repriced}
+    return {
+        alternative: Pair(experiment, new, leader)
+        for alternative, new in moved.items()
+        if new.is_repriced and leader.is_repriced
+    }

@@ -41,23 +41,39 @@ class Ranking:
     @cached_property
     def allowed(self) -> list[Alternative]:
         """Those that may be recommended, best first."""
-        return [one for one in self.order if not self.standings[one].violation and not self._is_outdone(one)]
+        return [
+            alternative
+            for alternative in self.order
+            if not self.standings[alternative].violation and not self._is_outdone(alternative)
+        ]
 
     @cached_property
     def contenders(self) -> list[Alternative]:
         """The leader's rivals that aren't ruled out beyond doubt."""
-        return [one for one in self.order[1:] if not self.standings[one].is_ruled_out and not self._is_outdone(one)]
+        return [
+            alternative
+            for alternative in self.order[1:]
+            if not self.standings[alternative].is_ruled_out and not self._is_outdone(alternative)
+        ]
 
     @property
     def winner(self) -> Alternative | None:
         """The leader, if it surely may be recommended, and beats every contender."""
         is_sure = self.leader in self.allowed and not self.standings[self.leader].open_checks
-        return self.leader if is_sure and all(self.pair(one).verdict.first_loses for one in self.contenders) else None
+        return (
+            self.leader
+            if is_sure and all(self.pair(alternative).verdict.first_loses for alternative in self.contenders)
+            else None
+        )
 
     @property
     def safest(self) -> Alternative:
         """The best whose constraints are met beyond doubt, as far as they have been tried. Or else the leader."""
-        sure = (one for one in self.allowed if not any(check.is_tried for check in self.standings[one].open_checks))
+        sure = (
+            alternative
+            for alternative in self.allowed
+            if not any(check.is_tried for check in self.standings[alternative].open_checks)
+        )
         return next(sure, self.leader)
 
     def value(self, alternative: Alternative) -> Estimate:
@@ -69,7 +85,7 @@ class Ranking:
 
     def chances(self) -> dict[Alternative, float]:
         """Return the chance that each is truly best."""
-        pairs = [self.pair(one, self.allowed[0]) for one in self.allowed]
+        pairs = [self.pair(alternative, self.allowed[0]) for alternative in self.allowed]
         if (count := min((pair.count for pair in pairs), default=0)) < 2:
             return dict.fromkeys(self.alternatives, math.nan)
         latest = [pair.latest for pair in pairs]
@@ -126,7 +142,11 @@ def rank(
         settle_ties: To go on until the leader beats or ties with each rival, as naming a winner needs.
     """
     begin(experiment, alternatives, stage)
-    tried = [one for one in alternatives if experiment.sample(one).count or not experiment.runner.interrupted]
+    tried = [
+        alternative
+        for alternative in alternatives
+        if experiment.sample(alternative).count or not experiment.runner.interrupted
+    ]
     require_some(map(experiment.sample, tried or alternatives))
     settled = allocate(experiment.runner, lambda: Ranking(experiment, tried).doubts(settle_ties), stage, budget)
     return Ranking(experiment, tried), settled
@@ -135,12 +155,15 @@ def rank(
 def begin(experiment: Experiment, alternatives: Sequence[Alternative], stage: str) -> None:
     """Give some `alternatives` of an `experiment` their first look at each other, in a `stage` of the progress bar."""
     aim, everyone = experiment.aim, [experiment.written, *alternatives]
-    by_look_ahead = {experiment.look_ahead(one): one for one in everyone}
-    pairs = [Pair.of(experiment, one, other) for one in everyone for other in by_look_ahead.values()]
+    by_look_ahead = {experiment.look_ahead(alternative): alternative for alternative in everyone}
+    pairs = [Pair.of(experiment, alternative, other) for alternative in everyone for other in by_look_ahead.values()]
     experiment.first_look((pair.samples[0] for pair in pairs), stage)
-    require_defined(aim.metric, [experiment.sample(one) for one in alternatives])
+    require_defined(aim.metric, [experiment.sample(alternative) for alternative in alternatives])
     for constraint in aim.constraints:
         hours = Standing.of(experiment, experiment.written).periods(constraint)[-1]
-        samples = [one.sample(hours and experiment.look_ahead(one, experiment.written)) for one in alternatives]
+        samples = [
+            alternative.sample(hours and experiment.look_ahead(alternative, experiment.written))
+            for alternative in alternatives
+        ]
         experiment.first_look(samples, stage)
         require_defined(constraint.metric, samples)

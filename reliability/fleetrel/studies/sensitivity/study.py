@@ -97,7 +97,7 @@ def sensitivity(
         everyone = alternatives_of(experiment, named)
         rank(experiment, everyone, "Comparing", constants.BUDGET / 10, settle_ties=True)
         allocator.require_some(map(experiment.sample, everyone))
-        swings = Swings(experiment, {one.name: one for one in everyone}, moves)
+        swings = Swings(experiment, {alternative.name: alternative for alternative in everyone}, moves)
         settled = swings.measure(in_groups=inputs is None)
         if not (effects := swings.effects()):
             raise KeyboardInterrupt
