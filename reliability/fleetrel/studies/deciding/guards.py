@@ -28,9 +28,11 @@ def guards_of(pair: Pair) -> Iterator[Constraint]:
         yield Constraint(metric_named(name), True, constants.KEEPS_UP, slack=slack, guard=LATE_SERVICES)
     if pair.first is pair.second or not pair.count or pair.gap(noise_only=True).low > 0:
         return  # it has no gain to be doubted
-    if aim.metric.is_cost and not aim.maximize:
-        yield from _less_service(pair) if constrained.isdisjoint(_SERVICE) else ()
-        yield from _fewer_pull_outs(pair) if constrained.isdisjoint(_COVER) else ()
+    saves_money = aim.metric.is_cost and not aim.maximize
+    if (saves_money or aim.metric.name == "mission_success") and constrained.isdisjoint(_SERVICE):
+        yield from _less_service(pair)  # a vehicle that is parked for planned work can't fail its mission
+    if saves_money and constrained.isdisjoint(_COVER):
+        yield from _fewer_pull_outs(pair)
     yield from (guard for guard in _open_failures(pair) if guard.metric.name not in constrained)
 
 
@@ -61,7 +63,7 @@ def _less_service(pair: Pair) -> Iterator[Constraint]:
     """Fewer running hours are no saving unless they have a price, which a duty that is dropped never has."""
     duties = _duty_hours(pair.first.scenario) / _duty_hours(pair.second.scenario)
     per_use = pair.experiment.aim.metric.bottom in ("distance_km", "running_hours")
-    if _prices_service(pair) and (duties >= 1 - 1e-9 or per_use):
+    if pair.experiment.aim.metric.is_cost and _prices_service(pair) and (duties >= 1 - 1e-9 or per_use):
         return
     saving, stake = max(-pair.mean_gap, 0.0), pair.stake()
     share_saved = saving / (stake + saving) if stake > 0 else float(pair.gap(noise_only=True).high < 0)

@@ -38,7 +38,8 @@ def briefing(comparison: Comparison, metrics: list[str]) -> list[Section]:
         *_prices(comparison),
         *_runner_up(comparison),
         *_from_records(comparison),
-        "Lives and job times are taken as given. A sensitivity study shows whether an error in one would matter.",
+        f"{'Lives' if len(comparison.break_evens) else 'Prices, lives'} and job times are taken as given. A "
+        "sensitivity study shows whether an error in one would matter.",
     ]
     return [
         Section(titles[0], points=better or ["Nothing that the run can tell from chance."]),
