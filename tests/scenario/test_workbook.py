@@ -16,6 +16,7 @@ from fleetrel import InputError, Scenario
 from fleetrel.cli import main
 from fleetrel.scenario import describe, paths
 from fleetrel.scenario.files import read_file
+from generated import generated_scenario
 from support import SCENARIOS
 
 HERE = Path(__file__).parent
@@ -80,6 +81,14 @@ def test_every_scenario_goes_to_a_workbook_and_back(file, tmp_path):
     assert understood(as_workbook) == understood(back) == understood(scenario)
     if file in SHIPPED:
         assert events(back).equals(events(scenario))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(1000, 1015))
+def test_a_generated_scenario_has_the_same_events_from_a_workbook(seed, tmp_path):
+    scenario = generated_scenario(seed).history
+    read = fleetrel.load(scenario.write(tmp_path / "generated.xlsx"))
+    assert fleetrel.trace(read, engine="simpy").equals(fleetrel.trace(scenario, engine="simpy"))
 
 
 @pytest.mark.parametrize(
@@ -182,6 +191,13 @@ def test_other_sheets_are_named_unless_they_are_a_roster_or_notes(saved, tmp_pat
     assert scenario.assumptions == ("These sheets of depot.xlsx are not read: old.",)
     for copy in ("elsewhere/copy.yaml", "elsewhere/copy.xlsx"):
         assert fleetrel.load(scenario.write(tmp_path / copy)).sizes == scenario.sizes == {"van": 2}
+
+
+def test_a_strategys_roster_is_found_from_another_folder(saved, tmp_path):
+    (tmp_path / "new.csv").write_text("vehicle,odometer (km)\na,10\n", encoding="utf-8")
+    file = saved(strategies=[SHEETS["strategies"][0], ["newer", "fleet.van.roster", "new.csv"]])
+    copy = fleetrel.load(fleetrel.load(file).write(tmp_path / "elsewhere/copy.xlsx"))
+    assert copy.strategies["newer"] == {"fleet.van.roster": "../new.csv"}
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 BASELINE = "baseline"
 """The name of a scenario as written, among its strategies."""
 _AGES = ("starting_age", "roster")
-_NAMES_FILE = re.compile(r"(strategies\..+\.)?(fleet\..+\.roster(\.file)?|records\.(file|roster))")
+_NAMES_FILE = re.compile(r"(strategies\..+\.)?(fleet\..+\.roster(\.file)?|records\.(file|roster|latest\..+))")
 
 
 @dataclass
