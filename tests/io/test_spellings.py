@@ -227,3 +227,7 @@ def test_a_sign_may_stand_for_one_currency_but_not_two():
     assert column("$4", "5 CAD", "C$6").numbers("x").tolist() == [4, 5, 6]
     with pytest.raises(InputError, match="'6 USD' is in another currency than the CAD"):
         column("$4", "5 CAD", "6 USD").numbers("x")
+
+
+def test_any_three_capitals_after_an_amount_name_a_currency():
+    assert (parse_money("650 RUR"), parse_quantity("5 HRS").value) == (650, 5)

@@ -88,16 +88,25 @@ def spelling_of(text: str) -> Spelling | None:
         if _POWER.search(text):
             return None
         text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-")
-    text = " ".join(text.casefold().split())
-    if len(text) > LONGEST or not (found := _SPELLING.fullmatch(text)):
+    if len(folded := " ".join(text.casefold().split())) > LONGEST or not (found := _SPELLING.fullmatch(folded)):
         return None
     lead, before, sign, figure, multiple, close, after, end = found.groups("")
     if after == "cr":
         after, end = "", end + after
-    signs, currency = lead + sign + close + end, currency_named(before or after)
+    signs, currency = lead + sign + close + end, currency_named(before or after) or _own_code(after, text)
     if signs not in ("", "+", "-", "()", "cr") or (before and (after or not currency)):
         return None
     if figure == "-":  # an accountant's zero, as in `$ -`
         return Spelling("0", currency=currency) if currency else None
     unit = "" if currency else UNIT_NAMES.get(after, after)
     return Spelling(figure, signs not in ("", "+"), multiple, currency, unit)
+
+
+def _own_code(label: str, text: str) -> str:
+    """Three capitals after an amount are a currency, such as the old `RUR`, unless they are a unit."""
+    code = label.upper()
+    return (
+        code
+        if len(code) == 3 and code.isascii() and code.isalpha() and code in text and label not in UNIT_NAMES
+        else ""
+    )
