@@ -58,6 +58,7 @@ def test_a_written_scenario_finds_its_export(depot, tmp_path):
     [
         ({"start": None}, "needs its own, as start"),
         ({"start": "2019-01-01"}, "line 4.*after the start"),
+        ({"warm_up": "1 year"}, "remove warm_up"),
         ({"fleet.hybrid.roster": None}, "give fleet.hybrid this roster too"),
         ({"fleet.diesel.price": None}, "retiring would be free"),
         ({"text": EXPORT.replace("102,diesel", "102,deisel")}, "102 the type 'deisel'"),

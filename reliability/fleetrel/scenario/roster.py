@@ -64,6 +64,8 @@ class Roster:
     """Columns that mean nothing here, such as a make or a plate."""
     notes: tuple[str, ...] = ()
     """On how the file was read."""
+    is_dated: bool = False
+    """Whether its ages come from dates, and so hold on the day of the `start`."""
 
     def column_mistakes(self, elements: Mapping[str, int], services: Iterable[str]) -> Iterator[str]:
         """What is wrong with its columns, given the positions of a vehicle's `elements`, and its `services`."""
@@ -202,7 +204,7 @@ def _roster_in(table: "Table", start: date | None) -> Roster:
     ]
     used = (name_column, *age_columns, condition, back_in, in_service, retire_on, type_column, *forms)
     unused = tuple(column for column in table.columns if column not in used)
-    return Roster(table.name, tuple(vehicles), tuple(since), unused, notes)
+    return Roster(table.name, tuple(vehicles), tuple(since), unused, notes, bool(in_service and start))
 
 
 def _require_start(table: "Table", column: str, start: date | None) -> date:

@@ -56,6 +56,8 @@ def _mistakes(scenario: "Scenario", name: str, roster: Roster) -> Iterator[str]:
     may_sell = scenario.history is not scenario  # as a strategy may
     if vehicle.vehicles is not None and vehicle.vehicles < len(roster.vehicles) and not may_sell:
         yield f"{roster.file} lists {len(roster.vehicles)} vehicles, and vehicles is {vehicle.vehicles}"
+    if roster.is_dated and scenario.warm_up.value:
+        yield "'in service' gives the ages at the start, which a warm-up would add to; remove warm_up"
     if roster.has_retirements and not vehicle.priced:
         yield "'retire on' needs the price of a new vehicle, or retiring would be free; add price"
 

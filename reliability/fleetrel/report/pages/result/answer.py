@@ -56,7 +56,15 @@ def _mission(result: Result, said: dict[str, str]) -> Iterator[str]:
         enough = (
             f"at least {needs} of the {about.vehicles:,} vehicles are up" if about.vehicles > 1 else "the vehicle is up"
         )
-        yield f"The chance that {enough} after {about.horizon} is {said['mission_success']}."
+        yield f"The chance that {enough} after {about.horizon} is {_chance(result, 'mission_success')}."
+
+
+def _chance(result: Result, metric: str) -> str:
+    """What happened in all replications, or in none, is given by its interval."""
+    row = result.summary.loc[metric]
+    if row["mean"] in (0, 1) and row["low"] < row["high"]:
+        return f"over {SHARE.rough(row['low'])}" if row["mean"] else f"under {SHARE.rough(row['high'])}"
+    return SHARE.spoken(row)
 
 
 def _service(said: dict[str, str]) -> Iterator[str]:
@@ -76,7 +84,7 @@ def _guarantee(result: Result, said: dict[str, str]) -> Iterator[str]:
         period = result.about.document["guarantee"].get("per", "month")
         yield f"The guarantee of {100 * promise:g}% is met in {said['guarantee_met']} of {period}s."
         if "guarantee_years_met" in said and period != "year":
-            yield f"The chance that every {period} of a year meets it is {said['guarantee_years_met']}."
+            yield f"The chance that every {period} of a year meets it is {_chance(result, 'guarantee_years_met')}."
 
 
 def _cost(result: Result, said: dict[str, str]) -> Iterator[str]:

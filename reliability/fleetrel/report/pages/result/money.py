@@ -1,5 +1,6 @@
 """A run's evidence on cost: what it is spent on, and when."""
 
+import numpy as np
 import pandas as pd
 
 from fleetrel.report import written
@@ -34,11 +35,15 @@ def budget(result: Result) -> Section:
         (names[year] + _part_year(own), *(money.both(row | {"mean": row["cost"]}) for row in records(own)))
         for year, own in frame.groupby("year")
     ]
-    heads = ("Year", "A cheap year (P10)", "A typical year (P50)", "A dear year (P90)")
+    heads = ["Year", "A cheap year (P10)", "A typical year (P50)", "A dear year (P90)"]
     points = [
         f"Beyond chance, each year's failures and their costs are taken to vary by {result.scatter:.0%} (scatter)."
     ]
-    table = TextTable.of("By year", heads, rows, "lrrr", 25)
+    if result.purchases.empty and "retirements" in frame:  # a result from an earlier release has only these means
+        bought = frame.drop_duplicates("year")["retirements"].cumsum().round()
+        rows = [(*row, f"{count:,.0f}") for row, count in zip(rows, np.diff(bought, prepend=0), strict=True)]
+        heads.append("Vehicles bought")
+    table = TextTable.of("By year", heads, rows, "l".ljust(len(heads), "r"), 25)
     return Section("Budget", charts, [table], points * bool(result.scatter))
 
 

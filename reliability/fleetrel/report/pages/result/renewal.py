@@ -36,7 +36,7 @@ def renewal_sentences(result: Result) -> Iterator[str]:
     if overdue.max() >= 0.5:
         at_end = f"{overdue.iloc[-1]:,.0f} still" if overdue.iloc[-1] >= 0.5 else "none"
         most = counted(round(overdue.max()), "vehicle")
-        yield f"The cap on purchases keeps up to {most} running past their limit, and {at_end} at the end."
+        yield f"The cap on purchases leaves up to {most} overdue for replacement, and {at_end} at the end."
 
 
 def renewal(result: Result) -> Section:
