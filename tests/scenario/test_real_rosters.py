@@ -73,6 +73,12 @@ def test_mistakes_are_named(depot, changes, told):
         depot(**changes)
 
 
+def test_an_elements_name_may_hold_brackets_and_commas(depot):
+    text = EXPORT.replace("engine age (mi)", '"Pump (front), left age (mi)"')
+    scenario = depot(text, **{"elements.pump (front), left": {"life": "9000 mi"}})
+    assert scenario.rosters["diesel"].subjects == ("pump front left",)
+
+
 def test_columns_that_mean_something_else_are_left_alone(depot):
     text = "vehicle,type,in service,odometer (km)\nA,Gillig,yes,5\nB,Volvo,yes,6\n"
     roster = depot(text, {}, **{"fleet.hybrid": None}).rosters["diesel"]

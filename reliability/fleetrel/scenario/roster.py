@@ -17,7 +17,7 @@ from fleetrel.scenario.roster_dates import holds_dates, hours_after
 from fleetrel.scenario.roster_key import RosterFile
 from fleetrel.scenario.roster_status import is_status, rows_down
 from fleetrel.scenario.values.memory import remembered
-from fleetrel.scenario.values.units import UNITS, YEAR, Clock, Quantity, Unit, parse_quantity
+from fleetrel.scenario.values.units import UNITS, YEAR, Clock, Cycles, Quantity, Unit, parse_quantity
 
 if TYPE_CHECKING:
     from fleetrel.io.tables import Table
@@ -115,13 +115,13 @@ class Roster:
         return any(listed.retire_in is not None for listed in self.vehicles)
 
     @cached_property
-    def clocks(self) -> set[Clock]:
+    def clocks(self) -> set[Clock | Cycles]:
         return {span.clock for listed in self.vehicles for span in (*listed.ages.values(), *listed.since.values())}
 
 
 def plain(name: str) -> str:
-    """A name in lower case, with single spaces between its words."""
-    return " ".join(normalize("NFKC", name).casefold().replace("_", " ").split())
+    """A name in lower case, with single spaces between its words, and no brackets or commas."""
+    return " ".join(re.sub(r"[_()\[\],]", " ", normalize("NFKC", name).casefold()).split())
 
 
 def subject_of(element: str, position: int) -> str:
@@ -233,7 +233,7 @@ def _require_waits(table: "Table", waits: Sequence[float | None]) -> None:
 
 
 def _split_unit(header: str) -> tuple[str, Unit | None]:
-    words = re.sub(r"[()\[\],]", " ", plain(header)).split()
+    words = plain(header).split()
     return (" ".join(words[:-1]), UNITS[words[-1]]) if words and words[-1] in UNITS else (plain(header), None)
 
 
@@ -309,7 +309,7 @@ def _since(table: "Table", column: str, reading: bool, ages: list[dict[Clock, Qu
     for row, (use, own_ages) in enumerate(zip(found, ages, strict=True)):
         if use is None:
             continue
-        age = own_ages.get(use.clock)
+        age = own_ages.get(use.clock) if isinstance(use.clock, Clock) else None
         impossible = use.value > age.value if age else reading
         if impossible:
             shown = age or next(iter(own_ages.values()))

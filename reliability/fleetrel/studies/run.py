@@ -32,7 +32,7 @@ _LEAST_REPLICATIONS, _ENOUGH_REPLICATIONS = 10, 200  # before a spread is truste
 
 
 def _empty_if_older(columns: Sequence[str]) -> dict[str, Any]:
-    return {"older": pd.DataFrame(columns=columns)}
+    return {"older": pd.DataFrame(columns=list(columns))}
 
 
 @dataclass(frozen=True, eq=False, repr=False)

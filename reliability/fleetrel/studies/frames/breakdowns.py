@@ -106,7 +106,8 @@ def workshops(run: Estimates) -> pd.DataFrame:
 
 def stock(run: Estimates) -> pd.DataFrame:
     plan = run.model.plan
-    hours, claimed = plan.end - plan.warm_up, np.array([run.sizes[supply.subject].failures for supply in plan.supplies])
+    hours, served = plan.end - plan.warm_up, {run.scenario.store_of(workshop.name) for workshop in plan.workshops}
+    claimed = np.array([run.sizes[supply.subject].failures * (supply.store in served) for supply in plan.supplies])
     claims = run.counter("shelves", "claims", unseen=claimed)
     found = {
         "claims": claims,

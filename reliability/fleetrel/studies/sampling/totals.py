@@ -116,7 +116,9 @@ def totals_of(model: Model, rows: Floats) -> dict[str, Floats]:
     found |= _of_vehicles(model, rows, None, covers[:, -1 if plan.several_groups else 0])
     if plan.promised:
         met = rows[:, layout["periods"].column()] >= plan.promised - 1e-9
-        found["years_met"] = sum((met[:, year].all(axis=1) for year in _periods_by_year(model)), np.zeros(len(rows)))
+        found["years_met"] = np.zeros(len(rows))
+        for periods in _periods_by_year(model):
+            found["years_met"] += met[:, periods].all(axis=1)
     return found | {
         "shortfall_hours": over_records(rows[:, layout["covers"].column("shortfall_hours")]),
         "worked_hours": of_workshops("worked_hours", [each.bays > 0 for each in plan.workshops]),
@@ -189,7 +191,7 @@ def money_totals(counted: Mapping[str, _Amount], at_end: EndFactors) -> dict[str
 
 def stock_levels(scenario: Scenario) -> dict[str, tuple[int, float, str]]:
     """Return by path each stock level of a `scenario`, the price of holding one part, and that price's path."""
-    found = {}
+    found: dict[str, tuple[int, float, str]] = {}
     for name, element in scenario.elements.items():
         for option in ("new", "refurbished"):
             if (supply := getattr(element, option)) and supply.shelved:

@@ -61,7 +61,7 @@ def _mission(result: Result, said: dict[str, str]) -> Iterator[str]:
 
 def _chance(result: Result, metric: str) -> str:
     """What happened in all replications, or in none, is given by its interval."""
-    row = result.summary.loc[metric]
+    [row] = records(result.summary.loc[[metric]])
     if row["mean"] in (0, 1) and row["low"] < row["high"]:
         return f"over {SHARE.rough(row['low'])}" if row["mean"] else f"under {SHARE.rough(row['high'])}"
     return SHARE.spoken(row)

@@ -142,6 +142,12 @@ def _spread(row: dict[Any, Any] | None, size: int) -> str:
     """P50, with P10 to P90 where that is wide enough to matter."""
     if row is None or not (row["P10"] or row["P50"] or row["P90"]):
         return "–"
-    low, median, high = (f"{round(row[name] / size):,}".replace("-", "−") for name in ("P10", "P50", "P90"))
-    is_steady = low == high or row["P90"] - row["P10"] < _STEADY * abs(row["P50"])
-    return median if is_steady else f"{median} ({low} to {high})"
+    low, median, high = (row[name] / size for name in ("P10", "P50", "P90"))
+    if high - low < max(_STEADY * abs(median), 0.5):
+        return _rounded(median, 0)
+    places = min(1 - math.floor(math.log10(high - low)), 0)  # two digits of the range
+    return f"{_rounded(median, places)} ({_rounded(low, places)} to {_rounded(high, places)})"
+
+
+def _rounded(amount: float, places: int) -> str:
+    return f"{int(round(amount, places)):,}".replace("-", "−")
