@@ -98,7 +98,6 @@ def test_a_kit_places_no_order_and_a_scrapped_part_places_one(engine):
         ({"workshop.store": "nort"}, "did you mean 'north'"),
         ({"elements.part.new.stock": {"south": 1}}, "there is no 'south'"),
         ({"elements.part.new.stock": {"north": 4}, "elements.part.new.reorder_at": 1}, "this is for central"),
-        ({"elements.part.new": {"order_cost": 5}}, "never ordered"),
         (
             {
                 "stores.south": {"supplied_by": "central"},
@@ -112,6 +111,10 @@ def test_a_kit_places_no_order_and_a_scrapped_part_places_one(engine):
 )
 def test_a_mistaken_store_is_refused(changes, message):
     assert message in refusal(at_north({"stock": 1, "lead_time": "9 h"}).edit, changes)
+
+
+def test_the_cost_of_an_order_that_is_never_placed_is_refused():
+    assert "never ordered" in refusal(at_north, {"order_cost": 5})
 
 
 def test_check_says_where_parts_are_kept():

@@ -136,6 +136,10 @@ def test_a_vehicle_that_is_in_only_for_planned_work_counts_as_up_for_a_mission(e
     assert counters(scenario, "types", engine)["missions_met"][-1] == met
 
 
+def test_a_mission_that_needs_more_than_the_fleet_is_refused():
+    assert "more than the whole fleet" in refusal(one_part, {"life": "9 h"}, mission={"needs": 2})
+
+
 @each_engine
 def test_only_failures_with_chance_in_them_count_towards_a_years_scatter(engine):
     job = {"new": {"price": 10, "time": "1 h"}, "failure_cost": 3, "effect": "road_call"}

@@ -20,8 +20,8 @@ from fleetrel.scenario.checks.mistakes import (
     unpriced_options,
     working_time_problems,
 )
-from fleetrel.scenario.checks.sizes import crowded_sections, mission_problems, size_problems
-from fleetrel.scenario.checks.structure import cap_problems
+from fleetrel.scenario.checks.sizes import crowded_sections, size_problems
+from fleetrel.scenario.checks.structure import cap_problems, pointless_keys
 from fleetrel.scenario.files import as_file, read_file
 from fleetrel.scenario.keys.sections import Description
 from fleetrel.scenario.keys.vehicles import assign_duties
@@ -228,7 +228,7 @@ class Scenario(Description):
             problems = list(size_problems(self))
         problems = problems or [*unpriced_options(checked), *cap_problems(self)]
         if known is None:  # as written, and not varied
-            problems += [*mixed_currencies(document), *mission_problems(self)]
+            problems += [*mixed_currencies(document), *pointless_keys(self)]
             problems = problems or list(self._strategy_problems())
             problems += uncertainty_problems(self, document)
         return problems

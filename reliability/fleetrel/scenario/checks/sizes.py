@@ -72,12 +72,6 @@ def _too_many(scenario: "Scenario") -> Iterator[Problem]:
         )
 
 
-def mission_problems(scenario: "Scenario") -> Iterator[Problem]:
-    """Yield a mission that a `scenario` as written could never meet. A variant may have too few vehicles."""
-    if scenario.mission and scenario.mission.needs > (size := sum(scenario.sizes.values())):
-        yield Problem(("mission", "needs"), f"this is more than the whole fleet, which is {size}")
-
-
 def places_of(scenario: "Scenario") -> dict[str, int]:
     """Return how many vehicles each type of a `scenario` may come to have: its own, and those that it succeeds."""
     places = dict(scenario.sizes)

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from fleetrel.scenario import limits
-from fleetrel.scenario.checks.references import supplies_of
+from fleetrel.scenario.checks.references import jobs_of, supplies_of
 from fleetrel.scenario.checks.sizes import places_of
 from fleetrel.scenario.keys.elements import RETIRE
+from fleetrel.scenario.keys.options import New
 from fleetrel.scenario.keys.sections import Description, VehicleType
 from fleetrel.scenario.problems import Problem
 
@@ -78,6 +79,15 @@ def _successor_mistakes(scenario: Description, name: str, vehicle: VehicleType) 
         yield f"{heir} has no price, so changing to it would be free; add one"
     if vehicle.successor.first_day and scenario.start is None:
         yield "a date needs the scenario's own; add start, as in start: 2027-01-01"
+
+
+def pointless_keys(scenario: "Scenario") -> Iterator[Problem]:
+    """Yield what could never apply in a `scenario` as written. A variant may shed vehicles or stock, and keep these."""
+    if scenario.mission and scenario.mission.needs > (size := sum(scenario.sizes.values())):
+        yield Problem(("mission", "needs"), f"this is more than the whole fleet, which is {size}")
+    for path, job in jobs_of(scenario):
+        if isinstance(job, New) and job.order_cost and not job.shelved:
+            yield Problem((*path, "order_cost"), "a part that is always at hand is never ordered; add a lead_time")
 
 
 def cap_problems(scenario: "Scenario") -> Iterator[Problem]:

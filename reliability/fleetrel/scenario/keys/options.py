@@ -124,8 +124,6 @@ class New(Option):
             yield Problem(("stock",), f"add lead_time, which is how long more parts take to come{pool}; {remedy}")
         if self.reorder_at is not None and not (self.shelved and self.reorder_at < self.total_stock):
             yield Problem(("reorder_at",), "this needs a stock, and must be below it")
-        if self.order_cost and not self.shelved:
-            yield Problem(("order_cost",), "a part that is always at hand is never ordered; add stock and lead_time")
         if self.total_stock > limits.STOCK:
             yield Problem(("stock",), f"the limit is {limits.STOCK:,} at all stores together")
 
