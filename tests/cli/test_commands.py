@@ -104,3 +104,11 @@ def test_fit_writes_a_scenario_that_runs(call):
 )
 def test_bad_input_exits_with_2_and_names_the_cause(call, line, told):
     assert told in call(line, 2)
+
+
+def test_compare_and_optimize_take_each_others_options(call):
+    ages = "--vary 'elements.pump.replace_at=100 h, 900 h' --replications 5 --json"
+    found = call(f"optimize PUMP --metric failures {ages}")
+    assert (found["metric"], found["best"]) == ("failures", {"elements.pump.replace_at": "100 h"})
+    least, most = (call(f"compare PUMP --{aim} failures --replications 5 --json") for aim in ("minimize", "maximize"))
+    assert (least["best"] != "baseline", most["best"]) == (True, "baseline")

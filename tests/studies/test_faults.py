@@ -207,3 +207,11 @@ def test_a_search_builds_the_sets_of_fitted_laws_only_for_its_winner(monkeypatch
     scenario = one_part(part | {"uncertainty": {"errors": {"life.weibull.mean": 0.1}}}, "1 year", {"vehicles": 4})
     found = fleetrel.optimize(scenario, {"elements.part.replace_at": ("0.1 years", "2 years")}, **FAST)
     assert (len(drawn), found.parameter_sets) == (2, 40)
+
+
+def test_a_separate_file_buys_the_vehicles_that_it_adds_new():
+    # The two used trucks are replaced in the first year. The third is bought at once, and is new.
+    truck = {"vehicles": 2, "price": 1000, "retire_at": "10 years", "starting_age": "9.5 years"}
+    files = {str(size): one_part({"life": "900 years"}, "1 year", truck | {"vehicles": size}) for size in (2, 3)}
+    gaps = fleetrel.compare(files, 2, **FAST).differences.set_index("metric")["mean"]
+    assert list(gaps[["capital_cost", "retirements"]]) == [1000, 0]
