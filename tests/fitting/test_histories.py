@@ -24,7 +24,7 @@ def counted(fitted):
 def monthly(readings):
     """A failure each month at these readings, beside a vehicle that does 1,000 km a month."""
     rows = [("a", km, "new", f"2024-{month:02}-01") for month, km in enumerate(readings, 1)]
-    rows += [("b", 1000 * month, "reading", f"2024-{month:02}-01") for month in range(1, 9)]
+    rows += [("b", 1000 * month, "reading", f"2024-{month:02}-01") for month in range(1, len(readings) + 1)]
     return history(rows, extra=["date"])
 
 

@@ -12,7 +12,6 @@ import fleetrel
 from fleetrel.cli.options import Output, Texts, pairs, share
 from fleetrel.cli.output import deliver, require_destinations
 from fleetrel.errors import InputError
-from fleetrel.io.files import require_new
 
 if TYPE_CHECKING:
     from fleetrel.fitting import Fit
@@ -42,7 +41,7 @@ class LifeOptions:
 class OrderOptions:
     code: Annotated[Texts, Parameter(alias="--actions")] = None
     """CODE=ACTION, for every code, or "*=ACTION" for the rest: new, refurbished, repair, road call, planned new,
-    planned refurbished, service, reading or ignore."""
+    planned refurbished, found, service, reading or ignore."""
     vehicle: str | None = None
     """The column of vehicles. Default: vehicle."""
     action: str | None = None
@@ -75,6 +74,10 @@ class OrderOptions:
     """ELEMENT=WORD,WORD: the words in the text that name an element. May be repeated."""
     where: Texts = None
     """COLUMN=VALUE: keep only such rows. Repeat it for more values or more columns."""
+    prevents: Texts = None
+    """SERVICE=ELEMENT,ELEMENT: all the elements whose wear a service is known to remove. May be repeated."""
+    vehicles: int | None = None
+    """With no roster: how many vehicles there are, including those that have no order."""
     roster: Path | None = None
     """A table of every vehicle, with the start and end of its observation."""
     roster_vehicle: str | None = None
@@ -135,7 +138,9 @@ def fit(
     """
     require_destinations(output)
     if write:
-        require_new(write)
+        from fleetrel.fitting.result import require_new_scenario  # which is slow to import
+
+        require_new_scenario(write)
     shared: dict[str, Any] = {
         "law": law,
         "by": by,
@@ -162,12 +167,15 @@ def _tested(fitted: "Fit", distance_per_day: str | None) -> "Fit":
         scenario = fleetrel.Scenario(**fitted.scenario(distance_per_day=distance_per_day))
     except fleetrel.ScenarioError as error:
         raise InputError(f"no scenario was written, since this one would not run:\n{error}") from None
-    return replace(fitted, backtested=fitted.backtest(scenario)) if fitted.fleet else fitted
+    has_totals = fitted.fleet and not fitted.fleet.size_guessed
+    return replace(fitted, backtested=fitted.backtest(scenario)) if has_totals else fitted
 
 
 def _write_scenario(fitted: "Fit", path: Path, distance_per_day: str | None) -> str:
     fitted.write(path, distance_per_day=distance_per_day)
-    return f"Wrote {path}. Whatever is marked 'fill in' there is a placeholder for you to set."
+    wrote = f"Wrote {path}. Whatever is marked 'fill in' there is a placeholder for you to set."
+    beside = f" The vehicles as of the last order are in a roster beside it, from which `fleetrel plan {path}` starts."
+    return wrote + beside * bool(fitted.fleet)
 
 
 def _fitted(data: Path, lives: LifeOptions, orders: OrderOptions, shared: dict[str, Any]) -> "Fit":
@@ -182,12 +190,16 @@ def _fitted(data: Path, lives: LifeOptions, orders: OrderOptions, shared: dict[s
     of_orders |= {
         "actions": pairs("--code", of_orders.pop("code")),
         "counts": {name: int(n) if n.isdecimal() else 0 for name, n in pairs("--counts", orders.counts).items()},
-        "keywords": {
-            name: ",".join(words).split(",") for name, words in _gathered("--keywords", orders.keywords).items()
-        },
+        "keywords": _lists("--keywords", orders.keywords),
+        "prevents": _lists("--prevents", orders.prevents),
         "where": _gathered("--where", orders.where),
     }
     return fleetrel.fit_history(data, **of_orders, **shared)
+
+
+def _lists(option: str, texts: list[str] | None) -> dict[str, list[str]]:
+    """NAME=VALUE,VALUE pairs in which a name may come again."""
+    return {name: ",".join(values).split(",") for name, values in _gathered(option, texts).items()}
 
 
 def _gathered(option: str, texts: list[str] | None) -> dict[str, list[str]]:

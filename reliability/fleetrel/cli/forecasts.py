@@ -49,10 +49,11 @@ def plan(
     """List what falls due on which vehicle, which parts are likely to fail, and what to order.
 
     Args:
-        file: A scenario whose roster gives the vehicles as they are now.
+        file: A scenario whose roster gives the vehicles as they are now, or one that the fit command wrote.
         days: How far to look ahead.
         cover: The chance with which each order is to cover its demand.
-        start: The roster's date, such as 2027-03-01. Default: the scenario's start, or today.
+        start: The roster's date, such as 2027-03-01. Default: the last day of a fit's records, the scenario's
+            start, or today.
         replications: How many futures to simulate. Default: 400, or as few as 100 of a large fleet.
         seed: Default: 1.
     """

@@ -98,7 +98,7 @@ def trace(
         out: Write trace.csv to this folder, instead of printing.
         json: Print JSON instead of a table.
     """
-    from fleetrel.report import brief, frames, terminal
+    from fleetrel.report import brief, terminal
 
     scenario = changes.chosen(file)
     if out:
@@ -109,7 +109,7 @@ def trace(
             raise InputError(f"there is no vehicle '{vehicle}'; {suggest(vehicle, filter(None, names))}")
         events = events[events["vehicle"] == vehicle]
     if out:
-        write_files({out / "trace.csv": frames.as_csv(events)})
+        write_files({out / "trace.csv": as_csv(events)})
         complain(f"Wrote {out / 'trace.csv'}")
     if json:
         print_json(brief.rows(events))

@@ -9,6 +9,9 @@ import pandas as pd
 from fleetrel.fitting.inference.estimates import GroupFit
 from fleetrel.sensors.sources import Floats
 
+EASY, HARD = "easy", "hard"
+"""The conditions that stand for unlike vehicles."""
+
 
 @dataclass(frozen=True)
 class JobAmounts:
@@ -23,6 +26,38 @@ class JobAmounts:
         """None where no value is known."""
         known = np.asarray(values)[~np.isnan(values)]
         return cls(float(known.mean()), float(known.std()), len(known)) if len(known) else None
+
+
+@dataclass(frozen=True)
+class Inspected:
+    """The `services` that find an element's defects, with their assumed `chance`. The rest is in the fit's unit."""
+
+    services: tuple[str, ...]
+    chance: float
+    warning: float
+    interval: float
+
+
+@dataclass(frozen=True)
+class HardUse:
+    """The `share` of vehicles whose lives are multiplied by a `life_factor`."""
+
+    share: float
+    life_factor: float
+
+    def mean_hazard(self, shape: float) -> float:
+        """The fleet's hazard as a multiple of that in easy use, under a Weibull law of some `shape`."""
+        return float(1 - self.share + self.share * self.life_factor**-shape)
+
+
+@dataclass(frozen=True)
+class Years:
+    """What the last `count` years of the records show."""
+
+    count: int
+    scatter: float
+    level: float
+    """The factor on constant rates by which to forecast."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +88,15 @@ class ElementFit:
     """What a replacement costs after a failure, beyond a planned one."""
     hours_down: dict[str, JobAmounts] = field(default_factory=dict)
     """By option, where `times` has no law with the records' mean."""
+    rejuvenated_by: tuple[str, ...] = field(default=(), metadata={"older": ()})
+    """The services that take the `rejuvenation` of `life` off its wear."""
+    inspected: Inspected | None = field(default=None, metadata={"older": None})
+    """Where this is given, `life` is the age at which a defect shows."""
+
+    @property
+    def tended_by(self) -> tuple[str, ...]:
+        """The services that do anything for it."""
+        return self.inspected.services if self.inspected else self.rejuvenated_by
 
     @property
     def ages(self) -> bool:
@@ -69,6 +113,8 @@ class ServiceFit:
     done: int
     price: JobAmounts | None
     hours_down: JobAmounts | None
+    unmeasured: tuple[str, ...] = field(default=(), metadata={"older": ()})
+    """The elements on which its effect is neither measured nor stated."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +132,8 @@ class VehicleTypeFit:
     """Equally likely ages at the start of the records, in the fit's unit. Empty where they aren't known."""
     settling_days: float
     """Where ages aren't known: how long a new vehicle's parts and services take to fall out of step."""
+    latest: pd.DataFrame | None = field(default=None, compare=False, metadata={"older": None})
+    """Its roster as of the records' last day."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,3 +181,8 @@ class FleetFit:
     """The orders' whole path. None for a data frame."""
     read_as: dict[str, Any]
     """The arguments with which they were read."""
+    hard_use: HardUse | None = field(default=None, metadata={"older": None})
+    years: Years | None = field(default=None, metadata={"older": None})
+    last_day: str | None = field(default=None, metadata={"older": None})
+    size_guessed: bool = field(default=False, metadata={"older": False})
+    """Whether many vehicles may have no order, and nothing says how many."""

@@ -15,7 +15,8 @@ from fleetrel.fitting.inference.estimates import GroupFit
 from fleetrel.fitting.inference.families import RATIOS
 from fleetrel.fitting.writing import scenario as writing
 from fleetrel.fitting.writing.spelling import plain, yaml_text
-from fleetrel.io.files import PathLike, require_new, write_files
+from fleetrel.io.csv_text import as_csv
+from fleetrel.io.files import PathLike, is_workbook, require_new, write_files
 from fleetrel.reportable import Reportable
 from fleetrel.sensors import InUnit, Sensor
 
@@ -23,6 +24,14 @@ if TYPE_CHECKING:
     from fleetrel.scenario import Scenario
 
 _MEAN_CUMULATIVE = ["group", "age", "at_risk", "mean", "se", "low", "high"]
+
+
+def require_new_scenario(path: Path) -> None:
+    """Refuse a `path` to which a fit can't write its scenario."""
+    if is_workbook(path):
+        text = path.with_suffix(".yaml")
+        raise InputError(f"a fit is written as YAML; write {text}, and then run: fleetrel convert {text} {path}")
+    require_new(path)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -189,12 +198,15 @@ class Fit(Reportable):
     ) -> Path:
         """Write the scenario to `file`, which must be new. It names the records by their path from there.
 
+        From work orders, the roster as of their last day goes beside it, as `NAME-roster.csv`.
         `horizon`, `vehicles` and `distance_per_day` are as for `scenario`.
         """
-        require_new(path := Path(file))
-        write_files(
-            {path: yaml_text(writing.scenario(self, horizon, vehicles, distance_per_day, path.parent)).encode()}
-        )
+        require_new_scenario(path := Path(file))
+        files = {path: yaml_text(writing.scenario(self, horizon, vehicles, distance_per_day, path)).encode()}
+        files |= {beside: as_csv(roster) for beside, roster in writing.rosters(self, path).values()}
+        for new in files:
+            require_new(new)
+        write_files(files)
         return path
 
     def backtest(

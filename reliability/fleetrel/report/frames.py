@@ -61,15 +61,3 @@ def _with_units(result: Any, name: str, frame: pd.DataFrame) -> pd.DataFrame:
     if "mean" in frame and "unit" not in frame and hasattr(result, "metric"):
         return frame.assign(metric=result.metric, unit=unit_of(result.metric))
     return frame
-
-
-def as_csv(frame: pd.DataFrame) -> bytes:
-    """Text that a spreadsheet would run as a formula gets an apostrophe first."""
-    safe = frame.rename(columns=_defused)
-    for column in safe.select_dtypes(exclude=["number", "bool"]):
-        safe[column] = safe[column].map(_defused)
-    return safe.to_csv(index=False, lineterminator="\n").encode("utf-8-sig")
-
-
-def _defused(value: Any) -> Any:
-    return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) else value

@@ -18,8 +18,9 @@ import numpy as np
 import pandas as pd
 
 from fleetrel.errors import InputError
+from fleetrel.io.csv_text import as_csv
 from fleetrel.io.files import RESULT_FILE, PathLike, checksum, require_writable, saved_tables, write_files
-from fleetrel.report.frames import as_csv, frames_of
+from fleetrel.report.frames import frames_of
 from fleetrel.report.migrations import FORMAT, migrated
 from fleetrel.scenario import Scenario, ScenarioError
 from fleetrel.studies.about import plain

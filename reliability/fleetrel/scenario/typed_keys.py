@@ -658,6 +658,14 @@ class RecordsKeys(TypedDict, total=False):
     """The table of when each of their vehicles was observed, relative to the scenario file."""
     began: str | None
     """Their first day, from which the fleet is aged to meet a later file."""
+    ended: str | None
+    """Their last day."""
+    latest: Mapping[str, str]
+    """By type, its roster as of that day, relative to the scenario file. A plan starts from it."""
+    level: float
+    """Multiplies the fitted constant rates, in a plan or a back-test of later records."""
+    level_error: float
+    """The doubt that so few years leave in all the fitted hazards at once: the standard error of their logarithm."""
     read_as: Mapping[str, Any]
     """Their columns and codes, as the arguments of `fit_history`."""
     services: Mapping[str, RecordedServiceKeys]

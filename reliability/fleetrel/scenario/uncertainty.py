@@ -1,7 +1,10 @@
 """Fitted parameters are uncertain. This draws other values that the records would allow as well."""
 
+import math
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -13,6 +16,15 @@ from fleetrel.scenario.keys.sections import Description
 from fleetrel.scenario.problems import Problem
 from fleetrel.scenario.settings import Setting
 from fleetrel.scenario.values.natures import british
+from fleetrel.sensors.sources import Floats
+
+_REJUVENATION = "rejuvenation"
+"""Stands in an element's errors for the share of its wear that services remove."""
+_CONSTANT_RATE, _WEIBULL_SCALE = "life.exponential.mean", "life.weibull.scale"
+_LEVEL = "\0"  # The key of the draw that all elements share, which is no element's name.
+
+Normals = Callable[[str, int], Floats]
+"""Gives so many standard normal numbers for the element of some name."""
 
 
 def _setting(document: Mapping[str, Any], path: str) -> Setting | None:
@@ -31,7 +43,7 @@ def uncertainty_problems(scenario: Description, document: Mapping[str, Any]) -> 
     """
     for name, element in scenario.elements.items():
         for path in element.uncertainty.errors if element.uncertainty else ():
-            if _setting(document, f"elements.{name}.{path}") is None:
+            if path != _REJUVENATION and _setting(document, f"elements.{name}.{path}") is None:
                 where = ("elements", name, "uncertainty", "errors", path)
                 yield Problem(where, "the element has no number at this path; correct it, or remove uncertainty")
 
@@ -47,6 +59,8 @@ def with_values_set(document: Mapping[str, Any], changes: Mapping[str, object]) 
     for path in changes:
         for dot in (at for at, char in enumerate(path) if char == "." and path.startswith("elements.")):
             set_paths.setdefault(path[len("elements.") : dot], []).append(path[dot + 1 :])  # a name may hold dots
+        if path.startswith("services.") and ".rejuvenates." in path:
+            set_paths.setdefault(path.partition(".rejuvenates.")[2], []).append(_REJUVENATION)
     for name, inside in set_paths.items():
         element = _mapping(elements.get(name))
         if element.get("uncertainty") and not any(path.startswith("uncertainty") for path in inside):
@@ -74,16 +88,68 @@ def _mapping(node: object) -> Mapping[Any, Any]:
 
 def plausible_changes(scenario: Description, document: Mapping[str, Any], seed: int, draw: int) -> dict[str, object]:
     """One draw of every uncertain parameter. Strategies get the same draw, for the parameters they keep."""
+
+    def normals(name: str, count: int) -> Floats:
+        generator = np.random.default_rng([seed, draw // 2, zlib.crc32(name.encode())])
+        return generator.standard_normal(count) * (1 - 2 * (draw % 2))
+
+    return _changes(scenario, document, normals, 1.0)
+
+
+def spread_of_changes(
+    scenario: Description, document: Mapping[str, Any], seed: int, count: int, later: bool
+) -> list[dict[str, object]]:
+    """Draws that cover each parameter's range evenly, as a Latin hypercube, so that few give a steady quantile.
+
+    Args:
+        scenario: Its elements and records.
+        document: The same scenario as it was written.
+        seed: Of the draws.
+        count: How many.
+        later: Whether they are for a time after the records, when constant rates are at their recent `level`.
+    """
+    quantiles = [NormalDist().inv_cdf((place + 0.5) / count) for place in range(count)]
+
+    @cache
+    def table(name: str, width: int) -> Floats:
+        generator = np.random.default_rng([seed, zlib.crc32(name.encode())])
+        return generator.permuted(np.tile(quantiles, (width, 1)), axis=1).T
+
+    def row(draw: int) -> Normals:
+        return lambda name, width: table(name, width)[draw]
+
+    level = scenario.records.level if later and scenario.records else 1.0
+    return [_changes(scenario, document, row(draw), level) for draw in range(count)]
+
+
+def _changes(scenario: Description, document: Mapping[str, Any], normals: Normals, level: float) -> dict[str, object]:
     changes: dict[str, object] = {}
+    log_hazard = scenario.records.level_error * float(normals(_LEVEL, 1)[0]) if scenario.records else 0.0
     for name, element in scenario.elements.items():
         if element.uncertainty is None:
             continue
-        generator = np.random.default_rng([seed, draw // 2, zlib.crc32(name.encode())])
-        shifts = _shifts(_as_fitted(scenario, name, element.uncertainty), generator)
+        fitted = _as_fitted(scenario, name, element.uncertainty)
+        shifts = _shifts(fitted, normals(name, len(fitted.errors)))
+        if _CONSTANT_RATE in shifts:
+            shifts[_CONSTANT_RATE] -= log_hazard + math.log(level)
+        if _WEIBULL_SCALE in shifts and (shape := _setting(document, f"elements.{name}.life.weibull.shape")):
+            shifts[_WEIBULL_SCALE] -= log_hazard / shape.number
         for path in element.uncertainty.errors:
-            if setting := _setting(document, where := f"elements.{name}.{path}"):
-                changes[where] = _shifted(setting, path, shifts[path] * (-1) ** draw).written
+            for where in _places(scenario, name, path):
+                if setting := _setting(document, where):
+                    changes[where] = _shifted(setting, path, shifts[path]).written
     return changes
+
+
+def _places(scenario: Description, name: str, path: str) -> list[str]:
+    """The whole paths of the values that one of an element's errors is of."""
+    if path != _REJUVENATION:
+        return [f"elements.{name}.{path}"]
+    return [
+        f"services.{key}.rejuvenates.{name}"
+        for key, service in scenario.services.items()
+        if service.rejuvenates.get(name)
+    ]
 
 
 def _as_fitted(scenario: Description, name: str, own: Uncertainty) -> Uncertainty:
@@ -93,18 +159,17 @@ def _as_fitted(scenario: Description, name: str, own: Uncertainty) -> Uncertaint
     return fitted if fitted and own.errors.items() < fitted.errors.items() else own
 
 
-def _shifts(uncertainty: Uncertainty, generator: np.random.Generator) -> dict[str, float]:
+def _shifts(uncertainty: Uncertainty, normals: Floats) -> dict[str, float]:
     names = list(uncertainty.errors)
     matrix = np.eye(len(names))
     for first, second, value in uncertainty.correlations:
         matrix[names.index(first), names.index(second)] = matrix[names.index(second), names.index(first)] = value
     spreads, axes = np.linalg.eigh(matrix)
     root = axes * np.sqrt(np.maximum(spreads, 0.0)) @ axes.T  # rounding can leave a spread just below 0
-    normals = root @ generator.standard_normal(len(names))
-    return {name: uncertainty.errors[name] * float(z) for name, z in zip(names, normals, strict=True)}
+    return {name: uncertainty.errors[name] * float(z) for name, z in zip(names, root @ normals, strict=True)}
 
 
 def _shifted(setting: Setting, path: str, shift: float) -> Setting:
-    if path.endswith("restoration"):
+    if path.endswith(("restoration", _REJUVENATION)):
         return setting.with_value(min(max(setting.value + shift, 0.0), 1.0))
     return setting.at(setting.number * float(np.exp(shift)))

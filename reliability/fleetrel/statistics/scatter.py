@@ -9,6 +9,7 @@ Floats = NDArray[np.float64]
 
 USUAL = 0.1
 """The scatter of a fleet whose own isn't known. It counts as one year of evidence."""
+_FEW = 30  # failures a year. With so few, chance hides the scatter, and the years count for half.
 
 
 def year_factors(scatter: float, size: int | tuple[int, ...], generator: np.random.Generator) -> Floats:
@@ -22,13 +23,13 @@ def year_factors(scatter: float, size: int | tuple[int, ...], generator: np.rand
     return generator.gamma(scatter**-2, scatter**2, size) if scatter > 1e-9 else np.ones(size)
 
 
-def measure(counts: Floats) -> tuple[float, float]:
-    """Return the scatter of some years beyond Poisson's, and the relative standard error of their mean.
+def measure(counts: Floats) -> float:
+    """Return the scatter of some years beyond Poisson's, drawn towards the usual one.
 
     Args:
         counts: The failures of each year, at like exposure. There is at least one failure.
     """
     years, mean = len(counts), float(counts.mean())
     beyond_chance = max(float(counts.var(ddof=1)) - mean, 0.0) / mean**2 if years > 1 else 0.0
-    variance = (USUAL**2 + (years - 1) * beyond_chance) / years
-    return math.sqrt(variance), math.sqrt((variance + 1 / mean) / years)
+    weight = (years - 1) * mean**2 / (mean**2 + _FEW**2)
+    return math.sqrt((USUAL**2 + weight * beyond_chance) / (1 + weight))

@@ -12,7 +12,7 @@ from fleetrel.fitting.inference.estimates import GroupFit
 from fleetrel.fitting.orders.actions import FAILURES, OPTIONS, REPAIRS
 from fleetrel.fitting.orders.totals import hours_down
 
-_LEAST_JOBS = 5  # of each kind, to tell a failure's cost from a planned job's
+_LEAST_JOBS = 5  # planned ones, to tell a failure's cost from a planned job's
 _SAME_MEAN = 0.02
 
 
@@ -25,14 +25,16 @@ def with_prices(element: ElementFit, jobs: pd.DataFrame) -> ElementFit:
 
 def _failure_cost(jobs: pd.DataFrame) -> float:
     """How much more a replacement costs after a failure than as planned, where the records clearly show it."""
-    costs = {action: cost.fillna(0.0) for action, cost in jobs.groupby("action")["cost"]}
+    costs = jobs["cost"].fillna(0.0)
     gaps, variances = [], []
-    for failure, planned in (OPTIONS["new"], OPTIONS["refurbished"]):
-        if min(len(costs.get(action, ())) for action in (failure, planned)) >= _LEAST_JOBS:
-            gaps.append(costs[failure].mean() - costs[planned].mean())
-            variances.append(
-                sum(float(np.var(costs[action], ddof=1)) / len(costs[action]) for action in (failure, planned)) + 1e-12
-            )
+    for failure, *planned in (OPTIONS["new"], OPTIONS["refurbished"]):
+        after, ahead = costs[jobs["action"] == failure], costs[jobs["action"].isin(planned)]
+        if len(after) and len(ahead) >= _LEAST_JOBS:
+            usual = float(np.var(ahead, ddof=1))
+            own = float(np.var(after, ddof=1)) if len(after) > 1 else 0.0
+            own = own if len(after) >= _LEAST_JOBS else max(own, usual)  # A few costs may agree by chance.
+            gaps.append(after.mean() - ahead.mean())
+            variances.append(own / len(after) + usual / len(ahead) + 1e-12)
     if not gaps:
         return 0.0
     weights = 1 / np.array(variances)

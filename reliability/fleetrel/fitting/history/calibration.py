@@ -5,7 +5,7 @@ work less regular than a scenario's. So each candidate is back-tested alone befo
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ import pandas as pd
 
 from fleetrel.errors import InputError, SimulationError
 from fleetrel.fitting.columns import scenario_name
-from fleetrel.fitting.findings import ElementFit, FleetFit, Recorded
+from fleetrel.fitting.findings import ElementFit, FleetFit, HardUse, Recorded, ServiceFit
 from fleetrel.fitting.history.vehicles import fit_vehicle_type
 from fleetrel.fitting.orders.reading import JobHistory
 from fleetrel.fitting.result import Fit
@@ -57,10 +57,16 @@ class Target:
     planned: int
     planned_ages: Floats
     """Of the working parts that were replaced, where they are known."""
+    finds: int
+    """The working parts that an inspection condemned, which `planned` leaves out."""
+    services: Mapping[str, ServiceFit]
+    hard_use: HardUse | None = None
+    binding: bool = True
+    """False where a true law needn't give these counts, so that any is taken to."""
 
     def met_by(self, element: ElementFit) -> bool:
         """Whether an element gives the recorded count of failures."""
-        return self._simulate(element).failures.holds(self.failures)
+        return not self.binding or self._simulate(element).failures.holds(self.failures)
 
     def with_policy(self, element: ElementFit) -> ElementFit:
         """With planned replacement at the usual age or, if that misses their count, at the age that gives it."""
@@ -70,6 +76,8 @@ class Target:
         ages = self.planned_ages[self.planned_ages > 0]
         usual_age = float(np.median(ages) if len(ages) else use / self.planned)
         usual = replace(element, replace_at=usual_age)
+        if self.finds or not self.binding:
+            return usual
         counts = self._simulate(usual)
         if counts.planned.holds(self.planned) or math.isinf(counts.failures.mean):
             return usual
@@ -114,7 +122,9 @@ class Target:
         elements = {self.name: replace(element, life=life, own_lives=own_lives)}
         own_totals = totals[totals["element"] == scenario_name(self.name)]
         recorded = replace(self.recorded, unit=unit, totals=own_totals, stops=self.recorded.stops[:0])
-        vehicles = fit_vehicle_type(self.vehicle_type, history, recorded, elements, {})
+        services = {name: self.services[name] for name in element.tended_by}
+        services = {name: replace(service, unit=service.unit or unit) for name, service in services.items()}
+        vehicles = fit_vehicle_type(self.vehicle_type, history, recorded, elements, services)
         return Fit(
             source=history.source,
             unit=unit,
@@ -124,7 +134,7 @@ class Target:
             set_aside=pd.DataFrame(),
             by_element=elements,
             vehicles=vehicles.vehicles,
-            fleet=FleetFit({self.vehicle_type: vehicles}, {}, recorded, None, {}),
+            fleet=FleetFit({self.vehicle_type: vehicles}, services, recorded, None, {}, self.hard_use),
         )
 
 

@@ -1,36 +1,47 @@
 """One element's model: the law of its lives if one reproduces the records, and otherwise a rate."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from fleetrel.errors import InputError
-from fleetrel.fitting.columns import SetAside
-from fleetrel.fitting.findings import ElementFit, Recorded
-from fleetrel.fitting.history import amounts, rates
+from fleetrel.fitting.findings import ElementFit, Inspected, Recorded, ServiceFit
+from fleetrel.fitting.history import amounts, defects, rates
 from fleetrel.fitting.history.calibration import Target
-from fleetrel.fitting.history.renewals import derive_lives
+from fleetrel.fitting.history.element_laws import ElementLaws
+from fleetrel.fitting.history.evidence import LifeEvidence, Servicing
+from fleetrel.fitting.history.renewals import STILL_FITTED, derive_lives
+from fleetrel.fitting.history.servicing import on_service_day
+from fleetrel.fitting.history.unlike import Classes, named
+from fleetrel.fitting.history.years import LastYears, Tally
 from fleetrel.fitting.inference import curves
-from fleetrel.fitting.inference.choice import TooFewFailuresError, fit_group
-from fleetrel.fitting.inference.estimates import GroupFit, ParameterEstimate
+from fleetrel.fitting.inference.choice import TooFewFailuresError
+from fleetrel.fitting.inference.estimates import GroupFit
 from fleetrel.fitting.inference.families import Method
-from fleetrel.fitting.inference.lives import Lives
-from fleetrel.fitting.orders.actions import FAILURES, JOBS, OPTIONS, PLANNED, REPAIRS, Action
+from fleetrel.fitting.orders.actions import BY_AGE, FAILURES, JOBS, OPTIONS, PLANNED, REPAIRS, Action
 from fleetrel.fitting.orders.orders import OTHER
 from fleetrel.fitting.orders.reading import JobHistory
 
 _MOST_IN_ALL = 10_000_000
-_CLEARLY = 4.0  # The AIC by which two laws must beat one law and a life factor.
+_WORST = 5  # vehicles that are named
 
 
 class ElementFitter:
     """Fits one element of one type of vehicle."""
 
     def __init__(
-        self, history: JobHistory, recorded: Recorded, name: str, vehicle_type: str, rows: pd.DataFrame, method: Method
+        self,
+        history: JobHistory,
+        recorded: Recorded,
+        name: str,
+        vehicle_type: str,
+        rows: pd.DataFrame,
+        method: Method,
+        services: Mapping[str, ServiceFit],
     ) -> None:
         self.history, self.name, self.rows, self.method = history, name, rows, method
         self.laws = ElementLaws(name, method, history.unit)
@@ -39,18 +50,71 @@ class ElementFitter:
         self.vehicles = history.vehicles_of(vehicle_type)
         self.spells = np.flatnonzero((history.vehicles["type"] == vehicle_type).to_numpy()[history.spells.vehicle])
         self.count = self._count(history.counts[rows["element"].iloc[0]])
-        self.renewals = derive_lives(rows, history.spells, self.spells, self.count)
-        counts = self._done(*FAILURES), self._done(*PLANNED)
-        self.target = Target(name, vehicle_type, history, recorded, *counts, self.renewals.planned_ages)
+        self.renewals = derive_lives(rows, history, self.spells, self.count)
+        counts = self._done(*FAILURES), self._done(*BY_AGE), self.renewals.planned_ages, self._done(Action.FOUND)
+        self.target = Target(name, vehicle_type, history, recorded, *counts, services)
+        self.evidence = LifeEvidence(self.renewals.runs[self.renewals.runs.known])
+        self._as_recorded = self.evidence.runs.lives
 
-    def fit(self) -> ElementFit:
-        """The element as it is maintained today."""
+    def examine(self, servicing: Servicing, pairs: int, elements: int) -> None:
+        """Look for what services and bad spells did to the lives, among so many `pairs` and `elements` in all."""
+        evidence, visits = self.evidence, servicing.visits
+        if self.target.finds:
+            evidence = evidence.with_finds(self._inspected(visits))
+        if self._why_no_lives():
+            self.evidence = replace(evidence, runs=evidence.runs[np.zeros(0, dtype=int)])
+            return
+        if self._as_recorded.repaired.any() or self._as_recorded.refurbished.any():
+            with suppress(TooFewFailuresError):
+                weibull = next(fit for fit in self._recorded_law.life.candidates if fit.law == "weibull")
+                evidence = replace(evidence, weibull=weibull)
+        if not self.target.finds and self.method.law in (None, "weibull"):
+            evidence = evidence.with_services(self.renewals.runs, servicing, self.name, pairs, self.method.confidence)
+        self.evidence = evidence.without_bad_spell(elements)
+        self.laws.remarks += self._maintenance_remarks(servicing)
+
+    def fit(self, classes: Classes | None) -> ElementFit:
+        """The element as it is maintained today, in easy use if the vehicles fall into `classes`."""
+        binding = self.evidence.is_whole and not self.target.finds
+        self.target = replace(self.target, hard_use=classes and classes.hard_use(self.vehicles), binding=binding)
         try:
-            element = self._by_lives()
+            element = self._by_lives(classes)
             self._set_aside_unused()
+            self.laws.remarks += self.evidence.remarks(self.history.unit or "")
         except TooFewFailuresError as reason:
             element = self._by_rate(str(reason))
         return amounts.with_prices(element, self.jobs) if self.history.read_as.costs else element
+
+    def tally(self, element: ElementFit, years: LastYears) -> Tally:
+        """Its failures in each of the last `years`, and those that a law like the fitted `element`'s expects."""
+        life, vehicles, evidence = element.life, self.vehicles, self.evidence
+        steady = life.law == "exponential" and evidence.is_whole
+        if steady or life.role == "rate" or not evidence.testable:
+            failed_on = self.jobs["day"][self.jobs["action"].isin(FAILURES)].dropna().to_numpy()
+            days, ages = vehicles[["first_day", "last_day"]].to_numpy().T, vehicles["age"].fillna(0.0)
+            shape = life.parameters["shape"] if life.law == "weibull" else 1.0
+            shares = years.wear(days, np.array([ages, ages + vehicles["use"]]), shape if life.role == "rate" else 1.0)
+        else:
+            runs, exposure = evidence.runs, evidence.exposure
+            readings = runs.end - np.fmax(runs.lives.length - runs.lives.entry, 0.0), runs.end
+            days = np.array([self.history.day_at(runs.spell, meter) for meter in readings])
+            failed_on = days[1][exposure.failed]
+            shares = years.wear(days, np.array([exposure.entry, exposure.exit]), evidence.frail.shape)
+        return Tally(years.count(failed_on), len(failed_on) * np.nan_to_num(shares), steady)
+
+    def latest_ages(self, element: ElementFit) -> pd.DataFrame:
+        """By vehicle and position, the age of each part now fitted: its virtual age, unless it is replaced by age."""
+        runs = self.renewals.runs[self.renewals.runs.known]
+        ages = runs.end - runs.fitted_at
+        if self.evidence.effect and not element.replace_at:
+            runs = self.evidence.effect.runs
+            ages = runs.lives.length
+        elif element.life.restoration and not element.replace_at:
+            kijima = element.life.chosen.kijima or 1
+            ages = runs.lives.virtual_ages(element.life.restoration.value, kijima) + runs.lives.length
+        fitted = (runs.closing == STILL_FITTED) & (runs.spell == self.history.spells.last[runs.vehicle])
+        parts = pd.DataFrame({"vehicle": runs.vehicle, "position": runs.position + 1, "age": ages})[fitted]
+        return parts.groupby(["vehicle", "position"])["age"].last().unstack().reindex(columns=range(1, self.count + 1))
 
     def mean_cumulative(self) -> pd.DataFrame:
         """The mean failures of a vehicle by its age."""
@@ -59,14 +123,56 @@ class ElementFitter:
         curve.insert(0, "group", self.name)
         return curve
 
-    def _by_lives(self) -> ElementFit:
-        """Under the best law that gives the recorded count of failures. A law that was asked for always stands."""
+    def _inspected(self, visits: pd.DataFrame) -> Inspected:
+        if visits.empty:
+            raise InputError(
+                f"{self.history.source}: '{self.name}' has jobs that are `found`, but no service to find them; "
+                "map the inspections' code to service, or these jobs to planned new"
+            )
+        finds = self.jobs[self.jobs["action"] == Action.FOUND]
+        return defects.inspected(finds, self.target.failures, visits, self.vehicles["use"].sum())
+
+    def _maintenance_remarks(self, servicing: Servicing) -> Iterator[str]:
+        runs = self.renewals.runs
+        planned = runs[np.isin(runs.closing, BY_AGE)]
+        at_services = on_service_day(planned, servicing.visits).mean() if len(planned) else 0.0
+        if defects.look_like_finds(self.renewals.planned_ages, at_services):
+            yield (
+                "Its planned replacements come at services, and at no regular age. If they follow an inspection, map "
+                "their code to found. As planned new, they count as sound parts, and the lives come out too long."
+            )
+
+    def _why_no_lives(self) -> str | None:
         if self.history.elements[self.rows["element"].iloc[0]] == OTHER:
-            raise TooFewFailuresError("its jobs are on many different parts")
+            return "its jobs are on many different parts"
         if self.count > 1 and (self.rows["position"] < 0).all():
-            raise TooFewFailuresError(f"with no `position`, the lives of its {self.count} parts can't be told apart")
-        best = self._as_maintained(self.laws.best(self.renewals.lives, self.count))
-        if self.method.law or self.target.met_by(best):
+            return f"with no `position`, the lives of its {self.count} parts can't be told apart"
+        return None
+
+    @cached_property
+    def _recorded_law(self) -> ElementFit:
+        return self.laws.best(self._as_recorded, self.count)
+
+    def _best_law(self, classes: Classes | None) -> ElementFit:
+        evidence = self.evidence
+        lives = classes.evened(evidence.runs) if classes else evidence.runs.lives
+        if lives is self._as_recorded:
+            return self._recorded_law
+        if evidence.effect is None:
+            return replace(self.laws.best(lives, self.count), inspected=evidence.inspected)
+        self.laws.method = replace(self.method, law="weibull")
+        best = self.laws.best(lives, self.count)
+        life = evidence.effect.added_to(best.life)
+        return replace(best, life=life, own_lives=None, rejuvenated_by=evidence.effect.services)
+
+    def _by_lives(self, classes: Classes | None) -> ElementFit:
+        """Under the best law that gives the recorded count of failures. A law that was asked for always stands."""
+        if reason := self._why_no_lives():
+            raise TooFewFailuresError(reason)
+        best = self._as_maintained(self._best_law(classes))
+        # The guess of a fleet's size is for one type with no wear-out. Otherwise the count can't test the lives.
+        count_unknown = self.history.size_guessed and (best.life.wears_out or self.history.read_as.by)
+        if self.method.law or count_unknown or self.target.met_by(best):
             if best.own_lives:
                 self.laws.remarks.append(
                     "Refurbished parts fail in a pattern of their own, so each kind keeps its law."
@@ -82,9 +188,12 @@ class ElementFitter:
         raise TooFewFailuresError("no law of its lives gives the count of failures")
 
     def _by_rate(self, reason: str) -> ElementFit:
-        failures, use = self.target.failures, self.vehicles["use"]
+        inspected, hard_use = self.evidence.inspected, self.target.hard_use
+        failures, use = self.target.failures + self.target.finds, self.vehicles["use"]
+        # Where the fleet's size is guessed from them, only the failures after each vehicle's first tell its rate.
+        seen = self.jobs["vehicle"].nunique() * self.history.size_guessed
         group = self._trend() or rates.constant_rate(
-            self.name, failures, self.count * use.sum(), self.history.unit, self.method.confidence
+            self.name, failures, self.count * use.sum(), self.history.unit, self.method.confidence, seen
         )
         if not failures:
             notes = ["No part has failed, so the rate is that of half a failure in all the records."]
@@ -96,8 +205,17 @@ class ElementFitter:
         by_vehicle = np.bincount(self.jobs["vehicle"], failed, len(self.history.vehicles))[use.index].astype(float)
         constant = failures > 0 and group.law != "weibull"
         if constant and rates.differ_beyond_chance(by_vehicle, use.to_numpy()):
-            notes.append("Vehicles fail at clearly different rates. The rate and its interval are of their mean.")
-        return self._as_maintained(ElementFit(replace(group, notes=tuple(notes)), self.count))
+            excess = pd.Series(by_vehicle - use * by_vehicle.sum() / use.sum()).nlargest(_WORST)
+            notes.append(
+                "Vehicles differ: they fail at clearly different rates, and the rate and its interval are of their "
+                f"mean. The furthest above it are {named(self.vehicles['name'][excess.index[excess > 0]])}."
+            )
+        shape = group.parameters.get("shape", 1.0)
+        in_easy_use = hard_use.mean_hazard(shape) ** (1 / shape) if hard_use else 1.0
+        element = ElementFit(
+            replace(group, notes=tuple(notes)), self.count, calibration=in_easy_use, inspected=inspected
+        )
+        return self._as_maintained(element)
 
     def _trend(self) -> GroupFit | None:
         """Only where ages are known, and no job ever renews a part."""
@@ -107,7 +225,7 @@ class ElementFitter:
             return None
         failed_at, vehicles = self._aged_failures()
         watched = self._first_spells()
-        if self.history.read_as.meter and self.history.read_as.roster is None:  # the rows that close a spell
+        if not self.history.read_as.date and self.history.read_as.roster is None:  # the rows that close a spell
             failed_at = failed_at[failed_at < watched[1][vehicles]]
         lived = np.tile([ages, ages + use], self.count)
         return rates.trend(
@@ -172,90 +290,3 @@ class ElementFitter:
         reason = "the position is blank; the job counts, but the lives that it may have ended or begun are left out"
         for why, lines in {reason: vague, **self.renewals.unused}.items():
             self.history.set_aside.add(lines, why)
-
-
-@dataclass
-class ElementLaws:
-    """Fits one element's laws, and gathers what was and wasn't found."""
-
-    name: str
-    method: Method
-    unit: str | None
-    groups: dict[str, GroupFit] = field(default_factory=dict)
-    """Those beside the element's own life."""
-    refused: dict[str, str] = field(default_factory=dict)
-    remarks: list[str] = field(default_factory=list)
-    _lives: Lives = field(init=False)
-
-    def best(self, lives: Lives, count: int) -> ElementFit:
-        """The element under the law that fits its lives best. Raises TooFewFailuresError where none can be fitted."""
-        self._lives = self._usable(lives)
-        best = fit_group(self.name, self._lives, self.method, self.unit)
-        return ElementFit(best, count, self._apart(self._lives, best) if best.life_factor else None)
-
-    def rivals(self, best: ElementFit) -> Iterator[ElementFit]:
-        """The element under each other law, best first, without intervals. A constant rate needs no lives."""
-        tried = {best.life.law, "exponential"}
-        for fit in best.life.candidates:
-            if not fit.problem and fit.law not in tried and best.life.law != "exponential":
-                tried.add(fit.law)
-                exact = {name: ParameterEstimate(value, value, value, 0.0) for name, value in fit.values.items()}
-                life = replace(best.life, chosen=fit, estimates=exact, correlations=())
-                yield replace(best, life=life, own_lives=None)
-
-    def with_intervals(self, rival: ElementFit) -> ElementFit:
-        """One of the `rivals`, fitted in full."""
-        method = replace(self.method, law=rival.life.law, kijima=rival.life.chosen.kijima)
-        life = fit_group(self.name, self._lives, method, self.unit)
-        others = (life.chosen if fit is rival.life.chosen else fit for fit in rival.life.candidates)
-        return replace(rival, life=replace(life, candidates=tuple(others)))
-
-    def times(self, jobs: pd.DataFrame, unit: str, set_aside: SetAside) -> dict[str, GroupFit | float]:
-        """The law of each option's durations, or the duration if it never varies."""
-        times: dict[str, GroupFit | float] = {}
-        for option, actions in OPTIONS.items():
-            done = jobs[jobs["action"].isin(actions)]
-            untimed = ~(done["duration"] >= 0)
-            set_aside.add(
-                done.loc[untimed, "line"].drop_duplicates(), "it has no duration; the job counts, with the mean time"
-            )
-            durations = done.loc[~untimed, "duration"].to_numpy()
-            if not durations.all():  # No law gives a time of 0, so the records' mean and spread will stand.
-                continue
-            method = replace(self.method, law=None)
-            if len(durations) and np.ptp(durations) == 0:
-                times[option] = float(durations[0])
-            elif len(durations) and (time := self._fit(f"{option} time", Lives.of(durations), method, unit)):
-                times[option] = time
-        return times
-
-    def _usable(self, lives: Lives) -> Lives:
-        if not lives[~lives.refurbished].failures:
-            if lives.failures:
-                alone = replace(lives[lives.refurbished], refurbished=np.zeros(lives.refurbished.sum(), dtype=bool))
-                self._fit("refurbished parts", alone, self.method, self.unit)
-            raise TooFewFailuresError("no new part of known age has failed")
-        if lives.refurbished.any() and not lives[lives.refurbished].failures:
-            self.remarks.append("No refurbished part has failed, so their lives are left out.")
-            return lives[~lives.refurbished]
-        return lives
-
-    def _apart(self, lives: Lives, joint: GroupFit) -> tuple[GroupFit, GroupFit] | None:
-        """Fit new and refurbished parts apart. Return their laws if a life factor can't stand for them."""
-        restoration, kijima = joint.chosen.values.get("restoration", 0.0), joint.chosen.kijima
-        new, refurbished = (
-            self._fit(role, lives[kind].as_new(restoration, kijima or 1), self.method, self.unit)
-            for role, kind in (("new parts", ~lives.refurbished), ("refurbished parts", lives.refurbished))
-        )
-        if not (new and refurbished):
-            return None
-        apart = new.chosen.aic + refurbished.chosen.aic + 2 * bool(kijima)
-        return (new, refurbished) if apart <= joint.chosen.aic - _CLEARLY else None
-
-    def _fit(self, role: str, lives: Lives, method: Method, unit: str | None) -> GroupFit | None:
-        name = f"{self.name} ({role})"
-        try:
-            self.groups[name] = fit_group(name, lives, method, unit, role)
-        except TooFewFailuresError as refusal:
-            self.refused[name] = str(refusal)
-        return self.groups.get(name)

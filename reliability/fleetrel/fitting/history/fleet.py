@@ -6,23 +6,21 @@ from typing import Any
 
 import pandas as pd
 
-from fleetrel.fitting.findings import ElementFit, FleetFit, Recorded
-from fleetrel.fitting.history.element import ElementFitter
-from fleetrel.fitting.history.vehicles import fit_service, fit_vehicle_type
+from fleetrel.errors import InputError, suggest
+from fleetrel.fitting.columns import listed
+from fleetrel.fitting.findings import FleetFit, Recorded
+from fleetrel.fitting.history.vehicle_type import TypeFitter
+from fleetrel.fitting.history.years import LastYears
 from fleetrel.fitting.inference.choice import TooFewFailuresError
 from fleetrel.fitting.inference.estimates import GroupFit
 from fleetrel.fitting.inference.families import Method
-from fleetrel.fitting.orders.actions import FAILURES, ON_PARTS, PLANNED, Action
+from fleetrel.fitting.orders.actions import FAILURES, PLANNED
 from fleetrel.fitting.orders.options import ReadAs, whole_path
+from fleetrel.fitting.orders.orders import date_of
 from fleetrel.fitting.orders.reading import JobHistory, read_history
 from fleetrel.fitting.orders.totals import add_up
 from fleetrel.fitting.result import Fit
 from fleetrel.io.tables import Source
-
-_SERVICES_UNTESTED = (
-    "The records show what services cost, but not what they prevent. Until the scenario says what each inspects, "
-    "replaces or rejuvenates, it can't judge doing fewer of them."
-)
 
 
 def fit_history(
@@ -47,6 +45,8 @@ def fit_history(
     counts: Mapping[str, int] | int | None = None,
     keep_duplicates: bool = False,
     unused: Sequence[str] | None = None,
+    prevents: Mapping[str, str | Sequence[str]] | None = None,
+    vehicles: int | None = None,
     roster: Source | None = None,
     roster_vehicle: str | None = None,
     start: str | None = "start",
@@ -68,8 +68,8 @@ def fit_history(
     Args:
         data: The work orders: a CSV file, a workbook or a data frame.
         actions: Each code's meaning, with "*" for all that aren't named. After a failure: `new`, `refurbished`,
-            `repair` or `road call`. For a working part: `planned new` or `planned refurbished`. Otherwise
-            `service`, `reading` or `ignore`.
+            `repair` or `road call`. For a working part: `planned new`, `planned refurbished`, or `found` if an
+            inspection found a defect. Otherwise `service`, `reading` or `ignore`.
         vehicle: The column of vehicle ids.
         action: The column of codes. None is needed if `actions` has only "*".
         meter: The column of odometer or hour-meter readings. Without it, lives are calendar days.
@@ -88,6 +88,8 @@ def fit_history(
         counts: Parts per vehicle, by element. The default is the positions that the orders name, or 1.
         keep_duplicates: Whether rows that are alike in every column are separate jobs.
         unused: Columns that look like positions or counts, and are not.
+        prevents: By service, all the elements whose wear it is known to remove, such as {"SVC": ["belt"]}.
+        vehicles: With no roster: how many there are, including those that have no order.
         roster: A table of every vehicle, and when it was observed.
         roster_vehicle: The roster's column of ids, if it isn't named as `vehicle` is.
         start: The roster's column of first dates or readings. At a reading of 0, every part is new.
@@ -107,53 +109,73 @@ def fit_history(
     given, method = locals(), Method(law, confidence, kijima)
     history = read_history(data, ReadAs(**{field.name: given[field.name] for field in fields(ReadAs)}))
     _require_jobs(history)
-    groups: dict[str, GroupFit] = {}
-    refused: dict[str, str] = {}
-    elements, remarks, curves, types = {}, [], [], {}
     recorded = add_up(history)
-    for name, vehicle_type, rows in history.subjects(*ON_PARTS):
-        fitter = ElementFitter(history, recorded, name, vehicle_type, rows, method)
-        elements[name], types[name] = fitter.fit(), vehicle_type
-        groups |= {name: elements[name].life, **fitter.laws.groups}
-        refused |= fitter.laws.refused
-        remarks += [f"{name}: {remark}" for remark in fitter.laws.remarks]
-        curves.append(fitter.mean_cumulative())
-    fleet = _fit_fleet(history, recorded, elements, types, whole_path(data))
-    use, days = fleet.recorded.vehicles[["use", "days"]].sum()
+    types = {name: TypeFitter(history, recorded, name, method) for name in sorted(recorded.vehicles["type"].unique())}
+    fitters = [fitter for of_type in types.values() for fitter in of_type.fitters]
+    stated = _stated(prevents or {}, list(types.values()))
+    servicing = {name: of_type.servicing(stated) for name, of_type in types.items()}
+    pairs = sum(len(servicing[name].candidates) * len(of_type.fitters) for name, of_type in types.items())
+    for name, of_type in types.items():
+        of_type.fit(servicing[name], pairs, len(fitters), alone=len(types) == 1)
+    elements = {name: element for of_type in types.values() for name, element in of_type.elements.items()}
+    groups: dict[str, GroupFit] = {}
+    for fitter in fitters:
+        groups |= {fitter.name: elements[fitter.name].life, **fitter.laws.groups}
+    fleet = _fit_fleet(history, recorded, types, whole_path(data))
+    remarks = [f"{fitter.name}: {remark}" for fitter in fitters for remark in dict.fromkeys(fitter.laws.remarks)]
+    remarks += [remark for of_type in types.values() for remark in of_type.remarks]
+    use, days = recorded.vehicles[["use", "days"]].sum()
     return Fit(
         source=history.source,
         unit=history.unit,
         confidence=confidence,
         groups=groups,
-        refused=refused,
+        refused={name: why for fitter in fitters for name, why in fitter.laws.refused.items()},
         set_aside=history.set_aside.frame(),
         by_element=elements,
-        remarks=(*history.remarks, *_first_parts(history), *remarks, *[_SERVICES_UNTESTED] * bool(fleet.services)),
-        mean_cumulative=pd.concat(curves, ignore_index=True),
+        remarks=(*history.remarks, *history.remarks_on_fleet, *_first_parts(history), *remarks),
+        mean_cumulative=pd.concat([fitter.mean_cumulative() for fitter in fitters], ignore_index=True),
         vehicles=sum(vehicle_type.vehicles for vehicle_type in fleet.types.values()),
         use_per_day=float(use / days) if meter and days else None,
         fleet=fleet,
     )
 
 
-def _fit_fleet(
-    history: JobHistory, recorded: Recorded, elements: dict[str, ElementFit], types: dict[str, str], file: str | None
-) -> FleetFit:
-    """`types` gives each element's type of vehicle."""
-    services, types = {}, dict(types)
-    for name, vehicle_type, jobs in history.subjects(Action.SERVICE):
-        services[name], types[name] = fit_service(history, jobs, history.vehicles_of(vehicle_type)), vehicle_type
-    fitted = {
-        vehicle_type: fit_vehicle_type(
-            vehicle_type,
-            history,
-            recorded,
-            {name: element for name, element in elements.items() if types[name] == vehicle_type},
-            {name: service for name, service in services.items() if types[name] == vehicle_type},
-        )
-        for vehicle_type in sorted(recorded.vehicles["type"].unique())
-    }
-    return FleetFit(fitted, services, recorded, file, history.read_as.as_data())
+def _stated(prevents: Mapping[str, str | Sequence[str]], types: Sequence[TypeFitter]) -> dict[str, list[str]]:
+    """`prevents`, by the fit's own names. With several types, a name may leave the type out, and is then of each."""
+    if not isinstance(prevents, Mapping):
+        raise InputError(f"`prevents` takes services with their elements, not {prevents!r}")
+    stated: dict[str, list[str]] = {}
+    for service, elements in prevents.items():
+        having = [(of_type, name) for of_type in types if (name := of_type.find(service, of_type.services))]
+        if not having:
+            known = [name for of_type in types for name in of_type.services]
+            raise InputError(f"`prevents` names '{service}', which is no service here; {suggest(service, known)}")
+        for of_type, name in having:
+            stated[name] = [found for element in listed(elements) if (found := of_type.find(element, of_type.names))]
+        for element in listed(elements):
+            if not any(of_type.find(element, of_type.names) for of_type, _ in having):
+                known = [name for of_type, _ in having for name in of_type.names]
+                raise InputError(f"`prevents` names '{element}', which has no orders; {suggest(element, known)}")
+    return stated
+
+
+def _fit_fleet(history: JobHistory, recorded: Recorded, types: Mapping[str, TypeFitter], file: str | None) -> FleetFit:
+    years, rostered = None, history.read_as.roster is not None
+    if recorded.first_day and (last := LastYears.of(history)):
+        tallies = [fitter.tally(kind.elements[fitter.name], last) for kind in types.values() for fitter in kind.fitters]
+        years = last.measure(tallies, rostered)
+    return FleetFit(
+        types={name: of_type.vehicle_type() for name, of_type in types.items()},
+        services={name: service for of_type in types.values() for name, service in of_type.services.items()},
+        recorded=recorded,
+        file=file,
+        read_as=history.read_as.as_data(),
+        hard_use=next(iter(types.values())).hard_use,
+        years=years,
+        last_day=date_of(history.period[1]) if recorded.first_day else None,
+        size_guessed=history.size_guessed,
+    )
 
 
 def _require_jobs(history: JobHistory) -> None:

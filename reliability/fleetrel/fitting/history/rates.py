@@ -15,11 +15,17 @@ _LEAST_FOR_TREND = 20  # failures
 _TREND_SHOWN = 4.0  # the gain in log-likelihood over a constant rate: one time in 200 by chance
 
 
-def constant_rate(name: str, failures: int, use: float, unit: str | None, confidence: float) -> GroupFit:
-    """An exponential life whose mean is the parts' `use` for each failure, with the gamma interval of a count."""
+def constant_rate(
+    name: str, failures: int, use: float, unit: str | None, confidence: float, spent: int = 0
+) -> GroupFit:
+    """An exponential life whose mean is the parts' `use` for each failure, with the gamma interval of a count.
+
+    So many of the `failures` were `spent` on estimating the use, and don't narrow the interval.
+    """
     mean, tails = use / (failures or _NO_FAILURE), np.array([1 + confidence, 1 - confidence]) / 2
-    low, high = use / special.gammaincinv(failures + _NO_FAILURE, tails)
-    estimate = ParameterEstimate(mean, float(low), float(high), 1 / math.sqrt(failures or _NO_FAILURE))
+    telling = max(failures - spent, 0)
+    low, high = mean * (telling or _NO_FAILURE) / special.gammaincinv(telling + _NO_FAILURE, tails)
+    estimate = ParameterEstimate(mean, float(low), float(high), 1 / math.sqrt(telling or _NO_FAILURE))
     group = GroupFit.without_curves(name, unit, "exponential", {"mean": estimate}, -failures * (math.log(mean) + 1))
     return replace(group, role="rate", failures=failures)
 

@@ -158,11 +158,12 @@ def _annotated(group: GroupFit, lives: Lives) -> GroupFit:
     """A group with its notes. The first of a life's says whether it wears out."""
     sentences = [*_choice(group), *_cautions(group, lives), *_options(group)]
     if group.role == "life":
-        sentences.insert(0, _wear_out(group))
+        sentences.insert(0, wear_out_note(group))
     return replace(group, notes=tuple(sentences))
 
 
-def _wear_out(group: GroupFit) -> str:
+def wear_out_note(group: GroupFit) -> str:
+    """What a `group` shows of wear-out, in a sentence."""
     shape = group.weibull_shape
     if group.failed_at_one_age:
         return (

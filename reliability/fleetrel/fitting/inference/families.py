@@ -11,7 +11,7 @@ from fleetrel import sensors
 from fleetrel.errors import InputError, suggest
 from fleetrel.sensors.sources import Floats
 
-RATIOS = frozenset({"shape", "sigma", "life_factor", "restoration"})
+RATIOS = frozenset({"shape", "sigma", "life_factor", "restoration", "rejuvenation"})
 """The parameters that have no unit."""
 
 

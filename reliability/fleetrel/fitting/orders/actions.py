@@ -32,21 +32,24 @@ class Action(IntEnum):
     REFURBISHED = 3
     PLANNED_NEW = 4
     PLANNED_REFURBISHED = 5
-    SERVICE = 6
-    READING = 7
-    IGNORE = 8
-    UNKNOWN = 9
+    FOUND = 6
+    """A new part was fitted, because an inspection found a defect."""
+    SERVICE = 7
+    READING = 8
+    IGNORE = 9
+    UNKNOWN = 10
     """A job whose record is unusable. It hides the end of one life and the start of the next."""
 
 
 ACTIONS = {action.name.lower().replace("_", " "): action for action in Action if action != Action.UNKNOWN}
 REPAIRS = (Action.ROAD_CALL, Action.REPAIR)
 FAILURES = (*REPAIRS, Action.NEW, Action.REFURBISHED)
-PLANNED = (Action.PLANNED_NEW, Action.PLANNED_REFURBISHED)
+BY_AGE = (Action.PLANNED_NEW, Action.PLANNED_REFURBISHED)
+PLANNED = (*BY_AGE, Action.FOUND)
 ON_PARTS = (*FAILURES, *PLANNED, Action.UNKNOWN)
 JOBS = (*FAILURES, *PLANNED, Action.SERVICE)
 OPTIONS = {
-    "new": (Action.NEW, Action.PLANNED_NEW),
+    "new": (Action.NEW, Action.PLANNED_NEW, Action.FOUND),
     "refurbished": (Action.REFURBISHED, Action.PLANNED_REFURBISHED),
     "repair": REPAIRS,
 }

@@ -12,6 +12,8 @@ from fleetrel.fitting.columns import listed
 from fleetrel.fitting.orders.actions import EVERY_OTHER
 from fleetrel.io.tables import Source, as_text
 
+MOST_VEHICLES = 100_000
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ReadAs:
@@ -36,6 +38,7 @@ class ReadAs:
     counts: Mapping[str, int] | int | None = None
     keep_duplicates: bool = False
     unused: Sequence[str] | None = None
+    vehicles: int | None = None
     roster: Source | None = None
     roster_vehicle: str | None = None
     start: str | None = "start"
@@ -57,6 +60,10 @@ class ReadAs:
             raise InputError("name the `meter` column, the `date` column, or both")
         if self.back_in_service and not self.date:
             raise InputError("`back_in_service` needs the day on which each job began; name the `date` column")
+        if self.vehicles is not None and (self.roster is not None or self.by or not self.date):
+            raise InputError("`vehicles` is for dated orders of one type, in place of a `roster`; list them in one")
+        if self.vehicles is not None and not (isinstance(self.vehicles, int) and 1 <= self.vehicles <= MOST_VEHICLES):
+            raise InputError(f"`vehicles` must be a whole number from 1 to {MOST_VEHICLES:,}, not {self.vehicles!r}")
         if self.keywords and not self.text:
             raise InputError("`keywords` are looked for in a column of free text; name it as `text`")
 

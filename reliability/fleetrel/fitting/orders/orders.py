@@ -164,3 +164,8 @@ def _mostly_readable(
 def days(table: Table, column: str, unreadable: Reasons | None = None) -> Floats:
     """Dates, as days from `EPOCH`."""
     return np.asarray((table.dates(column, unreadable) - EPOCH) / np.timedelta64(1, "D"))
+
+
+def date_of(day: float) -> str:
+    """A day from `EPOCH`, as in 2027-03-01."""
+    return str(EPOCH + np.timedelta64(int(np.floor(day)), "D"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from fleetrel.fitting.columns import (
     scenario_name,
     unit_of,
 )
+from fleetrel.fitting.inference.lives import Indices
 from fleetrel.fitting.orders.actions import FAILURES, JOBS, ON_PARTS, OPTIONS, PLANNED, Action, commonest_words
 from fleetrel.fitting.orders.duplicates import (
     MOST_PARTS,
@@ -29,8 +31,17 @@ from fleetrel.fitting.orders.meters import check_meters
 from fleetrel.fitting.orders.options import ReadAs
 from fleetrel.fitting.orders.orders import OTHER, Orders
 from fleetrel.fitting.orders.sources import read_sources, vehicle_types
-from fleetrel.fitting.orders.windows import Spells, Windows, days_in_service, on_calendar, on_meter, split_into_spells
+from fleetrel.fitting.orders.windows import (
+    Spells,
+    Windows,
+    days_in_service,
+    on_calendar,
+    on_meter,
+    quiet_vehicles,
+    split_into_spells,
+)
 from fleetrel.io.tables import Source, Table, loosely
+from fleetrel.sensors.sources import Floats
 
 _USUAL_COUNT = 20  # Few jobs are on more parts than this, so larger figures are of something else.
 _STRAY_DAYS = 730  # the least distance from the other dates at which one is taken for a slip
@@ -49,25 +60,46 @@ class JobHistory:
     counts: list[int | None]
     spells: Spells
     vehicles: pd.DataFrame
-    """Each one's `type`, `days`, `use` and `age`."""
+    """Each one's `name`, `type`, `days`, `use`, `age`, `first_day`, `last_day`, and if it is still `in_service`."""
     period: tuple[float, float]
     """The first and last day of the records. NaN with no dates."""
     unit: str | None
     time_unit: str | None
     set_aside: SetAside
     remarks: list[str]
+    remarks_on_fleet: list[str]
+    """What is assumed for want of a roster."""
+    size_guessed: bool
+    """Whether many vehicles may have no row, and nothing says how many."""
+
+    def day_at(self, spell: Indices, meter: Floats) -> Floats:
+        """The days on which the meters of some spells showed some readings. NaN with no dates."""
+        offsets, places, days = self._timeline
+        return np.interp(offsets[spell] + meter, places, days) if len(days) else np.full(len(spell), np.nan)
+
+    @cached_property
+    def _timeline(self) -> tuple[Floats, Floats, Floats]:
+        """With the spells laid end to end: where each starts, and the places and days of all that is dated."""
+        spells, frame, vehicles = self.spells, self.frame, self.vehicles
+        offsets, new = np.cumsum(spells.end + 1) - spells.end, np.flatnonzero(spells.from_new)
+        rows = offsets[frame["spell"]] + frame["meter"]
+        places = np.r_[(offsets + spells.start)[new], rows, (offsets + spells.end)[spells.last]]
+        days = np.r_[vehicles["first_day"].to_numpy()[new], frame["day"], vehicles["last_day"]]
+        known = np.flatnonzero(np.isfinite(places + days))
+        known = known[np.argsort(places[known], kind="stable")]
+        return offsets, places[known], days[known]
 
     def vehicles_of(self, vehicle_type: str) -> pd.DataFrame:
         """Those of a type that were in use."""
         return self.vehicles[(self.vehicles["type"] == vehicle_type) & (self.vehicles["use"] > 0)]
 
-    def subjects(self, *actions: Action) -> Iterator[tuple[str, str, pd.DataFrame]]:
-        """The name, vehicle type and rows of each element or service that has any jobs of some kinds."""
-        rows = self.frame[self.frame["action"].isin(actions)]
+    def subjects(self, *actions: Action, of: str | None = None) -> Iterator[tuple[str, pd.DataFrame]]:
+        """The name and rows of each element or service that has any jobs of some kinds, on all types or `of` one."""
+        rows = self.frame[self.frame["action"].isin(actions) & (of is None or self.frame["type"] == of)]
         for _, its_rows in rows.groupby(["type", "element"], observed=True):
             vehicle_type, name = its_rows["type"].iloc[0], self.elements[its_rows["element"].iloc[0]]
             if its_rows["action"].isin(JOBS).any():
-                yield f"{vehicle_type} {name}" if self.read_as.by else name, vehicle_type, its_rows
+                yield f"{vehicle_type} {name}" if self.read_as.by else name, its_rows
 
 
 def read_history(data: Source, read_as: ReadAs) -> JobHistory:
@@ -85,6 +117,12 @@ def read_history(data: Source, read_as: ReadAs) -> JobHistory:
         remarks += merge_order_lines(orders, read_as, read_as.order)
     merged = unmerged - len(orders.frame)
     repeat_by_count(orders)
+    quiet = None if roster or read_as.vehicles else quiet_vehicles(orders)
+    size = read_as.vehicles or len(windows.vehicles) + (0 if read_as.by else quiet or 0)
+    on_fleet = [] if roster else [_no_roster(read_as)]
+    on_fleet = on_fleet if quiet is None else [_ask_for_vehicles(len(windows.vehicles), size, read_as)]
+    if unnamed := [f"unnamed {number + 1}" for number in range(size - len(windows.vehicles))]:
+        windows = Windows.open(pd.Index([*windows.vehicles, *unnamed], dtype=object))
     spells, vehicles, period = _place_in_time(orders, windows, read_as)
     set_aside.require_mostly_usable()
     used = orders.frame["line"][~orders.doing(Action.UNKNOWN)].nunique() + merged
@@ -94,6 +132,7 @@ def read_history(data: Source, read_as: ReadAs) -> JobHistory:
     if untyped := int(types.isna().sum()):
         remarks.append(f"Vehicles of no known type are taken to be of the commonest, {types.mode()[0]}: {untyped:,}.")
     vehicles.insert(0, "type", types.fillna(types.mode()[0]).map(scenario_name))
+    vehicles["name"] = windows.vehicles
     _require_use(table, vehicles, orders)
     frame = orders.frame
     frame["type"] = pd.Categorical(vehicles["type"]).take(frame["vehicle"].to_numpy())
@@ -113,6 +152,16 @@ def read_history(data: Source, read_as: ReadAs) -> JobHistory:
         time_unit,
         set_aside,
         remarks,
+        on_fleet,
+        size_guessed=quiet is not None,
+    )
+
+
+def _ask_for_vehicles(seen: int, size: int, read_as: ReadAs) -> str:
+    guess = f" About {size:,} would give these orders, and stand in until then." if size > seen else ""
+    return (
+        f"Many of the {seen:,} vehicles have only one order, so others must have none. Before you use any total for "
+        f"the fleet, give {'a `roster`' if read_as.by else 'their number as `vehicles`, or a `roster`'}.{guess}"
     )
 
 
@@ -154,7 +203,11 @@ def _place_in_time(
     check_meters(orders)
     readings = Windows.open(windows.vehicles) if windows.dated else windows
     spells = split_into_spells(orders, readings, from_new | (readings.start == 0))
-    return spells, on_meter(orders, spells, calendar if np.isnan(readings.end).all() else None), period
+    by_readings = not np.isnan(readings.end).all()
+    spells, vehicles = on_meter(orders, spells, calendar, by_readings)
+    if by_readings and vehicles["days"].notna().all():  # The roster's readings may lie beyond every order's.
+        period = min(period[0], vehicles["first_day"].median()), max(period[1], vehicles["last_day"].median())
+    return spells, vehicles, period
 
 
 def _check_dates(orders: Orders, windows: Windows) -> None:
@@ -213,8 +266,6 @@ def _hours_out_of_service(orders: Orders) -> "pd.Series[float]":
 
 
 def _assumptions(orders: Orders, read_as: ReadAs) -> Iterator[str]:
-    if read_as.roster is None:
-        yield _no_roster(read_as)
     if not read_as.date:
         yield "With no dates, the readings can't be checked for slips and resets."
     yield from _ignored(orders, read_as)
@@ -227,8 +278,8 @@ def _assumptions(orders: Orders, read_as: ReadAs) -> Iterator[str]:
 
 
 def _no_roster(read_as: ReadAs) -> str:
-    missed = "With no roster, a vehicle with no rows is missed, and "
-    if read_as.meter:
+    missed = "With no roster, " if read_as.vehicles else "With no roster, a vehicle with no rows is missed, and "
+    if not read_as.date:
         return missed + "lives end at each vehicle's last row. Unless that is a closing reading, they come out short."
     return missed + "each vehicle's time in service is judged from its first and last rows."
 

@@ -8,7 +8,7 @@ import pandas as pd
 from fleetrel.fitting.columns import scenario_name
 from fleetrel.fitting.findings import Recorded
 from fleetrel.fitting.orders.actions import FAILURES, JOBS, PLANNED, Action
-from fleetrel.fitting.orders.orders import EPOCH
+from fleetrel.fitting.orders.orders import date_of
 from fleetrel.fitting.orders.reading import JobHistory
 from fleetrel.sensors.sources import Floats
 
@@ -19,11 +19,11 @@ _TYPICAL_VALUES = 12
 def add_up(history: JobHistory) -> Recorded:
     """The totals of each element and service, and the vehicles and period that they cover."""
     totals, stops = [], []
-    for name, _, jobs in history.subjects(*JOBS):
+    for name, jobs in history.subjects(*JOBS):
         totals += [(scenario_name(name), metric, value) for metric, value in _totals(history, jobs)]
         for planned, hours in hours_down(jobs).dropna().groupby(~jobs["action"].isin(FAILURES)):
             stops += [(scenario_name(name), planned, len(run), run.mean()) for run in _bins(hours, _STOP_BINS)]
-    vehicles = history.vehicles[history.vehicles["use"] > 0].reset_index(drop=True)
+    vehicles = history.vehicles.loc[history.vehicles["use"] > 0, ["type", "days", "use", "age"]].reset_index(drop=True)
     dated = bool(vehicles["days"].notna().all())
     first, last = history.period
     return Recorded(
@@ -32,7 +32,7 @@ def add_up(history: JobHistory) -> Recorded:
         totals=pd.DataFrame(totals, columns=["element", "metric", "recorded"]),
         vehicles=vehicles,
         stops=pd.DataFrame(stops, columns=["element", "planned", "jobs", "hours"]),
-        first_day=str(EPOCH + np.timedelta64(int(np.floor(first)), "D")) if dated else None,
+        first_day=date_of(first) if dated else None,
         days=float(max(last - first, vehicles["days"].mean())) if dated else np.nan,
         rostered=history.read_as.roster is not None,
     )

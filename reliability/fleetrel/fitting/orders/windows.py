@@ -1,18 +1,22 @@
 """When each vehicle was under observation: for how long, how far it went, and from what age."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from fleetrel.fitting.columns import SetAside, require_rows
 from fleetrel.fitting.inference.lives import Indices, Mask
-from fleetrel.fitting.orders.actions import Action
+from fleetrel.fitting.orders.actions import FAILURES, Action
+from fleetrel.fitting.orders.options import MOST_VEHICLES
 from fleetrel.fitting.orders.orders import Orders, days
 from fleetrel.io.tables import Table
 from fleetrel.sensors.sources import Floats
 
 _LONGEST_SILENCE = 5  # mean gaps between a vehicle's rows. By chance alone, one gap in 150 is longer.
+_LAST_DAYS = 31  # A vehicle that was in service this near the records' end still is.
+_MANY_VEHICLES, _MANY_SEEN_ONCE, _LEAST_REPEATS = 20, 0.25, 5
 _LEAST_DAYS = 30  # between two readings, for them to show a vehicle's own pace
 
 
@@ -69,6 +73,13 @@ class Spells:
     vehicle: Indices
     vehicles: int
 
+    @cached_property
+    def last(self) -> Indices:
+        """Each vehicle's last spell."""
+        last = np.arange(self.vehicles)
+        np.maximum.at(last, self.vehicle, np.arange(len(self.vehicle)))
+        return last
+
 
 def split_into_spells(orders: Orders, windows: Windows, from_new: Mask) -> Spells:
     """Give each order its `spell`, and set aside those outside their vehicle's window."""
@@ -121,28 +132,62 @@ def days_in_service(orders: Orders, windows: Windows, from_new: bool) -> Windows
 
 
 def on_calendar(calendar: Windows, from_new: bool) -> pd.DataFrame:
-    """The `days`, `use` and `age` of vehicles with no meter, whose use is their days."""
+    """`JobHistory.vehicles` where there is no meter, so that their use is their days."""
     days = calendar.end - calendar.start
-    return pd.DataFrame({"days": days, "use": days, "age": 0.0 if from_new else np.nan})
+    frame = pd.DataFrame({"days": days, "use": days, "age": 0.0 if from_new else np.nan})
+    return frame.assign(first_day=calendar.start, last_day=calendar.end, in_service=_stay_to_the_end(calendar))
 
 
-def on_meter(orders: Orders, spells: Spells, calendar: Windows | None) -> pd.DataFrame:
-    """The `days`, `use` and `age` of vehicles with meters. Each one's pace links its days to its use.
+def _stay_to_the_end(calendar: Windows) -> Mask:
+    return np.asarray(~(calendar.end < pd.Series(calendar.end).max() - _LAST_DAYS))
 
-    With no `calendar`, the spells' first and last readings stand, and the days follow from them.
+
+def on_meter(orders: Orders, spells: Spells, calendar: Windows, by_readings: bool) -> tuple[Spells, pd.DataFrame]:
+    """The spells and `JobHistory.vehicles`, where there are meters. Each vehicle's pace links its days to its use.
+
+    A vehicle's last spell runs on to its last day in the `calendar`. But where a roster is `by_readings`, those
+    stand, and the days follow from them.
     """
-    count = spells.vehicles
+    count, last = spells.vehicles, spells.last
     use, age = np.bincount(spells.vehicle, spells.end - spells.start, count), spells.start[:count]
     read = orders.frame.dropna(subset=["day", "meter"])
     pace = _paces(read, spells)
-    if calendar is not None and np.isfinite(pace).all():
-        first = read.groupby("vehicle")[["day", "meter"]].first().reindex(range(count))
+    readings = read.groupby("vehicle")[["day", "meter"]]
+    first, latest = readings.first().reindex(range(count)), readings.last().reindex(range(count))
+    if by_readings or not np.isfinite(pace).all():
+        period = pd.Series(calendar.start).min(), pd.Series(calendar.end).max()
+        silent = ((spells.end[last] - latest["meter"]) / pace).to_numpy()
+        last_day = (latest["day"] + silent).fillna(period[1]).to_numpy()
+        in_service = ~(last_day + silent / 2 < period[1] - _LAST_DAYS)  # Its pace may have fallen meanwhile.
+        first_day = last_day - use / pace
+    else:
         before = (first["meter"] - pace * (first["day"] - calendar.start)).clip(lower=0)
         before = before.fillna(before.median()).to_numpy()
         from_new = spells.from_new[:count]
         use = np.fmax(pace * (calendar.end - calendar.start) + before * from_new, use * np.isnan(calendar.start))
         age = before * ~from_new
-    return pd.DataFrame({"days": use / pace, "use": use, "age": age})
+        ends = spells.end.copy()
+        ends[last] = np.fmax(
+            ends[last], (latest["meter"] + pace * (calendar.end - latest["day"])).fillna(pd.Series(age + use))
+        )
+        spells, in_service = replace(spells, end=ends), _stay_to_the_end(calendar)
+        first_day, last_day = calendar.end - use / pace, calendar.end
+    frame = pd.DataFrame({"days": use / pace, "use": use, "age": age})
+    return spells, frame.assign(first_day=first_day, last_day=last_day, in_service=in_service)
+
+
+def quiet_vehicles(orders: Orders) -> int | None:
+    """How many vehicles have no row, by a Poisson law that is cut off at 0. None where few can have been missed."""
+    from scipy.optimize import brentq
+
+    rows = orders.frame.dropna(subset="day").assign(failure=orders.doing(*FAILURES)).groupby("vehicle")
+    visits = rows["day"].nunique()
+    if len(visits) < _MANY_VEHICLES or ((visits == 1) & rows["failure"].all()).mean() < _MANY_SEEN_ONCE:
+        return None
+    if (visits > 1).sum() < _LEAST_REPEATS:
+        return 0
+    rate = brentq(lambda rate: rate / -np.expm1(-rate) - visits.mean(), 1e-9, visits.mean() + 1)
+    return min(round(len(visits) * np.exp(-rate) / -np.expm1(-rate)), MOST_VEHICLES)
 
 
 def _paces(read: pd.DataFrame, spells: Spells) -> Floats:

@@ -12,19 +12,19 @@ from fleetrel.errors import InputError
 from fleetrel.fitting.columns import HOURS_IN, scenario_name
 from fleetrel.fitting.findings import ElementFit, JobAmounts
 from fleetrel.fitting.inference.estimates import GroupFit, ParameterEstimate
-from fleetrel.fitting.inference.families import RATIOS
+from fleetrel.fitting.inference.families import LAWS, RATIOS
 from fleetrel.fitting.writing import spelling
 from fleetrel.fitting.writing.spelling import Noted, Tree, number, quantity
 from fleetrel.sensors.sources import Floats
 
 _EXTREME = 1e12  # No real life is longer than this in any unit, or shorter than its inverse.
 _WIDEST_ERROR = 2.0
-_PATHS = {"life_factor": "refurbished.life_factor", "restoration": "repair.restoration"}
+_PATHS = {"life_factor": "refurbished.life_factor", "restoration": "repair.restoration", "rejuvenation": "rejuvenation"}
 _SPREADS = ("shape", "sigma", "sd")
 """The parameters that decide whether parts wear out."""
 
 
-def by_scenario_name(entries: Mapping[str, Tree]) -> Tree:
+def by_scenario_name(entries: Mapping[str, object]) -> Tree:
     """The same entries under names that a scenario accepts."""
     named = {scenario_name(name): entry for name, entry in entries.items()}
     if len(named) < len(entries):
@@ -45,7 +45,12 @@ class ElementWriter:
         """The element's keys."""
         element = self.element
         entry: Tree = {"count": element.count} if element.count > 1 else {}
-        entry |= {"life": self._life(), **self._road_calls(), "failure_cost": self._failure_cost()}
+        entry |= {
+            self._life_key: self._life(),
+            **self._warning(),
+            **self._road_calls(),
+            "failure_cost": self._failure_cost(),
+        }
         # An option that the records never used has no price, and mustn't be there for a strategy to use for nothing.
         for option in element.on_failure or ["new"]:
             entry[option] = {"price": spelling.price(element.prices.get(option)), "time": self._time(option)}
@@ -58,6 +63,26 @@ class ElementWriter:
             entry["uncertainty"] = doubt
         return entry
 
+    def mean_life(self) -> str:
+        """Of the law that is written."""
+        [(law, written)] = self._life().value.items()  # type: ignore[attr-defined]
+        values = [str(value).partition(" ") for value in written.values()]
+        mean = LAWS[law].sensor(*(float(value) for value, _, _ in values)).mean
+        return quantity(mean, max(unit for _, _, unit in values))
+
+    @property
+    def _life_key(self) -> str:
+        return "defect_at" if self.element.inspected else "life"
+
+    def _warning(self) -> Tree:
+        if (inspected := self.element.inspected) is None:
+            return {}
+        hourly = self.availability and self.element.life.role == "rate"
+        warning = quantity(
+            inspected.warning * (24 if hourly else 1), "h" if hourly else self.element.life.unit or "", 3
+        )
+        return {"warning": Noted(warning, "assumed: with the chance of finding, it gives the recorded failures")}
+
     def _laws(self) -> Iterator[tuple[str, GroupFit]]:
         """The fitted laws that are written, by their keys."""
         element = self.element
@@ -65,7 +90,7 @@ class ElementWriter:
             modes = (element.life, *element.other_modes)
             yield from ((f"life.first_of.{place}", mode) for place, mode in enumerate(modes))
         else:
-            yield from zip(("life", "refurbished.life"), element.own_lives or (element.life,), strict=False)
+            yield from zip((self._life_key, "refurbished.life"), element.own_lives or (element.life,), strict=False)
         for option, time in element.times.items():
             if isinstance(time, GroupFit) and option not in element.hours_down:
                 yield f"{option}.time", time
@@ -85,7 +110,7 @@ class ElementWriter:
             counts = ", ".join(f"{mode.failures} {scenario_name(mode.name)}" for mode in modes)
             return Noted({"first_of": [_law(mode).value for mode in modes]}, f"measured: {counts}")
         if self.availability and element.life.role == "rate":
-            return _law(element.life, 24 * self.availability, "h")
+            return _law(element.life, 24 * self.availability * element.calibration, "h")
         return _law(element.own_lives[0] if element.own_lives else element.life, element.calibration)
 
     def _road_calls(self) -> Tree:
@@ -215,5 +240,7 @@ def _reaches(name: str, estimate: ParameterEstimate, z: float) -> tuple[float, f
     """The errors that would reach an interval's lower and upper ends."""
     points = np.array([estimate.low, estimate.value, estimate.high])
     with np.errstate(all="ignore"):
-        down, up = np.fmin(np.diff(points if name == "restoration" else np.log(points)) / z, _WIDEST_ERROR)
+        down, up = np.fmin(
+            np.diff(points if name in ("restoration", "rejuvenation") else np.log(points)) / z, _WIDEST_ERROR
+        )
     return float(down), float(up)

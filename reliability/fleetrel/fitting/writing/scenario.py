@@ -1,29 +1,32 @@
 """A whole scenario, from a fit."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import pandas as pd
+
 from fleetrel.errors import InputError
 from fleetrel.fitting.columns import DISTANCES, HOUR_METER, HOURS_IN, scenario_name
-from fleetrel.fitting.findings import FleetFit, ServiceFit, VehicleTypeFit
+from fleetrel.fitting.findings import EASY, HARD, FleetFit, HardUse, ServiceFit, VehicleTypeFit
 from fleetrel.fitting.orders.sources import ONE_TYPE
 from fleetrel.fitting.writing import spelling
 from fleetrel.fitting.writing.elements import ElementWriter, by_scenario_name
 from fleetrel.fitting.writing.spelling import Noted, Tree, quantity
+from fleetrel.io.files import path_from
 
 if TYPE_CHECKING:
     from fleetrel.fitting.result import Fit
 
 _PLACEHOLDER_KM = 200
 _HARDLY_DOWN = 0.995
+_LEAST_SHARE = 1e-4
 _MOSTLY = 0.8  # Vehicles that stay for less than this share of the records come and go.
 
 
 def scenario(
-    fit: "Fit", horizon: str | None, vehicles: int | None, distance_per_day: str | None, folder: Path | None = None
+    fit: "Fit", horizon: str | None, vehicles: int | None, distance_per_day: str | None, file: Path | None = None
 ) -> Tree:
-    """A scenario's keys, as `Fit.scenario` describes them. Paths are relative to `folder`, or else whole."""
+    """A scenario's keys, as `Fit.scenario` describes them. Paths are relative to its `file`, or else whole."""
     entries = elements(fit)
     alone = VehicleTypeFit(fit.vehicles or 0, (), (), fit.use_per_day, 1.0, (), 0.0)
     types = fit.fleet.types if fit.fleet else {ONE_TYPE: alone}
@@ -38,23 +41,38 @@ def scenario(
         "fleet": fleet,
         "elements": entries,
     }
-    if fit.fleet and fit.fleet.services:
-        tree["services"] = by_scenario_name({name: _service(service) for name, service in fit.fleet.services.items()})
-    return tree | ({"records": _records(fit.fleet, folder)} if fit.fleet else {})
+    if fit.fleet is None:
+        return tree
+    if services := fit.fleet.services:
+        tree["services"] = by_scenario_name({name: _service(fit, name, service) for name, service in services.items()})
+    if hard_use := fit.fleet.hard_use:
+        tree["conditions"] = _conditions(hard_use)
+    if years := fit.fleet.years:
+        tree["scatter"] = Noted(f"{100 * years.scatter:.1f}%", f"measured: {years.count} of the last years")
+    return tree | {"records": _records(fit, fit.fleet, file)}
+
+
+def rosters(fit: "Fit", file: Path) -> dict[str, tuple[Path, pd.DataFrame]]:
+    """By type, the roster as of the records' last day, and where it goes beside a scenario `file`."""
+    types = fit.fleet.types if fit.fleet else {}
+    return {
+        name: (file.with_name(f"{file.stem}-roster{f'-{number}' * (len(types) > 1)}.csv"), fitted.latest)
+        for number, (name, fitted) in enumerate(types.items(), 1)
+        if fitted.latest is not None
+    }
 
 
 def elements(fit: "Fit") -> Tree:
     """A scenario's `elements`."""
     if not fit.by_element:
         raise InputError(f"no life was fitted, so there is nothing to write. {' '.join(fit.notes)}")
+    return by_scenario_name({name: writer.tree() for name, writer in _writers(fit).items()})
+
+
+def _writers(fit: "Fit") -> dict[str, ElementWriter]:
     types = fit.fleet.types.values() if fit.fleet else ()
     hourly = {name: fitted.availability for fitted in types if _rates_in_hours(fit, fitted) for name in fitted.elements}
-    return by_scenario_name(
-        {
-            name: ElementWriter(element, fit.confidence, hourly.get(name)).tree()
-            for name, element in fit.by_element.items()
-        }
-    )
+    return {name: ElementWriter(element, fit.confidence, hourly.get(name)) for name, element in fit.by_element.items()}
 
 
 def _rates_in_hours(fit: "Fit", fitted: VehicleTypeFit) -> bool:
@@ -89,6 +107,7 @@ def _vehicle_type(
     fit: "Fit", fitted: VehicleTypeFit, vehicles: int | None, distance_per_day: str | None, one_of_several: bool
 ) -> Tree:
     measured = "the mean number in service at once" if fitted.vehicles else "fill in"
+    measured = "fill in: a guess, as some have no order" if fit.fleet and fit.fleet.size_guessed else measured
     entry: Tree = {"vehicles": Noted(vehicles) if vehicles else Noted(fitted.vehicles or 1, measured)}
     if distance_per_day:
         entry["distance_per_day"] = Noted(distance_per_day)
@@ -126,29 +145,64 @@ def _starting_age(fitted: VehicleTypeFit, unit: str) -> Tree:
     return {"starting_age": Noted(law, "as at the start of the records")}
 
 
-def _service(service: ServiceFit) -> Tree:
-    return {
-        "every": Noted(
-            quantity(service.every, service.unit or "", 4),
-            f"measured: {service.done} services; fill in what they prevent",
-        ),
+def _service(fit: "Fit", name: str, service: ServiceFit) -> Tree:
+    entry: Tree = {
+        "every": Noted(_interval(service), f"measured: {service.done} services"),
         "price": spelling.price(service.price),
         "time": spelling.hours(service.hours_down),
     }
+    for key, element in fit.by_element.items():
+        if name in element.rejuvenated_by:
+            share = element.life.estimates["rejuvenation"]
+            task = "rejuvenates", Noted(spelling.number(round(share.value, 3)), f"measured: {share}")
+        elif element.inspected and name in element.inspected.services:
+            task = "inspects", Noted(f"{element.inspected.chance:.0%}", "assumed")
+        else:
+            continue
+        entry.setdefault(task[0], {})[scenario_name(key)] = task[1]
+    return entry
 
 
-def _records(fleet: FleetFit, folder: Path | None) -> Tree:
-    def spelt(path: str) -> str:
-        same_drive = folder is not None and Path(path).drive == folder.absolute().drive
-        return (
-            Path(os.path.relpath(os.path.realpath(path), os.path.realpath(folder or ""))).as_posix()
-            if same_drive
-            else path
-        )
+def _interval(service: ServiceFit) -> str:
+    return quantity(service.every, service.unit or "", 4)
 
+
+def _conditions(hard_use: HardUse) -> Tree:
+    share = min(max(hard_use.share, _LEAST_SHARE), 1 - _LEAST_SHARE)
+    easy, hard = spelling.percentages([1 - share, share])
+    factor = spelling.number(hard_use.life_factor, 3)
+    return {EASY: Noted({"share": easy}), HARD: Noted({"share": hard, "life_factor": factor}, "measured")}
+
+
+def _measured_under(fit: "Fit", fleet: FleetFit) -> Tree:
+    """The maintenance that the laws include."""
+    services = {
+        name: Noted({"every": _interval(service), "elements": [scenario_name(key) for key in service.unmeasured]})
+        for name, service in fleet.services.items()
+        if service.unmeasured
+    }
+    ages = {
+        name: quantity(element.replace_at, element.life.unit or "", 4)
+        for name, element in fit.by_element.items()
+        if element.replace_at
+    }
+    guarded = {*ages, *(name for service in fleet.services.values() for name in service.unmeasured)}
+    lives = {name: writer.mean_life() for name, writer in _writers(fit).items() if name in guarded}
+    entries = {"services": services, "replaced_at": ages, "mean_lives": lives}
+    return {key: by_scenario_name(named) for key, named in entries.items() if named}
+
+
+def _records(fit: "Fit", fleet: FleetFit, file: Path | None) -> Tree:
     read_as = dict(fleet.read_as)
     files = {"file": fleet.file, "roster": read_as.pop("roster", None)}
-    entry: Tree = {key: spelt(path) for key, path in files.items() if path}
+    entry: Tree = {key: path_from(file.parent, Path(path)) if file else path for key, path in files.items() if path}
     if fleet.recorded.first_day:
         entry["began"] = fleet.recorded.first_day
-    return entry | {"read_as": {name: Noted(value) for name, value in read_as.items()}}
+    if fleet.last_day:
+        entry["ended"] = fleet.last_day
+    if latest := file and rosters(fit, file):
+        entry["latest"] = {name: path.name for name, (path, _) in latest.items()}
+    if years := fleet.years:
+        entry["level"] = Noted(spelling.number(years.level, 3), "forecasts multiply constant rates by this")
+        entry["level_error"] = spelling.number(years.scatter / years.count**0.5, 3)
+    return entry | _measured_under(fit, fleet) | {"read_as": {name: Noted(value) for name, value in read_as.items()}}

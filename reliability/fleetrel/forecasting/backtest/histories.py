@@ -3,16 +3,16 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
 import numpy as np
 
 from fleetrel.engines import choose_engine, get_engine
 from fleetrel.forecasting.backtest.cohorts import Cohort
 from fleetrel.forecasting.backtest.result import METRICS, Figure
-from fleetrel.scenario import Scenario, ScenarioError
-from fleetrel.scenario.uncertainty import plausible_changes
-from fleetrel.scenario.values.units import WEEK
+from fleetrel.forecasting.backtest.sources import Reading
+from fleetrel.forecasting.doubt import failure_factors, under_fits
+from fleetrel.scenario import Scenario
+from fleetrel.scenario.values.units import DAY, WEEK
 from fleetrel.sensors.sources import Floats
 from fleetrel.studies.sampling.runs import Runs
 from fleetrel.studies.sampling.totals import subject_totals, totals_of
@@ -21,7 +21,6 @@ _EVENTS = 2e7  # a few seconds' work
 _LEAST_HISTORIES, _MOST_HISTORIES = 100, 1000
 _BATCH = 100
 _FITS = 40
-_RUNAWAY = 20  # times the work of the fitted laws themselves
 
 
 def affordable_histories(cohorts: Sequence[Cohort]) -> int:
@@ -29,19 +28,19 @@ def affordable_histories(cohorts: Sequence[Cohort]) -> int:
     return int(np.clip(_EVENTS / effort, _LEAST_HISTORIES, _MOST_HISTORIES))
 
 
-def simulate(cohorts: Sequence[Cohort], count: int, seed: int, by_use: bool, over_fits: bool) -> dict[Figure, Floats]:
+def simulate(cohorts: Sequence[Cohort], count: int, seed: int, reading: Reading) -> dict[Figure, Floats]:
     """Each figure in each of `count` histories.
 
     Args:
         cohorts: Those that make up one history.
         count: How many histories.
         seed: Of the random numbers.
-        by_use: Whether the records' size is their use, which a simulated vehicle doesn't add to while it is down.
-        over_fits: Whether to draw the fitted parameters too, as for records that they weren't fitted to.
+        reading: The records. The fitted parameters are drawn too, if they weren't fitted to these.
     """
+    by_use = reading.recorded.first_day is None  # which a simulated vehicle doesn't add to while it is down
     totals: dict[Figure, Floats] = defaultdict(lambda: np.zeros(count))
     for place, cohort in enumerate(cohorts):
-        samples = _under_fits(cohort.scenario, seed) if over_fits else [Runs(cohort.scenario)]
+        samples = under_fits(cohort.scenario, seed, _FITS, reading.later) if reading.unseen else [Runs(cohort.scenario)]
         figures, running = _replicate(samples, range(place * count, (place + 1) * count), seed)
         lengthened = _scheduled_hours(cohort.scenario) / running if by_use and running else 1.0
         for figure, values in figures.items():
@@ -49,14 +48,22 @@ def simulate(cohorts: Sequence[Cohort], count: int, seed: int, by_use: bool, ove
     return dict(totals)
 
 
-def _under_fits(scenario: Scenario, seed: int) -> list[Runs]:
-    """The scenario under parameters that its records would allow as well."""
-    fitted, samples = Runs(scenario), []
-    for draw in range(_FITS):
-        with suppress(ScenarioError):  # such as a normal law that now reaches below zero
-            changes = plausible_changes(scenario, scenario.document, seed, draw)
-            samples.append(Runs(scenario.edit(changes)) if changes else fitted)
-    return [sample for sample in samples if sample.effort < _RUNAWAY * fitted.effort] or [fitted]
+def scattered(scenario: Scenario, simulated: dict[Figure, Floats], days: float, seed: int) -> dict[Figure, Floats]:
+    """Some `simulated` figures of a `scenario`, with the failures of their `days` and what those cost scattered."""
+    count, figures = len(next(iter(simulated.values()))), dict(simulated)
+    for name, factors in failure_factors(scenario, days * DAY, count, seed).items():
+        if (failures := simulated.get((name, "failures"))) is None:
+            continue
+        element, planned = scenario.elements[name], simulated[name, "planned_replacements"]
+        price = float(getattr(element, element.replace_with).price)
+        of_planned = {
+            "cost": planned * price,
+            "downtime_hours": simulated[name, "downtime_hours"] * planned / np.maximum(planned + failures, 1e-9),
+        }
+        for metric in ("failures", "cost", "downtime_hours"):
+            of_failures = np.maximum(simulated[name, metric] - of_planned.get(metric, 0.0), 0.0) * (failures > 0)
+            figures[name, metric] = simulated[name, metric] + (factors - 1) * of_failures
+    return figures
 
 
 def _replicate(samples: list[Runs], replications: range, seed: int) -> tuple[dict[Figure, Floats], float]:

@@ -6,6 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from fleetrel.errors import InputError
@@ -17,7 +18,10 @@ from fleetrel.io.tables import Source
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.keys.records import Records
 
-_FEW_JOBS = 5  # With fewer to a vehicle, many vehicles have none.
+_AS_MANY = (
+    "With no roster, the scenario's {:,} vehicles are taken to have served throughout, with orders or without. "
+    "If the fleet has changed, give a roster, or set `vehicles`."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +32,8 @@ class Reading:
     set_aside: pd.DataFrame
     unseen: bool = False
     """Whether the scenario was fitted to other records than these."""
+    later: bool = False
+    """Whether they lie mostly after those."""
     days_later: float = 0.0
     """How long after the scenario's start they begin."""
     notes: tuple[str, ...] = ()
@@ -47,25 +53,35 @@ def read_records(
     if source is None:
         raise InputError("this scenario doesn't name the file of its records; give the work orders to test it on")
     unseen = isinstance(source, pd.DataFrame) or not own_file or Path(source).resolve() != own_file.resolve()
-    settings = remembered.read_as | ({"from_new": False} if unseen else {"roster": own_roster}) | dict(read_as)
+    settings = (
+        remembered.read_as
+        | ({"from_new": False, "vehicles": None} if unseen else {"roster": own_roster})
+        | dict(read_as)
+    )
     history = read_history(source, ReadAs.from_data(settings | ({} if roster is None else {"roster": roster})))
-    recorded, notes = add_up(history), history.remarks
-    if unseen and not recorded.rostered and (missing := _vehicles_without_rows(scenario, recorded)) is not None:
-        recorded = replace(recorded, vehicles=pd.concat([recorded.vehicles, missing], ignore_index=True))
-        notes = [*notes, f"So few orders can't show every vehicle, so the scenario's other {len(missing):,} count too."]
-    began = remembered.began
-    days_later = (date.fromisoformat(recorded.first_day) - began).days if began and recorded.first_day else 0
-    return Reading(recorded, history.set_aside.frame(), unseen, max(days_later, 0), tuple(notes))
+    recorded, notes = add_up(history), [*history.remarks_on_fleet, *history.remarks]
+    if unseen and not recorded.rostered and recorded.first_day:
+        recorded = replace(recorded, vehicles=_whole_fleet(scenario, recorded))
+        notes = [_AS_MANY.format(len(recorded.vehicles)), *history.remarks]
+    first_day = date.fromisoformat(recorded.first_day) if recorded.first_day else None
+    days_later = (first_day - remembered.began).days if remembered.began and first_day else 0
+    later = bool(first_day and remembered.ended and (remembered.ended - first_day).days < recorded.days / 2)
+    return Reading(recorded, history.set_aside.frame(), unseen, later, max(days_later, 0), tuple(notes))
 
 
-def _vehicles_without_rows(scenario: Scenario, recorded: Recorded) -> pd.DataFrame | None:
-    """Stand-ins, like the others, for the scenario's vehicles that sparse records may well have missed."""
-    if recorded.jobs >= _FEW_JOBS * len(recorded.vehicles):
-        return None
-    sizes = scenario.sizes
-    missing = [
-        own.sample(sizes[str(name)] - len(own), replace=True, random_state=0)
-        for name, own in recorded.vehicles.groupby("type")
-        if sizes.get(str(name), 0) > len(own)
-    ]
-    return pd.concat(missing) if missing else None
+def _whole_fleet(scenario: Scenario, recorded: Recorded) -> pd.DataFrame:
+    """The scenario's vehicles, in service throughout, at the paces and ages of those that have orders.
+
+    A quiet vehicle is still in service, and one that left has a successor, so the orders can't tell the fleet's size.
+    """
+    sizes, types = scenario.sizes, recorded.vehicles.groupby("type")
+    if not any(name in sizes for name, _ in types):
+        sizes = {
+            str(name): max(round(sum(sizes.values()) * len(own) / len(recorded.vehicles)), 1) for name, own in types
+        }
+    fleet = []
+    for name, own in types:
+        size, pace = sizes.get(str(name), len(own)), own["use"].sum() / own["days"].sum()
+        alike = own.sort_values("age").iloc[((np.arange(size) + 0.5) * len(own) / max(size, 1)).astype(int)]
+        fleet.append(alike.assign(days=recorded.days, use=pace * recorded.days))
+    return pd.concat(fleet, ignore_index=True)

@@ -10,7 +10,7 @@ from fleetrel.errors import InputError
 from fleetrel.fitting import Fit
 from fleetrel.fitting.findings import Recorded
 from fleetrel.forecasting.backtest.cohorts import cohorts_of, types_with
-from fleetrel.forecasting.backtest.histories import affordable_histories, simulate
+from fleetrel.forecasting.backtest.histories import affordable_histories, scattered, simulate
 from fleetrel.forecasting.backtest.result import METRICS, TOLERANCE, WHOLE_FLEET, Backtest, Figure, judge
 from fleetrel.forecasting.backtest.sources import Reading, read_records
 from fleetrel.forecasting.running_hours import hours_lost
@@ -64,7 +64,9 @@ def _test(scenario: Scenario, reading: Reading, replications: int | None, seed: 
     if replications is None:
         replications = affordable_histories(cohorts)
     count = require_whole("replications", replications, 20, _MOST_REPLICATIONS)
-    simulated = simulate(cohorts, count, seed, by_use=recorded.first_day is None, over_fits=reading.unseen)
+    simulated = simulate(cohorts, count, seed, reading)
+    if reading.unseen:
+        simulated = scattered(scenario, simulated, recorded.days if recorded.first_day else 0.0, seed)
     found = _recorded_figures(scenario, recorded)
     # Orders with no costs or no times say nothing of them. Orders with no services say that none was done.
     metrics = {metric for _, metric in found} | {"failures", "planned_replacements", "services"}

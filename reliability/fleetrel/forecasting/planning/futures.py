@@ -5,25 +5,30 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from fleetrel.engines import choose_engine
+from fleetrel.engines import choose_engine, get_engine
 from fleetrel.errors import InputError
+from fleetrel.forecasting.doubt import under_fits
 from fleetrel.forecasting.running_hours import running_hours
+from fleetrel.model.accounts.events import EVENTS, LOG_FIELDS
 from fleetrel.model.setup import Model
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.values.units import DAY
-from fleetrel.studies.sampling.runs import Runs
-from fleetrel.studies.trace import trace
+from fleetrel.sensors.sources import Floats
 
 FAILURES = ("failure", "deferred failure", "hidden failure")
 JOBS_ON_PARTS = ("corrective job", "planned replacement")
 END = "end"
 PART = ["vehicle", "element", "position"]
 _ON_DUTY = {"duty": 1.0, "off duty": 0.0, "stop": 0.0}
+_SHOWN = (*FAILURES, *JOBS_ON_PARTS, "service", "retirement", "overdue", *_ON_DUTY)
+_FITS = 50
 
 
 @dataclass(frozen=True, eq=False)
 class Futures:
     scenario: Scenario
+    fits: list[Scenario]
+    """The scenario under each set of fitted parameters. The futures take turns among them."""
     count: int
     types: dict[str, str]
     """Each vehicle's type, by its name."""
@@ -32,23 +37,43 @@ class Futures:
 
     @classmethod
     def of(cls, scenario: Scenario, count: int, seed: int) -> "Futures":
-        sample = Runs(scenario)
-        types = _vehicle_types(sample.model)
-        ends = pd.DataFrame({"time": scenario.horizon.value, "event": END, "vehicle": list(types)})
-        frames = []
-        engine = choose_engine("auto", sample.model, count * sample.effort)
+        samples = under_fits(scenario, seed, min(count, _FITS), later=True)
+        model = samples[0].model
+        types = _vehicle_types(model)
+        engine = get_engine(choose_engine("auto", model, count * samples[0].effort))
+        ends = np.zeros((len(types), len(LOG_FIELDS)))
+        ends[:, :3] = [(scenario.horizon.value, len(EVENTS), vehicle) for vehicle in range(len(types))]
+        logs, shown = [], [EVENTS.index(name) for name in _SHOWN]
         for future in range(count):
-            events = trace(scenario, future, seed, engine)
-            shown = events["event"].isin([*FAILURES, *JOBS_ON_PARTS, "service", "retirement", "overdue", *_ON_DUTY])
-            frames += [
-                frame.assign(future=future)
-                for frame in (events.loc[shown, ["time", "event", "detail", "hours", *PART]], ends)
-            ]
-        events = pd.concat(frames, ignore_index=True)
-        return cls(scenario, count, types, events.assign(run=_hours_run(scenario, types, events)))
+            _, log = engine.trace(samples[future % len(samples)].model, seed, future)
+            logs.append(np.r_[log[np.isin(log[:, 1], shown)], ends])
+        events = _named(model, list(types), np.concatenate(logs))
+        events["future"] = np.arange(count).repeat([len(log) for log in logs])
+        events["run"] = _hours_run(scenario, types, events)
+        return cls(scenario, [sample.scenario for sample in samples], count, types, events)
 
     def of_kind(self, *events: str) -> pd.DataFrame:
         return self.events[self.events["event"].isin(events)]
+
+
+def _named(model: Model, vehicles: list[str], log: Floats) -> pd.DataFrame:
+    """Rows of a log, with names for their numbers. Positions count from 1."""
+    raw = pd.DataFrame(log, columns=LOG_FIELDS)
+    kinds = raw[["event", "subject", "detail"]].astype(int)
+    kind = kinds.groupby(list(kinds), sort=False).ngroup().to_numpy()
+    names = [
+        (END, "", "")
+        if event == len(EVENTS)
+        else (EVENTS[event], model.subjects.get(subject, ("", ""))[1], model.detail(event, subject, detail))
+        for event, subject, detail in kinds.drop_duplicates().to_numpy().tolist()
+    ]
+    frame = pd.DataFrame(names, columns=["event", "element", "detail"]).take(kind).reset_index(drop=True)
+    return frame.assign(
+        time=raw["time"],
+        hours=raw["hours"],
+        vehicle=np.array([*vehicles, ""], dtype=object)[raw["vehicle"].astype(int)],
+        position=(raw["position"] + 1).astype("Int64").where(raw["position"] >= 0),
+    )
 
 
 def _vehicle_types(model: Model) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from datetime import date
 from functools import cached_property
 from typing import Any
@@ -11,10 +11,13 @@ import numpy as np
 import pandas as pd
 
 from fleetrel.errors import InputError
+from fleetrel.forecasting.doubt import failure_factors
 from fleetrel.forecasting.planning.futures import JOBS_ON_PARTS, PART, Futures
+from fleetrel.forecasting.planning.keeping import COLUMNS, keeping
 from fleetrel.forecasting.planning.risks import risks
 from fleetrel.reportable import Reportable
 from fleetrel.scenario import Scenario
+from fleetrel.scenario.keys.records import Records
 from fleetrel.scenario.values.units import DAY, UNITS, Clock
 from fleetrel.studies.about import require_scenario
 from fleetrel.studies.sampling.runner import Runner, require_whole
@@ -24,8 +27,9 @@ _MOST_DAYS, _MOST_REPLICATIONS = 3650, 10_000
 _FUTURES = 100, 400  # by default, for the largest fleets and the smallest
 _WORK = 300_000  # parts and events in all the futures: some seconds
 _MOST_WORK = 2e7
+_YEARS_EACH = 10  # factors of scatter that each future is tried with
 _LIKELY = 0.5
-_FRAMES = ("due", "overdue", "risks", "orders")
+_FRAMES = ("due", "overdue", "risks", "orders", "keeping")
 _JOB = ["vehicle", "job", "kind", "position"]
 
 
@@ -43,10 +47,18 @@ class WorkPlan(Reportable):
     overdue: pd.DataFrame
     """Those that are past their limit at the start, and `by` how much, in their `unit`."""
     risks: pd.DataFrame
-    """For each part now fitted, the `chance` that it fails."""
+    """For each part now fitted, the `chance` that it fails, and the `price` of its successor."""
     orders: pd.DataFrame
-    """For each element and option, the demand for parts, and the `quantity` that covers it."""
+    """For each element and option, the demand for parts, the `quantity` that covers it, and the order's `cost`."""
     notes: tuple[str, ...]
+    keeping: pd.DataFrame = field(metadata={"older": pd.DataFrame(columns=COLUMNS)})
+    """The listed vehicles that have a price, by what replacing each would save next year."""
+    currency: str = field(metadata={"older": ""})
+
+    def dearest(self, most: int) -> pd.DataFrame:
+        """Up to `most` rows of `risks`, by their `expected_cost`: the chance of failing times the price."""
+        risks = self.risks.assign(expected_cost=self.risks["chance"] * self.risks.get("price", 0.0))
+        return risks[risks["expected_cost"] > 0].nlargest(most, "expected_cost")
 
     def riskiest(self, most: int) -> pd.DataFrame:
         """Up to `most` rows of `risks`: the likeliest few of each element, lest lamps crowd out gearboxes."""
@@ -79,19 +91,23 @@ def plan(
     """What falls due on which vehicle, which parts are likely to fail, and what to order.
 
     Args:
-        scenario: One whose roster gives the vehicles as they are now. Its horizon and warm-up aren't used.
+        scenario: One whose roster gives the vehicles as they are now, or one that `fit` wrote. Its horizon and
+            warm-up aren't used.
         days: How far to look ahead.
         cover: The chance with which each order is to cover its demand.
-        start: The roster's date, such as "2027-03-01". By default the scenario's `start`, or today.
+        start: The roster's date, such as "2027-03-01". By default the last day of a fit's records, the
+            scenario's `start`, or today.
         replications: How many futures to simulate. By default 400, or as few as 100 of a large fleet.
         seed: Of the random numbers.
     """
     days, seed = require_whole("days", days, 1, _MOST_DAYS), Runner(seed).seed
-    first_day = _first_day(start or require_scenario(scenario).start)
+    scenario = _as_of_its_records(require_scenario(scenario))
+    first_day = _first_day(start or scenario.start)
     if not (isinstance(cover, float) and 0.5 <= cover < 1):
         raise InputError(f"cover must be from 0.5 up to 1, such as 0.95, not {cover!r}")
     period = {"horizon": f"{days} days", "warm_up": None, "look_ahead": None, "timeline_step": None, "strategies": None}
-    ahead = require_scenario(scenario).edit(period | {"start": first_day.isoformat()} | _parts_at_hand(scenario))
+    today = {"start": first_day.isoformat()}
+    ahead = scenario.edit(period | today | _parts_at_hand(scenario))
     futures = Futures.of(ahead, _count(ahead, replications), seed)
     overdue = _overdue(futures)
     return WorkPlan(
@@ -104,10 +120,36 @@ def plan(
         seed=seed,
         due=_due(futures, first_day, overdue),
         overdue=overdue,
-        risks=risks(futures),
-        orders=_orders(futures, scenario, cover),
+        risks=_with_prices(risks(futures), scenario),
+        orders=_orders(futures, scenario, cover, seed),
         notes=tuple(_notes(scenario)),
+        keeping=keeping(scenario.edit(today), seed),
+        currency=scenario.currency,
     )
+
+
+def _as_of_its_records(scenario: Scenario) -> Scenario:
+    """A fitted scenario with its latest rosters, for the types that have no roster of their own."""
+    records, changes = scenario.records or Records(), dict[str, object]()
+    for name, file in records.latest.items():
+        if name in scenario.fleet and name not in scenario.rosters:
+            changes |= {
+                f"fleet.{name}.roster": file,
+                f"fleet.{name}.vehicles": None,
+                f"fleet.{name}.starting_age": None,
+            }
+    if changes and records.ended:
+        changes["start"] = records.ended.isoformat()
+    return scenario.edit(changes) if changes else scenario
+
+
+def _with_prices(risks: pd.DataFrame, scenario: Scenario) -> pd.DataFrame:
+    """A part's price is that of the first option that its failure calls for."""
+    prices = {}
+    for name, element in scenario.elements.items():
+        called_for = (option for rule in element.rules for option in rule.do if option in element.options)
+        prices[name] = float(getattr(element, next(called_for, element.replace_with)).price)
+    return risks.assign(price=risks["element"].map(prices))
 
 
 def _first_day(start: date | str | None) -> date:
@@ -120,7 +162,9 @@ def _first_day(start: date | str | None) -> date:
 def _count(scenario: Scenario, replications: int | None) -> int:
     sizes = scenario.sizes
     parts = sum(
-        sizes[key] * e.count for key, vehicle in scenario.fleet.items() for e in scenario.elements_of(vehicle).values()
+        sizes[key] * scenario.positions(name)
+        for key, vehicle in scenario.fleet.items()
+        for name in scenario.elements_of(vehicle)
     )
     work = 2 * parts + Runs(scenario).effort / 10
     count = int(np.clip(_WORK / work, *_FUTURES)) if replications is None else replications
@@ -185,24 +229,29 @@ def _overdue(futures: Futures) -> pd.DataFrame:
     return frame.sort_values("days", ascending=False, kind="stable", ignore_index=True)
 
 
-def _orders(futures: Futures, scenario: Scenario, cover: float) -> pd.DataFrame:
+def _orders(futures: Futures, scenario: Scenario, cover: float, seed: int) -> pd.DataFrame:
     """A pool refills itself, so nothing is ordered for it."""
     jobs = futures.of_kind(*JOBS_ON_PARTS)
-    fitted = jobs.groupby(["element", "detail"])["future"].agg(list)
+    fitted = jobs.groupby(["element", "detail"]).indices
+    future, corrective = jobs["future"].to_numpy(), (jobs["event"] == "corrective job").to_numpy()
+    factors = failure_factors(scenario, futures.scenario.horizon.value, futures.count * _YEARS_EACH, seed)
     rows = []
     for name, element in scenario.elements.items():
         used = {option for rule in element.rules for option in rule.do}
-        for option in (kind for kind in ("new", "refurbished") if kind in used or (name, kind) in fitted.index):
-            supply = getattr(element, option)
-            demand = np.bincount(np.array(fitted.get((name, option), []), dtype=int), minlength=futures.count)
-            on_hand, quantity = supply.stock or 0, int(np.quantile(demand, cover, method="inverted_cdf"))
-            pooled, se = bool(getattr(supply, "turnaround", None)), demand.std(ddof=1) / np.sqrt(futures.count)
-            rows.append(
-                (name, option, on_hand, demand.mean(), se, quantity, max(quantity - on_hand, 0) * (not pooled), pooled)
+        for option in (kind for kind in ("new", "refurbished") if kind in used or (name, kind) in fitted):
+            supply, own = getattr(element, option), fitted.get((name, option), np.zeros(0, dtype=int))
+            demand = np.bincount(future[own], minlength=futures.count)
+            failures = np.bincount(future[own], corrective[own], futures.count)
+            scattered = demand + failures * (factors[name].reshape(_YEARS_EACH, -1) - 1 if name in factors else 0)
+            on_hand, quantity = (
+                supply.total_stock or 0,
+                round(float(np.quantile(scattered, cover, method="inverted_cdf"))),
             )
-    return pd.DataFrame(
-        rows, columns=["element", "option", "on_hand", "mean_demand", "se", "quantity", "to_order", "pooled"]
-    )
+            pooled, se = bool(getattr(supply, "turnaround", None)), demand.std(ddof=1) / np.sqrt(futures.count)
+            to_order, price = max(quantity - on_hand, 0) * (not pooled), float(supply.price)
+            rows.append((name, option, on_hand, demand.mean(), se, quantity, to_order, pooled, price, to_order * price))
+    columns = ["element", "option", "on_hand", "mean_demand", "se", "quantity", "to_order", "pooled", "price", "cost"]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def _notes(scenario: Scenario) -> Iterator[str]:
@@ -211,4 +260,4 @@ def _notes(scenario: Scenario) -> Iterator[str]:
     if scenario.rosters:
         yield "What the roster leaves blank comes from a simulated past, so those dates are less sure."
     if any(element.uncertainty for element in scenario.elements.values()):
-        yield "Chances and quantities take the fitted laws as right."
+        yield "Chances and quantities allow for the doubt in the fitted laws."

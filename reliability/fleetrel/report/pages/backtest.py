@@ -21,7 +21,7 @@ METHOD = (
     "So one figure in ten is outside its range by chance. A figure is missed only if it is also outside a range that "
     f"holds for all the figures at once, and off by over {TOLERANCE:.0%}. Otherwise it is close.",
     "A model that reproduces the records it was fitted to has passed the easier test. On a later year's file, the "
-    "ranges also allow for the uncertainty of the fit.",
+    "ranges also allow for the uncertainty of the fit, and for the scatter of real years.",
 )
 
 

@@ -32,6 +32,14 @@ class Records(Section):
     """The table of when each of their vehicles was observed, relative to the scenario file."""
     began: Annotated[date, *read_by(parse_date, {"type": "string"})] | None = None
     """Their first day, from which the fleet is aged to meet a later file."""
+    ended: Annotated[date, *read_by(parse_date, {"type": "string"})] | None = None
+    """Their last day."""
+    latest: dict[Name, Annotated[str, *read_by(str, {"type": "string"})]] = Field(default_factory=dict)
+    """By type, its roster as of that day, relative to the scenario file. A plan starts from it."""
+    level: Annotated[float, Field(gt=0, le=100)] = 1.0
+    """Multiplies the fitted constant rates, in a plan or a back-test of later records."""
+    level_error: Annotated[float, Field(ge=0, le=1)] = 0.0
+    """The doubt that so few years leave in all the fitted hazards at once: the standard error of their logarithm."""
     read_as: dict[str, Any] = Field(default_factory=dict)
     """Their columns and codes, as the arguments of `fit_history`."""
     services: dict[Name, RecordedService] = Field(default_factory=dict)
