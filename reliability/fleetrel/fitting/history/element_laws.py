@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -37,9 +38,9 @@ class ElementLaws:
         return ElementFit(best, count, self._apart(self._lives, best) if best.life_factor else None)
 
     def rivals(self, best: ElementFit) -> Iterator[ElementFit]:
-        """The element under each other law, best first, without intervals. A constant rate needs no lives."""
-        tried = {best.life.law, "exponential"}
-        for fit in best.life.candidates:
+        """The element under each other law that beats a constant rate, best first, without intervals."""
+        tried = {best.life.law}
+        for fit in takewhile(lambda fit: fit.law != "exponential", best.life.candidates):
             if not fit.problem and fit.law not in tried and best.life.law != "exponential":
                 tried.add(fit.law)
                 exact = {name: ParameterEstimate(value, value, value, 0.0) for name, value in fit.values.items()}
