@@ -98,6 +98,7 @@ def trace(
         out: Write trace.csv to this folder, instead of printing.
         json: Print JSON instead of a table.
     """
+    from fleetrel.io.csv_text import as_csv
     from fleetrel.report import brief, terminal
 
     scenario = changes.chosen(file)

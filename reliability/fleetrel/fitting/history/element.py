@@ -76,7 +76,8 @@ class ElementFitter:
     def fit(self, classes: Classes | None) -> ElementFit:
         """The element as it is maintained today, in easy use if the vehicles fall into `classes`."""
         binding = self.evidence.is_whole and not self.target.finds
-        self.target = replace(self.target, hard_use=classes and classes.hard_use(self.vehicles), binding=binding)
+        hard_use = classes.hard_use(self.vehicles) if classes else None
+        self.target = replace(self.target, hard_use=hard_use, binding=binding)
         try:
             element = self._by_lives(classes)
             self._set_aside_unused()
@@ -114,7 +115,8 @@ class ElementFitter:
             ages = runs.lives.virtual_ages(element.life.restoration.value, kijima) + runs.lives.length
         fitted = (runs.closing == STILL_FITTED) & (runs.spell == self.history.spells.last[runs.vehicle])
         parts = pd.DataFrame({"vehicle": runs.vehicle, "position": runs.position + 1, "age": ages})[fitted]
-        return parts.groupby(["vehicle", "position"])["age"].last().unstack().reindex(columns=range(1, self.count + 1))
+        by_position: pd.DataFrame = parts.groupby(["vehicle", "position"])["age"].last().unstack()
+        return by_position.reindex(columns=range(1, self.count + 1))
 
     def mean_cumulative(self) -> pd.DataFrame:
         """The mean failures of a vehicle by its age."""

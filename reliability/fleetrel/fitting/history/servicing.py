@@ -68,7 +68,8 @@ class ServiceEffect:
 
 def _stretched(estimate: ParameterEstimate, error: float) -> ParameterEstimate:
     value, wider = estimate.value, error / estimate.error
-    return ParameterEstimate(value, *(value * (end / value) ** wider for end in (estimate.low, estimate.high)), error)
+    low, high = (value * (end / value) ** wider for end in (estimate.low, estimate.high))
+    return ParameterEstimate(value, low, high, error)
 
 
 def on_service_day(runs: Runs, visits: pd.DataFrame) -> Mask:

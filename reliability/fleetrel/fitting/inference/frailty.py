@@ -52,7 +52,8 @@ class Exposure:
     def of(cls, lives: Lives, ages: Floats, vehicle: Indices, life_factor: float = 1.0) -> "Exposure":
         """From runs that begin at virtual `ages`. Those of refurbished parts are divided by their `life_factor`."""
         stretch = np.where(lives.refurbished, 1 / life_factor, 1.0)
-        return cls((ages + lives.entry) * stretch, (ages + lives.length) * stretch, lives.failed, vehicle)
+        entry = np.minimum(lives.entry, lives.length)  # A run may have ended before it was watched.
+        return cls((ages + entry) * stretch, (ages + lives.length) * stretch, lives.failed, vehicle)
 
     def __getitem__(self, runs: Mask) -> "Exposure":
         return Exposure(self.entry[runs], self.exit[runs], self.failed[runs], self.vehicle[runs])

@@ -51,11 +51,11 @@ class Lives:
 
     @cached_property
     def failures(self) -> int:
-        return round(self.count[self.failed].sum())
+        return round(float(self.count[self.failed].sum()))
 
     @cached_property
     def censored(self) -> int:
-        return round(self.count[self.observed].sum()) - self.failures
+        return round(float(self.count[self.observed].sum())) - self.failures
 
     def virtual_ages(self, restoration: float, kijima: int) -> Floats:
         """The virtual age at which each run begins."""

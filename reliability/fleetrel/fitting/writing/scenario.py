@@ -188,7 +188,7 @@ def _measured_under(fit: "Fit", fleet: FleetFit) -> Tree:
     }
     guarded = {*ages, *(name for service in fleet.services.values() for name in service.unmeasured)}
     lives = {name: writer.mean_life() for name, writer in _writers(fit).items() if name in guarded}
-    entries = {"services": services, "replaced_at": ages, "mean_lives": lives}
+    entries: Tree = {"services": services, "replaced_at": ages, "mean_lives": lives}
     return {key: by_scenario_name(named) for key, named in entries.items() if named}
 
 

@@ -36,7 +36,8 @@ def risks(futures: Futures) -> pd.DataFrame:
     fates_of, failed = fates.groupby(PART).indices, fates["event"].isin(FAILURES).to_numpy()
     fate_futures, fate_use = fates["future"].to_numpy(), fates[["time", "run"]].to_numpy()
     whole_use = {name: ends[["time", "run"]].to_numpy() for name, ends in futures.of_kind(END).groupby("vehicle")}
-    rows, lawful = [], defaultdict(list)
+    rows: list[tuple[str, str, int, int]] = []
+    lawful = defaultdict(list)
     for vehicle, name, position, age in _parts(futures):
         own = fates_of.get((vehicle, name, position), np.zeros(0, dtype=int))
         failures = int(failed[own].sum())
