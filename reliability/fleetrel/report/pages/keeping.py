@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from fleetrel.report.digits import Scale, counted, listing, number
+from fleetrel.report.digits import Scale, counted, listing
 from fleetrel.report.page import Section, TextTable
 from fleetrel.report.pages.common import records
 
@@ -31,7 +31,7 @@ def keeping_section(keeping: pd.DataFrame, currency: str) -> Section:
             row["successor"],
             f"{row['age_years']:.1f}",
             money.value(_estimate(row, "keep")),
-            f"{money.value(_estimate(row, 'stay'))} for {number(row['stay_years'], 2)}",
+            f"{money.value(_estimate(row, 'stay'))} for {Scale('years').rough(row['stay_years'])}",
             money.value(_estimate(row, "replace")),
             money.both(_estimate(row, "saving"), signed=True),
         )
@@ -43,7 +43,7 @@ def keeping_section(keeping: pd.DataFrame, currency: str) -> Section:
         "Successor",
         "Age (years)",
         "Next year",
-        "Cheapest stay, and its years",
+        "Cheapest stay",
         "Replace",
         "Saved by replacing",
     )
