@@ -55,7 +55,7 @@ def test_a_later_year_is_forecast_for_the_whole_fleet_with_its_scatter():
     later = repairs([4], [1000]).query("vehicle < 60")
     forecast = fleetrel.backtest(fleetrel.Scenario(**fit.scenario()), later, replications=400).summary.iloc[0]
     assert forecast["mean"] == pytest.approx(1000 + 200 / 3, rel=0.05)
-    spread = np.sqrt(0.204**2 * (1 + 1 / 4) + 1 / 1000)
+    spread = np.sqrt(0.204**2 * (1 + 1 / 4 + 1 / 2) + 1 / 1000)
     assert (forecast["high"] - forecast["low"]) / 2 / forecast["mean"] == pytest.approx(1.645 * spread, rel=0.2)
 
 

@@ -1,5 +1,6 @@
 """What a fit knows of elements, services and vehicles: all that a scenario is written from."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -58,6 +59,11 @@ class Years:
     scatter: float
     level: float
     """The factor on constant rates by which to forecast."""
+
+    @property
+    def level_error(self) -> float:
+        """The error of these years' mean, with half a year's variance more, since the level also drifts."""
+        return min(self.scatter * math.sqrt(1 / self.count + 1 / 2), 1.0)
 
 
 @dataclass(frozen=True, eq=False)

@@ -204,5 +204,5 @@ def _records(fit: "Fit", fleet: FleetFit, file: Path | None) -> Tree:
         entry["latest"] = {name: path.name for name, (path, _) in latest.items()}
     if years := fleet.years:
         entry["level"] = Noted(spelling.number(years.level, 3), "forecasts multiply constant rates by this")
-        entry["level_error"] = spelling.number(years.scatter / years.count**0.5, 3)
+        entry["level_error"] = spelling.number(years.level_error, 3)
     return entry | _measured_under(fit, fleet) | {"read_as": {name: Noted(value) for name, value in read_as.items()}}

@@ -43,10 +43,10 @@ class Futures:
         engine = get_engine(choose_engine("auto", model, count * samples[0].effort))
         ends = np.zeros((len(types), len(LOG_FIELDS)))
         ends[:, :3] = [(scenario.horizon.value, len(EVENTS), vehicle) for vehicle in range(len(types))]
-        logs, shown = [], [EVENTS.index(name) for name in _SHOWN]
-        for future in range(count):
+        logs, shown = [ends] * count, [EVENTS.index(name) for name in _SHOWN]
+        for future in sorted(range(count), key=lambda future: future % len(samples)):  # so each model is set up once
             _, log = engine.trace(samples[future % len(samples)].model, seed, future)
-            logs.append(np.r_[log[np.isin(log[:, 1], shown)], ends])
+            logs[future] = np.r_[log[np.isin(log[:, 1], shown)], ends]
         events = _named(model, list(types), np.concatenate(logs))
         events["future"] = np.arange(count).repeat([len(log) for log in logs])
         events["run"] = _hours_run(scenario, types, events)

@@ -255,7 +255,7 @@ def _orders(futures: Futures, scenario: Scenario, cover: float, seed: int) -> pd
 
 
 def _notes(scenario: Scenario) -> Iterator[str]:
-    if unlisted := [name for name in scenario.fleet if name not in scenario.rosters]:
+    if unlisted := [name for name, size in scenario.sizes.items() if size and name not in scenario.rosters]:
         yield f"With no roster, these types' vehicles are typical ones and not your own: {', '.join(unlisted)}."
     if scenario.rosters:
         yield "What the roster leaves blank comes from a simulated past, so those dates are less sure."
