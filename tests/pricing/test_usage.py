@@ -87,6 +87,14 @@ def test_quantities_at_other_prices_are_the_costs_of_a_fresh_run(seed, engine):
             assert held @ prices == pytest.approx(column(*fresh, "types", name).sum(axis=1)), name
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_leaving_out_what_has_no_price_loses_no_cost(seed):
+    scenario = generated_scenario(seed)
+    model, rows = simulate(scenario, "compiled", usage=True, unpriced=False)
+    paid = pricing.quantities(model, rows).paid @ pricing.prices_of(model)
+    assert paid == pytest.approx(column(*simulate(scenario, "compiled"), "costs").sum(axis=1))
+
+
 @each_engine
 def test_quantities_are_counted_where_nothing_has_a_price(engine):
     part = {"life": "100 h", "new": {"time": "10 h", "crew": 2, "stock": 3, "lead_time": "0 h"}}

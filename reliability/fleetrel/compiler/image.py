@@ -161,7 +161,8 @@ class _Packer:
         if isinstance(shape.item, str):
             numbers = image.words.view(shape.item if shape.item == "float64" else np.int64)
             for start, values in zip(starts.tolist(), lists, strict=True):
-                numbers[start : start + len(values)] = values if shape.item == "float64" else _words(values, shape.item)
+                fits = shape.item == "float64" or getattr(values, "typecode", "") == "q"  # or else each is checked
+                numbers[start : start + len(values)] = values if fits else _words(values, shape.item)
             return
         items = list(chain.from_iterable(lists))
         targets = self._indices(items)

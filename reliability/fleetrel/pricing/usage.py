@@ -111,6 +111,6 @@ def vehicle_values(model: Model, rows: Floats) -> VehicleValues:
 
 
 def _columns(model: Model, rows: Floats, block: str, names: tuple[str, ...]) -> list[Floats]:
-    if not model.plan.counts_usage:
+    if not model.layout[block].count:
         raise ValueError("this model doesn't count usage; build it with usage=True")
     return [rows[:, model.layout[block].column(name)] for name in names]

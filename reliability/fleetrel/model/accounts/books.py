@@ -66,7 +66,7 @@ class Books:
     usage: tuple[Usage, ...]
     holdings: tuple[Holding, ...]
     assets: tuple[Asset, ...]
-    """Where usage is counted: the first two by priced item, and the last by vehicle."""
+    """The first two by priced item, and the last by vehicle. Only repricing needs the last two."""
     systems: tuple[SystemAccount, ...]
     type_accounts: tuple[TypeAccount, ...]
     """Where one type succeeds another."""

@@ -254,7 +254,9 @@ class Plan:
     bay_price: Price
     charge_price: Price
     counts_usage: Feature
-    """Whether the quantity of each priced item is kept, and each vehicle's resale value."""
+    """Whether the quantity of each priced item is kept."""
+    counts_unpriced: Feature
+    """Whether that is so even for an item whose price is 0, and what is owned is kept too, as repricing needs."""
     step_weights: tuple[float, ...]
     """For the weighted quantities: one for each step of the timeline, or none."""
     discount_rate: float

@@ -1,7 +1,7 @@
 """Booking costs: each to a category, a vehicle, an element or service, a step and a year.
 
 Rules give a quantity, and its price in the money of the horizon's start. It is inflated and
-discounted here. Where usage is counted, the quantity is kept too, even if its price is 0.
+discounted here. Where usage is counted, the quantity is kept too.
 """
 
 from fleetrel.kernel.rules import rule
@@ -21,7 +21,7 @@ def spend(fleet: Fleet, payer: Payer, account: SubjectAccount, category: int, pr
 
 @rule
 def is_booked(fleet: Fleet, price: Price) -> bool:
-    return price.mean != 0 or (fleet.plan.counts_usage and price.item >= 0)
+    return price.mean != 0 or (fleet.plan.counts_unpriced and price.item >= 0)
 
 
 def charge(fleet: Fleet, amount: float) -> None:

@@ -200,7 +200,7 @@ def _open_books(fleet: Fleet) -> None:
         vehicle.visit_downtime = 0.0
         vehicle.banded_to = vehicle.use
         vehicle.payer.counters.value_at_start += _value_in_parts(fleet, vehicle, False)
-        if fleet.plan.counts_usage:
+        if fleet.plan.counts_unpriced:
             asset = fleet.books.assets[vehicle.place]
             asset.used = 1.0 if vehicle.born_time < 0 else 0.0
             asset.resale_at_start = resale_share(fleet, vehicle)
@@ -211,7 +211,7 @@ def _close_books(fleet: Fleet) -> None:
     for shelf in fleet.shelves:
         supply, held = shelf.supply, shelves.parts_held(shelf)
         fleet.nobody.counters.stock_value += supply.value.mean * held
-        if fleet.plan.counts_usage:
+        if fleet.plan.counts_unpriced:
             fleet.books.holdings[supply.value.item].in_stock += held
     ready = 0
     for vehicle in fleet.vehicles:
@@ -261,7 +261,7 @@ def _note_resale_value(fleet: Fleet, vehicle: Vehicle, is_new: bool) -> None:
     if ledger.is_booked(fleet, price):
         share = 1.0 if is_new else resale_share(fleet, vehicle)
         vehicle.payer.counters.resale_value += price.mean * share
-        if fleet.plan.counts_usage:
+        if fleet.plan.counts_unpriced:
             fleet.books.holdings[price.item].resale_at_end += share
 
 
@@ -274,9 +274,9 @@ def _value_in_parts(fleet: Fleet, vehicle: Vehicle, at_end: bool) -> float:
         if not part.failed and ledger.is_booked(fleet, price):
             left = wear.life_left(fleet, vehicle, part)
             value += price.mean * left
-            if fleet.plan.counts_usage and at_end:
+            if fleet.plan.counts_unpriced and at_end:
                 fleet.books.holdings[price.item].fitted_at_end += left
-            elif fleet.plan.counts_usage:
+            elif fleet.plan.counts_unpriced:
                 fleet.books.holdings[price.item].fitted_at_start += left
     return value
 

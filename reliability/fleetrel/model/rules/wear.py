@@ -248,7 +248,7 @@ def is_past_onset(fleet: Fleet, vehicle: Vehicle, part: Part) -> bool:
 def count_failed_hours(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
     part.account.failed_hours += fleet.now - part.counted_to
     price = part.element.failed_hour_price
-    if (fleet.plan.prices_failed_hours or fleet.plan.counts_usage) and ledger.is_booked(fleet, price):
+    if (fleet.plan.prices_failed_hours or fleet.plan.counts_unpriced) and ledger.is_booked(fleet, price):
         paid = ledger.spend_since(fleet, vehicle.payer, part.account, FAILED_HOURS_COST, price, 1.0, part.counted_to)
         if part.element.by_chance:
             ledger.put_down_to_chance(fleet, FAILED_HOURS_COST, paid)

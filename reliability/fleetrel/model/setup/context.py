@@ -57,6 +57,14 @@ class TypeContext:
         return Rates(self.speed, self.vehicle.cycles)
 
     @cached_property
+    def rates_of_lives(self) -> Rates:
+        """A part that is still on used vehicles may count by a clock that only they had."""
+        if self.past is None:
+            return self.rates
+        lived = self.scenario.history_of(self.name).fleet[self.name]
+        return Rates(self.speed or self.past.speed, lived.cycles | self.vehicle.cycles)
+
+    @cached_property
     def element_names(self) -> list[str]:
         return list(self.scenario.elements_of(self.vehicle))
 

@@ -22,7 +22,7 @@ from fleetrel.model.plan.work import (
 )
 from fleetrel.model.rules.draws import key_of
 from fleetrel.model.setup.context import TypeContext
-from fleetrel.model.setup.laws import NO_LIMIT, Rates, carried, to_law
+from fleetrel.model.setup.laws import NO_LIMIT, carried, to_law
 from fleetrel.scenario.keys import elements, modes, options, rules
 from fleetrel.sensors import OneOf
 
@@ -151,10 +151,7 @@ class _Builder:
 
     def _option(self, kind: int, job: options.Option, given: bool, mode: str = "") -> Option:
         context = self.context
-        rates = context.rates
-        if context.past:  # a part that is still on used vehicles may count by a clock that only they had
-            lived = context.scenario.history_of(context.name).fleet[context.name]
-            rates = Rates(rates.speed or context.past.speed, {**lived.cycles, **rates.cycles})
+        rates = context.rates_of_lives
         life, lives, pool = to_law(self.given.life, rates), (), None
         if isinstance(job, options.Refurbished):
             pool = job if job.turnaround else None

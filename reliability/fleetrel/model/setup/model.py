@@ -91,6 +91,7 @@ class _Extras:
     details: bool
     spending: bool
     usage: bool
+    unpriced: bool
     step_weights: tuple[float, ...]
     most_failures: float
     charges_unfilled: bool
@@ -103,6 +104,7 @@ def build_model(
     spending: bool = False,
     *,
     usage: bool = False,
+    unpriced: bool = True,
     step_weights: Sequence[float] | None = None,
     most_failures: float = MOST_FAILURES,
     charges_unfilled: bool = False,
@@ -115,6 +117,7 @@ def build_model(
         details: Whether to count what only a run's own frames need.
         spending: Whether to note each element's and service's cost at every step.
         usage: Whether to keep the quantity of each priced item, for `fleetrel.pricing`.
+        unpriced: Whether usage covers what only repricing needs: the items whose price is 0, and what is owned.
         step_weights: For the weighted quantities, one for each step of `step_edges`. They imply `usage`.
         most_failures: A replication with more, at the end of any step but the last, raises a RunawayError.
         charges_unfilled: Whether a duty that goes unfilled has its running cost too, so that breaking down saves none.
@@ -145,7 +148,7 @@ def build_model(
         workshops,
         types,
         pasts,
-        _Extras(details, spending, usage or bool(weights), weights, most_failures, charges_unfilled, outlay),
+        _Extras(details, spending, usage or bool(weights), unpriced, weights, most_failures, charges_unfilled, outlay),
     )
     return Model(
         plan=replace(plan, past=_past(plan, pasts)) if pasts else plan,
@@ -190,6 +193,7 @@ def _plan(
     years, retires = len(divisions.years) - 1, any(kind.retires for kind in types)
     changes_types = any(kind.ownership.successor >= 0 for kind in types)
     capped, itemises_renewal = scenario.purchases is not None, extras.details and retires
+    counts_unpriced = extras.usage and extras.unpriced
     records = {
         "costs": len(COST_CATEGORIES),
         "causes": len(DOWNTIME_CAUSES),
@@ -211,8 +215,8 @@ def _plan(
         "bands": BANDS,
         "hours_down": vehicles + len(duties),
         "usage": len(numbers.prices.items) * extras.usage,
-        "holdings": len(numbers.prices.items) * extras.usage,
-        "assets": vehicles * extras.usage,
+        "holdings": len(numbers.prices.items) * counts_unpriced,
+        "assets": vehicles * counts_unpriced,
         "systems": len(numbers.systems),
         "type_accounts": len(types) * changes_types,
         "overdue": steps * capped,
@@ -251,6 +255,7 @@ def _plan(
         bay_price=numbers.prices["costs.bay_per_year"],
         charge_price=numbers.prices["charges"],
         counts_usage=extras.usage,
+        counts_unpriced=counts_unpriced,
         step_weights=extras.step_weights,
         discount_rate=math.log1p(costs.discount_rate) / YEAR,
         inflation=math.log1p(costs.inflation) / YEAR,
@@ -261,7 +266,7 @@ def _plan(
         bands_by_distance=all(kind.speed for kind in types),
         has_policies=any(element.asks_at_visit or any(mode.policy for mode in element.modes) for element in elements),
         has_stock=bool(numbers.shelves),
-        has_prices=extras.usage or CALL_IN in scenario.services or _has_prices(workshops, types),
+        has_prices=counts_unpriced or CALL_IN in scenario.services or _has_prices(workshops, types),
         has_past=bool(pasts),
         layout=Layout.of(records),
     )
@@ -310,6 +315,7 @@ def _past(plan: Plan, types: tuple[VehicleType, ...]) -> Plan:
         supplies=(),
         marks=(),
         counts_usage=False,
+        counts_unpriced=False,
         step_weights=(),
         layout=Layout.of(records),
         is_prehistory=True,
