@@ -22,6 +22,7 @@ _ADVICE = (
     (r"elements\.(.+)\.replace_with", "for planned replacements of {}, use {value}", "replace {} by default"),
     (r"elements\.(.+)\.replace_at", "replace {} at {value}", "never replace {} before it fails"),
     (r"elements\.(.+)\.(new|refurbished)\.stock", "keep a stock of {value} for {} ({})", "stock no {} ({})"),
+    (r"services\.(.*[Ss]ervice)\.every", "do the {} every {value}", "never do the {}"),
     (r"services\.(.+)\.every", "do service {} every {value}", "never do service {}"),
     (r"fleet\.(.+)\.vehicles", "have a {} fleet of {value}", "have one {}"),
     (r"fleet\.(.+)\.retire_at", "retire each {} at {value}", "never retire a {}"),
@@ -131,12 +132,13 @@ def _verdict_on_many(found: Optimum) -> Iterator[str]:
     elif count == 1:
         yield f"{_change_in_words(found, records(found.changes)[0])}."
     elif count:
-        yield f"Change {count:,} of the {counted(len(found.closest), 'setting')} that were searched."
+        yield f"Make {count:,} changes, out of {len(found.closest):,} settings searched."
 
 
 def _change_in_words(found: Optimum, row: dict[str, Any]) -> str:
     words = _in_words(row["setting"], found.closest[row["setting"]])
-    before = "" if row["written"] in ("never", "not set") else f", in place of {row['written']}"
+    was = _value_in_words(row["setting"], row["written"])
+    before = "" if was in ("never", "not set") else f", in place of {was}"
     return f"{words[0].upper()}{words[1:]}{before}"
 
 
@@ -206,10 +208,16 @@ def _frontier_table(found: Optimum) -> TextTable:
     )
 
 
+def _value_in_words(path: str, value: Any) -> str:
+    """A limit on several clocks is whichever comes first."""
+    words = setting_in_words(path, value)
+    return words[1:-1].replace(", ", " or ") if re.search(r"\.(every|replace_at)$", path) and words[0] == "[" else words
+
+
 def _in_words(path: str, value: Any) -> str:
     for pattern, words, never in _ADVICE:
         if match := re.fullmatch(pattern, path):
-            return (never if value is None else words).format(*match.groups(), value=setting_in_words(path, value))
+            return (never if value is None else words).format(*match.groups(), value=_value_in_words(path, value))
     return f"set {path} to {setting_in_words(path, value)}"
 
 

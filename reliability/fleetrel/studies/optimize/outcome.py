@@ -81,7 +81,8 @@ def _of_few(scenario: Scenario, spans: Mapping[str, object], begin: Begin, near:
 
 
 def _of_many(scenario: Scenario, variables: Sequence[Variable], begin: Begin, near: float) -> Outcome:
-    at_hand = scope.always_at_hand(scenario) if any(isinstance(own, Stock) for own in variables) else {}
+    has_stock = any(isinstance(variable, Stock) for variable in variables)
+    at_hand = scope.always_at_hand(scenario) if has_stock else {}
     if scenario.mission and (stopping := [path for path, stops in at_hand.items() if stops]):
         raise InputError(
             f"a mission's kit can't be searched while {', '.join(stopping[:5])} can never run out, as the want of one "
@@ -104,7 +105,7 @@ def _of_many(scenario: Scenario, variables: Sequence[Variable], begin: Begin, ne
         "unsupported": pd.DataFrame(objections, columns=["alternative", "key", "reason"]),
         "unsettled": (),
         "stock": _stock_list(variables, winner),
-        "always_at_hand": tuple(at_hand),
+        "always_at_hand": tuple(scope.always_at_hand(search.tried[winner].scenario)) if has_stock else (),
     }
     return Outcome(found, list(search.changes_at(winner).values()), experiment.sets, search.runner.interrupted, fields)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from fleetrel.errors import InputError
 from fleetrel.scenario import Scenario, paths
-from fleetrel.scenario.keys.elements import OPTIONS, Element, New
+from fleetrel.scenario.keys.elements import OPTIONS, Element, New, Option
 from fleetrel.scenario.settings import Setting, is_whole, may_be_never
 from fleetrel.scenario.values.fields import is_never
 from fleetrel.studies.optimize.constants import FAILED_BY, MOST_LENGTHENED
@@ -107,34 +107,42 @@ def _is_worth_searching(scenario: Scenario, path: str) -> bool:
     if section == "elements":
         element = scenario.elements[name]
         if key in _AGES:
-            wears = not all(life.sensor.table.memoryless for life in element.lives)
-            can_replace = element.replace_with in element.options
-            return can_replace and (wears or bool(getattr(element, key))) and bool(scenario.owners_of(name))
+            return bool(getattr(element, key)) or (_may_pay_to_replace(element) and bool(scenario.owners_of(name)))
         if key in _RESPONSES:
             options = _options(element, key)
-            return len(set(options) & set(_PARTS)) > 1 and options[0] in _PARTS
+            is_used = key == "on_failure" or _may_pay_to_replace(element) or bool(scenario.planners_of(name))
+            return is_used and len(set(options) & set(_PARTS)) > 1 and options[0] in _PARTS
         if key.endswith(".stock"):
             return bool(getattr(getattr(element, key.partition(".")[0], None), "shelved", False))
     return paths.lookup(scenario.document, path) is not None
 
 
+def _may_pay_to_replace(element: Element) -> bool:
+    """It wears, and a planned job wouldn't win for lacking the price or the time that a failure's has."""
+    if element.replace_with not in element.options or all(life.sensor.table.memoryless for life in element.lives):
+        return False
+    at_failure = (_told(job) for name, job in element.options.items() if element.uses(name))
+    return all(facts - {"supply"} <= _told(element.options[element.replace_with]) for facts in at_failure)
+
+
 def _options(element: Element, key: str) -> list[str]:
     """The option in use, and its rivals. One that is written less fully would win for what it leaves out."""
-    rules = element.on_failure
-    if key == "on_failure" and not (isinstance(rules, tuple) and len(rules) == len(rules[0].do) == 1):
+    rules, jobs = element.on_failure, element.options
+    if key == "replace_with":
+        used, jobs = element.replace_with, {name: job for name, job in jobs.items() if name in _PARTS}
+    elif isinstance(rules, tuple) and len(rules) == len(rules[0].do) == 1:
+        [used] = rules[0].do
+    else:
         return []
-    used = next(iter(rules[0].do)) if key == "on_failure" and isinstance(rules, tuple) else element.replace_with
-    if used not in element.options:
+    if used not in jobs:
         return []
+    return [used, *(name for name, job in jobs.items() if name != used and _told(jobs[used]) <= _told(job, True))]
 
-    def told(name: str) -> set[str]:
-        job = element.options[name]
-        has_supply = not isinstance(job, New) or job.shelved
-        facts = {"price": job.price, "work": job.work.mean, "supply": has_supply and (name != used or name in _PARTS)}
-        return {fact for fact, is_given in facts.items() if is_given}
 
-    rivals = (name for name in element.options if name != used and (key == "on_failure" or name in _PARTS))
-    return [used, *(name for name in rivals if told(name) >= told(used))]
+def _told(job: Option, repair_is_supplied: bool = False) -> set[str]:
+    """What is written of an option."""
+    supply = job.shelved if isinstance(job, New) else repair_is_supplied
+    return {fact for fact, given in {"price": job.price, "work": job.work.mean, "supply": supply}.items() if given}
 
 
 def _stock_prices(scenario: Scenario) -> dict[str, float]:
@@ -177,7 +185,7 @@ def _unranged(scenario: Scenario, path: str) -> Variable:
         opening = opening if len(set(opening)) > 1 else [share * opening[0] for share in (0.5, 0.8, 0.9)]
         return Number(path, account, written, start, settings, opening, may_be_never=never)
     if not settings or not (settings[0].number > 0 or is_whole(path)):
-        scenario.vary({path: written})  # a misspelt path gets its own message
+        scenario.vary({path: 1 if key.endswith("stock") else written})  # a misspelt or unfit path has its own message
         raise InputError(f"{path} has no number to start from, so give it a range, such as {path}=1..4, or choices")
     return Number(path, account, written, start, settings, may_be_never=never)
 

@@ -161,6 +161,8 @@ class WideSearch(Contest[Variables]):
         while stride >= finest and not self.runner.interrupted:
             around = dict.fromkeys(min(max(place + step, 0), count - 1) for step in (0, -stride, stride))
             begin(self.experiment, [self.tried[point] for point in self.admit(map(at, around))], stage)
+            if self.runner.interrupted:
+                break
             free = [other for other in around if guarded(other) != self.leader or at(other) == self.leader]
             places = {guarded(other): other for other in reversed(free)}
             best = places[self.race(places, stage)] if places else max(around)
