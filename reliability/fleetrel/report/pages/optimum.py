@@ -265,7 +265,8 @@ def _saving(found: Optimum) -> Iterator[str]:
 
 
 def _side_effects(found: Optimum, metrics: list[str]) -> list[Section]:
-    effects = advice.effects(found.about, found.summary, found.differences.drop(found.metric, errors="ignore"), metrics)
+    gaps = found.differences.drop([found.metric, "stock_investment"], errors="ignore")
+    effects = advice.effects(found.about, found.summary, gaps, metrics)
     effects[1].extend(advice.later_harm(found, found.differences, found.later_differences, metrics))
     titles = ("What else gets better", "What gets worse")
     return [Section(title, points=points) for title, points in zip(titles, effects, strict=True) if points]

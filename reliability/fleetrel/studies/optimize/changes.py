@@ -16,6 +16,7 @@ from fleetrel.statistics.intervals import UNKNOWN, Estimate, student_estimate
 from fleetrel.studies.deciding.experiment import Alternative, Experiment
 from fleetrel.studies.deciding.pairs import Pair
 from fleetrel.studies.optimize.accounts import Accounts, figure_for
+from fleetrel.studies.optimize.constants import SAVING_PRECISION
 from fleetrel.studies.optimize.space import MOST_SETTINGS
 from fleetrel.studies.optimize.variables import Account, account_of, batches
 from fleetrel.studies.sampling.allocator import Doubt, allocate
@@ -130,8 +131,8 @@ class _Undoing:
         pairs = {group: pair for group, pair in pairs.items() if pair.count}
 
         def doubts() -> Iterator[Doubt]:
-            gaps = [pair.gap(noise_only=True) for pair in pairs.values()]
-            if any(gap.width > abs(gap.mean) / 5 for gap in gaps):
+            noise = self.experiment.sets.noise
+            if any(not noise(pair.residuals) <= SAVING_PRECISION * abs(pair.mean_gap) for pair in pairs.values()):
                 yield self.experiment.next_look([sample for sample in samples if sample.count])
 
         allocate(self.experiment.runner, doubts, _STAGE, events)
@@ -153,12 +154,12 @@ class _Undoing:
         """Each gets the change in its own account. The rest is shared in proportion, and is all in doubt."""
         accounts, count, aim = [self.changes[place].account for place in group], pair.count, self.experiment.aim
         undone, whole = (self.books.read(sample, accounts, self.figure, count) for sample in pair.samples)
-        own, total, metric = undone - whole, pair.gap(), aim.metric
+        own, metric = undone - whole, aim.metric
         adds_up = metric.is_cost or metric.numerator in (self.figure, "up_hours")
         per = float(pair.samples[1].total(metric.bottom, count).mean()) if metric.bottom else 1.0
         factor = adds_up * (1 if aim.maximize == metric.more_is_better else -1) / (per or math.inf)
         sizes = np.abs(own.mean(axis=1))
-        rest = total.mean - factor * float(own.mean(axis=1).sum())
+        rest = pair.mean_gap - factor * float(own.mean(axis=1).sum())
         for values, share in zip(factor * own, sizes / (sizes.sum() or 1.0), strict=True):
             noise = self.experiment.sets.noise(values - values.mean())
             found = student_estimate(float(values.mean()), noise, count, self.experiment.runner.confidence)

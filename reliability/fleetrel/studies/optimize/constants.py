@@ -18,3 +18,5 @@ MOST_WITH_CURVES = 3
 LEADING_CHANGES = 5
 """So many lead the report, and each is undone in a run of its own."""
 MOST_WIDENINGS = 3
+SAVING_PRECISION = 0.05
+"""The standard error to which a saving is simulated, as a share of it, while the budget lasts."""
