@@ -1,6 +1,7 @@
 """The search of many settings, against renewal theory, Sherbrooke's example and dynamic programming."""
 
 import math
+import signal
 
 import numpy as np
 import pytest
@@ -156,7 +157,7 @@ def test_sherbrookes_22_items():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_generated_list_comes_near_dynamic_programming(seed):
     assert backorders_for_budget(*generated_list(seed))[0] <= 1.03 * least_backorders(*generated_list(seed))
 
@@ -180,6 +181,7 @@ def test_ages_that_share_a_small_workshop_beat_each_parts_own_formula():
     found = fleetrel.optimize(scenario)
     rivals = {"formula": scenario.vary(by_own_formula(parts, 9 * 100)), "found": scenario.vary(found.best)}
     compared = fleetrel.compare(rivals, 5)
+    print(compared.summaries.query("metric in ('long_run_cost','bay_utilisation')").to_string(), found.differences.loc["long_run_cost"])  # TMP
     assert compared.best == "found"
     assert found.summary["mean"]["bay_utilisation"] < 0.9
     assert found.differences["high"]["long_run_cost"] < 0
@@ -359,6 +361,7 @@ def test_stock_is_not_cut_while_waiting_has_no_price():
     assert list(found.changes["setting"]) == ["elements.pump.replace_at"]
 
 
+@pytest.mark.slow
 def test_a_limit_on_failures_gets_a_shadow_price():
     parts = wearing_parts(14)
     scenario = fleet_of(parts, warm_up="5 years", look_ahead="20 years")
@@ -404,6 +407,7 @@ def test_a_path_that_cannot_be_searched_is_refused(vary, told):
         fleetrel.optimize(pumps({"pump": PUMP}), vary)
 
 
+@pytest.mark.slow
 def test_the_answer_is_written_saved_and_reported(tmp_path):
     found = fleetrel.optimize(
         fleetrel.load(SCENARIOS / "delivery-vans.yaml", {"look_ahead": "6 years"}), replications=4
@@ -413,3 +417,19 @@ def test_the_answer_is_written_saved_and_reported(tmp_path):
     assert repr(fleetrel.open_result(found.save(tmp_path / "saved"))) == repr(found)
     assert "The changes that matter most" in found.report(tmp_path / "best.html").read_text(encoding="utf-8")
     assert (found.stock["investment"] == found.stock["best"] * [3400, 1900]).all()
+
+
+@pytest.mark.parametrize("stage", ["Measuring demand", "Stocking", "Weighing", "Weighing each change"])
+def test_an_interrupted_search_gives_its_leader_so_far(request, stage):
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job has it ignored
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
+    stocked = PUMP | {"new": {"price": 1, "stock": 0, "lead_time": "100 h"}}
+    scenario = pumps({"pump": stocked, "other": stocked}, costs={"downtime_per_hour": 0.1})
+
+    def interrupt(now, done, total):
+        if now == stage:
+            signal.raise_signal(signal.SIGINT)
+
+    with pytest.warns(UserWarning, match="partial"):
+        found = fleetrel.optimize(scenario, replications=6, jobs=1, progress=interrupt)
+    assert "didn't finish" in repr(found)

@@ -112,6 +112,7 @@ def frontier(found: Optimum, ax: Axes | None = None) -> Axes:
         ("Tried", rows, "o", {"color": GREY, "alpha": 0.35, "markersize": 4}),
         ("Frontier", edge, "o-", {"color": BLUE, "markersize": 4}),
         ("Best", found.candidates[found.candidates["best"]], "D", {"color": GREEN, "markersize": 7}),
+        ("As written", rows[rows.get("written", rows["best"] & False)], "s", {"color": style.BLACK, "markersize": 6}),
         ("Ruled out", rows[~rows["feasible"]], "x", {"color": ORANGE, "markersize": 6}),
     )
     legend = [

@@ -159,9 +159,10 @@ def _leading_changes(found: Optimum) -> list[Section]:
     if not _is_wide(found) or _is_of_stock(found) or len(changes) < 2:
         return []
     is_clear = changes["low"] * changes["high"] > 0
-    if len(changes) > LEADING_CHANGES and is_clear.any():
-        changes = changes[is_clear]
-    rows = records(changes.sort_values("saving", key=abs, ascending=False).head(LEADING_CHANGES))
+    ranked = changes.assign(clear=is_clear, size=changes["saving"].abs()).sort_values(
+        ["clear", "size"], ascending=False
+    )
+    rows = records(ranked.head(LEADING_CHANGES))
     points = [f"{_change_in_words(found, row)}. {_saving_head(found)}: {_saved(found, row)}." for row in rows]
     if rest := len(found.changes) - len(rows):
         points.append(f"And {counted(rest, 'lesser change')}, which a report or a workbook lists.")

@@ -18,7 +18,7 @@ from fleetrel.studies.sampling.totals import stock_levels
 
 COST, WORK, DOWNTIME, INVESTMENT = "cost", "work", "downtime_hours", "stock_investment"
 _JOBS = {"new_parts": "new", "refurbished_parts": "refurbished", "repairs": "repair", "services": ""}
-_APART = 2**36  # replications between those that propose a change and those that test it
+_APART = 2**44  # replications between those that propose a change and those that test it
 _FIGURE_OF = {
     "failures": "failures",
     "unstopped": "failures",
@@ -42,12 +42,17 @@ def figures_for(aim: Aim) -> list[str]:
 class Accounts:
     """Runs that keep some figures of some accounts. They have luck of their own."""
 
-    def __init__(self, experiment: Experiment, accounts: Iterable[Account], figures: Sequence[str]) -> None:
+    def __init__(
+        self, experiment: Experiment, accounts: Iterable[Account], figures: Sequence[str], turn: int = 0
+    ) -> None:
+        """Each pass of a search has its `turn`, so that one's bad luck isn't repeated."""
         self._cost = "long_run_cost" if experiment.aim.metric.long_run else "cost"
         counted = [name for figure in figures if figure != INVESTMENT for name in self._counted(figure)]
         names = [f"{subject}.{name}" for subject in sorted(set().union(*accounts)) for name in counted]
         recipe = experiment.recipe
-        figured = replace(recipe, keep=Keep.TOTALS, first=recipe.first + _APART, figures=(*recipe.figures, *names))
+        figured = replace(
+            recipe, keep=Keep.TOTALS, first=recipe.first + _APART * (1 + turn), figures=(*recipe.figures, *names)
+        )
         self.experiment = experiment.afresh(figured)
 
     def sample(self, scenario: Scenario) -> Sample:

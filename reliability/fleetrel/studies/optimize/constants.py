@@ -9,7 +9,7 @@ MOST_LENGTHENED = 2
 """Times a written age or interval, which may be the law."""
 SHADOW_PRICES = (0.0, *(2 ** (half / 2) for half in range(-10, 13)))
 """Each as a multiple of the price at which its figure would weigh as much as the aim."""
-SETTINGS_PER_BUDGET = 50
+SETTINGS_PER_BUDGET = 25
 NEGLIGIBLE = 1e-5
 """The chance of an empty shelf at which more stock is no longer weighed."""
 FRONTIER_POINTS = 12

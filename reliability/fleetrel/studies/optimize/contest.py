@@ -6,7 +6,7 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from fleetrel.scenario import Scenario, ScenarioError
 from fleetrel.scenario.describe import setting_in_words
-from fleetrel.studies.constants import BUDGET, RACE_EVENTS
+from fleetrel.studies.constants import BUDGET, LEAST_REPLICATIONS, RACE_EVENTS
 from fleetrel.studies.deciding.experiment import Alternative, Experiment
 from fleetrel.studies.deciding.pairs import Pair
 from fleetrel.studies.deciding.ranking import Ranking, rank
@@ -55,17 +55,24 @@ class Variants(Generic[_Space]):
 
 
 class Contest(Generic[_Space]):
-    race_events = RACE_EVENTS
+    least = LEAST_REPLICATIONS
 
     def __init__(self, experiment: Experiment, variants: Variants[_Space], near: float) -> None:
         """`near` is the share of the cost at stake within which a point is nearly as good as the best."""
-        self.experiment = replace(experiment.with_one_look_ahead(), first_look_events=RACE_EVENTS / 100)
+        self.experiment = replace(
+            experiment.with_one_look_ahead(), least=self.least, first_look_events=RACE_EVENTS / 100
+        )
         self.variants, self.space, self.near, self.runner = variants, variants.space, near, experiment.runner
         self.tried: dict[Point, Alternative] = {}
 
     @property
     def is_spent(self) -> bool:
         return self.runner.interrupted or self.runner.spent > BUDGET
+
+    @property
+    def race_events(self) -> float:
+        """What a race may spend past its first look."""
+        return RACE_EVENTS / 4
 
     def race(self, points: Iterable[Point], stage: str) -> Point:
         """Return the best of some `points`, as far as one race can tell, in a `stage` of the progress bar."""

@@ -71,6 +71,9 @@ class Findings:
         more_is_better = self._limit.at_least if self._limit else self.frontier_metric.more_is_better
         merit = frame[self.frontier_metric.name] * (1 if more_is_better else -1)
         rising = frame.assign(merit=merit).sort_values([self.spending, "merit"], ascending=[True, False])["merit"]
+        if self.spending != "cost":  # the list as written is set beside the curve, and is no part of it
+            frame["written"] = [self.search.tried[point] is self.search.experiment.written for point in self.points]
+            rising = rising.mask(frame["written"] & ~frame["best"], -np.inf)
         frame["frontier"] = rising > rising.cummax().shift(fill_value=-np.inf)
         return frame.sort_values("mean", ascending=self.aim.sign > 0, ignore_index=True)
 

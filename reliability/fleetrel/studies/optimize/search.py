@@ -27,6 +27,13 @@ def opening(variants: Variants[Space]) -> dict[Point, Scenario]:
 
 
 class Search(Contest[Space]):
+    least = 2
+
+    @property
+    def race_events(self) -> float:
+        """Less as the work adds up, since later races mostly go over the same near-ties."""
+        return RACE_EVENTS / max(self.runner.spent / RACE_EVENTS, 1.0)
+
     def run(self, first: Iterable[Point]) -> Point:
         """Return the best point that can be found from some `first` ones."""
         winner, step = self.race(first, "Surveying"), 1 / 24 if len(self.space.axes) == 1 else 1 / 6

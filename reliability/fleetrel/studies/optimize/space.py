@@ -136,7 +136,7 @@ class Space:
         if math.prod(map(len, grids)) <= _FULL_GRID:
             coarse = [axis.levels(_FULL_GRID if axis.whole else 7) for axis in self.axes]
             return list(product(*(grids if len(self.axes) == 1 else coarse)))
-        size = 8 + 10 * len(self.axes)
+        size = 6 + 6 * len(self.axes)
         columns = []
         for axis in self.axes:
             levels = [axis.at((i + 0.5) / size) for i in range(size)]

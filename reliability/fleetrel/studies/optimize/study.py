@@ -191,7 +191,7 @@ def optimize(
 
 def _savings(confirmed: Pair, changes: Sequence[Change]) -> list[Estimate]:
     if len(changes) <= 1:
-        return [confirmed.gap().scaled(-1)] * len(changes)
+        return [Pair(confirmed.experiment, confirmed.second, confirmed.first).gap()] * len(changes)
     experiment = replace(confirmed.experiment, first_look_events=constants.RACE_EVENTS / 100)
     return savings(experiment, confirmed.first, changes, constants.RACE_EVENTS, alone=LEADING_CHANGES)
 
@@ -203,6 +203,7 @@ def _confirm(experiment: Experiment, winner: Alternative, sets: ParameterSets, r
     """
     fresh = experiment.afresh(replace(experiment.recipe, first=_FRESH), sets)
     fresh = replace(fresh, fixed=replications and int(replications), first_look_events=constants.FIRST_LOOK_EVENTS)
+    fresh = replace(fresh, least=constants.LEAST_REPLICATIONS)
     pair, aim = Pair.of(fresh, fresh.alternative(winner.name, winner.scenario), fresh.written), fresh.aim
     both = [pair.first, pair.second]
     fresh.first_look(pair.over(None), "Confirming")

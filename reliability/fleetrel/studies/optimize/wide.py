@@ -31,8 +31,6 @@ _MOST_NAMED = 2
 
 
 class WideSearch(Contest[Variables]):
-    race_events = RACE_EVENTS / 4
-
     def __init__(self, experiment: Experiment, variants: Variants[Variables], near: float) -> None:
         super().__init__(experiment, variants, near)
         self.axes, self.leader = self.space.axes, self.space.start
@@ -59,11 +57,11 @@ class WideSearch(Contest[Variables]):
         policies = {place: axis.account for place, axis in enumerate(self.axes) if not isinstance(axis, Stock)}
         moving = batches(policies)
         self._note_unpriced_stock()
-        self._stock_up()
-        stocked = self.leader
+        if policies:  # so that no age is chosen to make up for a bare shelf
+            self._stock_up(rough=True)
         for turn in range(constants.MOST_PASSES):
             moved = [batch for batch in moving if not (turn and self.is_spent) and self._climb(batch, turn)]
-            if not turn and self.leader != stocked:
+            if not turn:
                 self._stock_up()
             moving = moved if turn else moving
         if self.experiment.aim.metric.is_cost:
@@ -71,7 +69,7 @@ class WideSearch(Contest[Variables]):
                 turns = (turn for turn in range(1, constants.MOST_PASSES) if not self.is_spent)
                 all(self._climb(batch, turn) for turn in turns)
         self._drop_small_changes()
-        if not policies and not self.runner.interrupted:
+        if self._stocks and not policies and not self.runner.interrupted:
             self.frontier = self.admit(self._along_curve())
             begin(self.experiment, [self.tried[point] for point in self.frontier], "Mapping")
         return self.leader
@@ -96,8 +94,9 @@ class WideSearch(Contest[Variables]):
             self._challenge(rungs, "Closing in")
         else:
             scenarios = {point: self.tried[point].scenario for point in (before, *rungs)}
-            accounts = {place: self.axes[place].account for place in batch}
-            if ladders := Ladders.of(self.experiment, scenarios, accounts, RACE_EVENTS / 2 * self._size):
+            variables = {place: self.axes[place] for place in batch}
+            events = RACE_EVENTS / 2 * (1 if batch[0] in self._stocks else self._size)  # stock is only being corrected
+            if ladders := Ladders.of(self.experiment, scenarios, variables, events, turn):
                 self._tune_prices(ladders, batch[0], turn)
         return self.leader != before
 
@@ -195,7 +194,7 @@ class WideSearch(Contest[Variables]):
                 counts, batch = axis.holdings[0]
                 self._supported(placed(self.leader, [place], [axis.level_of((counts[0] + 1, *counts[1:]), batch)]))
 
-    def _stock_up(self) -> None:
+    def _stock_up(self, rough: bool = False) -> None:
         """Find the best list on the curve of marginal analysis, and again once simulation has corrected the curve."""
         stocks = [axis for axis in map(self.axes.__getitem__, self._stocks) if isinstance(axis, Stock)]
         as_written = self.variants.at(placed(self.leader, self._stocks, [0] * len(stocks)))
@@ -205,6 +204,9 @@ class WideSearch(Contest[Variables]):
         usual = by_loss[marginal.backorders]
         usual.share_out()
         first = self._best_list(usual, usual.curve(), rough=True)
+        if rough:
+            self._challenge([self._listed(usual, first)], "Stocking")
+            return
         lean = self.variants.at(self._listed(usual, first))
         weights = demand.weights(lean, usual, first) if lean else None
         curves = [
