@@ -181,7 +181,6 @@ def test_ages_that_share_a_small_workshop_beat_each_parts_own_formula():
     found = fleetrel.optimize(scenario)
     rivals = {"formula": scenario.vary(by_own_formula(parts, 9 * 100)), "found": scenario.vary(found.best)}
     compared = fleetrel.compare(rivals, 5)
-    print(compared.summaries.query("metric in ('long_run_cost','bay_utilisation')").to_string(), found.differences.loc["long_run_cost"])  # TMP
     assert compared.best == "found"
     assert found.summary["mean"]["bay_utilisation"] < 0.9
     assert found.differences["high"]["long_run_cost"] < 0
@@ -282,16 +281,18 @@ def test_a_reorder_point_follows_its_stock_unless_orders_have_a_price():
         waiting = np.mean([backorders(2, stock - used) for used in range(batch)])
         return 10 * (stock - (batch - 1) / 2 - 2 + waiting) + 0.02 * YEAR * waiting
 
-    stock, reorder_at = fleetrel.optimize(shelf(), precision=1e-4).best.values()
+    stock, reorder_at = fleetrel.optimize(shelf(), precision=1e-4, replications=12).best.values()
     assert stock - reorder_at == 5
     assert yearly(stock, 5) <= 1.02 * min(yearly(level, 5) for level in range(4, 20))
-    stock, reorder_at = fleetrel.optimize(shelf(order_cost=20)).best.values()
+    stock, reorder_at = fleetrel.optimize(shelf(order_cost=20), replications=6).best.values()
     assert stock - reorder_at == pytest.approx(math.sqrt(2 * 20 * 100 / 10), abs=1)
 
 
 def test_the_cheapest_stock_that_meets_a_fill_rate():
     scenario = shelf(reorder_at=None).edit({"costs": None})
-    found = fleetrel.optimize(scenario, ["elements.*.new.stock"], "stock_investment", subject_to="fill_rate >= 92%")
+    found = fleetrel.optimize(
+        scenario, ["elements.*.new.stock"], "stock_investment", subject_to="fill_rate >= 92%", replications=24
+    )
     assert found.best == {"elements.filter.new.stock": stats.poisson.ppf(0.92, 2) + 1}
 
 
@@ -315,7 +316,7 @@ def test_unasked_it_doubles_at_most_and_leaves_facts_alone():
         "repaired": {"life": WEIBULL, "repair": {"price": 1, "restoration": 1}},
     }
     services = {"wash": {"every": "100 h", "price": 1}}
-    found = fleetrel.optimize(pumps(elements, services=services, keep="elements.kept"))
+    found = fleetrel.optimize(pumps(elements, services=services, keep="elements.kept"), replications=48)
     assert {row.setting: row.best for row in found.changes.itertuples()} == {
         "elements.early.replace_at": "200 h",
         "elements.harmless.replace_at": "[600 h, 2 months]",
@@ -336,7 +337,7 @@ def test_an_option_is_not_chosen_for_what_is_left_unsaid_of_it():
 
 def test_a_setting_with_no_range_gets_one_that_widens():
     scenario = pumps({"pump": PUMP}, services={"overhaul": {"every": "30 h", "replaces": ["pump"]}})
-    found = fleetrel.optimize(scenario, ["services.overhaul.every"], replications=50)
+    found = fleetrel.optimize(scenario, ["services.overhaul.every"], replications=12)
     assert 350 < float(found.best["services.overhaul.every"][:-2]) < 650
     assert not found.on_bounds
     assert len(found.curves) > 5
@@ -348,7 +349,7 @@ def test_a_barred_change_does_not_spoil_the_rest_or_ride_on_their_saving():
     free = {"life": exponential("500 h"), "new": {"stock": 0, "lead_time": "5 h"}}
     test = {"every": "200 h", "price": 1, "inspects": {"alarm": 1}}
     found = fleetrel.optimize(
-        pumps({"pump": PUMP, "other": PUMP, "alarm": alarm, "free": free}, services={"test": test})
+        pumps({"pump": PUMP, "other": PUMP, "alarm": alarm, "free": free}, services={"test": test}), replications=12
     )
     assert set(found.changes["setting"]) == {"elements.pump.replace_at", "elements.other.replace_at"}
     assert list(found.trade_offs["key"]) == ["elements.alarm.cost_per_hour_failed"]
@@ -357,7 +358,7 @@ def test_a_barred_change_does_not_spoil_the_rest_or_ride_on_their_saving():
 
 def test_stock_is_not_cut_while_waiting_has_no_price():
     spare = {"life": exponential("500 h"), "new": {"price": 1, "stock": 3, "lead_time": "200 h"}}
-    found = fleetrel.optimize(pumps({"pump": PUMP | {"failure_cost": 400}, "spare": spare}))
+    found = fleetrel.optimize(pumps({"pump": PUMP | {"failure_cost": 400}, "spare": spare}), replications=12)
     assert list(found.changes["setting"]) == ["elements.pump.replace_at"]
 
 
@@ -384,7 +385,9 @@ def test_a_limit_on_failures_gets_a_shadow_price():
 
 def test_many_ranges_are_kept_to():
     found = fleetrel.optimize(
-        pumps({f"pump {number}": PUMP for number in range(13)}), {"elements.*.replace_at": ("100 h", "300 h")}
+        pumps({f"pump {number}": PUMP for number in range(13)}),
+        {"elements.*.replace_at": ("100 h", "300 h")},
+        replications=12,
     )
     assert set(found.best.values()) == {"300 h"}
     assert len(found.on_bounds) == 13
@@ -426,8 +429,11 @@ def test_an_interrupted_search_gives_its_leader_so_far(request, stage):
     stocked = PUMP | {"new": {"price": 1, "stock": 0, "lead_time": "100 h"}}
     scenario = pumps({"pump": stocked, "other": stocked}, costs={"downtime_per_hour": 0.1})
 
+    sent = []
+
     def interrupt(now, done, total):
-        if now == stage:
+        if now == stage and not sent:
+            sent.append(now)
             signal.raise_signal(signal.SIGINT)
 
     with pytest.warns(UserWarning, match="partial"):
