@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from fleetrel.scenario import Scenario
-from fleetrel.studies.constants import RACE_EVENTS
+from fleetrel.studies.constants import BEYOND_DOUBT, RACE_EVENTS
 from fleetrel.studies.deciding.standing import Standing
 from fleetrel.studies.optimize.contest import Contest, Variants
 from fleetrel.studies.optimize.space import Point, Range, Space, moved
 from fleetrel.studies.sampling.allocator import Doubt, allocate
+from fleetrel.studies.sampling.estimates import difference
 
 _EDGE = 0.02  # of a range: a best so near its end lies on the bound
 _BEYOND = (2, 4, 8, 16)  # times a range's ends, tried where never wins within it
@@ -111,10 +112,11 @@ class Search(Contest[Space]):
 
     def _doubts_on_curves(self, winner: Point) -> Iterator[Doubt]:
         """Points that may or may not be nearly as good as the winner, with the least simulated first."""
+        aim = self.experiment.aim
         for index in range(len(winner)):
             allowed = self.near * self.stake(winner, index)
             for pair in sorted((self.pair(point, winner) for point in self.line(winner, index)), key=lambda p: p.count):
-                gap = pair.gap(noise_only=True)
+                gap = difference(*pair.samples, aim.metric, BEYOND_DOUBT, noise_only=True).scaled(aim.sign)
                 if gap.low < allowed < gap.high and gap.width > allowed / 2:
                     yield self.experiment.next_look(pair.samples)
 
