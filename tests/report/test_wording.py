@@ -58,7 +58,7 @@ def test_one_types_workshop_can_fall_behind_while_the_fleet_does_well():
 
 def test_a_run_leads_with_its_pull_out_and_charts_the_day_that_is_missed():
     result = run("depot/missed-pull-out")  # down at 06:00 only on Wednesday
-    assert opening(result)[0].startswith("The fleet makes its full pull-out on 86% of days")
+    assert opening(result)[0].startswith("The fleet makes its full pull-out on 86% of peak days")
     assert page_of(result).tiles[0].label == "Pull-out"
     assert [bar.get_height() for bar in fleetrel.charts.pull_outs(result, axes()).patches] == [0, 0, 100, 0, 0, 0, 0]
 

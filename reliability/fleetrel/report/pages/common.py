@@ -49,7 +49,8 @@ def cost_in_words(category: str) -> str:
 
 def over_horizon(about: About, metric: str) -> str:
     found = metric_named(metric)
-    return "" if found.bottom or found.long_run or (found.signed and not found.unit) else f" over {about.horizon}"
+    no_sum = found.bottom or found.long_run or found.held or (found.signed and not found.unit)
+    return "" if no_sum else f" over {about.horizon}"
 
 
 def metrics_table(title: str, about: About, summary: pd.DataFrame) -> TextTable:

@@ -36,6 +36,8 @@ class Metric:
     """Whether it can be negative."""
     long_run: bool = False
     """Whether it is a yearly figure, measured over the look-ahead."""
+    held: bool = False
+    """Whether it is an amount held at one moment, and no sum over the horizon."""
     formula: Callable[[Any], float] | None = None
     """For a user's own metric: a function of the others."""
     may_use_records: bool = False
@@ -132,10 +134,13 @@ METRICS = {metric.name: metric for metric in (
     Metric("overdue_vehicles", "Overdue vehicles", "", "the mean number that the cap keeps past their limit",
            "overdue_hours", "calendar_hours"),
     Metric("parts_value", "Value left in parts", "¤",
-           "at the end, each working part's price × its remaining life ÷ the mean life", more_is_better=True),
-    Metric("stock_value", "Value left in stock", "¤", "at the end, the price of parts on shelves and in pools"),
-    Metric("stock_investment", "Stock investment", "¤", "the stock levels, with a pool's parts at the price of new"),
-    Metric("resale_value", "Resale value", "¤", "what the vehicles would fetch at the end", more_is_better=True),
+           "at the end, each working part's price × its remaining life ÷ the mean life",
+           more_is_better=True, held=True),
+    Metric("stock_value", "Value left in stock", "¤", "at the end, the price of parts on shelves and in pools",
+           held=True),
+    Metric("stock_investment", "Stock investment", "¤", "the stock levels, with a pool's parts at the price of new",
+           held=True),
+    Metric("resale_value", "Resale value", "¤", "what the vehicles would fetch at the end", more_is_better=True, held=True),
     Metric("net_cost", "Cost net of value left", "¤",
            "cost + value in parts at the start − value in parts at the end; stock is paid for when it is fitted",
            signed=True),

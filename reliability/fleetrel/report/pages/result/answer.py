@@ -71,7 +71,7 @@ def _service(said: dict[str, str]) -> Iterator[str]:
     if "availability" in said:
         up = f"available for {said['availability']} of their running hours."
         if "pull_out" in said:
-            yield f"The fleet makes its full pull-out on {said['pull_out']} of days, and vehicles are {up}"
+            yield f"The fleet makes its full pull-out on {said['pull_out']} of peak days, and vehicles are {up}"
         elif "coverage" in said:
             yield f"Every duty is covered {said['coverage']} of the time, and vehicles are {up}"
         else:
