@@ -179,3 +179,8 @@ def test_a_cap_reads_the_prices_of_vehicles_and_no_others():
 )
 def test_a_mistaken_plan_is_refused(changes, message):
     assert message in refusal(changeover().edit, changes)
+
+
+def test_a_chain_of_successors_has_a_limit():
+    fleet = {f"t{n}": {"price": 1, "successor": f"t{n + 1}", "duties_of": "t11"} for n in range(11)}
+    assert "10 successors" in refusal(changeover, fleet=fleet | {"t11": {"price": 1}})

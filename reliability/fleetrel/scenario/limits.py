@@ -19,6 +19,7 @@ ENTRIES = {
     "strategies": 200,
 }
 SYSTEM_DEPTH = 10  # of systems within systems
+SUCCESSORS = 10  # of one type, in turn
 SHELVES = 20_000  # stocked options times stores
 RATES = 20  # of one type's usage, or its running costs
 WINDOWS = 200  # of one type's demand, or shifts of one workshop

@@ -73,6 +73,8 @@ def _successor_mistakes(scenario: Description, name: str, vehicle: VehicleType) 
     leader = vehicle.duties_of or name
     if name in scenario.successors_of(name):
         yield "this leads back to the type itself; with no successor, the same model is bought"
+    elif len(scenario.successors_of(name)) > limits.SUCCESSORS:
+        yield f"the limit is {limits.SUCCESSORS} successors in turn"
     elif (scenario.fleet[heir].duties_of or heir) != leader:
         yield f"{heir} must take over its duties; give {heir} duties_of: {leader}"
     if not scenario.fleet[heir].priced:
