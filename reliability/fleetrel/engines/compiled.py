@@ -18,7 +18,7 @@ from fleetrel.model.setup import Model, new_fleet
 _KEPT_WORDS = 10_000_000  # of programs that aren't in use
 _MORE_ROOM = 4
 _LOCK = threading.Lock()
-_RECENT: OrderedDict[str, tuple[Program, int]] = OrderedDict()
+_RECENT: OrderedDict[tuple[str, bool], tuple[Program, int]] = OrderedDict()
 """Models' programs and the room that each has, since a study comes back to them batch after batch."""
 
 
@@ -37,7 +37,7 @@ def replicate(model: Model, seed: int, replications: range, halt: Halt) -> Figur
 def trace(model: Model, seed: int, replication: int) -> tuple[Figures, Figures]:
     rows, room = np.empty((1, model.layout.size)), 1
     while True:
-        program = Program(partial(new_fleet, model.plan, tracing=True, room=room))
+        program, room = _program(model, room, tracing=True)
         with program.machine() as machine:
             if _run(program, machine, model, seed, range(replication, replication + 1), rows, lambda: False):
                 return rows[0], machine.read("simulation", "log").reshape(-1, len(LOG_FIELDS))
@@ -60,12 +60,12 @@ def _run(
     return True
 
 
-def _program(model: Model, least_room: int) -> tuple[Program, int]:
+def _program(model: Model, least_room: int, tracing: bool = False) -> tuple[Program, int]:
     with _LOCK:
-        program, room = _RECENT.pop(model.identity, (None, 0))
+        program, room = _RECENT.pop((model.identity, tracing), (None, 0))
         while _RECENT and sum(each.words for each, _ in _RECENT.values()) > _KEPT_WORDS:
             _RECENT.popitem(last=False)
         if program is None or room < least_room:
-            program, room = Program(partial(new_fleet, model.plan, room=least_room)), least_room
-        _RECENT[model.identity] = program, room
+            program, room = Program(partial(new_fleet, model.plan, tracing=tracing, room=least_room)), least_room
+        _RECENT[model.identity, tracing] = program, room
         return program, room
