@@ -11,7 +11,7 @@ from fleetrel.report.pages.common import records
 from fleetrel.report.pages.keeping import keeping_section, keeping_sentences
 from fleetrel.version import __version__
 
-_FIRST_JOBS, _FIRST_RISKS, _MOST_NAMED, _DEAREST = 15, 10, 5, 3
+_FIRST_JOBS, _FIRST_RISKS, _MOST_NAMED = 12, 10, 5
 _METHOD = (
     "The fleet is simulated from its roster many times over, by the scenario's rules.",
     "A job is listed if it is done in at least half of those futures. Its date is the median, and its range holds 80%.",
@@ -35,7 +35,6 @@ def page(plan: WorkPlan) -> Page:
             f"{counted(replacements, 'planned replacement')} are likely to fall due, and about {failures} of the parts "
             "now fitted to fail.",
             _what_to_order(plan),
-            *_what_is_dear(plan),
             *keeping_sentences(plan.keeping),
         ],
         cautions=plan.notes,
@@ -55,6 +54,7 @@ def page(plan: WorkPlan) -> Page:
         evidence=_evidence(plan),
         trust=[Section("Method", points=_METHOD)],
         footer=f"From {plan.replications:,} simulated futures. Seed {plan.seed}, fleetrel {__version__}.",
+        briefing=list(_briefing(plan)),
     )
 
 
@@ -101,13 +101,25 @@ def _amount_of_money(amount: float) -> str:
     return f"{amount:,.0f}" if amount >= 100 or amount == round(amount) else f"{amount:.2f}"
 
 
-def _what_is_dear(plan: WorkPlan) -> Iterator[str]:
+def _briefing(plan: WorkPlan) -> Iterator[Section]:
+    """The money on the first page: the dearest orders, and the parts whose price times chance is greatest."""
+    if total := _total(plan):
+        named = plan.orders[plan.orders["cost"] > 0].nlargest(_MOST_NAMED, "cost")
+        lines = [
+            f"{row['to_order']:,} × {row['element']} ({row['option']}) at {_amount_of_money(row['price'])}: "
+            f"{_amount_of_money(row['cost'])}"
+            for row in records(named)
+        ]
+        if (plan.orders["cost"] > 0).sum() > len(named):
+            lines.append(f"The rest: {_amount_of_money(total - named['cost'].sum())}")
+        yield Section("Order", points=[*lines, f"Total: {_money(plan, total)}"])
     parts = [
-        f"{plan.part_name(row['element'], row['position'])} on {row['vehicle']} ({percent(row['chance'])})"
-        for row in records(plan.dearest(_DEAREST))
+        f"{plan.part_name(row['element'], row['position'])} on {row['vehicle']}, at {_amount_of_money(row['price'])}: "
+        f"{percent(row['chance'])}"
+        for row in records(plan.dearest(_MOST_NAMED))
     ]
     if parts:
-        yield f"By price and chance of failing, the parts to watch are {listing(parts)}."
+        yield Section("Dear parts, and their chances of failing", points=parts)
 
 
 def _orders(plan: WorkPlan) -> TextTable:
