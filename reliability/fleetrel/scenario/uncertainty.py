@@ -130,6 +130,8 @@ def _changes(scenario: Description, document: Mapping[str, Any], normals: Normal
             continue
         fitted = _as_fitted(scenario, name, element.uncertainty)
         shifts = _shifts(fitted, normals(name, len(fitted.errors)))
+        if _REJUVENATION in shifts:
+            shifts = _within_a_whole(shifts, fitted, _recorded_share(scenario, name))
         if _CONSTANT_RATE in shifts:
             shifts[_CONSTANT_RATE] -= log_hazard + math.log(level)
         if _WEIBULL_SCALE in shifts and (shape := _setting(document, f"elements.{name}.life.weibull.shape")):
@@ -139,6 +141,23 @@ def _changes(scenario: Description, document: Mapping[str, Any], normals: Normal
                 if setting := _setting(document, where):
                     changes[where] = _shifted(setting, path, shifts[path]).written
     return changes
+
+
+def _recorded_share(scenario: Description, name: str) -> float:
+    return max((service.rejuvenates.get(name, 0.0) for service in scenario.history.services.values()), default=0.0)
+
+
+def _within_a_whole(shifts: dict[str, float], uncertainty: Uncertainty, share: float) -> dict[str, float]:
+    """A service can't remove more than all wear, and the law must not move with the part of a draw that would."""
+    errors, excess = uncertainty.errors, share + shifts[_REJUVENATION] - 1
+    if excess <= 0:
+        return shifts
+    follows = {_REJUVENATION: 1.0}
+    for first, second, value in uncertainty.correlations:
+        if _REJUVENATION in (first, second):
+            other = first if second == _REJUVENATION else second
+            follows[other] = value * errors[other] / errors[_REJUVENATION]
+    return {path: shift - excess * follows.get(path, 0.0) for path, shift in shifts.items()}
 
 
 def _places(scenario: Description, name: str, path: str) -> list[str]:
