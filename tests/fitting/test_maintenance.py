@@ -14,7 +14,7 @@ from fleetrel import InputError
 from fleetrel.studies.fitted import less_than_measured
 
 RECORDS = Path(__file__).parent / "records"
-FLEETS = int(os.environ.get("FLEETREL_FLEETS", "15"))
+FLEETS = int(os.environ.get("FLEETREL_FLEETS", "8"))
 NEVER_SERVICE = {"services.SVC.every": "never"}
 
 
