@@ -109,7 +109,7 @@ def frontier(found: Optimum, ax: Axes | None = None) -> Axes:
     turned = 1 if spending == "cost" else -1  # spares are what is chosen, so they run along the bottom
     rows = rows[rows[spending] <= max(edge[spending].max(), rows[spending].quantile(0.7 if spending == "cost" else 1))]
     looks: tuple[tuple[str, pd.DataFrame, str, dict[str, Any]], ...] = (
-        ("Tried", rows, "o", {"color": GREY, "alpha": 0.35, "markersize": 4}),
+        ("Tried", rows[~rows["frontier"] & (spending == "cost")], "o", {"color": GREY, "alpha": 0.35, "markersize": 4}),
         ("Frontier", edge, "o-", {"color": BLUE, "markersize": 4}),
         ("Best", found.candidates[found.candidates["best"]], "D", {"color": GREEN, "markersize": 7}),
         ("As written", rows[rows.get("written", rows["best"] & False)], "s", {"color": style.BLACK, "markersize": 6}),

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
+from statistics import NormalDist
 from typing import Any
 
 from fleetrel.report.digits import Scale, counted, listing, number
@@ -196,13 +197,14 @@ def _stock_table(found: Optimum, title: str, most: int = MOST_ROWS) -> TextTable
 
 
 def _frontier_table(found: Optimum) -> TextTable:
+    errors = NormalDist().inv_cdf((1 + found.about.confidence) / 2)
     spent, bought = (shown(found.about, name) for name in _of_stock(found))
     rows = []
     for row in records(found.frontier):
-        mean, reach = row[found.frontier_metric], 2 * row[f"{found.frontier_metric}_se"]
+        mean, reach = row[found.frontier_metric], errors * row[f"{found.frontier_metric}_se"]
         ends = {"low": max(mean - reach, 0.0), "high": min(mean + reach, metric_named(found.frontier_metric).most)}
         rows.append(
-            (spent.rough(row["stock_investment"]) + " (best)" * row["best"], bought.value({"mean": mean} | ends))
+            (spent.rough(row["stock_investment"]) + " (best)" * row["best"], bought.both({"mean": mean} | ends))
         )
     return TextTable(
         "", (spent.title, bought.title), rows, "lr", "The workbook's sheet candidates has each one's list."
@@ -291,7 +293,7 @@ def _cautions(found: Optimum) -> Iterator[str]:
         yield f"This lengthens {names}. Check that against law and warranty, and list what must stay under keep."
     if found.always_at_hand:
         names = _some([path.removeprefix("elements.").removesuffix(".new") for path in found.always_at_hand])
-        yield f"No stock is set for {names}: a part with no lead_time is taken as always at hand."
+        yield f"Stock isn't searched for {names}: a part with no lead_time is taken as always at hand."
     if found.stock["store"].nunique() > 1:
         yield "Stores don't lend to each other here. If yours do, they may need less."
     net = found.net_difference

@@ -1,5 +1,6 @@
 """What a search learnt on its way: each setting's curve, the nearly best range, and the frontier."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -15,7 +16,7 @@ from fleetrel.studies.deciding.standing import Standing
 from fleetrel.studies.optimize.contest import Contest
 from fleetrel.studies.optimize.search import Search
 from fleetrel.studies.optimize.space import Point, Range
-from fleetrel.studies.sampling.estimates import difference
+from fleetrel.studies.sampling.estimates import difference, estimate
 from fleetrel.studies.sampling.metrics import METRICS, Metric
 
 CURVE_COLUMNS = ["setting", "value", "number", "unit", *Estimate._fields, "feasible", "best"]
@@ -102,7 +103,14 @@ class Findings:
         pair, limit = self.search.pair(point, self.winner), self._limit
         is_limited = limit is not None and metric == limit.metric
         own, best = pair.over(Standing(pair).periods(limit)[-1] if limit and is_limited else pair.hours)
-        return difference(own, best, metric, self.search.runner.confidence).shifted(best.mean(metric))
+        confidence = self.search.runner.confidence
+        found = difference(own, best, metric, confidence).shifted(best.mean(metric))
+        if self.spending == "cost":
+            return found
+        doubt = estimate(best, metric, confidence)  # a curve of stock is read for its levels, and not only its gaps
+        return found.widened(doubt.mean - doubt.low, doubt.high - doubt.mean)._replace(
+            se=math.hypot(found.se, doubt.se)
+        )
 
 
 class Curves:

@@ -25,6 +25,7 @@ from fleetrel.studies.optimize.ladders import Ladders
 from fleetrel.studies.optimize.space import Level, Point, placed
 from fleetrel.studies.optimize.stocking import Demand, Lists
 from fleetrel.studies.optimize.variables import Stock, Variables, batches, subject_of
+from fleetrel.studies.sampling.allocator import allocate
 from fleetrel.studies.sampling.totals import stock_investment
 
 _MOST_NAMED = 2
@@ -70,8 +71,7 @@ class WideSearch(Contest[Variables]):
                 all(self._climb(batch, turn) for turn in turns)
         self._drop_small_changes()
         if self._stocks and not policies and not self.runner.interrupted:
-            self.frontier = self.admit(self._along_curve())
-            begin(self.experiment, [self.tried[point] for point in self.frontier], "Mapping")
+            self._map_frontier()
         return self.leader
 
     def name(self, point: Point) -> str:
@@ -241,6 +241,13 @@ class WideSearch(Contest[Variables]):
         finest = max(stride // 2, 1) if rough else 1
         place = self._walk(lambda at: self._listed(lists, chosen(at)), last + 2, start, stride, finest, "Stocking")
         return chosen(place)
+
+    def _map_frontier(self) -> None:
+        self.frontier = self.admit(self._along_curve())
+        lists = [self.tried[point] for point in (self.leader, *self.frontier)]
+        begin(self.experiment, lists, "Mapping")
+        samples = [self.experiment.sample(one) for one in lists]
+        allocate(self.runner, lambda: [self.experiment.next_look(samples)], "Mapping", RACE_EVENTS / 2)
 
     def _spread_along(self, lists: Lists, curve: marginal.Curve) -> list[Point]:
         """Lists at even steps of investment, from the barest to twice as far as the leader."""
