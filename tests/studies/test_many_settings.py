@@ -356,10 +356,25 @@ def test_a_barred_change_does_not_spoil_the_rest_or_ride_on_their_saving():
     assert list(found.unsupported["key"]) == ["elements.free.new.price"]
 
 
-def test_stock_is_not_cut_while_waiting_has_no_price():
-    spare = {"life": exponential("500 h"), "new": {"price": 1, "stock": 3, "lead_time": "200 h"}}
-    found = fleetrel.optimize(pumps({"pump": PUMP | {"failure_cost": 400}, "spare": spare}), replications=12)
-    assert list(found.changes["setting"]) == ["elements.pump.replace_at"]
+@pytest.mark.parametrize(
+    ("effect", "rest", "key"),
+    [
+        ("stop", {}, "costs.shortfall_per_hour"),
+        ("deferred", {"costs": {"downtime_per_hour": 1}}, "elements.spare.cost_per_hour_failed"),
+        ("stop", {"costs": {"downtime_per_hour": 1e-6}, "mission": {"needs": 3}}, "mission"),
+    ],
+)
+def test_stock_is_not_cut_while_a_bare_shelf_has_no_price(effect, rest, key):
+    spare = {"life": exponential("500 h"), "effect": effect, "new": {"price": 1, "stock": 9, "lead_time": "200 h"}}
+    found = fleetrel.optimize(pumps({"pump": PUMP, "spare": spare}, **rest), replications=6)
+    assert found.best["elements.spare.new.stock"] == 9
+    assert list(found.unsupported["key"]) == [key]
+
+
+def test_the_value_as_written_is_among_those_tried():
+    scenario = pumps({"pump": PUMP | {"replace_at": "493.5 h"}})
+    found = fleetrel.optimize(scenario, {"elements.pump.replace_at": ("100 h", "2000 h")}, replications=4)
+    assert "493.5 h" in set(found.candidates["elements.pump.replace_at"])
 
 
 @pytest.mark.slow

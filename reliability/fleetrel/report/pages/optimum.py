@@ -159,11 +159,7 @@ def _leading_changes(found: Optimum) -> list[Section]:
     changes = found.changes.dropna(subset="saving")
     if not _is_wide(found) or _is_of_stock(found) or len(changes) < 2:
         return []
-    is_clear = changes["low"] * changes["high"] > 0
-    ranked = changes.assign(clear=is_clear, size=changes["saving"].abs()).sort_values(
-        ["clear", "size"], ascending=False
-    )
-    rows = records(ranked.head(LEADING_CHANGES))
+    rows = records(changes.sort_values("saving", key=abs, ascending=False).head(LEADING_CHANGES))
     points = [f"{_change_in_words(found, row)}. {_saving_head(found)}: {_saved(found, row)}." for row in rows]
     if rest := len(found.changes) - len(rows):
         points.append(f"And {counted(rest, 'lesser change')}, which a report or a workbook lists.")

@@ -47,12 +47,12 @@ def search_for(scenario: Scenario, vary: scope.Vary, begin: Begin, near: float, 
         seed: Of the opening points.
     """
     if vary is None:
-        return _of_many(scenario, scope.default_variables(scenario), begin, near)
+        return _of_many(scenario, scope.default_variables(scenario), begin, near, is_asked=False)
     named = scope.named_in(scenario, vary)
     unranged = scope.variables_for(scenario, {path: span for path, span in named.items() if span is None})
     own = {variable.path: variable for variable in unranged if variable.span(0)}
     if len(own) < len(unranged) or len(named) > (MOST_WITH_CURVES if own else MOST_SETTINGS):
-        return _of_many(scenario, scope.variables_for(scenario, named), begin, near)
+        return _of_many(scenario, scope.variables_for(scenario, named), begin, near, is_asked=True)
     widenings = dict.fromkeys(own, 0)
     while True:
         spans = named | {path: variable.span(widenings[path]) for path, variable in own.items()}
@@ -80,10 +80,10 @@ def _of_few(scenario: Scenario, spans: Mapping[str, object], begin: Begin, near:
     return Outcome(found, changes_in(scenario, search.space.changes(winner)), experiment.sets, is_spent, fields)
 
 
-def _of_many(scenario: Scenario, variables: Sequence[Variable], begin: Begin, near: float) -> Outcome:
+def _of_many(scenario: Scenario, variables: Sequence[Variable], begin: Begin, near: float, is_asked: bool) -> Outcome:
     has_stock = any(isinstance(variable, Stock) for variable in variables)
     at_hand = scope.always_at_hand(scenario) if has_stock else {}
-    if scenario.mission and (stopping := [path for path, stops in at_hand.items() if stops]):
+    if is_asked and scenario.mission and (stopping := [path for path, stops in at_hand.items() if stops]):
         raise InputError(
             f"a mission's kit can't be searched while {', '.join(stopping[:5])} can never run out, as the want of one "
             "would stop a vehicle; give each such part a stock, and lead_time: never"
@@ -91,7 +91,7 @@ def _of_many(scenario: Scenario, variables: Sequence[Variable], begin: Begin, ne
     variants = Variants(scenario, Variables(variables))
     variants.require_one([variants.space.start])
     experiment = begin([])
-    search = WideSearch(_as_written(experiment), variants, near)
+    search = WideSearch(_as_written(experiment), variants, near, is_asked)
     winner = search.run()
     points = dict.fromkeys([winner, search.space.start, *search.frontier])
     found = Findings(search, winner, points, INVESTMENT if search.frontier else "cost")

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import pairwise, product
 
-from fleetrel.scenario import Scenario
+from fleetrel.scenario import Scenario, paths
 from fleetrel.studies.constants import BEYOND_DOUBT, RACE_EVENTS
 from fleetrel.studies.deciding.standing import Standing
 from fleetrel.studies.optimize.contest import Contest, Variants
@@ -18,7 +18,8 @@ _BEYOND = (2, 4, 8, 16)  # times a range's ends, tried where never wins within i
 
 def opening(variants: Variants[Space]) -> dict[Point, Scenario]:
     """Return the valid points to begin with. A choice, or an end of a range, that is valid in none is refused."""
-    points = variants.space.opening()
+    written = (axis.levels_of(paths.lookup(variants.scenario.document, axis.path)) for axis in variants.space.axes)
+    points = [*variants.space.opening(), *product(*written)]
     valid = {point: scenario for point in points if (scenario := variants.at(point))}
     for index, axis in enumerate(variants.space.axes):
         for level in axis.levels(2):

@@ -10,6 +10,7 @@ import numpy as np
 
 from fleetrel.errors import InputError
 from fleetrel.scenario.settings import Setting, is_whole, may_be_never, numeric_settings
+from fleetrel.scenario.values.fields import is_never
 from fleetrel.studies.constants import FINEST_STEP
 
 MOST_SETTINGS, MOST_CHOICES = 12, 200
@@ -67,6 +68,13 @@ class Range:
         shares = self.share(low), self.share(high)
         return [self.at(sum(shares) / 2)] if self.can_halve((shares[1] - shares[0]) / 2) else []
 
+    def levels_of(self, value: object) -> list[Level]:
+        """Return the level of a written `value`, if it lies in the range."""
+        if value is None or is_never(value):
+            return self.extras
+        numbers = numeric_settings([self.low.written, value], self.path)[1:]
+        return [setting.number for setting in numbers if self.low.number <= setting.number <= self.high]
+
     def value(self, level: Level) -> Any:
         return None if level is None else self.low.at(level).written
 
@@ -99,6 +107,9 @@ class Choices:
 
     def can_halve(self, step: float) -> bool:
         return False
+
+    def levels_of(self, value: object) -> list[Level]:
+        return [place for place, choice in enumerate(self.values) if choice == value][:1]
 
     def value(self, level: Level) -> Any:
         return self.values[int(level or 0)]

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +13,10 @@ from fleetrel.scenario.values.units import YEAR
 from fleetrel.sensors.sources import Floats
 from fleetrel.statistics.intervals import FEW_EVENTS, t_value
 from fleetrel.studies.constants import BEYOND_DOUBT, RACE_EVENTS
+from fleetrel.studies.deciding.aim import Aim
 from fleetrel.studies.deciding.experiment import Experiment
+from fleetrel.studies.deciding.guards import watched_figures
+from fleetrel.studies.deciding.support import Objection
 from fleetrel.studies.optimize import marginal
 from fleetrel.studies.optimize.accounts import DOWNTIME, INVESTMENT, Accounts
 from fleetrel.studies.optimize.marginal import Counts, Curve, Loss, Store, options_at
@@ -24,6 +27,42 @@ from fleetrel.studies.sampling.batches import Keep
 
 _AMPLE = 10_000  # more on every shelf, so that none runs out while its demand is measured
 _STAGE = "Measuring demand"
+
+
+def left_as_written(aim: Aim, stocks: Sequence[Stock], is_asked: bool) -> Iterator[tuple[Stock, Objection]]:
+    """Yield each of some `stocks` for which a bare shelf would look free, and why.
+
+    Args:
+        aim: That of the search.
+        stocks: Those on offer.
+        is_asked: Whether the user named them.
+    """
+    scenario, watched, named = aim.catalogue.scenarios[0], set(watched_figures(aim)), {m.name for m in aim.metrics}
+    costs, promise = scenario.costs, scenario.guarantee
+    is_priced = costs.downtime_per_hour or costs.shortfall_per_hour or (promise and promise.penalty_per_point)
+    is_money_alone = not is_asked and all(metric.unit == "¤" for metric in aim.metrics)
+    is_rationed = "fill_rate" in named or "mission_success" in named or budget_of(aim) < math.inf
+    for stock in stocks:
+        element = f"elements.{stock.element}"
+        if scenario.elements[stock.element].cost_per_hour_failed:
+            continue
+        if is_money_alone and scenario.mission:
+            reason = "puts the mission at risk, which has no price. Give a constraint on mission_success"
+            yield stock, Objection("mission", reason)
+        elif is_money_alone and not is_priced:
+            key = "costs.shortfall_per_hour"
+            reason = f"keeps vehicles waiting, which has no price here. Give {key}, or a constraint on availability"
+            yield stock, Objection(key, reason)
+        elif f"{element}.failed_hours" in watched and not is_rationed:
+            key = f"{element}.cost_per_hour_failed"
+            reason = f"leaves vehicles running with that part failed, which has no price here. Give {key}"
+            yield stock, Objection(key, reason)
+
+
+def budget_of(aim: Aim) -> float:
+    """Return an `aim`'s limit on `stock_investment`, which may be infinite."""
+    limits = (limit for limit in aim.constraints if limit.metric.name == INVESTMENT and not limit.at_least)
+    return min((limit.limit for limit in limits), default=math.inf)
 
 
 class Demand:
@@ -42,12 +81,6 @@ class Demand:
         allocate(own.runner, lambda: [detailed.next_look([self._ample])], _STAGE, RACE_EVENTS / 2)
         self.tops = self._measured(scenario) if self._ample.count else []
         """Each stock's top store. There are none if the measuring was interrupted."""
-
-    @property
-    def budget(self) -> float:
-        """The limit on `stock_investment`, if there is one."""
-        limits = (limit for limit in self.aim.constraints if limit.metric.name == INVESTMENT and not limit.at_least)
-        return min((limit.limit for limit in limits), default=math.inf)
 
     @property
     def losses(self) -> list[Loss]:
@@ -114,7 +147,7 @@ class Demand:
     def _batch(self, scenario: Scenario, stock: Stock, yearly: float) -> int:
         """The economic order quantity, where orders have a price and cost is all that limits stock."""
         supply, holding = getattr(scenario.elements[stock.element], stock.option), scenario.costs.holding_per_year
-        if supply.order_cost and holding and self.aim.metric.is_cost and self.budget == math.inf:
+        if supply.order_cost and holding and self.aim.metric.is_cost and budget_of(self.aim) == math.inf:
             return max(round(math.sqrt(2 * supply.order_cost * yearly / (holding * stock.price))), 1)
         return stock.holdings[0][1]
 

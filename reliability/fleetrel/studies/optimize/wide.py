@@ -23,7 +23,7 @@ from fleetrel.studies.optimize.changes import Change, savings
 from fleetrel.studies.optimize.contest import Contest, Variants, in_words
 from fleetrel.studies.optimize.ladders import Ladders
 from fleetrel.studies.optimize.space import Level, Point, placed
-from fleetrel.studies.optimize.stocking import Demand, Lists
+from fleetrel.studies.optimize.stocking import Demand, Lists, budget_of, left_as_written
 from fleetrel.studies.optimize.variables import Stock, Variables, batches, subject_of
 from fleetrel.studies.sampling.allocator import allocate
 from fleetrel.studies.sampling.totals import stock_investment
@@ -32,7 +32,8 @@ _MOST_NAMED = 2
 
 
 class WideSearch(Contest[Variables]):
-    def __init__(self, experiment: Experiment, variants: Variants[Variables], near: float) -> None:
+    def __init__(self, experiment: Experiment, variants: Variants[Variables], near: float, is_asked: bool) -> None:
+        """`is_asked` tells whether the user named the settings."""
         super().__init__(experiment, variants, near)
         self.axes, self.leader = self.space.axes, self.space.start
         self.frontier: list[Point] = []
@@ -42,7 +43,13 @@ class WideSearch(Contest[Variables]):
         """Both hold the latest move of each kind that was barred, with its name."""
         self._prices: dict[tuple[int, str], float] = {}
         """Shadow prices, by a batch's first place and the figure."""
-        self._stocks = [place for place, axis in enumerate(self.axes) if isinstance(axis, Stock) and axis.price]
+        priced = {axis: place for place, axis in enumerate(self.axes) if isinstance(axis, Stock) and axis.price}
+        for stock, objection in left_as_written(self.experiment.aim, list(priced), is_asked):
+            del priced[stock]
+            if sum(stock.counts(0)):
+                subject = f" of {stock.element}" if objection.key.startswith("elements.") else ""
+                self.unsupported[objection.key] = f"less stock{subject}", objection
+        self._stocks = list(priced.values())
         self._along_curve: Callable[[], list[Point]] = list
         self._size = max(len(self.axes) / constants.SETTINGS_PER_BUDGET, 1.0)
         if not self.space.changes(self.leader):
@@ -189,10 +196,10 @@ class WideSearch(Contest[Variables]):
 
     def _note_unpriced_stock(self) -> None:
         """It is left as written, as more would look free and less would save nothing."""
-        for place, axis in enumerate(self.axes):
-            if isinstance(axis, Stock) and not axis.price and len(self.unsupported) < _MOST_NAMED:
-                counts, batch = axis.holdings[0]
-                self._supported(placed(self.leader, [place], [axis.level_of((counts[0] + 1, *counts[1:]), batch)]))
+        unpriced = [(place, axis) for place, axis in enumerate(self.axes) if isinstance(axis, Stock) and not axis.price]
+        for place, stock in unpriced[:_MOST_NAMED]:
+            counts, batch = stock.holdings[0]
+            self._supported(placed(self.leader, [place], [stock.level_of((counts[0] + 1, *counts[1:]), batch)]))
 
     def _stock_up(self, rough: bool = False) -> None:
         """Find the best list on the curve of marginal analysis, and again once simulation has corrected the curve."""
@@ -227,7 +234,7 @@ class WideSearch(Contest[Variables]):
 
     def _best_list(self, lists: Lists, curve: marginal.Curve, rough: bool = False) -> marginal.Counts:
         elsewhere = stock_investment(self.tried[self.leader].scenario) - self._invested()
-        budget = lists.demand.budget - elsewhere
+        budget = budget_of(self.experiment.aim) - elsewhere
         last = curve.last_within(budget)
         fullest = curve.best_within(budget) if last + 1 < len(curve) else curve.at(last)
         if budget < math.inf and self.experiment.aim.metric.unit != "¤":
