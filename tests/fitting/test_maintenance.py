@@ -77,6 +77,14 @@ def test_no_study_advises_less_than_the_records_had():
     assert fleetrel.compare(written, replications=20).best == "baseline"
 
 
+def test_sensitivity_shows_no_saving_from_less_than_the_records_had():
+    written = fleetrel.Scenario(**fitted("bearing").scenario())
+    study = fleetrel.sensitivity(written, 4, inputs=["services.SVC.every", "elements.bearing.replace_at"])
+    assert list(study.swings["side"]) == ["lower", "lower"]
+    assert set(study.unsupported["key"]) == {"records.services.SVC", "records.replaced_at.bearing"}
+    assert "less often than" in " ".join(str(study).split())
+
+
 def test_the_guard_holds_against_what_was_measured():
     written = scenario(fitted("bearing"))
     stretched = written.edit({"services.SVC.every": "40000 km", "elements.bearing.replace_at": "never"})

@@ -25,7 +25,7 @@ from fleetrel.studies.sampling.batches import Keep, Recipe
 from fleetrel.studies.sampling.catalogue import Catalogue, Formulas
 from fleetrel.studies.sampling.estimates import estimate
 from fleetrel.studies.sampling.runner import Progress, Runner
-from fleetrel.studies.sensitivity.swings import Move, Swings, moves_of, subject_of
+from fleetrel.studies.sensitivity.swings import Move, Swings, moves_of, subject_of, unmeasured
 
 _FURTHER = 3  # times its swing that an input may move a strategy which changes what it belongs to
 _STAGE = "Testing the choice"
@@ -90,7 +90,8 @@ def sensitivity(
     allocator.require_share("change", change)
     named = strategies_of(scenario, None)
     aim = Aim.of(Catalogue(list(named.values()), metrics, processes), metric, subject_to)
-    moves = moves_of(scenario, inputs, change)
+    barred = {move: unmeasured(scenario, move) for move in moves_of(scenario, inputs, change)}
+    moves = [move for move, reasons in barred.items() if not reasons]
     recipe = Recipe(Keep.USAGE | Keep.HOLDINGS, figures=watched_figures(aim))
     with Runner(seed, engine, jobs, scheduler, confidence, progress) as runner:
         experiment = Experiment.of(runner, aim, precision or constants.COMPARE_PRECISION, recipe, replications)
@@ -105,10 +106,13 @@ def sensitivity(
         overturns = _overturns(swings, ranking, dict(zip(frame["input"], frame["swing"], strict=True)), bool(inputs))
     base = experiment.sample(experiment.written)
     stopped = allocator.CAPPED if not settled else allocator.FIXED if replications else allocator.REACHED
+    fields = advice.advice_fields(ranking)
+    for row in ((f"{move.path} {move.side}", *why) for move, reasons in barred.items() for why in reasons):
+        fields["unsupported"].loc[len(fields["unsupported"])] = row
     return Sensitivity(
         about=About.of(scenario, runner, base.count, stopped, processes),
         scenario=scenario,
-        **advice.advice_fields(ranking),
+        **fields,
         change=change,
         base=estimate(base, aim.metric, confidence)._asdict(),
         choice=ranking.allowed[0].name if len(everyone) > 1 and ranking.allowed else None,

@@ -20,6 +20,7 @@ from fleetrel.statistics.intervals import Estimate
 from fleetrel.studies import constants
 from fleetrel.studies.deciding.experiment import Alternative, Experiment
 from fleetrel.studies.deciding.pairs import Pair
+from fleetrel.studies.fitted import less_than_measured
 from fleetrel.studies.grid import is_price
 from fleetrel.studies.sampling.allocator import Doubt, allocate
 from fleetrel.studies.sampling.metrics import DEPRECIATED, LONG_RUN_COST, Metric, metric_named
@@ -57,6 +58,18 @@ def moves_of(scenario: Scenario, inputs: Sequence[str] | None, change: float) ->
         for path in chosen
         for side, factor in (("lower", 1 - change), ("higher", 1 + change))
     ]
+
+
+def unmeasured(scenario: Scenario, move: Move) -> list[tuple[str, str]]:
+    """Return a key and a reason where a `move` does less maintenance than a fitted `scenario`'s records had."""
+    if not scenario.records or is_price(move.own_path):
+        return []
+    try:
+        moved = scenario.edit(move.changes).strategy(move.owner)
+    except ScenarioError:
+        return []
+    already = dict(less_than_measured(scenario.strategy(move.owner), scenario))
+    return [(key, reason) for key, reason in less_than_measured(moved, scenario) if key not in already]
 
 
 def subject_of(scenario: Scenario, path: str) -> tuple[str, str]:
