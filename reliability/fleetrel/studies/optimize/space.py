@@ -109,7 +109,7 @@ class Choices:
         return False
 
     def levels_of(self, value: object) -> list[Level]:
-        return [place for place, choice in enumerate(self.values) if choice == value][:1]
+        return [self.values.index(value)] if value in self.values else []
 
     def value(self, level: Level) -> Any:
         return self.values[int(level or 0)]
