@@ -74,8 +74,9 @@ def test_every_how_to_scenario_is_shown_on_its_page():
 def test_the_reference_names_every_key_law_metric_and_chart():
     schema = json_schema()
     keys = {key for section in (schema, *schema["$defs"].values()) for key in section.get("properties", {})}
-    for page, names in (("scenario", keys | {*BUILT_IN}), ("metrics", METRICS), ("reports", fleetrel.charts.__all__)):
-        text = read(ROOT / "docs" / f"{page}.md")
+    named = {"scenario workbooks fitting": keys | {*BUILT_IN}, "metrics": METRICS, "reports": fleetrel.charts.__all__}
+    for pages, names in named.items():
+        text = "".join(read(ROOT / "docs" / f"{page}.md") for page in pages.split())
         assert [name for name in names if not re.search(rf"[`{{ ]{name}[`:(]", text)] == []
 
 
