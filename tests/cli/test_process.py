@@ -77,7 +77,7 @@ def test_a_changed_rule_is_compiled_afresh_and_an_unchanged_one_is_not(tmp_path)
 
     (failures, compiled), again = run(), run()
     assert (compiled, again) == (True, (failures, False))
-    rules = tmp_path / "fleetrel" / "model" / "parts" / "failures.py"
+    rules = tmp_path / "fleetrel" / "model" / "rules" / "failures.py"
     rules.write_bytes(rules.read_bytes().replace(b"account.failures += 1", b"account.failures += 2"))
     assert run() == (2 * failures, True)
 

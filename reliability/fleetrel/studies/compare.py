@@ -125,7 +125,7 @@ def compare(
         sets = constants.MOST_PARAMETER_SETS
         experiment = Experiment.of(runner, aim, tolerance, recipe, replications, max_replications, sets)
         everyone = alternatives_of(experiment, named)
-        experiment.first_look(strategy.horizon for strategy in everyone)  # so that Ctrl-C leaves something to report
+        experiment.begin_horizon(everyone)
         begin(experiment, everyone, "Comparing")
         allocator.require_some(map(experiment.sample, everyone))
         for strategy in everyone:

@@ -107,7 +107,7 @@ def sweep(
             like = at.get(grid.at_first_prices(point)) if reprices else None
             at[point] = experiment.alternative(grid.name(point), varied, like)
         everyone = list(at.values())
-        experiment.first_look(alternative.horizon for alternative in (experiment.written, *everyone))
+        experiment.begin_horizon([experiment.written, *everyone])
         begin(experiment, everyone, "Simulating")
         samples = [experiment.sample(alternative) for alternative in (experiment.written, *everyone)]
         allocator.require_some(samples)

@@ -192,6 +192,11 @@ class Experiment:
             known.update(name for sample in listed for name in sample.runs.records)
             self.aim.catalogue.learn(known)
 
+    def begin_horizon(self, alternatives: Iterable[Alternative]) -> None:
+        """Give the reported figures of some `alternatives` a few replications, so that Ctrl-C leaves a result."""
+        brief = replace(self, fixed=None)
+        self.runner.extend({each.horizon.runs: next(brief.looks([each.horizon])) for each in alternatives})
+
     def finish_horizon(self, alternatives: Iterable[Alternative], events: float | None = None) -> None:
         """Give the reported figures of some `alternatives` so many `events`, or a quarter of what deciding took."""
         samples = [alternative.horizon for alternative in alternatives]
