@@ -225,7 +225,7 @@ def payback_years(experiment: Experiment, alternative: Alternative, other: Alter
 
 def stacked(frames: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     """Return some `frames` as one, with their names in a column `strategy`."""
-    return pd.concat(frames, names=["strategy"]).reset_index()
+    return pd.concat(frames, names=["strategy"]).reset_index().infer_objects()  # an empty frame has no types
 
 
 def _reported(experiment: Experiment, *alternatives: Alternative) -> Iterable[tuple[str, Metric]]:
