@@ -39,7 +39,7 @@ def test_a_frontier_plots_the_metric_that_was_constrained():
     found = fleetrel.optimize(PUMP, {AGE: ["500 h", "2000 h"]}, "cost", subject_to=limit, **QUICK)
     ax = fleetrel.charts.frontier(found, Figure().add_subplot())
     assert ax.get_xlabel() == "Planned replacements"
-    assert ax.lines[1].get_xydata().ravel() == pytest.approx([20, 2000, 0, 10_000])
+    assert ax.lines[0].get_xydata().ravel() == pytest.approx([20, 2000, 0, 10_000])
 
 
 def test_testing_less_for_a_hidden_failure_is_given_its_price():

@@ -152,10 +152,7 @@ def test_a_job_of_many_hours_is_refused_before_it_starts():
         fleetrel.run(POISSON.edit({"horizon": "900 years"}), 5_000_000)
 
 
-def test_an_interrupt_keeps_the_finished_replications(request):
-    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job has it ignored
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
-
+def test_an_interrupt_keeps_the_finished_replications():
     def interrupt(stage, done, total):
         if done:
             signal.raise_signal(signal.SIGINT)

@@ -25,13 +25,6 @@ STUDIES = {
 }
 
 
-@pytest.fixture(autouse=True)
-def ctrl_c_raises():
-    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job has it ignored
-    yield
-    signal.signal(signal.SIGINT, inherited)
-
-
 def interrupted(study, moment):
     calls = itertools.count()
     with warnings.catch_warnings(action="ignore"):

@@ -438,9 +438,7 @@ def test_the_answer_is_written_saved_and_reported(tmp_path):
 
 
 @pytest.mark.parametrize("stage", ["Measuring demand", "Stocking", "Weighing", "Weighing each change"])
-def test_an_interrupted_search_gives_its_leader_so_far(request, stage):
-    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job has it ignored
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
+def test_an_interrupted_search_gives_its_leader_so_far(stage):
     stocked = PUMP | {"new": {"price": 1, "stock": 0, "lead_time": "100 h"}}
     scenario = pumps({"pump": stocked, "other": stocked}, costs={"downtime_per_hour": 0.1})
 
