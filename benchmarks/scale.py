@@ -68,6 +68,10 @@ def commands(scratch):
     yield "`sweep` it over 4 points", *command("sweep", depot, "--vary", "workshop.bays=1..4")
     yield "`optimize` three of its settings", *command("optimize", depot, *THREE_SETTINGS, repeats=1)
     yield "`sensitivity` to all its inputs", *command("sensitivity", depot, repeats=1)
+    buses = EXAMPLES / "city-bus-depot.yaml"
+    yield "`run` `scenarios/city-bus-depot.yaml` to 1%", *command("run", buses)
+    yield "`compare` its strategies", *command("compare", buses)
+    yield "`optimize` it, with no `--vary`", *command("optimize", buses, repeats=1)
     yield "`run` the agency to 1%", *command("run", agency)
     yield "`compare` its strategies", *command("compare", agency, repeats=1)
     yield "`optimize` three of its settings", *command("optimize", agency, *AGENCY_SETTINGS, repeats=1)
