@@ -199,10 +199,6 @@ class WorkshopPlan:
     overflow_to: int
     overflow_after: float
 
-    @property
-    def labour_rate(self) -> float:
-        return self.payrolls[0].rate
-
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Mark:
@@ -275,11 +271,3 @@ class Plan:
     is_prehistory: Feature = False
     past: "Plan | None" = None
     """The rules by which used vehicles have lived."""
-
-    @property
-    def downtime_rate(self) -> float:
-        return self.downtime_price.mean
-
-    @property
-    def shortfall_rate(self) -> float:
-        return self.shortfall_price.mean

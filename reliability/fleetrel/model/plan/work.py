@@ -66,10 +66,6 @@ class Supply:
     in_transit: int
     """How many shipments are seldom exceeded at once."""
 
-    @property
-    def scrap_cost(self) -> float:
-        return self.scrap_price.mean
-
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Option:
