@@ -30,6 +30,8 @@ CHANGES = {
     "elements.doors": [None, {"life": "5 days"}],
     "elements.wheels": [{"life": "100 h"}, {"life": "1000 km"}],
     "elements.brakes.life": ["0.000001 km", "1 year", "7000 km"],
+    "elements.doors.count": [3, 1000],
+    "systems.body": [{"of": ["doors"], "count": 2}],
     "elements.doors.replace_at": ["1 month"],
     "elements.engine.on_failure": ["retire", "new"],
     "services.A": [None],
@@ -69,6 +71,14 @@ def test_a_variant_shares_what_it_leaves_alone_and_leaves_its_parent_alone():
     assert (variant.elements["doors"].count, variant.fleet["bus"].duties.size) == (2, 9)
     assert (scenario.elements["doors"].count, scenario.fleet["bus"].duties.size) == (1, 6)
     assert pickle.loads(pickle.dumps(variant)).vary({"horizon": "1 year"}).sizes == {"bus": 9}
+
+
+def test_an_element_that_is_set_the_same_way_twice_is_read_once():
+    scenario = Scenario(**DEPOT)
+    first, second = (scenario.vary({"elements.doors.count": 1, "workshop.bays": bays}) for bays in (1, 3))
+    assert first.elements["doors"] is second.elements["doors"]
+    with pytest.raises(ScenarioError, match=r"elements\.doors\.count: expected a number"):
+        scenario.vary({"elements.doors.count": True})  # which equals 1 in Python
 
 
 def test_a_mapping_that_its_owner_changes_is_read_again():

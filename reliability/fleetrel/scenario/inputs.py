@@ -15,10 +15,11 @@ _LEFT_ALONE = (Nature.COUNT, Nature.SPLIT, Nature.OTHER)
 
 def input_paths(scenario: Scenario) -> list[str]:
     """Every number that was written, but for counts, zeros and shares that must add up. Strategies' come last."""
-    found = _inputs_among(scenario, paths.settings({**scenario.document, "strategies": None}))
+    found = _inputs_among(paths.settings({**scenario.document, "strategies": None}), _key_paths(scenario))
     for name, changes in scenario.strategies.items():
+        whole = _key_paths(scenario.strategy(name))
         for changed, value in (changes or {}).items():
-            inputs = _inputs_among(scenario.strategy(name), paths.settings(value, changed))
+            inputs = _inputs_among(paths.settings(value, changed), whole)
             found += [f"strategies.{name}.{path if path.startswith(changed) else changed}" for path in inputs]
     return list(dict.fromkeys(found))
 
@@ -42,13 +43,17 @@ def owner_of(scenario: Scenario, path: str) -> str:
     return str(name) if section == "strategies" else BASELINE
 
 
-def _inputs_among(scenario: Scenario, values: dict[str, Any]) -> list[str]:
-    """A law or a limit is named whole, and a law's shape by itself. The run's own length is no input."""
-    whole, found = {path for path, _, _ in walk(scenario)}, []
+def _key_paths(scenario: Scenario) -> set[str]:
+    return {path for path, _, _ in walk(scenario)}
+
+
+def _inputs_among(values: dict[str, Any], whole: set[str]) -> list[str]:
+    """A law or a limit is named by its path in `whole`, and a law's shape by itself. The run's length is no input."""
+    found = []
     for path, value in values.items():
-        key, numbers = key_at(path), numeric_settings([value])
-        if key.nature in _LEFT_ALONE or "." not in path:
+        if (key := key_at(path)).nature in _LEFT_ALONE or "." not in path:
             continue
+        numbers = numeric_settings([value])
         if isinstance(value, InUnit) or (numbers and numbers[0].number):
             above = path.rsplit(".", len(key.below))[0]
             found.append(above if above in whole and not key.is_shape else path)

@@ -1,9 +1,15 @@
 """A variant costs only what it changes: it takes over what its parent has already read and checked."""
 
+import json
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any, TypeVar
 
-from fleetrel.scenario.keys.sections import Description, Reused
+from fleetrel.scenario import limits
+from fleetrel.scenario.keys.elements import Element
+from fleetrel.scenario.keys.sections import Description, Reused, units_named_in
+from fleetrel.scenario.values.units import own_units
 
 D = TypeVar("D", bound=Description)
 _BY_ENTRY = ("elements", "services", "conditions", "seasons", "workshops")
@@ -11,7 +17,7 @@ _BY_ENTRY = ("elements", "services", "conditions", "seasons", "workshops")
 _LENGTH = {"horizon", "warm_up"}
 _NOTHING_TO_ELEMENTS = {
     *("name", "currency", "start", "look_ahead", "timeline_step", "strategies"),
-    *("conditions", "seasons", "costs", "guarantee", "mission", "scatter", "keep"),
+    *("seasons", "costs", "guarantee", "mission", "scatter", "keep"),
 }
 """Keys that no check of an element reads. A change to a key that is not named here has all of them checked."""
 
@@ -32,11 +38,30 @@ def with_known(
         now, before, read = document[key], written[key], getattr(known, key)
         if now is before and (same_past or key != "fleet"):
             given[key] = Reused(read)
-        elif key in _BY_ENTRY and isinstance(now, Mapping) and now.keys() == read.keys() == before.keys():
-            given[key] = Reused(
-                {name: read[name] for name in now}, {name: new for name, new in now.items() if new is not before[name]}
-            )
+        elif key in _BY_ENTRY and isinstance(now, Mapping) and list(now) == list(read) == list(before):
+            fresh = {name: entry for name, entry in now.items() if entry is not before[name]}
+            met = _met_before(fresh, tuple(units_named_in(document))) if key == "elements" else {}
+            given[key] = Reused(read | met, {name: entry for name, entry in fresh.items() if name not in met})
     return given
+
+
+def _met_before(elements: Mapping[str, object], units: tuple[str, ...]) -> dict[str, Element]:
+    """A search gives an element the same few settings again and again, so each is read once.
+
+    An element that is faulty, or holds an object from Python, is left to be read with the rest of its scenario.
+    """
+    found = {}
+    for name, written in elements.items():
+        with suppress(TypeError, ValueError):
+            found[name] = _element(name, json.dumps(written), units)
+    return found
+
+
+@lru_cache(maxsize=2 * limits.ENTRIES["elements"])
+def _element(name: str, text: str, units: tuple[str, ...]) -> Element:
+    """From its keys as JSON. The `name` keeps two elements that are written alike from being one object."""
+    with own_units(units):
+        return Element.model_validate(json.loads(text))
 
 
 def to_check(variant: D, known: Description) -> D:
@@ -45,9 +70,10 @@ def to_check(variant: D, known: Description) -> D:
     changed -= _NOTHING_TO_ELEMENTS
     if _seen_by_jobs(variant) == _seen_by_jobs(known):
         changed -= {"workshop", "workshops"}
-    if changed - {"elements", "services", *_LENGTH} or variant.elements.keys() != known.elements.keys():
+    if changed - {"elements", "services", *_LENGTH} or list(variant.elements) != list(known.elements):
         return variant
-    touched = {name for name, element in variant.elements.items() if element is not known.elements[name]}
+    before = known.elements
+    touched = {name for name, element in variant.elements.items() if element is not before[name]}
     if "services" in changed:
         touched.update(name for service in variant.services.values() for name in (*service.replaces, *service.inspects))
     if changed & _LENGTH:  # a part may now outlive its rules, and need a new one

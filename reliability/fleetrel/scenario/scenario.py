@@ -20,7 +20,7 @@ from fleetrel.scenario.checks.mistakes import (
     unpriced_options,
     working_time_problems,
 )
-from fleetrel.scenario.checks.sizes import crowded_sections, size_problems
+from fleetrel.scenario.checks.sizes import Fitted, crowded_sections, fitted_to_each, size_problems
 from fleetrel.scenario.checks.structure import cap_problems, pointless_keys
 from fleetrel.scenario.files import as_file, read_file
 from fleetrel.scenario.keys.sections import Description
@@ -54,6 +54,7 @@ class _Origin:
     rosters: dict[str, Roster] = field(default_factory=dict)
     """By type."""
     files: Files = field(default_factory=dict)
+    fitted: dict[str, Fitted] = field(default_factory=dict)
 
 
 class Scenario(Description):
@@ -104,6 +105,11 @@ class Scenario(Description):
     def rosters(self) -> Mapping[str, Roster]:
         """By type, for those that have one."""
         return self._origin.rosters
+
+    @property
+    def fitted(self) -> Mapping[str, Fitted]:
+        """By type, the positions of each element, and about how many jobs they make."""
+        return self._origin.fitted
 
     @property
     def distance_unit(self) -> str:
@@ -225,7 +231,8 @@ class Scenario(Description):
         if not problems:
             if known is None or self.fleet is not known.fleet:
                 assign_duties(self.fleet, self.sizes, history.fleet if history else {})
-            problems = list(size_problems(self))
+            self._origin.fitted = fitted_to_each(checked, known.fitted if known and checked is not self else {})
+            problems = list(size_problems(self, checked))
         problems = problems or [*unpriced_options(checked), *cap_problems(self)]
         if known is None:  # as written, and not varied
             problems += [*mixed_currencies(document), *pointless_keys(self)]

@@ -28,7 +28,16 @@ _GUIDED_TO = 2.5  # the s at which the guide of values ends; one in 500 lives lo
 _MOST_PIECES = 400_000
 _NODES = np.array([1e-7, 0.25, 0.75, 1 - 1e-7])  # just inside the ends, where a law may jump
 _PROBES = np.array([0.1, 0.5, 0.9])
+_POINTS = np.concatenate([_NODES, _PROBES])
 _FIT = np.linalg.inv(np.vander(_NODES, increasing=True)).T
+_AT_PROBES = np.vander(_PROBES, 4, increasing=True).T
+_USUAL_KNOTS = np.r_[
+    np.arange(GUIDE_CELLS + 1) / GUIDE_CELLS_PER_UNIT,
+    2.0 ** np.arange(-27, -5, 0.25),
+    2.0 ** np.arange(3.25, 12.1, 0.25),
+]
+_CELL_HAZARDS = -np.log((np.arange(CELLS)[:, None] + _POINTS) / CELLS).ravel()
+_GAUSS_NODES, _GAUSS_WEIGHTS = np.polynomial.legendre.leggauss(6)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -58,30 +67,28 @@ def tabulate(at_hazard: Callable[[Floats], Floats], breaks: Floats) -> Table:
     floor = 1e-3 * float(at_hazard(np.array([0.7]))[0])
     lefts, cubics = [], []
     while left.size:
-        values = at_hazard(((left[:, None] + width[:, None] * np.r_[_NODES, _PROBES]) ** 2).ravel())
+        values = at_hazard(((left[:, None] + width[:, None] * _POINTS) ** 2).ravel())
         fitted, good = _fit(values.reshape(left.size, -1), floor, _TOLERANCE)
         narrowest = _NARROWEST * (1 + left) + _NARROWEST_IN_TAILS * left * ((left < _BODY[0]) | (left > _BODY[1]))
         done = good | (width < narrowest) | (left.size > _MOST_PIECES)
         lefts.append(left[done])
         cubics.append(fitted[done] / width[done, None] ** np.arange(4))
         half = width[~done] / 2
-        left, width = np.r_[left[~done], left[~done] + half], np.r_[half, half]
+        left, width = np.concatenate([left[~done], left[~done] + half]), np.concatenate([half, half])
     order = np.argsort(np.concatenate(lefts))
     knots = np.r_[np.concatenate(lefts)[order], LAST_KNOT]
     return _assemble(knots, np.concatenate(cubics)[order], _cells(at_hazard, breaks, floor))
 
 
 def _cells(at_hazard: Callable[[Floats], Floats], breaks: Floats, floor: float) -> Floats:
-    survival = (np.arange(CELLS)[:, None] + np.r_[_NODES, _PROBES]) / CELLS
-    cubics, good = _fit(at_hazard(-np.log(survival).ravel()).reshape(CELLS, -1), floor, 10 * _TOLERANCE)
+    cubics, good = _fit(at_hazard(_CELL_HAZARDS).reshape(CELLS, -1), floor, 10 * _TOLERANCE)
     good[np.r_[0, CELLS - 1, np.minimum(np.exp(-breaks) * CELLS, CELLS - 1)].astype(int)] = False
     cubics[~good, 0] = -1.0
     return np.vstack([cubics, [-1.0, 0, 0, 0]])  # the last is for a survival of exactly 1
 
 
 def _first_knots(breaks: Floats) -> Floats:
-    near, far = 2.0 ** np.arange(-27, -5, 0.25), 2.0 ** np.arange(3.25, 12.1, 0.25)
-    knots = np.r_[np.arange(GUIDE_CELLS + 1) / GUIDE_CELLS_PER_UNIT, near, far, np.sqrt(breaks[breaks > 0])]
+    knots = np.concatenate([_USUAL_KNOTS, np.sqrt(breaks[breaks > 0])])
     knots = np.unique(knots[knots <= LAST_KNOT])
     return np.asarray(knots[np.r_[np.diff(knots) > 1e-12, True]])
 
@@ -90,7 +97,7 @@ def _fit(values: Floats, floor: float, tolerance: float) -> tuple[Floats, np.nda
     """Each row's cubic on [0, 1], and whether it is close enough. One that isn't is left flat."""
     first = values[:, :1]
     cubics = (values[:, :4] - first) @ _FIT
-    errors = np.abs(cubics @ np.vander(_PROBES, 4, increasing=True).T + first - values[:, 4:])
+    errors = np.abs(cubics @ _AT_PROBES + first - values[:, 4:])
     good = np.all(errors <= tolerance * (values[:, 4:] + floor), axis=1)
     cubics[~good] = 0.0
     cubics[:, 0] = np.maximum(cubics[:, 0] + first[:, 0], 0.0)
@@ -104,13 +111,13 @@ def _assemble(knots: Floats, cubics: Floats, cells: Floats) -> Table:
     cells_per_value = VALUE_CELLS / max(float(np.interp(_GUIDED_TO, knots[:-1], starts)), 1 / HUGE)
     value_guide = np.searchsorted(starts, np.arange(VALUE_CELLS + 1) / cells_per_value, side="right") - 1
     return Table(
-        knots=array("d", knots.tolist()),
-        starts=array("d", starts.tolist()),
-        cubics=array("d", cubics.ravel().tolist()),
-        guide=array("q", guide.tolist()),
-        value_guide=array("q", np.clip(value_guide, 0, len(starts) - 3).tolist()),
+        knots=array("d", knots.tobytes()),
+        starts=array("d", starts.tobytes()),
+        cubics=array("d", cubics.tobytes()),
+        guide=array("q", guide.astype(np.int64).tobytes()),
+        value_guide=array("q", np.clip(value_guide, 0, len(starts) - 3).astype(np.int64).tobytes()),
         cells_per_value=cells_per_value,
-        cells=array("d", cells.ravel().tolist()),
+        cells=array("d", cells.tobytes()),
         mean=mean,
         memoryless=mean > 0 and np.allclose(cubics[body, 0], mean * knots[:-1][body] ** 2, 10 * _TOLERANCE, 0),
     )
@@ -118,11 +125,10 @@ def _assemble(knots: Floats, cubics: Floats, cells: Floats) -> Table:
 
 def _mean(knots: Floats, cubics: Floats) -> float:
     """The integral of x(s) · 2s · exp(-s²), by Gauss's rule on each piece."""
-    nodes, weights = np.polynomial.legendre.leggauss(6)
     width = np.diff(knots)[:, None]
-    offsets = width * (nodes + 1) / 2
+    offsets = width * (_GAUSS_NODES + 1) / 2
     s = knots[:-1, None] + offsets
     values = np.polynomial.polynomial.polyval(offsets, cubics.T[:, :, None], tensor=False)
-    mass = weights * width * s * np.exp(-s * s)
+    mass = _GAUSS_WEIGHTS * width * s * np.exp(-s * s)
     least = cubics[0, 0]
     return float(least + np.sum((values - least) * mass) / np.sum(mass))

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from fleetrel.scenario import limits
 from fleetrel.scenario.checks.references import supplies_of
+from fleetrel.scenario.keys.sections import Description
 from fleetrel.scenario.keys.vehicles import VehicleType
 from fleetrel.scenario.problems import KeyPath, Problem
 from fleetrel.scenario.values.units import WEEK, YEAR
@@ -16,6 +17,33 @@ if TYPE_CHECKING:
 
 _CHANGE_OF_DUTY = 1 / 20  # its cost to simulate, beside a job's
 _INSTANT = 1e-30  # hours
+
+
+class Fitted(NamedTuple):
+    """What each element, by name, adds to one vehicle of a type."""
+
+    positions: dict[str, int]
+    jobs_per_hour: dict[str, float]
+    """Its positions over its mean life or its `replace_at`, in calendar hours."""
+
+
+def fitted_to_each(scenario: Description, before: Mapping[str, Fitted]) -> dict[str, Fitted]:
+    """Return what the elements add to each type.
+
+    Args:
+        scenario: One whose types have their duties. It may have only the elements that have changed.
+        before: The same for the scenario that it is made from, where it lacks the others.
+    """
+    life_factor = min((condition.life_factor for condition in scenario.conditions.values()), default=1.0)
+    all_positions, fitted = {name: scenario.positions(name) for name in scenario.elements}, {}
+    for kind, vehicle in scenario.fleet.items():
+        positions, jobs = (dict(kept) for kept in before.get(kind, ({}, {})))
+        for name, element in scenario.elements_of(vehicle).items():
+            life = life_factor * element.life.mean / vehicle.past_pace(element.life.clock)
+            positions[name] = all_positions[name]
+            jobs[name] = positions[name] / max(min(life, vehicle.hours_to(element.replace_at)), _INSTANT)
+        fitted[kind] = Fitted(positions, jobs)
+    return fitted
 
 
 def crowded_sections(document: Mapping[str, object]) -> Iterator[Problem]:
@@ -29,15 +57,16 @@ def crowded_sections(document: Mapping[str, object]) -> Iterator[Problem]:
             yield Problem((key,), f"this has {len(entries):,} entries, and the limit is {most:,}")
 
 
-def size_problems(scenario: "Scenario") -> Iterator[Problem]:
+def size_problems(scenario: "Scenario", checked: Description) -> Iterator[Problem]:
     """Yield what is past the limits on vehicles, parts, ages and jobs.
 
     Args:
         scenario: One whose types have their duties.
+        checked: The same, less any elements that are known to be within the limits.
     """
     parts, places = 0, places_of(scenario)
     for name, vehicle in scenario.fleet.items():
-        parts += places[name] * sum(map(scenario.positions, scenario.elements_of(vehicle)))
+        parts += places[name] * sum(scenario.fitted[name].positions.values())
         if not vehicle.duties.size:
             remedy = "a type may start with none only if it shares another's duties, by duties_of"
             yield Problem(("fleet", name, "vehicles"), f"no vehicle would do these duties; {remedy}")
@@ -51,7 +80,11 @@ def size_problems(scenario: "Scenario") -> Iterator[Problem]:
     if sum(places.values()) > limits.VEHICLES or parts > limits.PARTS:
         heirs = ", counting each successor of another type" * (places != scenario.sizes)
         yield Problem(("fleet",), f"the limits are {limits.VEHICLES:,} vehicles and {limits.PARTS:,} parts{heirs}")
-    yield from _too_many(scenario)
+    yield from _too_many(checked)
+    if scenario.stores and len(scenario.stores) * len(list(supplies_of(scenario))) > limits.SHELVES:
+        yield Problem(
+            ("stores",), f"the limit is {limits.SHELVES:,} shelves, one for each stocked option at each store"
+        )
     jobs = rough_jobs(scenario)
     if (total := sum(jobs.values())) > limits.EVENTS:
         yield Problem(
@@ -61,15 +94,11 @@ def size_problems(scenario: "Scenario") -> Iterator[Problem]:
         )
 
 
-def _too_many(scenario: "Scenario") -> Iterator[Problem]:
+def _too_many(scenario: Description) -> Iterator[Problem]:
     for name in scenario.elements if scenario.systems else ():
         if scenario.positions(name) > limits.POSITIONS:
             cause = f"with the copies of its systems, this has {scenario.positions(name):,} positions"
             yield Problem(("elements", name), f"{cause}, and the limit is {limits.POSITIONS:,}")
-    if scenario.stores and len(scenario.stores) * len(list(supplies_of(scenario))) > limits.SHELVES:
-        yield Problem(
-            ("stores",), f"the limit is {limits.SHELVES:,} shelves, one for each stocked option at each store"
-        )
 
 
 def places_of(scenario: "Scenario") -> dict[str, int]:
@@ -95,6 +124,8 @@ def rough_jobs(scenario: "Scenario", with_past: bool = True) -> dict[KeyPath, fl
     places = places_of(scenario)
     for name, vehicle in scenario.fleet.items():
         hours = places[name] * run + with_past * scenario.sizes[name] * scenario.hours_lived(name, 0.5)
+        for element, rate in scenario.fitted[name].jobs_per_hour.items():
+            jobs["elements", element] += hours * rate
         for path, count, between in _recurring(scenario, name, vehicle):
             jobs[path] += count * hours / max(between, _INSTANT)
         if vehicle.windows:
@@ -103,17 +134,12 @@ def rough_jobs(scenario: "Scenario", with_past: bool = True) -> dict[KeyPath, fl
 
 
 def _recurring(scenario: "Scenario", name: str, vehicle: VehicleType) -> Iterator[tuple[KeyPath, int, float]]:
-    """Each key that makes jobs on a vehicle, with how many it makes and the calendar hours between them."""
-    conditions, elements = scenario.conditions.values(), scenario.elements_of(vehicle)
-    life_factor = min((condition.life_factor for condition in conditions), default=1.0)
-    interval_factor = min((condition.interval_factor for condition in conditions), default=1.0)
-    for key, element in elements.items():
-        life = life_factor * element.life.mean / vehicle.past_pace(element.life.clock)
-        yield ("elements", key), scenario.positions(key), min(life, vehicle.hours_to(element.replace_at))
+    """A type's services and its retirement, with how many jobs each makes and the calendar hours between them."""
+    interval_factor = min((condition.interval_factor for condition in scenario.conditions.values()), default=1.0)
     for key, service in scenario.services_of(vehicle).items():
         if not service.at:
             yield ("services", key), 1, interval_factor * vehicle.hours_to(service.interval)
-    yield ("fleet", name, "retire_at"), 1 + len(elements), vehicle.hours_to(vehicle.retire_at)
+    yield ("fleet", name, "retire_at"), 1 + len(scenario.fitted[name].positions), vehicle.hours_to(vehicle.retire_at)
 
 
 def _weekly_changes(vehicle: VehicleType) -> int:
