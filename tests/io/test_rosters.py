@@ -2,7 +2,7 @@
 
 import pytest
 
-from fleetrel.scenario.roster import read_roster
+from fleetrel.scenario.roster_table import read_roster
 
 
 @pytest.fixture

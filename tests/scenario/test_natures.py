@@ -3,7 +3,7 @@
 import pytest
 
 from fleetrel.scenario import describe, inputs
-from fleetrel.scenario.keys.sections import Service
+from fleetrel.scenario.keys.services import Service
 from fleetrel.scenario.settings import key_at, may_be_never
 from fleetrel.scenario.values.fields import Chance, Interval, Money
 from fleetrel.scenario.values.natures import Nature, has_chance, walk

@@ -29,7 +29,7 @@ from fleetrel.fitting.inference.families import Method
 from fleetrel.fitting.inference.lives import Indices, Lives, Mask
 from fleetrel.fitting.result import Fit
 from fleetrel.io.tables import Source, Table, as_text, loosely, read_table
-from fleetrel.io.tables.flags import says_yes
+from fleetrel.io.tables.columns import says_yes
 from fleetrel.sensors.sources import Floats
 
 _FAILED = frozenset({"fail", "fails", "failed", "failure", "broken", "отказ"})

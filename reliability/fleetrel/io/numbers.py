@@ -105,8 +105,4 @@ def spelling_of(text: str) -> Spelling | None:
 def _own_code(label: str, text: str) -> str:
     """Three capitals after an amount are a currency, such as the old `RUR`, unless they are a unit."""
     code = label.upper()
-    return (
-        code
-        if len(code) == 3 and code.isascii() and code.isalpha() and code in text and label not in UNIT_NAMES
-        else ""
-    )
+    return code if re.fullmatch("[A-Z]{3}", code) and code in text and label not in UNIT_NAMES else ""

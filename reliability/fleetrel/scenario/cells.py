@@ -17,6 +17,11 @@ def split_unit(header: str) -> tuple[str, str]:
     return (found[1], (found[2] or found[3] or "").strip()) if found else (header, "")
 
 
+def with_remedy_in_file(message: str) -> str:
+    """Reword a table's `message` about its decimal mark, as a roster and a parts list have no option for that."""
+    return re.sub("set `decimal`.*", "save the numbers with no mark between thousands", message)
+
+
 def stored_value(cell: object, unit: str = "") -> object:
     """Return what a cell that isn't text stands for. A time is so many hours, whatever the `unit` of its column."""
     if isinstance(cell, timedelta):

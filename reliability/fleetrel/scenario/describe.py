@@ -33,7 +33,7 @@ from fleetrel.scenario.wording.values import (
     written,
 )
 
-__all__ = ["InputRow", "LawRow", "doubts", "inputs", "laws", "measures", "setting_in_words", "written"]
+__all__ = ["InputRow", "LawRow", "doubts", "inputs", "laws", "setting_in_words", "written"]
 
 _SAID = (
     "format name start horizon look_ahead warm_up currency fleet conditions seasons elements services workshop "
@@ -85,11 +85,6 @@ def laws(scenario: Scenario) -> list[LawRow]:
     return rows
 
 
-def measures(scenario: Scenario) -> Iterator[tuple[str, Measure]]:
-    """Every sensor in a scenario, with its dotted path."""
-    return ((path, value) for path, _, value in walk(scenario) if isinstance(value, Measure))
-
-
 def inputs(scenario: Scenario) -> list[InputRow]:
     """Every entry of a scenario in words, section by section."""
     rows = [
@@ -133,10 +128,8 @@ def _period(scenario: Scenario) -> Iterator[str]:
 
 def _costs(scenario: Scenario) -> Iterator[str]:
     options = [option for element in scenario.elements.values() for option in element.options.values()]
-    stocked, keys = (
-        any(isinstance(option, New) and option.total_stock for option in options),
-        keys_of(type(scenario.costs)),
-    )
+    stocked = any(isinstance(option, New) and option.total_stock for option in options)
+    keys = keys_of(type(scenario.costs))
     for key, rate in scenario.costs:
         if rate and (stocked or key != "holding_per_year"):
             yield _RATES.get(key, f"{key.replace('_', ' ')} {{}}").format(in_words(keys[key].nature, rate))

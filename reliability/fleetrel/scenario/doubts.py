@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from fleetrel.scenario.checks.references import damages_of, jobs_of, measured_by
-from fleetrel.scenario.keys.elements import RETIRE, Element, New
-from fleetrel.scenario.roster import plain
-from fleetrel.scenario.roster_status import is_status
+from fleetrel.scenario.keys.elements import Element
+from fleetrel.scenario.keys.options import New
+from fleetrel.scenario.keys.rules import RETIRE
+from fleetrel.scenario.paths import dotted
+from fleetrel.scenario.roster import is_status, plain
 from fleetrel.scenario.scenario import Scenario
 from fleetrel.scenario.values.natures import ON_A_CLOCK, walk
 
@@ -41,6 +43,7 @@ def doubts(scenario: Scenario, rivals: Sequence[Scenario] = ()) -> Iterator[str]
 
 
 def _idle(scenario: Scenario) -> list[str]:
+    """Notes that hold for one strategy. Only those that hold for all are given."""
     return [
         *_idle_options(scenario),
         *_lifetime_doubts(scenario),
@@ -85,19 +88,17 @@ def _used(scenario: Scenario, name: str, element: Element) -> set[str]:
 
 
 def _idle_services(scenario: Scenario) -> Iterator[str]:
+    due: dict[str, set[str]] = {}  # by service that falls due, the elements of the types that get it
+    for vehicle in scenario.fleet.values():
+        timed = [key for key, service in scenario.services_of(vehicle).items() if service.interval]
+        for name in {name for key in timed for name in scenario.done_by(key)}:
+            due.setdefault(name, set()).update(scenario.elements_of(vehicle))
     for name, service in scenario.services.items():
-        due = [
-            vehicle
-            for vehicle in scenario.fleet.values()
-            if any(
-                service.interval and name in scenario.done_by(key)
-                for key, service in scenario.services_of(vehicle).items()
-            )
-        ]
-        if not due:
+        if name not in due:
             yield f"The service {name} never falls due on any vehicle."
-        for key in dict.fromkeys([*service.replaces, *service.inspects, *service.rejuvenates]) if due else ():
-            if not any(key in scenario.elements_of(vehicle) for vehicle in due):
+            continue
+        for key in dict.fromkeys([*service.replaces, *service.inspects, *service.rejuvenates]):
+            if key not in due[name]:
                 yield f"The service {name} names {key}, which none of its vehicles has."
 
 
@@ -132,7 +133,7 @@ def _element_doubts(scenario: Scenario, name: str, element: Element) -> Iterator
     if element.hides and not (element.cost_per_hour_failed or scenario.is_redundant(name)):
         yield f"{name} has no cost_per_hour_failed, so leaving its hidden failures unfound costs nothing."
     for other in dict.fromkeys(other for _, damages in damages_of(name, element) for other in damages):
-        if not any(other in scenario.elements_of(vehicle) for vehicle in scenario.owners_of(name)):
+        if not any(vehicle.has(other) for vehicle in scenario.owners_of(name)):
             yield f"{name} damages {other}, but no vehicle has both."
 
 
@@ -158,9 +159,9 @@ def _depot_doubts(scenario: Scenario) -> Iterator[str]:
 
 
 def _slips(scenario: Scenario) -> Iterator[str]:
-    yield from _of_vehicles(scenario)
-    yield from dict.fromkeys(_of_lives_and_intervals(scenario))
-    yield from _of_crews(scenario)
+    yield from _vehicle_slips(scenario)
+    yield from dict.fromkeys(_too_short(scenario))
+    yield from _oversized_crews(scenario)
     for name, element in scenario.elements.items():
         if element.refurbished and (factor := max(element.refurbished.life_factors)) > _LONGEST_REFURBISHED:
             yield f"A refurbished {name} lasts {factor:g} times as long as a new one; a percentage needs its % sign."
@@ -169,7 +170,7 @@ def _slips(scenario: Scenario) -> Iterator[str]:
             yield f"{path} means whichever comes first, so of two on one clock only the shorter counts."
 
 
-def _of_vehicles(scenario: Scenario) -> Iterator[str]:
+def _vehicle_slips(scenario: Scenario) -> Iterator[str]:
     for name, vehicle in scenario.fleet.items():
         if vehicle.speed > _FASTEST and not vehicle.duties_of:
             yield f"{name} would average over {_FASTEST:g} km or 80 mi a running hour; check its distance and hours."
@@ -183,7 +184,7 @@ def _of_vehicles(scenario: Scenario) -> Iterator[str]:
                 yield f"At its usual rate of use, a {name} retires before its service {key} falls due."
 
 
-def _of_lives_and_intervals(scenario: Scenario) -> Iterator[str]:
+def _too_short(scenario: Scenario) -> Iterator[str]:
     for vehicle in scenario.fleet.values():
         for name, element in scenario.elements_of(vehicle).items():
             if element.life.mean < _SHORTEST_LIFE * vehicle.past_pace(element.life.clock):
@@ -193,12 +194,12 @@ def _of_lives_and_intervals(scenario: Scenario) -> Iterator[str]:
                 yield f"The service {name} takes longer than its interval; check the units of both."
 
 
-def _of_crews(scenario: Scenario) -> Iterator[str]:
+def _oversized_crews(scenario: Scenario) -> Iterator[str]:
     shops, homes = scenario.all_workshops, {scenario.home_of(vehicle) for vehicle in scenario.fleet.values()}
     most = {
         name: max(stretch.mechanics or 0 for stretch in shop.staffing) for name, shop in shops.items() if shop.counted
     }
     for path, job in jobs_of(scenario):
         if all(job.crew > most.get(name, job.crew) for name in ([job.workshop] if job.workshop else homes)):
-            key = ".".join(map(str, path))
-            yield f"{key} has a crew of {job.crew}, which is more than any shift, so it takes longer than its time."
+            crew = f"a crew of {job.crew}, which is more than any shift"
+            yield f"{dotted(path)} has {crew}, so it takes longer than its time."

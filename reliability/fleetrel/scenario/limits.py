@@ -1,5 +1,6 @@
 """The sizes past which input is refused. Each is well above real use."""
 
+MISTAKES = 50  # after which no more misspelt names are sought, as the remedy for each takes a search
 FILE_BYTES = 1_000_000
 NESTING = 30
 VALUES = 100_000  # in one file, once its aliases are expanded

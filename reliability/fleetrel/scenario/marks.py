@@ -82,7 +82,7 @@ def _number_in(value: object) -> str:
 
 def _nature(path: KeyPath) -> Nature:
     """A law's bare parameter, such as a shape, is a factor whatever the law is of."""
-    key = key_at(".".join(map(str, path)))
+    key = key_at(paths.dotted(path))
     return Nature.FACTOR if key.is_shape else key.nature
 
 

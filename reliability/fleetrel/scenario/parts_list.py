@@ -7,18 +7,19 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
 from fleetrel.errors import InputError, suggest
 from fleetrel.io.unit_names import UNIT_NAMES
 from fleetrel.scenario import limits, paths
-from fleetrel.scenario.cells import split_unit, stored_value
+from fleetrel.scenario.cells import split_unit, stored_value, with_remedy_in_file
 from fleetrel.scenario.keys.elements import Element
+from fleetrel.scenario.keys.sections import chain
 from fleetrel.scenario.problems import KeyPath, Place, Problem, Problems, ScenarioError, Source
 from fleetrel.scenario.settings import key_at
-from fleetrel.scenario.values.fields import Name, Names, parse_count, read_by
+from fleetrel.scenario.values.fields import FileName, Name, Names, parse_count
 from fleetrel.scenario.values.natures import Nature, british
 from fleetrel.scenario.values.section import Section
 from fleetrel.scenario.values.units import shown
@@ -39,7 +40,7 @@ _IN_WORDS = re.compile(r"^never$|[^\W\d] [^\W\d]+$", re.IGNORECASE)
 class PartsList(Section):
     """A table with a row for each element, such as an FMECA."""
 
-    file: Annotated[str, *read_by(str, {"type": "string"})]
+    file: FileName
     """A CSV file or a workbook, relative to the scenario file."""
     sheet: Name | None = None
     """The workbook's sheet. Default: the one that has the columns."""
@@ -65,7 +66,7 @@ class PartsList(Section):
 
 
 @dataclass(frozen=True)
-class Listed:
+class WithParts:
     """A scenario's document with the entries of its parts list in place of that key."""
 
     document: dict[str, Any]
@@ -75,7 +76,7 @@ class Listed:
     """The keys whose numbers are still for the whole vehicle."""
 
 
-def with_parts(document: dict[str, Any], source: Source) -> Listed:
+def with_parts(document: dict[str, Any], source: Source) -> WithParts:
     """Read a document's parts list, if it has one. Its counts are then to be divided by `per_copy`.
 
     Args:
@@ -84,12 +85,11 @@ def with_parts(document: dict[str, Any], source: Source) -> Listed:
     """
     rest = {key: value for key, value in document.items() if key != KEY}
     if document.get(KEY) is None:
-        return Listed(rest, source)
+        return WithParts(rest, source)
     problems = Problems()
     with problems.at(KEY):
         reader = _ListReader(PartsList.read(document[KEY]), source)
-    if problems:
-        raise ScenarioError(source.locate(problems))
+    source.refuse(problems)
     return reader.added_to(rest)
 
 
@@ -101,40 +101,32 @@ def per_copy(document: dict[str, Any], counts: tuple[KeyPath, ...], source: Sour
         counts: The keys that the list gave.
         source: Where they were written. Those that it says have been changed are left alone.
     """
-    systems = _mapping(document.get("systems")) if counts else {}
+    systems = paths.mapping(document.get("systems")) if counts else {}
     above = {member: name for name, system in systems.items() for member in _members(system)}
     problems, changes = Problems(), {}
     for keys in counts:
         copies, written = _copies(str(keys[1]), above, systems), paths.lookup(document, paths.dotted(keys))
         if copies > 1 and written is not None and not source.is_changed(keys):
             with problems.at(*keys):
-                each, left = divmod(parse_count(written, 1, limits.PARTS), copies)
+                in_each, left = divmod(parse_count(written, 1, limits.PARTS), copies)
                 if left:
                     raise InputError(f"{written} on a vehicle can't be divided among the {copies} copies of its system")
-                changes[paths.dotted(keys)] = each
-    if problems:
-        raise ScenarioError(source.locate(problems))
+                changes[paths.dotted(keys)] = in_each
+    source.refuse(problems)
     return paths.changed(document, changes)
 
 
 def _copies(member: str, above: Mapping[str, str], systems: Mapping[str, Any]) -> int:
     """Mistakes in the systems themselves are left to be reported with the scenario's others."""
-    chain = [member]
-    while chain[-1] in above and len(chain) <= limits.NESTING:
-        chain.append(above[chain[-1]])
     try:
-        counts = [_mapping(systems[name]).get("count") or 1 for name in dict.fromkeys(chain[1:])]
+        counts = [paths.mapping(systems[name]).get("count") or 1 for name in chain(member, above)]
         return math.prod(parse_count(count, 1, limits.POSITIONS) for count in counts)
     except InputError:
         return 1
 
 
-def _mapping(node: object) -> Mapping[str, Any]:
-    return node if isinstance(node, Mapping) else {}
-
-
 def _members(system: object) -> list[str]:
-    written = _mapping(system).get("of")
+    written = paths.mapping(system).get("of")
     return [str(name) for name in (written if isinstance(written, list | tuple) else [written]) if name is not None]
 
 
@@ -168,7 +160,7 @@ class _ListReader:
         with problems.at("each"):
             self.each = paths.changed({}, key.each)
         if problems:
-            raise ScenarioError(replace(problem, message=_as_remedy(problem.message)) for problem in problems)
+            raise ScenarioError(replace(problem, message=with_remedy_in_file(problem.message)) for problem in problems)
 
     def _names(self) -> list[str]:
         rows: dict[str, int] = {}
@@ -221,45 +213,36 @@ class _ListReader:
             raise InputError(f"this is in {given}, but its column is {shown(header)}; remove one of the units")
         return "" if nature is Nature.COUNT else given or own
 
-    def added_to(self, document: dict[str, Any]) -> Listed:
-        written, problems = _mapping(document.get("elements")), Problems()
+    def added_to(self, document: dict[str, Any]) -> WithParts:
+        written, problems = paths.mapping(document.get("elements")), Problems()
         elements, places, counts = {}, dict[KeyPath, Place](), list[KeyPath]()
         for row, name in enumerate(self.names):
             given = {path: values[row] for path, values in self.values.items() if values[row] is not None}
             with problems.at(KEY, "columns"):
                 from_list = _merged(self.each, paths.changed({}, given), ("elements", name), whole_laws=False)
                 elements[name] = _merged(from_list, written.get(name) or {}, ("elements", name), whole_laws=True)
-            own = paths.settings(_mapping(written.get(name)))
+            own = paths.settings(paths.mapping(written.get(name)))
             places["elements", name] = self._place(row, self.table.require(self.key.name))
             for path, header in self.headers.items():
                 keys, place = ("elements", name, *path.split(".")), self._place(row, header)
                 if any(paths.covers(key, path) for key in own):
                     continue
-                if path not in given and _is_missing(_mapping(elements.get(name)), path):
+                if path not in given and _is_missing(paths.mapping(elements.get(name)), path):
                     remedy = f"fill it in, or give {path} under {KEY}.each or elements"
                     problems.append(place.problem(f"this cell is blank; {remedy}", keys))
                 elif path in given:
                     places |= {keys[:length]: place for length in range(3, len(keys) + 1)}
                     counts += [keys] if path in _FOR_WHOLE_VEHICLE else []
-        if problems:
-            raise ScenarioError(self.source.locate(problems))
+        self.source.refuse(problems)
         others = {name: element for name, element in written.items() if name not in elements}
-        document = document | {"elements": elements | others} | self._grouped(_mapping(document.get("systems")))
+        document = document | {"elements": elements | others} | self._grouped(paths.mapping(document.get("systems")))
         notes = (*self.source.assumptions, *self.table.notes)
         known = self.source.places.keys() | self.source.lines.keys()
-        places = {keys: place for keys, place in places.items() if keys not in known}
-        source = replace(
-            self.source, places={**self.source.places, **places, **self._places_of_each(places)}, assumptions=notes
-        )
-        return Listed(document, source, tuple(counts))
-
-    def _places_of_each(self, taken: Mapping[KeyPath, Place]) -> dict[KeyPath, Place]:
-        """A mistake in a key that came from `each` is put at that key."""
-        place = self.source.place_of((KEY, "each"))
-        leaves = [keys for keys, _ in paths.leaves(self.each)]
-        known = taken.keys() | self.source.places.keys() | self.source.lines.keys()
-        found = (("elements", name, *keys) for name in self.names for keys in leaves)
-        return {keys: place for keys in found if keys not in known}
+        each = self.source.place_of((KEY, "each"))  # where a mistake in one of its keys is put
+        of_each = {("elements", name, *keys): each for name in self.names for keys, _ in paths.leaves(self.each)}
+        places = {keys: place for keys, place in (of_each | places).items() if keys not in known}
+        source = replace(self.source, places={**self.source.places, **places}, assumptions=notes)
+        return WithParts(document, source, tuple(counts))
 
     def _grouped(self, written: Mapping[str, Any]) -> dict[str, Any]:
         """The systems, with each element added to its own, unless one that is written has it already."""
@@ -267,19 +250,13 @@ class _ListReader:
         systems = dict(written)
         for name, system in zip(self.names, self.systems, strict=True):
             if system and name not in placed:
-                systems[system] = {**_mapping(systems.get(system)), "of": [*_members(systems.get(system)), name]}
+                systems[system] = {**paths.mapping(systems.get(system)), "of": [*_members(systems.get(system)), name]}
         return {"systems": systems} if systems else {}
 
     def _place(self, row: int, header: str) -> Place:
         table, line = self.table.place(self.table.lines[row])
         sheet = table.partition(", sheet '")[2].removesuffix("'")
         return Place(str(self.file), line, sheet, f"{'row' if sheet else 'line'} {line}, column '{header}'")
-
-
-def _as_remedy(message: str) -> str:
-    """A parts list has no option for its decimal mark, so the remedy is in the file."""
-    start, found, _ = message.partition("set `decimal`")
-    return f"{start}save the numbers with no mark between thousands" if found else message
 
 
 def _is_missing(element: Mapping[str, Any], path: str) -> bool:

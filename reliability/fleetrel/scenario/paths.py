@@ -31,20 +31,27 @@ def split(document: Mapping[str, Any], path: str) -> KeyPath:
 
 
 def _first_key(node: object, words: list[str]) -> tuple[str | int, int]:
+    """The key of a node with which a path begins, and how many of its words that takes."""
     if isinstance(node, list | tuple):
         if words[0] not in map(str, range(len(node))):
             raise InputError(f"this is a list, so {shown(words[0])} must be a number from 0 to {len(node) - 1}")
         return int(words[0]), 1
-    known = node if isinstance(node, Mapping) else {}
-    used = next((n for n in range(len(words), 1, -1) if ".".join(words[:n]) in known), 1)
-    key = ".".join(words[:used])
-    return (key if key in known else next((name for name in known if british(name) == british(key)), key)), used
+    known = mapping(node)
+    for used in range(len(words), 0, -1):
+        if (key := ".".join(words[:used])) in known:
+            return key, used
+    return next((name for name in known if british(name) == british(words[0])), words[0]), 1
 
 
 def _child(node: Any, key: str | int) -> Any:
     if isinstance(node, Mapping):
         return node.get(key)
     return node[key] if isinstance(node, list | tuple) and isinstance(key, int) else None
+
+
+def mapping(node: object) -> Mapping[Any, Any]:
+    """A node of a document that is yet to be checked, or an empty mapping where it isn't one."""
+    return node if isinstance(node, Mapping) else {}
 
 
 def dotted(keys: KeyPath) -> str:
@@ -121,11 +128,13 @@ def changed(document: Mapping[str, Any], changes: Mapping[str, object]) -> dict[
     """A copy with each path set to its value. None removes a key. Problems are reported under the path."""
     problems, result = Problems(), dict(document)
     for path, value in changes.items():
+        if len(problems) >= limits.MISTAKES:
+            break
         with problems.at(str(path)):
             keys = split(result, path)
             _require_name(result, keys, value)
-            endless = value is None and keys[0] == "services" and keys[2:] in (("every",), ("at",), ("dates",))
-            result = _with(result, keys, "never" if endless else copied(value))
+            times_a_service = keys[0] == "services" and keys[2:] in (("every",), ("at",), ("dates",))
+            result = _with(result, keys, "never" if times_a_service and value is None else copied(value))
     problems.raise_any()
     return result
 

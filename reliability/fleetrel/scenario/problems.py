@@ -70,7 +70,7 @@ class ScenarioError(InputError):
     def __str__(self) -> str:
         lines = [str(problem) for problem in self.problems[:_MOST_SHOWN]]
         if len(self.problems) > _MOST_SHOWN:
-            lines.append(f"and {len(self.problems) - _MOST_SHOWN} more")
+            lines.append(f"and at least {len(self.problems) - _MOST_SHOWN} more")
         return "\n".join(lines)
 
 
@@ -116,6 +116,11 @@ class Source:
     def locate(self, problems: Iterable[Problem]) -> list[Problem]:
         """Give each problem the place of its key, unless it has one of its own."""
         return in_order(map(self._located, problems))
+
+    def refuse(self, problems: Iterable[Problem]) -> None:
+        """Raise a ScenarioError with the place of each problem, if there are any."""
+        if located := self.locate(problems):
+            raise ScenarioError(located)
 
     def _located(self, problem: Problem) -> Problem:
         if problem.cell:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -12,14 +13,15 @@ from pydantic import ConfigDict, PrivateAttr, ValidationError
 
 from fleetrel.errors import InputError, suggest
 from fleetrel.io.files import PathLike, path_from, write_files
-from fleetrel.scenario import marks, parts_list, paths
+from fleetrel.scenario import limits, marks, parts_list, paths
 from fleetrel.scenario.checks.mistakes import (
     inconsistencies,
     mixed_currencies,
-    salvage,
+    sound_entries,
     unpriced_options,
     working_time_problems,
 )
+from fleetrel.scenario.checks.rosters import Files, read_rosters
 from fleetrel.scenario.checks.sizes import Fitted, crowded_sections, fitted_to_each, size_problems
 from fleetrel.scenario.checks.structure import cap_problems, pointless_keys
 from fleetrel.scenario.files import as_file, read_file
@@ -28,7 +30,6 @@ from fleetrel.scenario.keys.vehicles import assign_duties
 from fleetrel.scenario.problems import Problem, ScenarioError, Source, in_order
 from fleetrel.scenario.reuse import to_check, with_known
 from fleetrel.scenario.roster import Roster
-from fleetrel.scenario.rosters import Files, read_rosters
 from fleetrel.scenario.uncertainty import uncertainty_problems, with_values_set
 from fleetrel.scenario.values.memory import remembered
 from fleetrel.scenario.values.section import problems_in
@@ -45,12 +46,14 @@ _NAMES_FILE = re.compile(r"(strategies\..+\.)?(fleet\..+\.roster(\.file)?|record
 
 @dataclass
 class _Origin:
+    """What a scenario was made from, and what was worked out in checking it."""
+
     document: dict[str, Any]
     source: Source
     parent: "Scenario | None" = None
     """The scenario that this one varies."""
     own_pasts: set[str] = field(default_factory=set)
-    """Types whose age it has set."""
+    """Types to which a strategy has given another age, so that they don't share the parent's past."""
     rosters: dict[str, Roster] = field(default_factory=dict)
     """By type."""
     files: Files = field(default_factory=dict)
@@ -204,23 +207,22 @@ class Scenario(Description):
         if parts_list.KEY in document:
             remedy = "it has been read already; change its elements, as in elements.*.new.price"
             raise ScenarioError(Problem((path,), remedy) for path in changes if paths.covers(parts_list.KEY, path))
-        return _make(_Origin(document, _without(self._origin.source, document, changes), parent, own_pasts), self)
+        source = _marked_changed(self._origin.source, document, changes)
+        return _make(_Origin(document, source, parent, own_pasts), self)
 
     def _fill(self, origin: _Origin, known: "Scenario | None" = None) -> None:
         """Validate, or raise every problem that can be found. `known` is the scenario that this is made from."""
-        if crowded := list(crowded_sections(origin.document)):
-            raise ScenarioError(origin.source.locate(crowded))
+        origin.source.refuse(crowded_sections(origin.document))
         same_past = known is not None and (origin.parent or known).history is known.history
         given = with_known(origin.document, known, known.document, same_past) if known else origin.document
         try:
             self.__pydantic_validator__.validate_python(given, self_instance=self)
         except ValidationError as error:
-            problems = [*problems_in(error), *inconsistencies(salvage(origin.document), origin.document)]
+            problems = [*problems_in(error), *inconsistencies(sound_entries(origin.document), origin.document)]
         else:
             self._made_from = origin
             problems = self._problems(known, same_past)
-        if problems:
-            raise ScenarioError(origin.source.locate(problems))
+        origin.source.refuse(problems)
 
     def _problems(self, known: "Scenario | None", same_past: bool) -> list[Problem]:
         """Those between sections. Each stage counts on the ones before it."""
@@ -236,7 +238,7 @@ class Scenario(Description):
         problems = problems or [*unpriced_options(checked), *cap_problems(self)]
         if known is None:  # as written, and not varied
             problems += [*mixed_currencies(document), *pointless_keys(self)]
-            problems = problems or list(self._strategy_problems())
+            problems = problems or list(islice(self._strategy_problems(), limits.MISTAKES))
             problems += uncertainty_problems(self, document)
         return problems
 
@@ -302,8 +304,8 @@ def _in_strategy(problem: Problem, name: str, changes: Mapping[str, object]) -> 
     return Problem(("strategies", name, *([cause] if cause else [])), f"{problem.key}: {problem.message}")
 
 
-def _without(source: Source, document: Mapping[str, Any], changes: Mapping[str, object]) -> Source:
-    """A changed value is no longer the one on the file's line."""
+def _marked_changed(source: Source, document: Mapping[str, Any], changes: Mapping[str, object]) -> Source:
+    """The source, knowing which values are no longer those on its lines, so that no message points there."""
     changed = {paths.split(document, path) for path, value in changes.items() if value is not None}
     return replace(source, changed=source.changed | changed)
 
@@ -312,10 +314,10 @@ def _as_written(document: dict[str, Any], source: Source, changes: Mapping[str, 
     """With the entries of its parts list. Changes to the list's key come before those, and all others after."""
     of_list = {path: value for path, value in changes.items() if paths.covers(parts_list.KEY, str(path))}
     document = paths.changed(document, of_list)
-    listed = parts_list.with_parts(document, _without(source, document, of_list))
+    listed = parts_list.with_parts(document, _marked_changed(source, document, of_list))
     others = paths.expanded(listed.document, {path: value for path, value in changes.items() if path not in of_list})
     document = with_values_set(listed.document, others)
-    source = _without(listed.source, document, others)
+    source = _marked_changed(listed.source, document, others)
     return _Origin(parts_list.per_copy(document, listed.counts, source), source)
 
 
@@ -345,6 +347,5 @@ def load(file: PathLike, set: Mapping[str, object] | None = None, encoding: str 
         scenario = _make(_Origin(paths.changed(origin.document, rates), noted))
     except ScenarioError as error:
         raise ScenarioError(in_order([*source.locate(problems), *error.problems])) from None
-    if problems:
-        raise ScenarioError(source.locate(problems))
+    source.refuse(problems)
     return scenario

@@ -9,12 +9,12 @@ from typing import Any, get_args, get_origin
 from pydantic.json_schema import GenerateJsonSchema
 
 from fleetrel.scenario import parts_list
+from fleetrel.scenario.keys.records import RosterFile
 from fleetrel.scenario.keys.rules import RESPONSES, Rule
 from fleetrel.scenario.keys.sections import Description
 from fleetrel.scenario.keys.services import Inspection
 from fleetrel.scenario.keys.vehicles import Requirement, Resale, Successor
 from fleetrel.scenario.keys.workshops import Shift
-from fleetrel.scenario.roster_key import RosterFile
 from fleetrel.scenario.values.measures import parameters_of
 from fleetrel.scenario.values.section import Section
 from fleetrel.sensors import Amount, Rate, Sensor, Share
@@ -23,8 +23,8 @@ from fleetrel.sensors.registry import BUILT_IN
 Schema = dict[str, Any]
 _NUMBER = {"type": ["number", "string"]}
 _LEVEL = {"type": ["integer", "string"], "minimum": 0}
-_READ_BY_HAND = (parts_list.PartsList, Rule, Inspection, Requirement, Resale, RosterFile, Shift, Successor)
-"""Sections that a key's own reader meets, so that pydantic doesn't know of them."""
+_OUTSIDE_THE_MODEL = (parts_list.PartsList, Rule, Inspection, Requirement, Resale, RosterFile, Shift, Successor)
+"""Sections that are read by a function of ours, so that pydantic doesn't find them in the annotations."""
 _PARAMETERS = {
     "mean": "The average. For a life, it is the MTBF.",
     "shape": "At 1 a part fails at random. Above 1 it wears out, and the higher, the more alike its lives.",
@@ -111,7 +111,7 @@ def _shared() -> dict[str, Schema]:
         "Rates": {"anyOf": [{"type": "string", "examples": ["0.70 per mi"]}, _use("NamedRates")]},
         "Stock": {"anyOf": [_LEVEL, {"type": "object", "additionalProperties": _LEVEL}]},
         "Shifts": {"anyOf": _one_or_more(_use("Shift"))},
-        **{section.__name__: section.model_json_schema(schema_generator=_Generator) for section in _READ_BY_HAND},
+        **{section.__name__: section.model_json_schema(schema_generator=_Generator) for section in _OUTSIDE_THE_MODEL},
         "OnFailure": {"anyOf": _one_or_more({"anyOf": [_use("Shares"), _use("Rule")]})},
     }
 

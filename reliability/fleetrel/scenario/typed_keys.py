@@ -240,7 +240,7 @@ class RosterFileKeys(TypedDict, total=False):
     """The file's own headers, as in {vehicle: EquipID, odometer (mi): LTD_Meter}."""
     ignore: Sequence[float | str] | float | str
     """Columns to leave unread, such as retire on."""
-    day_first: bool | None
+    day_first: bool | str | None
     """Whether 01/02/2024 is in February, where the dates leave it in doubt."""
 
 

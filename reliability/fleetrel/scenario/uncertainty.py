@@ -21,7 +21,7 @@ from fleetrel.sensors.sources import Floats
 _REJUVENATION = "rejuvenation"
 """Stands in an element's errors for the share of its wear that services remove."""
 _CONSTANT_RATE, _WEIBULL_SCALE = "life.exponential.mean", "life.weibull.scale"
-_LEVEL = "\0"  # The key of the draw that all elements share, which is no element's name.
+_SHARED_DRAW = "\0"  # stands for all elements at once, as no element can have this name
 
 Normals = Callable[[str, int], Floats]
 """Gives so many standard normal numbers for the element of some name."""
@@ -54,7 +54,7 @@ def with_values_set(document: Mapping[str, Any], changes: Mapping[str, object]) 
     Changes that name an element's `uncertainty` decide it themselves.
     """
     changed = paths.changed(document, changes)
-    elements = _mapping(changed.get("elements"))
+    elements = paths.mapping(changed.get("elements"))
     set_paths: dict[str, list[str]] = {}
     for path in changes:
         for dot in (at for at, char in enumerate(path) if char == "." and path.startswith("elements.")):
@@ -62,7 +62,7 @@ def with_values_set(document: Mapping[str, Any], changes: Mapping[str, object]) 
         if path.startswith("services.") and ".rejuvenates." in path:
             set_paths.setdefault(path.partition(".rejuvenates.")[2], []).append(_REJUVENATION)
     for name, inside in set_paths.items():
-        element = _mapping(elements.get(name))
+        element = paths.mapping(elements.get(name))
         if element.get("uncertainty") and not any(path.startswith("uncertainty") for path in inside):
             changed["elements"] = {**changed["elements"], name: _without_errors(element, inside)}
     return changed
@@ -82,12 +82,8 @@ def _without_errors(element: Mapping[str, Any], set_paths: list[str]) -> Mapping
     return paths.changed(element, {"uncertainty": left})
 
 
-def _mapping(node: object) -> Mapping[Any, Any]:
-    return node if isinstance(node, Mapping) else {}
-
-
 def plausible_changes(scenario: Description, document: Mapping[str, Any], seed: int, draw: int) -> dict[str, object]:
-    """One draw of every uncertain parameter. Strategies get the same draw, for the parameters they keep."""
+    """One draw of every uncertain parameter. Draws come in antithetic pairs, and all strategies get the same."""
 
     def normals(name: str, count: int) -> Floats:
         generator = np.random.default_rng([seed, draw // 2, zlib.crc32(name.encode())])
@@ -124,14 +120,14 @@ def spread_of_changes(
 
 def _changes(scenario: Description, document: Mapping[str, Any], normals: Normals, level: float) -> dict[str, object]:
     changes: dict[str, object] = {}
-    log_hazard = scenario.records.level_error * float(normals(_LEVEL, 1)[0]) if scenario.records else 0.0
+    log_hazard = scenario.records.level_error * float(normals(_SHARED_DRAW, 1)[0]) if scenario.records else 0.0
     for name, element in scenario.elements.items():
         if element.uncertainty is None:
             continue
         fitted = _as_fitted(scenario, name, element.uncertainty)
         shifts = _shifts(fitted, normals(name, len(fitted.errors)))
         if _REJUVENATION in shifts:
-            shifts = _within_a_whole(shifts, fitted, _recorded_share(scenario, name))
+            shifts = _with_rejuvenation_capped(shifts, fitted, _recorded_share(scenario, name))
         if _CONSTANT_RATE in shifts:
             shifts[_CONSTANT_RATE] -= log_hazard + math.log(level)
         if _WEIBULL_SCALE in shifts and (shape := _setting(document, f"elements.{name}.life.weibull.shape")):
@@ -147,7 +143,7 @@ def _recorded_share(scenario: Description, name: str) -> float:
     return max((service.rejuvenates.get(name, 0.0) for service in scenario.history.services.values()), default=0.0)
 
 
-def _within_a_whole(shifts: dict[str, float], uncertainty: Uncertainty, share: float) -> dict[str, float]:
+def _with_rejuvenation_capped(shifts: dict[str, float], uncertainty: Uncertainty, share: float) -> dict[str, float]:
     """A service can't remove more than all wear, and the law must not move with the part of a draw that would."""
     errors, excess = uncertainty.errors, share + shifts[_REJUVENATION] - 1
     if excess <= 0:

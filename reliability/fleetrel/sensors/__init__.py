@@ -21,8 +21,6 @@ from fleetrel.sensors.pointwise import Density, Discrete, Empirical, Triangular,
 from fleetrel.sensors.rejection import Rejection
 from fleetrel.sensors.sources import Congruential, Source, default_source
 
-exponential = Exponential  # the name by which `fitting` knows it
-
 __all__ = [
     "Amount",
     "Chance",

@@ -141,7 +141,7 @@ def as_sensor(law: object) -> Sensor:
     """A sensor from `law`: a sensor, another library's distribution or fitted model, or a quantile function."""
     if isinstance(law, Sensor):
         return law
-    library = {each.__module__.partition(".")[0] for each in type(law).__mro__}
+    library = {base.__module__.partition(".")[0] for base in type(law).__mro__}
     if "lifelines" in library:
         return _from_lifelines(law)
     if "reliability" in library:
@@ -157,7 +157,7 @@ def as_sensor(law: object) -> Sensor:
 
 def _from_lifelines(model: Any) -> Sensor:
     name = type(model).__name__
-    if any(each.__name__ == "RegressionFitter" for each in type(model).__mro__):
+    if any(base.__name__ == "RegressionFitter" for base in type(model).__mro__):
         raise SensorError(f"{name} has a law for each set of covariates; fit one group with a model like WeibullFitter")
     if hasattr(model, "params_"):
         return _FromHazard(copy(model).cumulative_hazard_at_times)  # a copy, as the model may be fitted again
@@ -175,9 +175,9 @@ def _from_reliability(law: Any) -> Sensor:
     """Its combined models find quantiles on a coarse grid, or leave out the parts that never fail."""
     match type(law).__name__:
         case "Mixture_Model":
-            return Mixture([as_sensor(each) for each in law.distributions], list(law.proportions))
+            return Mixture(list(map(as_sensor, law.distributions)), list(law.proportions))
         case "Competing_Risks_Model":
-            return FirstOf([as_sensor(each) for each in law.distributions])
+            return FirstOf(list(map(as_sensor, law.distributions)))
         case "DSZI_Model":
             failing = as_sensor(law._DSZI_Model__base_distribution)
             return Mixture([Constant(0.0), failing, Constant(HUGE)], [law.ZI, law.DS - law.ZI, 1 - law.DS])

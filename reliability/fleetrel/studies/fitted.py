@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.keys.records import RecordedService, Records
-from fleetrel.scenario.keys.sections import Service, VehicleType
+from fleetrel.scenario.keys.services import Service
+from fleetrel.scenario.keys.vehicles import VehicleType
 from fleetrel.scenario.values.units import Quantity
 
 _ROUNDING = 1.001

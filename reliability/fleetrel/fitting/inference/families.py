@@ -68,7 +68,7 @@ def _gamma_like(shape: float, scale: float) -> tuple[float, float]:
 LAWS = {
     law.name: law
     for law in (
-        LawFamily("exponential", ("mean",), sensors.exponential, _exponential, lambda _, scale: (scale,)),
+        LawFamily("exponential", ("mean",), sensors.Exponential, _exponential, lambda _, scale: (scale,)),
         LawFamily("weibull", ("shape", "scale"), sensors.Weibull, _weibull, lambda shape, scale: (shape, scale)),
         LawFamily("lognormal", ("median", "sigma"), sensors.Lognormal, _lognormal, lambda k, scale: (scale, 1.3 / k)),
         LawFamily("gamma", ("shape", "scale"), sensors.Gamma, _gamma, _gamma_like),

@@ -9,7 +9,7 @@ from fleetrel.errors import InputError
 from fleetrel.fitting.findings import Recorded
 from fleetrel.fitting.orders.totals import typical_values
 from fleetrel.scenario import Scenario
-from fleetrel.scenario.keys.sections import VehicleType
+from fleetrel.scenario.keys.vehicles import VehicleType
 from fleetrel.scenario.values.units import DAY, UNITS, Unit
 
 _MOST_COHORTS = 5

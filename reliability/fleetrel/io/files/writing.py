@@ -54,7 +54,7 @@ def require_writable(path: Path, *, folder: bool = False) -> None:
         elif path.exists() and not path.is_dir():
             raise InputError(f"can't write {path}: it is a file")
         real = _real(path)
-        place = next(each for each in (real, *real.parents) if each.exists()) if folder else real.parent
+        place = next(filter(Path.exists, (real, *real.parents))) if folder else real.parent
         probe = _scratch_name(place)  # not `tempfile`, which on Windows retries a refusal for hours
         probe.touch(exist_ok=False)
         probe.unlink()
@@ -100,8 +100,8 @@ class _Step:
     def __init__(self, path: Path, data: bytes | None, scratch: ExitStack) -> None:
         self.target, self.data = path if data is None else _real(path), data
         self.draft, self.backup = _scratch_name(self.target.parent), _scratch_name(self.target.parent)
-        for each in (self.draft, self.backup):
-            scratch.callback(_discard, each)
+        for spare in (self.draft, self.backup):
+            scratch.callback(_discard, spare)
 
     def prepare(self, *, undoable: bool) -> None:
         if self.data is None:

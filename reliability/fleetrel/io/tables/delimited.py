@@ -33,7 +33,7 @@ def read_delimited(name: str, data: bytes, expected: Sequence[str], encoding: st
     if (declared := _DECLARED.match(text)) and declared[1] in _SEPARATORS:
         separator, text = declared[1], text[declared.end() :]
     else:
-        separator = max(_SEPARATORS, key=lambda mark: _promise(text[:200_000], mark, expected))
+        separator = max(_SEPARATORS, key=lambda mark: _score(text[:200_000], mark, expected))
     limits.require_within(name, text.count(separator), most.cells, "cells")
 
     lines, rows = [], []
@@ -75,7 +75,7 @@ def _rows(text: str, separator: str, broken: Reasons) -> Iterator[tuple[int, Row
             broken.append((done, _STRAY_QUOTE))
 
 
-def _promise(start: str, separator: str, expected: Sequence[str]) -> tuple[int, int, int]:
+def _score(start: str, separator: str, expected: Sequence[str]) -> tuple[int, int, int]:
     """How well a separator parts a file: the names found, the rows as wide as the header, and that width."""
     rows = [row for _, row in islice(_rows(start, separator, []), SEARCHED_ROWS)]
     top = find_header(rows, expected)

@@ -27,17 +27,17 @@ def one_table(sheets: Mapping[str, Table], expected: Sequence[str], sheets_are: 
     """
     if len(sheets) == 1:
         return next(iter(sheets.values()))
-    promise = {
+    scores = {
         title: (matches(table.columns, expected), len(table) > 0, len(table.columns) > 1)
         for title, table in sheets.items()
     }
-    most = max(promise.values())
-    best = [title for title in sheets if promise[title] == most]
+    most = max(scores.values())
+    best = [title for title in sheets if scores[title] == most]
     first = sheets[best[0]]
     alike = {
         title: table.without_totals()
         for title, table in sheets.items()
-        if len(table) and promise[title][0] >= most[0] / 2 and _shares_most_columns(table, first)
+        if len(table) and scores[title][0] >= most[0] / 2 and _shares_most_columns(table, first)
     }
     if len(best) == 1 and not join:
         unread = ", ".join(title for title in alike if title != best[0])

@@ -13,10 +13,16 @@ from numpy.typing import NDArray
 from fleetrel.errors import InputError, suggest
 from fleetrel.io.numbers import spelling_of
 from fleetrel.io.tables.cells import ERROR_VALUE, NOT_CALCULATED, CellError, Cells, Lines, Mask, Reasons, as_text
-from fleetrel.io.tables.dates import day_comes_first, parse_date
-from fleetrel.io.tables.flags import parse_flag
+from fleetrel.io.tables.columns import (
+    SAMPLE,
+    NumberReader,
+    day_comes_first,
+    decimal_mark,
+    marks_shown,
+    parse_date,
+    parse_flag,
+)
 from fleetrel.io.tables.header import loosely, words_of
-from fleetrel.io.tables.numbers import SAMPLE, NumberReader, decimal_mark, marks_shown
 
 _COUNTED = (
     r"(vehicle|bus|truck|van|car|coach|lorr|train|unit|asset|machine|row|record|line|item|entr|order|job)(ie|e)?s"

@@ -23,7 +23,7 @@ from fleetrel.model.plan.work import (
 from fleetrel.model.rules.draws import key_of
 from fleetrel.model.setup.context import TypeContext
 from fleetrel.model.setup.laws import NO_LIMIT, carried, to_law
-from fleetrel.scenario.keys import elements, modes, options, rules
+from fleetrel.scenario.keys import elements, options, rules
 from fleetrel.sensors import OneOf
 
 _EFFECTS = {"stop": STOP, "road_call": ROAD_CALL, "deferred": DEFERRED, "hidden": HIDDEN}
@@ -181,7 +181,7 @@ class _Builder:
             self._mode(name, index, thresholds[index], mode) for index, (name, mode) in enumerate(known.items())
         )
 
-    def _mode(self, name: str, index: int, up_to: float, mode: modes.FailureMode) -> Mode:
+    def _mode(self, name: str, index: int, up_to: float, mode: elements.FailureMode) -> Mode:
         context, own = self.context, list(self.own_options)
         for kind, option in enumerate(OPTION_NAMES[:RETIRE]):
             if option in mode.options and mode.options[option] is not self.given.options.get(option):

@@ -9,8 +9,8 @@ from fleetrel.model.plan.values import Price
 from fleetrel.model.plan.work import REFURBISHED
 from fleetrel.model.setup.laws import ZERO, to_quantity_law
 from fleetrel.scenario import Scenario
-from fleetrel.scenario.keys.elements import OPTIONS, Element
-from fleetrel.scenario.keys.modes import Mode
+from fleetrel.scenario.keys.elements import Element, Mode
+from fleetrel.scenario.keys.options import OPTIONS
 from fleetrel.scenario.keys.vehicles import Resale, VehicleType
 from fleetrel.scenario.keys.workshops import Workshop
 from fleetrel.sensors import Sensor

@@ -28,7 +28,7 @@ from fleetrel.scenario.keys.services import Service as GivenService
 from fleetrel.scenario.keys.vehicles import Successor
 from fleetrel.scenario.keys.vehicles import VehicleType as GivenType
 from fleetrel.scenario.roster import Listed, plain, subject_of
-from fleetrel.scenario.roster_dates import hours_until
+from fleetrel.scenario.values.dates import hours_until
 from fleetrel.scenario.values.units import Clock
 from fleetrel.sensors import OneOf
 

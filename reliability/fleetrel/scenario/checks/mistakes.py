@@ -13,18 +13,13 @@ from fleetrel.io.numbers import spelling_of
 from fleetrel.scenario import paths
 from fleetrel.scenario.checks.references import damages_of, jobs_of, measured_by, unknown_names
 from fleetrel.scenario.checks.structure import structure_problems
-from fleetrel.scenario.keys.elements import RETIRE, Element, Rule
-from fleetrel.scenario.keys.sections import (
-    Condition,
-    Description,
-    Season,
-    Service,
-    VehicleType,
-    Workshop,
-    units_named_in,
-)
+from fleetrel.scenario.keys.elements import Element
+from fleetrel.scenario.keys.rules import RETIRE, Rule
+from fleetrel.scenario.keys.sections import Condition, Description, Season, units_named_in
+from fleetrel.scenario.keys.services import Service
 from fleetrel.scenario.keys.systems import System
-from fleetrel.scenario.keys.workshops import Store
+from fleetrel.scenario.keys.vehicles import VehicleType
+from fleetrel.scenario.keys.workshops import Store, Workshop
 from fleetrel.scenario.problems import Problem
 from fleetrel.scenario.settings import key_at
 from fleetrel.scenario.values.measures import Measure
@@ -50,12 +45,12 @@ _EXPONENTIAL_SPREAD = math.log(0.1) / math.log(0.9)  # its B90 over its B10
 _PRICE_IT = "add new: {price: …, time: …}, with a price of 0 if it really is free"
 
 
-def salvage(document: Mapping[str, Any]) -> Description:
+def sound_entries(document: Mapping[str, Any]) -> Description:
     """The entries of a faulty document that are right in themselves, so that they can be checked too."""
     sound: dict[str, Any] = {key: {} for key in _NAMED}
     units = units_named_in(document)
     for key, section in _NAMED.items():
-        for name, entry in _entries(document, key).items():
+        for name, entry in paths.mapping(document.get(key)).items():
             with suppress(ValidationError), own_units(units):
                 sound[key][str(name)] = section.model_validate(entry)
     return Description.model_construct(**sound, start=document.get("start"))
@@ -73,7 +68,7 @@ def inconsistencies(
     """
     used = history and any(vehicle.starting_age or vehicle.roster for vehicle in history.fleet.values())
     past = history.elements if history and used else {}
-    names = {key: dict.fromkeys(map(str, _entries(document, key))) for key in _NAMED}
+    names = {key: dict.fromkeys(map(str, paths.mapping(document.get(key)))) for key in _NAMED}
     yield from unknown_names(scenario, names | {"members": names["elements"] | names["systems"]})
     yield from structure_problems(scenario)
     yield from _depot_problems(scenario, history)
@@ -100,17 +95,12 @@ def mixed_currencies(document: Mapping[str, Any]) -> Iterator[Problem]:
         spelling = spelling_of(value) if isinstance(value, str) else None
         if not (spelling and spelling.currency) or spelling.currency in named:
             continue
-        if key_at(".".join(map(str, path))).nature is not Nature.PRICE:
+        if key_at(paths.dotted(path)).nature is not Nature.PRICE:
             continue
         if other := next((other for other in named if not may_be_same(other, spelling.currency)), None):
             yield Problem(path, f"this is in {spelling.currency}, and the scenario is in {other}; convert it")
         else:
             named.append(spelling.currency)
-
-
-def _entries(document: Mapping[str, Any], key: str) -> Mapping[Any, Any]:
-    entries = document.get(key)
-    return entries if isinstance(entries, Mapping) else {}
 
 
 def _clocks_used(scenario: Description, name: str, vehicle: VehicleType) -> dict[Clock | Cycles, str]:
@@ -274,7 +264,7 @@ def unpriced_options(scenario: "Scenario") -> Iterator[Problem]:
 def _reached(scenario: "Scenario", name: str, rules: tuple[Rule, ...]) -> Iterator[Rule]:
     """An element's rules, up to one that holds at every age that the run can reach."""
     run = scenario.warm_up.value + scenario.horizon.value
-    owners = {kind: vehicle for kind, vehicle in scenario.fleet.items() if name in scenario.elements_of(vehicle)}
+    owners = {kind: vehicle for kind, vehicle in scenario.fleet.items() if vehicle.has(name)}
     for rule in rules:
         yield rule
         if rule.conditions == ["max_age"] and all(

@@ -1,11 +1,12 @@
 """How sections refer to each other's entries, and the names that lead nowhere."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import islice
 
 from fleetrel.errors import suggest
-from fleetrel.scenario.keys.elements import OPTIONS, Element
-from fleetrel.scenario.keys.modes import Mode
-from fleetrel.scenario.keys.options import Job, New
+from fleetrel.scenario import limits
+from fleetrel.scenario.keys.elements import Element, Mode
+from fleetrel.scenario.keys.options import OPTIONS, Job, New
 from fleetrel.scenario.keys.sections import Description
 from fleetrel.scenario.problems import KeyPath, Problem
 
@@ -20,11 +21,11 @@ def unknown_names(scenario: Description, known: Mapping[str, Collection[str]]) -
         scenario: The entries whose keys are checked.
         known: By section, the names that are written in it.
     """
-    for path, section, names in _references(scenario):
-        for name in names:
-            if name is not None and name not in known[section]:
-                remedy = suggest(name, known[section]) if known[section] else f"add it under {section}"
-                yield Problem(path, f"there is no '{name}'; {remedy}")
+    named = ((path, section, name) for path, section, names in _references(scenario) for name in names)
+    unknown = ((path, section, name) for path, section, name in named if name and name not in known[section])
+    for path, section, name in islice(unknown, limits.MISTAKES):
+        remedy = suggest(name, known[section]) if known[section] else f"add it under {section}"
+        yield Problem(path, f"there is no '{name}'; {remedy}")
 
 
 def jobs_of(scenario: Description) -> Iterator[tuple[KeyPath, Job]]:

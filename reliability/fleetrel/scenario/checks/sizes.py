@@ -37,7 +37,8 @@ def fitted_to_each(scenario: Description, before: Mapping[str, Fitted]) -> dict[
     life_factor = min((condition.life_factor for condition in scenario.conditions.values()), default=1.0)
     all_positions, fitted = {name: scenario.positions(name) for name in scenario.elements}, {}
     for kind, vehicle in scenario.fleet.items():
-        positions, jobs = (dict(kept) for kept in before.get(kind, ({}, {})))
+        kept = before.get(kind, Fitted({}, {}))
+        positions, jobs = dict(kept.positions), dict(kept.jobs_per_hour)
         for name, element in scenario.elements_of(vehicle).items():
             life = life_factor * element.life.mean / vehicle.past_pace(element.life.clock)
             positions[name] = all_positions[name]

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 from fleetrel.scenario import limits
 from fleetrel.scenario.checks.references import jobs_of, supplies_of
 from fleetrel.scenario.checks.sizes import places_of
-from fleetrel.scenario.keys.elements import RETIRE
 from fleetrel.scenario.keys.options import New
-from fleetrel.scenario.keys.sections import Description, VehicleType
+from fleetrel.scenario.keys.rules import RETIRE
+from fleetrel.scenario.keys.sections import Description
+from fleetrel.scenario.keys.vehicles import VehicleType
 from fleetrel.scenario.problems import Problem
 
 if TYPE_CHECKING:
@@ -16,13 +17,12 @@ if TYPE_CHECKING:
 
 
 def structure_problems(scenario: Description) -> Iterator[Problem]:
-    """Yield them for a `scenario`, some of whose entries may be missing."""
+    """Yield the mistakes in the systems, stores and successors of a `scenario`, which may lack some entries."""
     yield from list(_nesting_problems(scenario)) or _lacking_members(scenario)
     yield from _store_problems(scenario)
     for name, vehicle in scenario.fleet.items():
-        yield from (
-            Problem(("fleet", name, "successor"), text) for text in _successor_mistakes(scenario, name, vehicle)
-        )
+        for message in _successor_mistakes(scenario, name, vehicle):
+            yield Problem(("fleet", name, "successor"), message)
 
 
 def _nesting_problems(scenario: Description) -> Iterator[Problem]:

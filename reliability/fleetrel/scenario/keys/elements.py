@@ -1,19 +1,19 @@
-"""An element: how its parts wear and fail, and the options for putting them right."""
+"""An element: how its parts wear, the ways in which they fail, and the options for putting them right."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from pydantic import Field
 
 from fleetrel.errors import InputError
 from fleetrel.scenario import limits
-from fleetrel.scenario.keys.modes import Effect, FailureMode, Mode
-from fleetrel.scenario.keys.options import OPTIONS, New, Option, Refurbished, Repair
-from fleetrel.scenario.keys.rules import RETIRE, AtVisit, OnFailure, Policy, Rule, parse_rule
-from fleetrel.scenario.problems import Problem, Problems
+from fleetrel.scenario.keys.options import OPTIONS, Job, New, Option, Refurbished, Repair
+from fleetrel.scenario.keys.rules import AtVisit, OnFailure, Policy, Rule, parse_rule
+from fleetrel.scenario.problems import Problem
 from fleetrel.scenario.values.fields import (
+    YES_OR_NO,
     Chance,
     Factor,
     Interval,
@@ -24,6 +24,7 @@ from fleetrel.scenario.values.fields import (
     Number,
     PriceOrLaw,
     Span,
+    Split,
     choice,
     parse_flag,
     read_by,
@@ -33,22 +34,51 @@ from fleetrel.scenario.values.measures import NOTHING, Measure
 from fleetrel.scenario.values.natures import MAY_BE_NEVER
 from fleetrel.scenario.values.prices import Price
 from fleetrel.scenario.values.section import Section
-from fleetrel.scenario.values.units import Clock, parse_quantity
-from fleetrel.sensors.base import require_shares
+from fleetrel.scenario.values.units import Clock, Quantity, parse_quantity
 
-__all__ = [
-    "OPTIONS",
-    "RETIRE",
-    "Element",
-    "FailureMode",
-    "New",
-    "Option",
-    "Policy",
-    "Refurbished",
-    "Repair",
-    "Rule",
-    "Uncertainty",
-]
+Effect = Annotated[str, *choice("stop", "road_call", "deferred", "hidden")]
+
+
+class Mode(Section):
+    """One way in which an element fails."""
+
+    share: Split
+    """Of the element's failures."""
+    effect: Effect | None = None
+    """In place of the element's."""
+    failure_cost: PriceOrLaw | None = None
+    """In place of the element's."""
+    on_failure: OnFailure | None = None
+    """In place of the element's."""
+    damages: dict[Name, Chance] | None = None
+    """In place of the element's."""
+    ground_after: Interval | None = None
+    """In place of the element's."""
+    new: Job | None = None
+    """What differs from the element's."""
+    refurbished: Job | None = None
+    """What differs from the element's."""
+    repair: Job | None = None
+    """What differs from the element's."""
+
+
+class FailureMode(NamedTuple):
+    """A mode, with the element's own settings filled in."""
+
+    share: float
+    effect: str
+    cost: Price
+    rules: tuple[Rule, ...]
+    policy: Policy | None
+    options: Mapping[str, Option]
+    """Those that its job may use, with the mode's own price and work."""
+    damages: Mapping[str, float]
+    ground_after: tuple[Quantity, ...]
+
+    def uses(self, option: str) -> bool:
+        """Whether any of its rules names an option."""
+        return any(option in rule.do for rule in self.rules)
+
 
 _ONLY_MODE = Mode.model_construct(share=1.0)
 
@@ -101,7 +131,7 @@ class Element(Section):
     """This long after a deferred failure, the vehicle stops until it is put right."""
     wear_exponent: Factor = 1.0
     """Measured wear is the share of its life that a part has used, to this power."""
-    warranty: Annotated[bool, *read_by(_covered, {"enum": [True, False, "yes", "no"]})] = True
+    warranty: Annotated[bool, *read_by(_covered, YES_OR_NO)] = True
     """Whether the vehicle's warranty covers it."""
     warning: Span | None = None
     """How long before its failure a part shows a defect that an inspection can find."""
@@ -202,11 +232,7 @@ class Element(Section):
             yield Problem(("modes",), f"the limit is {limits.MODES} modes; gather the rarest into one")
             return
         yield from self.either("life", "defect_at", why="the life is defect_at and the warning together")
-        problems = Problems()
-        if self.modes:
-            with problems.at("modes"):
-                require_shares([mode.share for mode in self.modes.values()], len(self.modes))
-        yield from problems
+        yield from self.shares_add_up("modes")
         if self.needed and self.needed > self.count:
             yield Problem(("needed",), f"this can't be more than count, which is {self.count}")
         if self.warning and any(_on_calendar(life) != _on_calendar(self.warning) for life in self.lives):

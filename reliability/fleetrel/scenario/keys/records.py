@@ -1,17 +1,18 @@
-"""The work orders that a scenario was fitted to, and how they were read, so that it can be tested against them."""
+"""The tables that a scenario names: its rosters, and the work orders that it was fitted to."""
 
-from datetime import date
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from fleetrel.scenario.values.dates import parse_date
-from fleetrel.scenario.values.fields import Name, Names, read_by
+from fleetrel.errors import InputError
+from fleetrel.scenario.values.fields import Day, FileName, Flag, Name, Names, read_by
 from fleetrel.scenario.values.section import Section
 from fleetrel.scenario.values.units import Quantity, parse_quantity
 
-# A fact of the past has no nature, so that no study takes it for a setting.
 Measured = Annotated[Quantity, *read_by(parse_quantity, {"type": "string"})]
+"""A fact of the past. It is given no `Nature`, so that no study takes it for a setting."""
+_HEADERS = {"type": "object", "additionalProperties": {"type": "string"}}
 
 
 class RecordedService(Section):
@@ -26,15 +27,15 @@ class RecordedService(Section):
 class Records(Section):
     """The work orders that a scenario was fitted to."""
 
-    file: Annotated[str, *read_by(str, {"type": "string"})] | None = None
+    file: FileName | None = None
     """The work orders, relative to the scenario file."""
-    roster: Annotated[str, *read_by(str, {"type": "string"})] | None = None
+    roster: FileName | None = None
     """The table of when each of their vehicles was observed, relative to the scenario file."""
-    began: Annotated[date, *read_by(parse_date, {"type": "string"})] | None = None
+    began: Day | None = None
     """Their first day, from which the fleet is aged to meet a later file."""
-    ended: Annotated[date, *read_by(parse_date, {"type": "string"})] | None = None
+    ended: Day | None = None
     """Their last day."""
-    latest: dict[Name, Annotated[str, *read_by(str, {"type": "string"})]] = Field(default_factory=dict)
+    latest: dict[Name, FileName] = Field(default_factory=dict)
     """By type, its roster as of that day, relative to the scenario file. A plan starts from it."""
     level: Annotated[float, Field(gt=0, le=100)] = 1.0
     """Multiplies the fitted constant rates, in a plan or a back-test of later records."""
@@ -48,3 +49,29 @@ class Records(Section):
     """By element, the age of replacement that its law was measured under. No study advises a later one."""
     mean_lives: dict[Name, Measured] = Field(default_factory=dict)
     """By element, as fitted. A life with another mean has been written afresh."""
+
+
+def _columns(value: object) -> tuple[tuple[str, str], ...]:
+    if not (isinstance(value, Mapping) and all(isinstance(header, str | int) for header in value.values())):
+        raise InputError("give each column's header in the file, as in {vehicle: EquipID, in service: InServiceDate}")
+    return tuple((str(name), str(header)) for name, header in value.items())
+
+
+class RosterFile(Section):
+    """A table of real vehicles."""
+
+    file: FileName
+    """A CSV file or workbook, relative to the scenario file."""
+    sheet: Name | None = None
+    """Where the workbook has several."""
+    columns: Annotated[tuple[tuple[str, str], ...], *read_by(_columns, _HEADERS)] = ()
+    """The file's own headers, as in {vehicle: EquipID, odometer (mi): LTD_Meter}."""
+    ignore: Names = ()
+    """Columns to leave unread, such as retire on."""
+    day_first: Flag | None = None
+    """Whether 01/02/2024 is in February, where the dates leave it in doubt."""
+
+
+def parse_roster(value: object) -> RosterFile:
+    """Read the key's `value`: a file's name, or the keys of a `RosterFile`."""
+    return RosterFile.read(value if isinstance(value, Mapping) else {"file": value})

@@ -1,6 +1,7 @@
 """What is done at a failure: an option, shares of several, a list of rules, or a policy from Python."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
 from typing import Annotated, Any
 
 from fleetrel.errors import InputError, suggest
@@ -52,10 +53,11 @@ class Rule(Section):
         elif self.if_in_stock and RETIRE in self.do:
             yield Problem(("if_in_stock",), "this asks about an option's shelf, and retire has none; remove it")
 
-    @property
+    @cached_property
     def conditions(self) -> list[str]:
         """The keys that limit when it holds."""
-        return [key for key, value in self if key != "do" and value is not False and value not in (None, ())]
+        given = {key: getattr(self, key) for key in Rule.model_fields if key != "do"}
+        return [key for key, value in given.items() if value is not False and value not in (None, ())]
 
     @property
     def conditional(self) -> bool:

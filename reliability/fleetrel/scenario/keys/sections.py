@@ -19,7 +19,7 @@ from fleetrel.scenario.keys.services import Service
 from fleetrel.scenario.keys.systems import System
 from fleetrel.scenario.keys.vehicles import VehicleType
 from fleetrel.scenario.keys.workshops import Shop, Store, Workshop
-from fleetrel.scenario.problems import Problem, Problems
+from fleetrel.scenario.problems import Problem
 from fleetrel.scenario.values.dates import parse_months
 from fleetrel.scenario.values.fields import (
     Day,
@@ -38,14 +38,12 @@ from fleetrel.scenario.values.fields import (
     whole,
 )
 from fleetrel.scenario.values.measures import Measure
+from fleetrel.scenario.values.memory import remembered
 from fleetrel.scenario.values.natures import Nature
 from fleetrel.scenario.values.prices import parse_amount
 from fleetrel.scenario.values.schedule import Schedule
 from fleetrel.scenario.values.section import Section
 from fleetrel.scenario.values.units import DAY, MONTH, WEEK, YEAR, can_name_unit, own_units, parse_quantity
-from fleetrel.sensors.base import require_shares
-
-__all__ = ["FORMAT", "Condition", "Costs", "Description", "Guarantee", "Season", "Service", "VehicleType", "Workshop"]
 
 FORMAT = 1
 _EVEN_WEAR = (1.0,) * 12
@@ -210,13 +208,8 @@ class Description(Section):
         return self.model_copy(update={"elements": elements})
 
     def mistakes(self) -> Iterator[Problem]:
-        problems = Problems(
-            Problem((key,), "give at least one") for key in ("fleet", "elements") if not getattr(self, key)
-        )
-        if self.conditions:
-            with problems.at("conditions"):
-                require_shares([condition.share for condition in self.conditions.values()], len(self.conditions))
-        yield from problems
+        yield from (Problem((key,), "give at least one") for key in ("fleet", "elements") if not getattr(self, key))
+        yield from self.shares_add_up("conditions")
         if self.horizon.value < 1 / 60:
             yield Problem(("horizon",), "this must be a minute or more")
         if self.look_ahead and self.look_ahead.value < self.horizon.value:
@@ -253,9 +246,10 @@ class Description(Section):
         """The name of the store at which a workshop's jobs claim their parts."""
         return self.workshops.get(workshop, self.workshop).store or self.top_store
 
+    @remembered
     def suppliers_of(self, store: str) -> list[str]:
         """The stores by way of which a store is refilled, nearest first."""
-        return _chain(store, {name: given.supplied_by for name, given in self.stores.items()})
+        return chain(store, {name: given.supplied_by for name, given in self.stores.items()})
 
     def stock_by_store(self, option: New) -> dict[str, int]:
         """An option's level at every store, with the top one first."""
@@ -264,7 +258,7 @@ class Description(Section):
 
     def successors_of(self, name: str) -> list[str]:
         """The types that take a type's place, in turn."""
-        return _chain(name, {key: kind.successor.type for key, kind in self.fleet.items() if kind.successor})
+        return chain(name, {key: kind.successor.type for key, kind in self.fleet.items() if kind.successor})
 
     @cached_property
     def _system_of(self) -> dict[str, str]:
@@ -272,20 +266,18 @@ class Description(Section):
 
     def systems_above(self, member: str) -> list[str]:
         """The systems that an element or a system belongs to, nearest first."""
-        return _chain(member, self._system_of)
+        return chain(member, self._system_of)
 
     def elements_in(self, system: str) -> list[str]:
         """The names of a system's elements, at any depth."""
         members = self.systems[system].of
-        return [
-            name for member in members for name in (self.elements_in(member) if member in self.systems else [member])
-        ]
+        below = (self.elements_in(member) if member in self.systems else [member] for member in members)
+        return [name for names in below for name in names]
 
     def positions(self, element: str) -> int:
         """An element's positions on a whole vehicle, in all copies of its systems."""
-        return self.elements[element].count * math.prod(
-            self.systems[name].count for name in self.systems_above(element)
-        )
+        copies = math.prod(self.systems[name].count for name in self.systems_above(element))
+        return self.elements[element].count * copies
 
     def has_backup(self, element: str) -> bool:
         """Whether a system that an element belongs to has redundancy."""
@@ -335,24 +327,31 @@ class Description(Section):
 
     def owners_of(self, element: str) -> list[VehicleType]:
         """The types that have the element of this name."""
-        return [vehicle for vehicle in self.fleet.values() if vehicle.elements is None or element in vehicle.elements]
+        return [vehicle for vehicle in self.fleet.values() if vehicle.has(element)]
 
     def planners_of(self, name: str) -> list[str]:
         """The paths of the keys that can have an element's working part replaced."""
         element, keys = self.elements[name], ("replace_at", "opportunity_at", "at_visit")
         own = [f"elements.{name}.{key}" for key in keys if getattr(element, key)]
-        had = {service for vehicle in self.owners_of(name) for service in self.services_of(vehicle)}
-        done = {included: self.services[included] for service in sorted(had) for included in self.done_by(service)}
+        naming = {key: job for key, job in self.services.items() if name in job.replaces or name in job.inspections}
+        had = {self._done_by_any(vehicle.services) for vehicle in self.owners_of(name)} if naming else set()
+        done = {key: job for key, job in naming.items() if any(key in services for services in had)}
         replacing = [f"services.{key}.replaces" for key, service in done.items() if name in service.replaces]
         inspections = {key: service.inspections[name] for key, service in done.items() if name in service.inspections}
         finding = [key for key, inspection in inspections.items() if element.warning or inspection.above is not None]
         return [*own, *replacing, *(f"services.{key}.inspects" for key in finding)]
 
+    @remembered
+    def _done_by_any(self, services: tuple[str, ...] | None) -> frozenset[str]:
+        return frozenset(done for service in _named(self.services, services) for done in self.done_by(service))
+
+    @remembered
     def done_by(self, service: str) -> list[str]:
         """A service, and all that it includes at any depth."""
-        names = [service]
+        names, left = [service], self.services.keys() - {service}
         for name in names:
-            names += [n for n in self.services[name].includes if n in self.services and n not in names]
+            names += [included for included in dict.fromkeys(self.services[name].includes) if included in left]
+            left.difference_update(self.services[name].includes)
         return names
 
 
@@ -367,7 +366,7 @@ def units_named_in(document: object) -> list[str]:
     return list(filter(can_name_unit, dict.fromkeys(names)))
 
 
-def _chain(name: str, following: Mapping[str, str | None]) -> list[str]:
+def chain(name: str, following: Mapping[str, str | None]) -> list[str]:
     """The names that follow one, in turn. Where they go round in a circle, each comes once."""
     names: dict[str, None] = {}
     while (after := following.get(name)) is not None and after not in names:

@@ -10,8 +10,8 @@ from pydantic import Field
 
 from fleetrel.errors import InputError
 from fleetrel.scenario import limits
+from fleetrel.scenario.keys.records import RosterFile, parse_roster
 from fleetrel.scenario.problems import Problem
-from fleetrel.scenario.roster_key import RosterFile, parse_roster
 from fleetrel.scenario.values.fields import (
     Day,
     Distance,
@@ -150,7 +150,7 @@ class Duties:
     schedule: Schedule
     demand: tuple[Demand, ...]
     spaced: bool
-    """Whether `required` is given, so that bookings are spaced."""
+    """Whether `required` is given, so that planned visits wait until a vehicle can be spared."""
     reserve: int
     postpone_at_most: float
     postpone_is_set: bool
@@ -250,6 +250,14 @@ class VehicleType(Section):
     def speed(self) -> float:
         """Km to a running hour, or 0 where no distance is given."""
         return self.duties.speed
+
+    def has(self, element: str) -> bool:
+        """Whether it has the element of this name."""
+        return self.elements is None or element in self._element_set
+
+    @cached_property
+    def _element_set(self) -> frozenset[str]:
+        return frozenset(self.elements or ())
 
     @property
     def cycles(self) -> dict[Cycles, Quantity]:

@@ -1,13 +1,13 @@
 """The calendar: a run's first day, a season's months, and the days of the year on which work is set."""
 
 import re
-from datetime import date, time
+from datetime import date, time, timedelta
 
 from fleetrel.errors import InputError, suggest
 from fleetrel.io.dates import MONTHS, month_number, read_date
 from fleetrel.io.numbers import LONGEST
 from fleetrel.scenario.values.schedule import cyclic_ranges
-from fleetrel.scenario.values.units import shown
+from fleetrel.scenario.values.units import DAY, shown
 
 _NOT_LEAP = 2001
 _DAY_FIRST = re.compile(r"\d\d?\.\d\d?\.\d{4}")  # as it is wherever dates have points
@@ -44,6 +44,22 @@ def parse_months(value: object) -> frozenset[int]:
 def month_name(number: int) -> str:
     """The three letters of a month, which counts from 1."""
     return MONTHS[number - 1].title()
+
+
+def hours_until(start: date, day: date) -> float:
+    """Return the hours from a `start` to a `day`, such that each anniversary begins a budget year."""
+    return DAY * (_day_number(day) - _day_number(start))
+
+
+def date_after(start: date, hours: float) -> str:
+    """Return the date that is so many `hours` after a `start`, as text. It undoes `hours_until`."""
+    year, day = divmod(_day_number(start) + int(hours / DAY + 1e-6), 365)
+    return f"{year:04}-{date(_NOT_LEAP, 1, 1) + timedelta(day):%m-%d}"
+
+
+def _day_number(day: date) -> int:
+    """Every year has 365 days, as the model's years do, so 29 February counts as 1 March."""
+    return 365 * day.year + (date(_NOT_LEAP, day.month, 1) - date(_NOT_LEAP, 1, 1)).days + day.day - 1
 
 
 def _tidy(value: object) -> str:

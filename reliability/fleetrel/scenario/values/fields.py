@@ -3,12 +3,10 @@
 import math
 from collections.abc import Callable, Mapping
 from datetime import date
+from os import PathLike
 from typing import Annotated, Any, TypeVar
 
-from pydantic import (
-    PlainValidator,
-    WithJsonSchema,
-)
+from pydantic import PlainValidator, WithJsonSchema
 
 from fleetrel.errors import InputError, suggest
 from fleetrel.scenario import limits
@@ -124,6 +122,12 @@ def _text(value: object) -> str:
     return str(value)
 
 
+def _file_name(value: object) -> str:
+    if not isinstance(value, str | int | PathLike) or "\0" in str(value):
+        raise InputError(f"expected the name of a file, not {shown(value)}")
+    return str(value)
+
+
 def _factor_or_zero(value: object) -> float:
     if isinstance(value, str) and value.lstrip().startswith("+"):
         raise InputError("this is a factor and not a rise, so write 80% more as 1.8")
@@ -203,6 +207,7 @@ Names = Annotated[
     tuple[str, ...],
     *read_by(lambda value: one_or_more(_text, value), {"anyOf": [_NAME, {"type": "array", "items": _NAME}]}),
 ]
+FileName = Annotated[str, *read_by(_file_name, {"type": "string"})]
 Number = Annotated[float, *read_by(lambda value: parse_number(value, small=True), _NUMBER)]
 Money = Annotated[float, *read_by(parse_amount, _NUMBER), Nature.PRICE]
 Factor = Annotated[float, *read_by(_factor, _NUMBER), Nature.FACTOR]
@@ -212,7 +217,8 @@ PriceOrLaw = Annotated[Price, *read_by(parse_price, shared("Price")), Nature.PRI
 Share = Annotated[float, *read_by(parse_share, shared("Share")), Nature.SHARE]
 Chance = Annotated[Share, Nature.CHANCE]
 Split = Annotated[Share, Nature.SPLIT]
-Flag = Annotated[bool, *read_by(parse_flag, {"enum": [True, False, "yes", "no"]})]
+YES_OR_NO = {"enum": [True, False, "yes", "no"]}
+Flag = Annotated[bool, *read_by(parse_flag, YES_OR_NO)]
 Day = Annotated[date, *read_by(parse_date, {"type": "string", "examples": ["2027-07-01"]})]
 Period = Annotated[Quantity, *read_by(_period, shared("Quantity")), Nature.DURATION]
 Distance = Annotated[Quantity, *read_by(_distance, shared("Quantity")), Nature.DISTANCE]

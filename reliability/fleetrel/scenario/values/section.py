@@ -4,20 +4,13 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any, Self
 
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    ModelWrapValidatorHandler,
-    ValidationError,
-    model_validator,
-)
+from pydantic import BaseModel, ConfigDict, ModelWrapValidatorHandler, ValidationError, model_validator
 
 from fleetrel.errors import InputError, suggest
 from fleetrel.scenario.problems import Problem, Problems, ScenarioError
 from fleetrel.scenario.values.natures import british
-from fleetrel.scenario.values.units import (
-    shown,
-)
+from fleetrel.scenario.values.units import shown
+from fleetrel.sensors.base import require_shares
 
 
 class Section(BaseModel):
@@ -34,9 +27,17 @@ class Section(BaseModel):
         if {first, second} <= self.model_fields_set:
             yield Problem((second,), f"give {first} or {second}, not both" + (f": {why}" if why else ""))
 
+    def shares_add_up(self, key: str) -> Problems:
+        """The mistake of entries under a key whose shares don't make 100%."""
+        problems = Problems()
+        if shares := [entry.share for entry in getattr(self, key).values()]:
+            with problems.at(key):
+                require_shares(shares, len(shares))
+        return problems
+
     @classmethod
     def read(cls, value: object) -> Self:
-        """For a key whose own reader meets a section."""
+        """Validate a value as this section, or raise a ScenarioError with its mistakes."""
         try:
             return cls.model_validate(value)
         except ValidationError as error:

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from fleetrel.scenario.keys.sections import Condition, Description, Season, VehicleType
+from fleetrel.scenario.keys.sections import Condition, Description, Season
+from fleetrel.scenario.keys.vehicles import VehicleType
 from fleetrel.scenario.keys.workshops import Shop, Store
 from fleetrel.scenario.scenario import Scenario
 from fleetrel.scenario.values.dates import month_name

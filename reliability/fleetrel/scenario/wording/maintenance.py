@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from fleetrel.scenario.keys.elements import OPTIONS, Element, FailureMode, Rule
-from fleetrel.scenario.keys.options import Job, New, Option, Refurbished, Repair
+from fleetrel.scenario.keys.elements import Element, FailureMode
+from fleetrel.scenario.keys.options import OPTIONS, Job, New, Option, Refurbished, Repair
+from fleetrel.scenario.keys.rules import Rule
 from fleetrel.scenario.keys.sections import Description
 from fleetrel.scenario.keys.services import Inspection, Service
 from fleetrel.scenario.keys.systems import System

@@ -10,7 +10,7 @@ from fleetrel.model.accounts.counters import ChangeOuts, declared_in
 from fleetrel.model.plan.values import NEVER
 from fleetrel.model.setup.week import union_of
 from fleetrel.scenario import Scenario
-from fleetrel.scenario.roster_dates import date_after
+from fleetrel.scenario.values.dates import date_after
 from fleetrel.scenario.values.schedule import DAYS
 from fleetrel.scenario.values.units import DAY, YEAR
 from fleetrel.sensors.sources import Floats

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from fleetrel.scenario.roster_dates import date_after
+from fleetrel.scenario.values.dates import date_after
 from fleetrel.scenario.values.units import YEAR
 from fleetrel.studies.frames.columns import Estimates
 

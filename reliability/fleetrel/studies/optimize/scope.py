@@ -7,7 +7,8 @@ from typing import Any
 
 from fleetrel.errors import InputError
 from fleetrel.scenario import Scenario, paths
-from fleetrel.scenario.keys.elements import OPTIONS, Element, New, Option
+from fleetrel.scenario.keys.elements import Element
+from fleetrel.scenario.keys.options import OPTIONS, New, Option
 from fleetrel.scenario.settings import Setting, is_whole, may_be_never
 from fleetrel.scenario.values.fields import is_never
 from fleetrel.studies.optimize.constants import FAILED_BY, MOST_LENGTHENED

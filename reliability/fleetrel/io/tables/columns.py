@@ -1,4 +1,4 @@
-"""A column of numbers, which has one decimal mark, one unit and one currency."""
+"""Reading a column of numbers, dates, or yes and no. It has one decimal mark, unit, currency and order of dates."""
 
 import math
 import re
@@ -8,8 +8,9 @@ from itertools import islice
 from numbers import Real
 
 from fleetrel.io.currencies import may_be_same
+from fleetrel.io.dates import day_and_month, read_date
 from fleetrel.io.numbers import OTHER_MARK, Spelling, spelling_of
-from fleetrel.io.tables.cells import NO_VALUE, ODS_DURATION, CellError, prevailing
+from fleetrel.io.tables.cells import NO_VALUE, ODS_DURATION, CellError, as_text, prevailing
 from fleetrel.io.unit_names import UNIT_NAMES
 
 SAMPLE = 5_000
@@ -19,6 +20,9 @@ _PLAIN = {mark: re.compile(rf"\d+(?:[{mark}]\d+)?", re.ASCII) for mark in OTHER_
 _DURATION = re.compile(r"(\d{1,9}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?", re.ASCII)
 _NOT_HOURS = {*UNIT_NAMES.values(), "s", "sec", "secs", "seconds"} - {"h"}
 _NOT_A_NUMBER = "is not a number; leave only the figure in the cell, and put any unit in the header"
+_SERIAL = re.compile(r"[1-7]\d{4}(?:[.,]\d+)?")
+_YES = re.compile(r"1([.,]0*)?|y|yes|true|ja|oui|s[ií]|да|истина|failed|failure|отказ")
+_NO = re.compile(r"0([.,]0*)?|n|no|false|nein|non|нет|ложь|censored|suspended|suspension|survived|running")
 
 
 def decimal_mark(cells: Sequence[object], elsewhere: Callable[[], set[str]]) -> str:
@@ -118,3 +122,49 @@ class NumberReader:
         if unit := next((unit for unit in self._units or () if unit in _NOT_HOURS), None):
             raise CellError(cell, f"is hours and minutes, in a column of {unit}; give the column in hours")
         return hours
+
+
+def day_comes_first(cells: Sequence[object]) -> bool:
+    """The order shown by the dates that can be read only one way."""
+    doubtful, votes = None, []
+    for cell in cells:
+        if isinstance(cell, str) and (numbers := day_and_month(cell.casefold())):
+            first, second = numbers
+            if max(first, second) > 12:
+                votes.append((cell, first > 12))
+            elif first != second:
+                doubtful = doubtful or cell
+    if doubtful and not votes:
+        raise CellError(doubtful, "is ambiguous: the day or the month may come first; set `day_first`")
+    mixed = "has its day and month in another order than the rest of its column; write dates as 2024-01-31"
+    return prevailing(votes, mixed) is not False
+
+
+def parse_date(cell: object, day_first: bool) -> datetime | None:
+    """A cell's local date and time, or None for a blank."""
+    if isinstance(cell, datetime):
+        return cell.replace(tzinfo=None)
+    if isinstance(cell, date):
+        return datetime(cell.year, cell.month, cell.day)
+    text = as_text(cell).casefold()
+    if text in NO_VALUE:
+        return None
+    if _SERIAL.fullmatch(text):  # a spreadsheet's count of days
+        return datetime(1899, 12, 30) + timedelta(days=float(text.replace(",", ".")))
+    if moment := read_date(text, day_first):
+        return moment
+    order = f", or with the {'day' if day_first else 'month'} first throughout the column"
+    raise CellError(cell, f"is not a date; write it as 2024-01-31{order if day_and_month(text) else ''}")
+
+
+def says_yes(cell: object) -> bool | None:
+    """None for a cell that is neither yes nor no. So is F, which is `failed` to some and `false` to others."""
+    text = as_text(cell).casefold()
+    return True if _YES.fullmatch(text) else False if _NO.fullmatch(text) else None
+
+
+def parse_flag(cell: object) -> bool:
+    """A cell that must be yes or no."""
+    if (flag := says_yes(cell)) is None:
+        raise CellError(cell, "is neither yes nor no; write 1 or 0, yes or no, or true or false")
+    return flag

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 from datetime import date
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from fleetrel.errors import suggest
+from fleetrel.scenario import limits
 from fleetrel.scenario.checks.mistakes import missing_clocks
+from fleetrel.scenario.keys.records import RosterFile
 from fleetrel.scenario.problems import Problem, Problems, Source
-from fleetrel.scenario.roster import Roster, plain, read_roster
-from fleetrel.scenario.roster_key import RosterFile
+from fleetrel.scenario.roster import Roster, plain
 
 if TYPE_CHECKING:
     from fleetrel.scenario.scenario import Scenario
@@ -32,6 +34,8 @@ def read_rosters(
     for name, vehicle in scenario.fleet.items():
         if (key := vehicle.roster) is None:
             continue
+        from fleetrel.scenario.roster_table import read_roster  # pandas is slow to import
+
         with problems.at(*(path := ("fleet", name, "roster"))):
             whole = files.get(read_as := (key, scenario.start)) or read_before.get(read_as)
             whole = whole or read_roster(source.folder / key.file, source.encoding, key, scenario.start)
@@ -40,7 +44,7 @@ def read_rosters(
             roster = whole.of_type(name, tuple(scenario.fleet))
             if key.file not in checked:
                 positions = {element: scenario.positions(element) for element in scenario.elements_of(vehicle)}
-                mistakes += roster.column_mistakes(positions, scenario.services_of(vehicle))
+                mistakes += islice(roster.column_mistakes(positions, scenario.services_of(vehicle)), limits.MISTAKES)
             if roster.vehicles:
                 rosters[name] = roster.with_conditions(tuple(scenario.conditions))
             mistakes += _mistakes(scenario, name, roster)
