@@ -7,9 +7,8 @@ from collections.abc import Callable, Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
-from fleetrel.cli import fitting, forecasts, scenarios, studies
-from fleetrel.cli.output import complain, readable_streams, require_room
-from fleetrel.cli.statuses import BAD_INPUT, INTERRUPTED
+from fleetrel.cli import BAD_INPUT, INTERRUPTED, fitting, forecasts, scenarios, studies
+from fleetrel.cli.output import complain, readable_streams
 from fleetrel.errors import FleetrelError
 from fleetrel.version import __version__
 
@@ -43,9 +42,9 @@ for place, command in enumerate(_COMMANDS):
 
 @readable_streams()
 def execute(arguments: Sequence[str] | None) -> int:
+    """Run a command, and return its exit status. A command returns True if its result is partial."""
     try:
         command, bound, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
-        require_room(command.__name__, bound.arguments)
         partial = command(*bound.args, **bound.kwargs)
         sys.stdout.flush()
     except (FleetrelError, CycloptsError) as error:

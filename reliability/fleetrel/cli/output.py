@@ -5,26 +5,17 @@ import json
 import logging
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from fleetrel.cli.options import Output
-from fleetrel.errors import InputError
 from fleetrel.io.files import RESULT_FILE, require_tables_replaceable, require_writable
 from fleetrel.text import printable, readable
 
 if TYPE_CHECKING:
     from rich.console import Console
-
-_RESULT_KINDS = {
-    "run": "Result",
-    "compare": "Comparison",
-    "sweep": "Sweep",
-    "optimize": "Optimum",
-    "sensitivity": "Sensitivity",
-}
 
 
 class _Readable:
@@ -91,13 +82,14 @@ def progress_bar() -> Iterator[Callable[[str, float, float], None]]:
         logging.getLogger("fleetrel").removeHandler(handler)
 
 
-def require_destinations(output: Output) -> None:
+def require_destinations(output: Output, tables: Iterable[str] = ()) -> None:
+    """Before the work starts, refuse an `output` that can't be written. `tables` are its CSV files, where known."""
     from fleetrel import report
 
     for path in output.report:
         report.require_report_path(path)
     if output.out:
-        require_folder(output.out, [RESULT_FILE])
+        require_folder(output.out, [RESULT_FILE, *tables])
         require_tables_replaceable(output.out)
 
 
@@ -108,26 +100,20 @@ def require_folder(folder: Path, names: Iterable[str]) -> None:
         require_writable(folder / name)
 
 
-def require_room(command: str, arguments: Mapping[str, Any]) -> None:
-    """Before a command starts, refuse an --out whose files would replace its input or someone else's."""
-    out = getattr(arguments.get("output"), "out", None)
-    if out is None or not out.is_dir():
-        return
-    if command in _RESULT_KINDS:
-        from fleetrel.report.saved import table_files
-
-        require_folder(out, table_files(_RESULT_KINDS[command]))
-    elif command == "report" and arguments["saved"].resolve() in (out.resolve(), (out / RESULT_FILE).resolve()):
-        raise InputError(f"{out} holds the result that is being read, so it isn't replaced; write somewhere else")
-
-
 def deliver(result: Any, output: Output, text: str | None = None, write: Callable[[], str] | None = None) -> bool:
     """Show a result, or `text` in its place, and write its files. Returns whether it is partial.
 
     The files are written even if nobody reads the output to its end. `write` writes one more, and says so.
     """
+    from fleetrel.report import brief, pages, terminal
+
     try:
-        _show(result, output, text)
+        if text is not None:
+            print(text, end="")
+        elif output.json:
+            print_json(brief.brief(result))
+        else:
+            terminal.show(console(), pages.page_of(result))
     finally:
         if output.out:
             complain(f"Wrote {result.save(output.out)}")
@@ -139,15 +125,3 @@ def deliver(result: Any, output: Output, text: str | None = None, write: Callabl
     if partial:
         complain("Interrupted: this result is partial.")
     return partial
-
-
-def _show(result: Any, output: Output, text: str | None) -> None:
-    from fleetrel.report import pages, terminal
-    from fleetrel.report.brief import brief
-
-    if text is not None:
-        print(text, end="")
-    elif output.json:
-        print_json(brief(result))
-    else:
-        terminal.show(console(), pages.page_of(result))

@@ -16,7 +16,7 @@ _SPARE_KEYS = {
     "elements": ("needed", "replace_at"),
     "services": ("inspects.brakes", "replaces"),
 }
-"""Those that the starting workbook has room for, beside the ones that it uses."""
+"""Keys that the starting workbook leaves blank, for users to fill in."""
 
 
 def new(file: Path, /) -> None:
@@ -107,7 +107,7 @@ def trace(
     events = fleetrel.trace(scenario, replication or 0, seed, engine)
     if vehicle is not None:
         if vehicle not in (names := list(events["vehicle"].unique())):
-            raise InputError(f"there is no vehicle '{vehicle}'; {suggest(vehicle, filter(None, names))}")
+            raise InputError(f"no event is of a vehicle '{vehicle}'; {suggest(vehicle, filter(None, names))}")
         events = events[events["vehicle"] == vehicle]
     if out:
         write_files({out / "trace.csv": as_csv(events)})

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_type_hints
 
 from cyclopts import Parameter
 
@@ -10,13 +10,17 @@ import fleetrel
 from fleetrel.cli.options import Changes, Output, Simulation, Texts, Whole, share, varied
 from fleetrel.cli.output import deliver, print_json, progress_bar, require_destinations
 from fleetrel.errors import InputError
+from fleetrel.io.files import RESULT_FILE, require_new
 
 Varied = Annotated[list[str], Parameter(json_list=False)]
 _CHANGES, _SIMULATION, _OUTPUT = Changes(), Simulation(), Output()
 
 
 def _study(study: Callable[..., Any], simulation: Simulation, output: Output, *subject: Any, **settings: Any) -> Any:
-    require_destinations(output)
+    """Check that the output can be written, and then run a `study` under a progress bar."""
+    from fleetrel.report.saved import table_files
+
+    require_destinations(output, table_files(get_type_hints(study)["return"]) if output.out else ())
     with progress_bar() as progress:
         return study(*subject, **settings, **simulation.arguments(), progress=progress)
 
@@ -70,17 +74,18 @@ def compare(
     if sum(map(bool, (minimize, maximize, metric))) > 1:
         raise InputError("give one of --metric, --minimize and --maximize")
     files = [file, *others]
-    names = [each.stem if len({each.stem for each in files}) == len(files) else str(each) for each in files]
+    names = [path.stem for path in files]
+    if len(set(names)) < len(names):
+        names = [str(path) for path in files]
     subject = dict(zip(names, map(changes.chosen, files), strict=True)) if others else changes.load(file)
     settings = {
         "metric": metric or minimize or maximize,
         "maximize": bool(maximize) if minimize or maximize else None,
         "max_replications": max_replications,
         "strategies": changes.strategy,
+        "subject_to": subject_to or (),
     }
-    return deliver(
-        _study(fleetrel.compare, simulation, output, subject, subject_to=subject_to or (), **settings), output
-    )
+    return deliver(_study(fleetrel.compare, simulation, output, subject, **settings), output)
 
 
 def sweep(
@@ -109,7 +114,10 @@ def sweep(
     from fleetrel.scenario.settings import spaced
 
     scenario = changes.chosen(file)
-    grid = {p: spaced(p, *v, points or 0) if isinstance(v, tuple) else v for p, v in varied(vary).items()}
+    grid = {
+        path: spaced(path, *values, points or 0) if isinstance(values, tuple) else values
+        for path, values in varied(vary).items()
+    }
     settings = {"against": against or (), "metric": metric, "subject_to": subject_to or ()}
     return deliver(_study(fleetrel.sweep, simulation, output, scenario, grid, **settings), output)
 
@@ -142,8 +150,6 @@ def optimize(
         near: How much worse than the best still counts as nearly as good.
         write: Write the winner to this new scenario file.
     """
-    from fleetrel.io.files import require_new
-
     scenario = changes.chosen(file)
     if write:
         require_new(write)
@@ -186,6 +192,10 @@ def report(saved: Path, /, *, output: Output = _OUTPUT) -> None:
     Args:
         saved: A folder that --out wrote, or its result.json.
     """
+    if output.out and saved.resolve() in (output.out.resolve(), (output.out / RESULT_FILE).resolve()):
+        raise InputError(
+            f"{output.out} holds the result that is being read, so it isn't replaced; write somewhere else"
+        )
     require_destinations(output)
     deliver(fleetrel.open_result(saved), output)
 

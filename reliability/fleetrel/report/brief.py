@@ -1,11 +1,11 @@
 """A result's main findings as JSON data. Whatever is undefined or infinite is null."""
 
 import math
-from dataclasses import fields
 from typing import Any
 
 import pandas as pd
 
+from fleetrel.report.frames import saved_fields
 from fleetrel.studies.about import Study, plain
 
 _MAIN_FRAMES = (
@@ -18,12 +18,13 @@ _MAIN_FRAMES = (
 
 
 def brief(result: Any) -> dict[str, Any]:
+    """Return what `--json` prints for a `result`."""
     if not isinstance(result, Study):
         return dict(result.to_dict())
     about = result.about
     keys = ("replications", "seed", "title", "version", "engine", "stopped", "confidence", "currency")
     found = {key: getattr(about, key) for key in keys} | {"partial": result.partial}
-    for name in (field.name for field in fields(result) if field.name != "about" and field.metadata.get("saved", True)):
+    for name in (name for name in saved_fields(result) if name != "about"):
         value = getattr(result, name)
         if name == "summary":
             found["metrics"] = _finite(value.to_dict("index"))
@@ -37,6 +38,7 @@ def brief(result: Any) -> dict[str, Any]:
 
 
 def rows(frame: pd.DataFrame) -> list[Any]:
+    """Return the rows of a `frame` as JSON objects."""
     return [_finite(row) for row in (frame.reset_index() if frame.index.name else frame).to_dict("records")]
 
 

@@ -11,32 +11,29 @@ from fleetrel.studies.sampling.metrics import metric_named
 
 _DERIVED = {"Result": ("histories",), "Fit": ("summary", "ranking", "kaplan_meier", "probability_plot")}
 _FRAME_UNITS = {
-    "costs": "¤",
-    "budget": "¤",
-    "budget_lines": "¤",
-    "contributions": "¤",
+    **dict.fromkeys(("costs", "budget", "budget_lines", "contributions"), "¤"),
+    **dict.fromkeys(("vehicles_up", "periods", "pull_outs"), "%"),
     "downtime": "h",
-} | dict.fromkeys(("vehicles_up", "periods", "pull_outs"), "%")
+}
 _OF_METRICS = (
-    "summary",
-    "summaries",
-    "differences",
-    "later_differences",
-    "frame",
-    "uncertainty",
-    "constraints",
-    "constraints_as_written",
+    *("summary", "summaries", "differences", "later_differences", "frame"),
+    *("uncertainty", "constraints", "constraints_as_written"),
 )
 """Frames that may hold users' own metrics, whatever their names."""
 
 
+def saved_fields(record: Any) -> list[str]:
+    """Return the names of the fields that are saved, of a result or of a `record` in one."""
+    return [field.name for field in fields(record) if field.metadata.get("saved", True)]
+
+
 def frames_of(result: Any) -> dict[str, pd.DataFrame]:
-    """Each with its index as a column, and with units where it has none of its own."""
+    """Return a `result`'s frames by name, each with its index as a column, and with its units."""
     about = getattr(result, "about", None)
-    names = [*_DERIVED.get(type(result).__name__, ()), *(field.name for field in fields(result))]
-    found = {name: getattr(result, name) for name in names} | (
-        {"inputs": about.inputs, "laws": about.laws} if about else {}
-    )
+    names = [*_DERIVED.get(type(result).__name__, ()), *saved_fields(result)]
+    found = {name: getattr(result, name) for name in names}
+    if about:
+        found |= {"inputs": about.inputs, "laws": about.laws}
     if hasattr(result, "covariance"):
         found |= {name: getattr(result, name)().rename_axis("of") for name in ("covariance", "correlation")}
     frames = {

@@ -1,11 +1,13 @@
 """A page as HTML: one file, with its charts inline and no scripts."""
 
+from dataclasses import replace
+
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from fleetrel.report.page import Chart, Page, Section, split_interval, split_path
 
-_SHORT_TABLE = 12  # rows
+_SHORT_TABLE = 15  # rows
 _TEMPLATES = Environment(
     loader=PackageLoader("fleetrel.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
 )
@@ -22,8 +24,11 @@ _TEMPLATES.filters["cell"] = split_interval
 def whole_page(result: object, page: Page) -> str:
     """The answer on one page, with its first table if that is short. All the rest is in sections that fold."""
     first = [table for table in page.tables[:1] if len(table.rows) <= _SHORT_TABLE]
-    rest = [Section("In figures", tables=tables) for tables in [page.tables[len(first) :]] if tables]
-    parts = {"The evidence": [*page.evidence, *rest], "How far to trust it": list(page.trust)}
+    rest = [
+        Section(table.title or "In figures", tables=[replace(table, title="")]) for table in page.tables[len(first) :]
+    ]
+    evidence = [part for part in (*page.evidence, *rest) if part.charts or any(table.rows for table in part.tables)]
+    parts = {"The evidence": evidence, "How far to trust it": page.trust}
     return _TEMPLATES.get_template("report.html").render(
         page=page,
         first=first,

@@ -28,7 +28,7 @@ _FRAME_FIGURES = {
         ("interval_hours", "Interval achieved", "h"),
         ("interval_days", "On the calendar", "days"),
         ("overtime_hours", "Overtime", "h"),
-        ("claims", "Claims", ""),
+        ("claims", "Parts asked for", ""),
         ("stops", "Stops", ""),
         ("backorders", "Jobs waiting", ""),
         ("bought", "Bought", ""),
@@ -44,7 +44,19 @@ _FRAME_FIGURES = {
         ("failure_flow", "Failure flow", "per 1000 running hours"),
     )
 }
-_MILE = UNITS["mi"].size
+MILE = UNITS["mi"].size
+_PLAINER = {
+    "vehicles": "buying vehicles",
+    "shortfall": "unfilled duties",
+    "holding": "holding stock",
+    "ownership": "owning vehicles",
+    "orders": "placing orders",
+    "failures": "failures' consequences",
+    "open failures": "running with failed parts",
+    "warranty": "warranty refunds",
+    "closed hours": "waiting for the workshop to open",
+    "down at the start": "vehicles that are down at the start",
+}
 _REPEATS = {
     "present_cost": "cost",
     "operating_cost": "cost",
@@ -53,8 +65,9 @@ _REPEATS = {
     "shortfall_hours": "downtime_hours",
     "km_between_failures": "km_between_road_calls",
 }
+"""Metrics that are left out where they equal another."""
 _BOOK_VALUES = ("parts_value", "stock_value", "stock_investment", "resale_value", "net_cost")
-_TELLING_AT_0 = ("guarantee_met", "guarantee_years_met", "mission_success")
+_NEWS_EVEN_AT_0 = ("guarantee_met", "guarantee_years_met", "mission_success")
 _OF_DEMAND = ("pull_out", "coverage", "shortfall_hours")
 
 
@@ -75,6 +88,11 @@ class Shown(Scale):
         return self.axis(self.title)
 
 
+def in_words(name: object) -> str:
+    """Return the `name` of a category of cost, or of a cause of downtime, as a reader would say it."""
+    return _PLAINER.get(str(name), str(name))
+
+
 def figure_named(name: str) -> Metric:
     """A metric, or another figure that a run's frames hold."""
     return _FRAME_FIGURES.get(name) or metric_named(name)
@@ -91,29 +109,28 @@ def shown(about: About, metric: str | Metric, *, difference: bool = False) -> Sh
         return Shown(scale.unit, scale.factor, *words)
     unit = about.currency if found.unit == "¤" else found.unit
     if (found.bottom or "").endswith(("distance_km", "thousand_km")) and about.distance_unit == "mi":
-        title, meaning = (each.replace("per km", "per mile").replace(" km", " miles") for each in words)
-        return Shown(unit, _MILE, title, meaning)
+        title, meaning = (text.replace("per km", "per mile").replace(" km", " miles") for text in words)
+        return Shown(unit, MILE, title, meaning)
     return Shown(unit, 1.0, *words)
 
 
 def distance(about: About, unit: str = "km") -> Scale:
     """For a use that frames give in `unit`, which is km or h."""
-    return Scale("miles", 1 / _MILE) if unit == "km" and about.distance_unit == "mi" else Scale(unit)
+    return Scale("miles", 1 / MILE) if unit == "km" and about.distance_unit == "mi" else Scale(unit)
 
 
-def telling(about: About, summary: pd.DataFrame) -> list[str]:
+def worth_showing(about: About, summary: pd.DataFrame) -> list[str]:
     """The metrics worth a line, with those that a fleet is judged on first. Frames keep them all."""
-    mean, idle = {str(name): value for name, value in summary["mean"].dropna().items()}, set(_BOOK_VALUES)
-    idle |= {
-        name
-        for name in mean
-        if name in METRICS and name not in _TELLING_AT_0 and not (mean[name] or summary["high"][name] > 0)
-    }
-    idle |= {name for name, other in _REPEATS.items() if math.isclose(mean.get(name, 0), mean.get(other, math.nan))}
+    mean = {str(name): value for name, value in summary["mean"].dropna().items()}
+    always_0 = {name for name in mean if name in METRICS and not (mean[name] or summary["high"][name] > 0)}
+    left_out = {*_BOOK_VALUES, *always_0.difference(_NEWS_EVEN_AT_0)}
+    left_out |= {name for name, other in _REPEATS.items() if math.isclose(mean.get(name, 0), mean.get(other, math.nan))}
     if "required" not in written.features(about):  # every vehicle is wanted, so these only restate availability
-        idle |= {*_OF_DEMAND}
-    if idle >= {"downtime_hours", "labour_hours"}:  # jobs take no time
-        idle |= {"availability", "on_time", "visits", *_OF_DEMAND}
+        left_out |= {*_OF_DEMAND}
+    if left_out >= {"downtime_hours", "labour_hours"}:  # jobs take no time
+        left_out |= {"availability", "on_time", "visits", *_OF_DEMAND}
+    if not mean.get("fill_rate"):  # nothing is stocked
+        left_out.add("fill_rate")
     if mean.get("reliability", 0) < 0.005:  # over a long horizon, every vehicle stops
-        idle.add("reliability")
-    return [name for name in dict.fromkeys([*JUDGED_ON, *mean]) if name in mean and name not in idle]
+        left_out.add("reliability")
+    return [name for name in dict.fromkeys([*JUDGED_ON, *mean]) if name in mean and name not in left_out]

@@ -3,9 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress
+
+from fleetrel.report.digits import counted
 
 MOST_ROWS = 200
-_NARROW = 32  # letters in a row's figures
+_NARROW, _WIDE = 32, 95  # letters in a row's figures
 
 
 @dataclass(frozen=True)
@@ -19,19 +22,40 @@ class TextTable:
 
     @classmethod
     def of(
-        cls, title: str, columns: Sequence[str], rows: Iterable[Sequence[str]], align: str, most: int = MOST_ROWS
+        cls,
+        title: str,
+        columns: Sequence[str],
+        rows: Iterable[Sequence[str]],
+        align: str = "l",
+        most: int = MOST_ROWS,
+        note: str = "",
     ) -> "TextTable":
-        listed = list(rows)
-        note = f"And {len(listed) - most:,} more rows, which a workbook or saved result has."
-        return cls(title, columns, listed[:most], align, note if len(listed) > most else "")
+        """Return a table without the columns that are blank throughout.
+
+        Args:
+            title: Of the table.
+            columns: Their headings.
+            rows: Each with a cell for every column.
+            align: `l` or `r` for the first columns. The rest get `r`.
+            most: How many rows to show. A note counts the rest.
+            note: To go under it.
+        """
+        listed, sides = list(rows), align.ljust(len(columns), "r")
+        if (more := len(listed) - most) > 0:
+            note = f"And {counted(more, 'more row')}, which a workbook or saved result has. {note}".strip()
+        used = [any(cells) for cells in zip(*listed[:most], strict=True)]
+        heads, *cells = (tuple(compress(row, used)) for row in (columns, *listed[:most]))
+        return cls(title, heads, cells, "".join(compress(sides, used)), note)
 
     @property
-    def is_narrow(self) -> bool:
-        """Whether it fits beside a chart."""
-        widths = [
-            max(len(line) for cell in cells for line in split_interval(cell)) for cells in zip(*self.rows, strict=True)
-        ]
-        return self.align in ("lr", "lrr") and sum(widths[1:]) <= _NARROW
+    def size(self) -> str:
+        """`narrow` if it fits beside a chart, and `wide` if it needs smaller type to fit a page."""
+        letters = sum(
+            max(len(line) for cell in cells for line in split_interval(cell))
+            for cells, side in zip(zip(*self.rows, strict=True), self.align, strict=True)
+            if side == "r"
+        )
+        return "narrow" if self.align in ("lr", "lrr") and letters <= _NARROW else "wide" if letters > _WIDE else ""
 
     def upright(self) -> "TextTable":
         """A table of figures, turned if it would then have fewer columns."""
@@ -44,7 +68,7 @@ class TextTable:
 @dataclass(frozen=True)
 class Chart:
     name: str
-    """Of its function in `charts`."""
+    """The name of the function in `charts` that draws it."""
     title: str
     caption: str = ""
     arguments: tuple[str, ...] = ()
@@ -74,13 +98,14 @@ class Page:
     answer: Sequence[str]
     """Sentences, of which the first matters most."""
     cautions: Sequence[str]
-    tiles: Sequence[Tile]
     tables: Sequence[TextTable]
     """Those that belong with the answer. A terminal or a notebook shows no more than this."""
-    evidence: Iterable[Section]
-    """Worked out only as it is read."""
-    trust: Sequence[Section]
-    footer: str
+    tiles: Sequence[Tile] = ()
+    evidence: Iterable[Section] = ()
+    """A generator, where a terminal shouldn't pay for it. Sections with nothing to show are left out."""
+    trust: Sequence[Section] = ()
+    """How far to trust the answer: its inputs, assumptions and method."""
+    footer: str = ""
     briefing: Sequence[Section] = ()
     """Points under headings, which follow the answer and make it a page to act on."""
 
@@ -92,13 +117,13 @@ def input_tables(
     rows = [(f"{section}: {name}" if name else section, text) for section, name, text in inputs]
     return [
         TextTable.of("", ("Input", "Understood as"), rows, "ll", most),
-        TextTable.of("Laws", ("Key", "Law", "Mean", "B10 (10% are less)", "B90"), map(tuple, laws), "llrrr", most),
+        TextTable.of("Laws", ("Key", "Law", "Mean", "B10 (10% are less)", "B90"), laws, "ll", most),
     ]
 
 
 def split_interval(cell: str) -> list[str]:
     """An estimate and its bracketed interval, so that each can have a line. Any other cell stays whole."""
-    match = re.fullmatch(r"(.*\d.*) (\(.+ to .+\)|\(.+ or more\))", cell)
+    match = re.fullmatch(r"(.*\d.*) (\((?:.+ to .+|.+ or more|within .+)\))", cell)
     return list(match.groups()) if match else [cell]
 
 

@@ -20,7 +20,7 @@ import pandas as pd
 from fleetrel.errors import InputError
 from fleetrel.io.csv_text import as_csv
 from fleetrel.io.files import RESULT_FILE, PathLike, checksum, require_writable, saved_tables, write_files
-from fleetrel.report.frames import frames_of
+from fleetrel.report.frames import frames_of, saved_fields
 from fleetrel.report.migrations import FORMAT, migrated
 from fleetrel.scenario import Scenario, ScenarioError
 from fleetrel.studies.about import plain
@@ -45,9 +45,9 @@ def save(result: Any, path: Path) -> Path:
     tables = {f"{name}.csv": as_csv(frame) for name, frame in frames_of(result).items()} if folder else {}
     # `files.recognition` knows a saved result, and its tables, by these first four keys in this order.
     saved: dict[str, Any] = {"format": FORMAT, "kind": type(result).__name__, "version": __version__}
-    saved |= {"tables": {name: checksum(data) for name, data in tables.items()}, "result": encode(result)}
+    saved |= {"tables": {name: checksum(data) for name, data in tables.items()}, "result": _encode(result)}
     if hasattr(type(result), "histories"):
-        saved["histories"] = encode(result.histories)
+        saved["histories"] = _encode(result.histories)
     file = path / RESULT_FILE if folder else path
     contents = {path / name: data for name, data in tables.items()}
     contents[file] = json.dumps(saved, ensure_ascii=False, allow_nan=False).encode()
@@ -55,10 +55,10 @@ def save(result: Any, path: Path) -> Path:
     return path
 
 
-def table_files(kind: str) -> list[str]:
-    """The CSV files that a kind of result is sure to save, known before there is one."""
-    found = fields(getattr(import_module(f"fleetrel.{_HOMES[kind]}"), kind))
-    return [f"{name}.csv" for name in ("inputs", "laws", *(f.name for f in found if f.type is pd.DataFrame))]
+def table_files(kind: Any) -> list[str]:
+    """Return the CSV files that a study's result is sure to save, from its class `kind`."""
+    frames = [field.name for field in fields(kind) if field.type is pd.DataFrame]
+    return [f"{name}.csv" for name in ("inputs", "laws", *frames)]
 
 
 def open_result(path: PathLike) -> Any:
@@ -85,18 +85,18 @@ def open_result(path: PathLike) -> Any:
     return result
 
 
-def encode(value: Any) -> Any:
-    """In JSON's types."""
+def _encode(value: Any) -> Any:
+    """Return a result, or any part of one, in JSON's types."""
     if isinstance(value, pd.DataFrame):
         flat = value.reset_index() if value.index.name else value
         columns = {name: {"type": _type_of(cells), "values": _cells(cells)} for name, cells in flat.items()}
         return {"index": value.index.name, "columns": columns}
     if is_dataclass(value):
-        return {f.name: encode(getattr(value, f.name)) for f in fields(value) if f.metadata.get("saved", True)}
+        return {name: _encode(getattr(value, name)) for name in saved_fields(value)}
     if isinstance(value, dict):
-        return {str(key): encode(item) for key, item in value.items()}
+        return {str(key): _encode(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [encode(item) for item in value]
+        return [_encode(item) for item in value]
     if isinstance(value, float) and not math.isfinite(value):
         return None if math.isnan(value) else str(value)
     return None if value is pd.NA else plain(value)
@@ -107,13 +107,14 @@ def _type_of(cells: pd.Series) -> str:
 
 
 def _cells(cells: pd.Series) -> list[Any]:
-    return cells.tolist() if cells.dtype == float and np.isfinite(cells).all() else list(map(encode, cells.tolist()))
+    return cells.tolist() if cells.dtype == float and np.isfinite(cells).all() else list(map(_encode, cells.tolist()))
 
 
 def _decode(hint: Any, value: Any) -> Any:
+    """Undo `_encode`, for a `value` whose type annotation is `hint`."""
     origin, arguments = get_origin(hint), get_args(hint)
     if origin is UnionType:
-        options = [each for each in arguments if each is not NoneType]
+        options = [option for option in arguments if option is not NoneType]
         return None if value is None else _decode(options[0 if isinstance(value, dict) else -1], value)
     if hint is pd.DataFrame:
         frame = pd.DataFrame({name: _column(**column) for name, column in value["columns"].items()})
@@ -124,8 +125,8 @@ def _decode(hint: Any, value: Any) -> Any:
     if origin is dict:
         return {arguments[0](key): _decode(arguments[1], item) for key, item in value.items()}
     if origin is tuple:
-        hints_ = arguments[:1] * len(value) if arguments[-1] is Ellipsis else arguments
-        return tuple(_decode(each, item) for each, item in zip(hints_, value, strict=True))
+        kinds = arguments[:1] * len(value) if arguments[-1] is Ellipsis else arguments
+        return tuple(_decode(kind, item) for kind, item in zip(kinds, value, strict=True))
     return (math.nan if value is None else float(value)) if hint is float else value
 
 

@@ -16,7 +16,7 @@ from fleetrel.text import printable, readable
 if TYPE_CHECKING:
     import pandas as pd
 
-_LEAST_NAME = 12
+_LEAST_NAME = 12  # letters in a column of names
 
 
 def literal(text: str, style: str = "") -> Text:
@@ -85,12 +85,15 @@ def plain_text(page: Page) -> str:
 
 
 def long_table(frame: "pd.DataFrame") -> str:
-    """Plain columns, for a frame with too many rows to lay out finely. Zeros and blanks are left empty."""
+    """Return a `frame` with too many rows for Rich as plain columns. Zeros and blanks are left empty."""
     columns = []
     for name, values in frame.items():
-        numbers = values.dtype.kind == "f"
-        known = values.astype(object).where(values.notna(), "")
-        cells = [str(name), *((f"{v:.2f}" if v or name == "time" else "") if numbers else str(v) for v in known)]
-        width = max(map(len, cells))
-        columns.append([cell.rjust(width) if numbers else cell.ljust(width) for cell in cells])
-    return printable("\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True)))
+        codes, distinct = values.factorize()  # each value is formatted once; a blank has the code -1
+        if numbers := values.dtype.kind == "f":
+            cells = [f"{value:.2f}" if value or name == "time" else "" for value in distinct.tolist()]
+        else:
+            cells = [printable(str(value)) for value in distinct.tolist()]
+        width = max(map(len, [str(name), *cells]))
+        head, *padded = (cell.rjust(width) if numbers else cell.ljust(width) for cell in [str(name), *cells, ""])
+        columns.append([head, *map(padded.__getitem__, codes.tolist())])
+    return "\n".join(map(str.rstrip, map("  ".join, zip(*columns, strict=True))))

@@ -9,12 +9,10 @@ import pandas as pd
 import xlsxwriter
 
 from fleetrel.report.frames import frames_of
-from fleetrel.report.metrics import shown, telling
+from fleetrel.report.metrics import MILE, shown, worth_showing
 from fleetrel.report.page import Page
 from fleetrel.report.price_sheet import write_prices
-from fleetrel.scenario.values.units import UNITS
 
-_MILE = UNITS["mi"].size
 _ESTIMATES = ("mean", "se", "low", "high")
 _OF_DISTANCE = r"(distance|interval|cost_per|labour_per_1000)_km(_with_depreciation)?|km_between_\w+"
 _AS_THEY_ARE = ("inputs", "laws", "covariance", "correlation")
@@ -22,11 +20,11 @@ _MOST_ROWS = 100_000
 
 
 def workbook(result: object, page: Page) -> bytes:
+    """Return an .xlsx file of a `result`, whose first sheet has the sentences of its `page`."""
     stream = io.BytesIO()
     frames = {name: frame for name, frame in (_figures(result) | _for_people(result)).items() if len(frame)}
-    cut = [
-        f"The sheet {name} has only its first {_MOST_ROWS:,} rows." for name, f in frames.items() if len(f) > _MOST_ROWS
-    ]
+    too_long = [name for name, frame in frames.items() if len(frame) > _MOST_ROWS]
+    cut = [f"The sheet {name} has only its first {_MOST_ROWS:,} rows." for name in too_long]
     with xlsxwriter.Workbook(stream, {"in_memory": True}) as book:
         styles = {
             "head": book.add_format({"bold": True, "bottom": 1}),
@@ -55,7 +53,7 @@ def _figures(result: Any) -> dict[str, pd.DataFrame]:
     """A study's metrics as its page has them: by their labels, in percent, and in miles if the fleet is."""
     if not (hasattr(result, "about") and hasattr(result, "summary")):
         return {}
-    scales = {name: shown(result.about, name) for name in telling(result.about, result.summary)}
+    scales = {name: shown(result.about, name) for name in worth_showing(result.about, result.summary)}
     rows = [
         (scale.title, *(scale.factor * result.summary.loc[name, ["mean", "low", "high"]]), scale.unit)
         for name, scale in scales.items()
@@ -86,7 +84,7 @@ def _in_miles(frame: pd.DataFrame) -> pd.DataFrame:
         uses = frame.columns.intersection(["use", "start", "end", "quantity", "by"])
         rates = frame.columns.intersection(["price", *(_ESTIMATES if "start" in frame else ())])
         for column in (*uses, *rates):
-            frame[column] = frame[column].mask(in_km, frame[column] * (_MILE if column in rates else 1 / _MILE))
+            frame[column] = frame[column].mask(in_km, frame[column] * (MILE if column in rates else 1 / MILE))
         in_km &= len(uses) > 0
         frame["unit"] = frame["unit"].mask(in_km, "mi")
     if "unit" in frame and "metric" in frame:
@@ -98,7 +96,7 @@ def _miles_for_km(name: object) -> float:
     """What turns a metric of this name into miles."""
     if not re.fullmatch(_OF_DISTANCE, str(name)):
         return 1.0
-    return _MILE if "_per_" in str(name) else 1 / _MILE
+    return MILE if "_per_" in str(name) else 1 / MILE
 
 
 def _named_in_miles(name: object) -> object:

@@ -23,9 +23,14 @@ def features(about: About) -> set[str]:
     return set(_features(document))
 
 
+def types_on_duties_of(about: About, name: str) -> list[str]:
+    """The other vehicle types that share the duties of the type of this `name`."""
+    return [other for other, keys in about.document["fleet"].items() if (keys or {}).get("duties_of") == name]
+
+
 def elements_with(about: About, *wanted: str) -> list[str]:
     """The elements that have any of these keys or effects."""
-    return [name for name, each in about.document["elements"].items() if not set(_features(each)).isdisjoint(wanted)]
+    return [name for name, keys in about.document["elements"].items() if not set(_features(keys)).isdisjoint(wanted)]
 
 
 def elements_that_may_run_failed(about: About) -> list[str]:
@@ -40,8 +45,8 @@ def elements_that_may_run_failed(about: About) -> list[str]:
 
 def _features(node: Any) -> Iterator[str]:
     if isinstance(node, list):
-        for each in node:
-            yield from _features(each)
+        for entry in node:
+            yield from _features(entry)
     elif isinstance(node, Mapping):
         for key, value in node.items():
             if value:

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from fleetrel.report.charts import style
 from fleetrel.report.charts.style import BLUE, GREEN, GREY, MOST_BARS, ORANGE, band, begin, finish
 from fleetrel.report.digits import Scale, number
-from fleetrel.report.metrics import Shown, shown
+from fleetrel.report.metrics import Shown, in_words, shown
 from fleetrel.scenario.settings import is_whole
 from fleetrel.studies.compare import Comparison
 from fleetrel.studies.optimize import Optimum
@@ -21,12 +21,14 @@ from fleetrel.studies.sweep import Sweep
 
 
 def _metric_in(frame: pd.DataFrame, name: str) -> Metric:
-    return find_metric(name, {each: metric_named(each) for each in frame["metric"].unique()})
+    return find_metric(name, {known: metric_named(known) for known in frame["metric"].unique()})
 
 
 def _dots(ax: Axes, names: list[str], rows: pd.DataFrame, factor: float, colors: list[str]) -> None:
     places = style.rows_axis(ax, names)
-    ax.errorbar(factor * rows["mean"], places, xerr=style.reaches(rows, factor), fmt="none", ecolor=style.BLACK, lw=1.2)
+    ax.errorbar(
+        factor * rows["mean"], places, xerr=style.whiskers(rows, factor), fmt="none", ecolor=style.BLACK, lw=1.2
+    )
     ax.scatter(factor * rows["mean"], places, s=42, c=colors, zorder=3)
 
 
@@ -53,7 +55,8 @@ def contributions(comparison: Comparison, strategy: str, by: str = "category", a
     rows = frame[(frame["strategy"] == strategy) & (frame["by"] == by) & (frame["mean"].abs() > 1e-6)]
     rows = rows.sort_values("mean", key=abs, ascending=False).head(8).sort_values("mean")
     rows = rows[rows["mean"].abs() > rows["mean"].abs().max() / 100]
-    style.bars(ax, list(rows["name"]), rows, color=_verdict_colors(rows, more_is_better=False))
+    names = [in_words(name) if by == "category" else name for name in rows["name"]]
+    style.bars(ax, names, rows, color=_verdict_colors(rows, more_is_better=False))
     ax.axvline(0, color=GREY, linewidth=1)
     return finish(ax, Scale(comparison.about.currency).axis("Difference in cost"))
 
@@ -64,13 +67,8 @@ def curve(found: Optimum, setting: str | None = None, ax: Axes | None = None) ->
     scale, rows = shown(found.about, found.metric), found.curves[found.curves["setting"] == path]
     title, line = scale.axis_title, rows[rows["number"].notna()]
     if line.empty:
-        _dots(
-            ax,
-            list(rows["value"]),
-            rows,
-            scale.factor,
-            list(np.select([rows["best"], rows["feasible"]], [GREEN, BLUE], ORANGE)),
-        )
+        colors = list(np.select([rows["best"], rows["feasible"]], [GREEN, BLUE], ORANGE))
+        _dots(ax, list(rows["value"]), rows, scale.factor, colors)
         return finish(ax, title)
     band(ax, line["number"], line, scale.factor, marker="o", markersize=3.5)
     legend: list[tuple[Artist, str]] = []
@@ -100,7 +98,7 @@ def savings(found: Optimum, ax: Axes | None = None) -> Axes:
 def frontier(found: Optimum, ax: Axes | None = None) -> Axes:
     """Each candidate's cost or investment in stock, against the metric that was constrained or else availability.
 
-    Those far dearer than the frontier are left out of view.
+    Those far costlier than the frontier are left out of view.
     """
     ax, rows, edge, name = begin(ax), found.candidates, found.frontier, found.frontier_metric
     across = shown(found.about, name)
@@ -157,9 +155,8 @@ def _along_grid(ax: Axes, sweep: Sweep, frame: pd.DataFrame, chosen: Metric, sca
         (band(ax, line[across], line, scale.factor, color, marker="o", ms=3.5), str(name))
         for (name, line), color in lines
     ]
-    for value in (
-        sweep.break_evens["value"][sweep.break_evens["setting"] == across][:3] if chosen.name == sweep.metric else ()
-    ):
+    break_evens = sweep.break_evens["value"][sweep.break_evens["setting"] == across]
+    for value in break_evens[:3] if chosen.name == sweep.metric else ():
         legend.append((ax.axvline(value, color=GREY, linestyle="--", linewidth=1), f"Even at {number(value)}"))
     style.plain_ticks(ax.xaxis, whole=is_whole(across))
     return finish(ax, Scale(sweep.units[across] or "").axis(across), scale.axis_title, legend if others else ())
@@ -170,6 +167,7 @@ def _named(key: str, value: object) -> str:
 
 
 def tornado(study: Sensitivity, ax: Axes | None = None) -> Axes:
+    """How far the inputs that matter most move the metric, each way."""
     ax, scale = begin(ax), shown(study.about, study.metric, difference=True)
     names = list(study.swings["input"].unique()[:12])
     sides = {

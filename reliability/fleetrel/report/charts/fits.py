@@ -32,10 +32,8 @@ def probability_plot(fit: Fit, group: str | None = None, ax: Axes | None = None)
     """The records on Weibull paper, with the chosen law and its nearest rival."""
     ax, chosen = begin(ax), _group(fit, group)
     points = _thinned(chosen.probability_plot[chosen.probability_plot["age"] > 0])
-    heights, ages = (
-        _weibull_paper(points["probability"]),
-        np.geomspace(points["age"].min() / 1.3, points["age"].max() * 1.3),
-    )
+    heights = _weibull_paper(points["probability"])
+    ages = np.geomspace(points["age"].min() / 1.3, points["age"].max() * 1.3)
     legend = [(ax.plot(points["age"], heights, "o", color=BLUE, markersize=3.5)[0], "Records")]
     rivals = [rival for rival in chosen.candidates if rival.law != chosen.law and rival.values]
     for law, color, dashes in zip([chosen.chosen, *rivals], (ORANGE, style.GREY), ("-", "--"), strict=False):
@@ -50,6 +48,7 @@ def probability_plot(fit: Fit, group: str | None = None, ax: Axes | None = None)
 
 
 def kaplan_meier(fit: Fit, group: str | None = None, ax: Axes | None = None) -> Axes:
+    """The records' own survival curve, with the chosen law."""
     ax, chosen = begin(ax), _group(fit, group)
     rows = _thinned(chosen.kaplan_meier).rename(columns={"survival": "mean"})
     legend = [(band(ax, rows["age"], rows, 100, drawstyle="steps-post"), "Kaplan-Meier")]
@@ -62,6 +61,7 @@ def kaplan_meier(fit: Fit, group: str | None = None, ax: Axes | None = None) -> 
 
 
 def mean_cumulative(fit: Fit, group: str | None = None, ax: Axes | None = None) -> Axes:
+    """The mean number of failures that a vehicle has had, by its age."""
     ax, frame = begin(ax), fit.mean_cumulative
     rows = _thinned(frame[frame["group"] == (group or frame["group"].iloc[0])])
     band(ax, rows["age"], rows, drawstyle="steps-post")

@@ -13,6 +13,7 @@ from matplotlib.collections import PolyCollection
 from fleetrel.errors import InputError, suggest
 from fleetrel.report.charts import style
 from fleetrel.report.charts.style import BLUE, GREY, ORANGE, band, begin, finish
+from fleetrel.report.digits import span_in_words
 from fleetrel.studies.run import Result
 
 _MOST_DATED_DAYS = 36_600
@@ -95,11 +96,10 @@ def change_outs(result: Result, element: str, ax: Axes | None = None) -> Axes:
     lines = ("failures", "Failures", ORANGE), ("planned_replacements", "Planned replacements", BLUE)
     seen = set(rows["metric"][rows["mean"] > 0])
     days = rows["end_day"] - rows["start_day"]
-    rows = rows.assign(
-        **{end: rows[end] * days.iloc[0] / days for end in ("mean", "low", "high")}
-    )  # the last is shorter
+    to_whole_step = days.iloc[0] / days  # the last step may be shorter
+    rows = rows.assign(**{end: rows[end] * to_whole_step for end in ("mean", "low", "high")})
     title, legend = _lines(ax := begin(ax), result, rows, [line for line in lines if line[0] in seen])
-    return finish(style.from_zero(ax), title, f"Parts in {style.span_in_words(days.iloc[0])}", legend)
+    return finish(style.from_zero(ax), title, f"Parts in {span_in_words(days.iloc[0])}", legend)
 
 
 def histories(result: Result, ax: Axes | None = None) -> Axes:

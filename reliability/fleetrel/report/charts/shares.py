@@ -9,7 +9,7 @@ from fleetrel.report import written
 from fleetrel.report.charts import style
 from fleetrel.report.charts.style import BLUE, GREEN, GREY, MOST_BARS, ORANGE, SKY, bars, begin, finish
 from fleetrel.report.digits import Scale
-from fleetrel.report.metrics import figure_named, shown
+from fleetrel.report.metrics import figure_named, in_words, shown
 from fleetrel.studies.constants import KEEPS_UP
 from fleetrel.studies.run import Result
 from fleetrel.studies.sampling.metrics import find_metric
@@ -26,14 +26,14 @@ def _of(frame: pd.DataFrame, metric: str) -> pd.DataFrame:
 def downtime(result: Result, ax: Axes | None = None) -> Axes:
     """A run's downtime by cause."""
     ax, rows = begin(ax), _largest_first(result.downtime)
-    bars(ax, list(rows.index), rows)
+    bars(ax, [in_words(name) for name in rows.index], rows)
     return finish(ax, "Downtime (h)")
 
 
 def costs(result: Result, ax: Axes | None = None) -> Axes:
     """A run's cost by category. Refunds are negative."""
     ax, rows = begin(ax), _largest_first(result.costs)
-    bars(ax, list(rows.index), rows, color=np.where(rows["mean"] < 0, GREEN, BLUE))
+    bars(ax, [in_words(name) for name in rows.index], rows, color=np.where(rows["mean"] < 0, GREEN, BLUE))
     return finish(ax, Scale(result.about.currency).axis("Cost"))
 
 
@@ -42,7 +42,7 @@ def pareto(result: Result, metric: str = "cost", ax: Axes | None = None) -> Axes
     ax, rows = begin(ax), _largest_first(_of(result.elements, find_metric(metric).name).query("kind != 'fleet'"))
     shares, rows = rows["mean"].cumsum() / rows["mean"].sum(), rows.head(MOST_BARS)
     service = rows["kind"] == "service"
-    names = [name + " (service)" * each for name, each in zip(rows["element"], service, strict=True)]
+    names = list(rows["element"].mask(service, rows["element"] + " (service)"))
     bars(ax, names, rows, color=np.where(service, SKY, BLUE))
     ax.text(1, 1, "Cumulative share", transform=ax.transAxes, ha="right", va="bottom", color=GREY, size=8.5)
     for place, share in enumerate(shares[:MOST_BARS]):
@@ -68,7 +68,7 @@ def unavailability(result: Result, ax: Axes | None = None) -> Axes:
     ax, rows = begin(ax), _largest_first(_of(result.elements, "unavailability"))
     rows = rows[rows["element"].isin(written.elements_that_may_run_failed(result.about))][:MOST_BARS]
     hidden = rows["element"].isin(written.elements_with(result.about, "hidden"))
-    names = [name + " (hidden)" * each for name, each in zip(rows["element"], hidden, strict=True)]
+    names = list(rows["element"].mask(hidden, rows["element"] + " (hidden)"))
     bars(ax, names, rows, 100, np.where(hidden, ORANGE, BLUE))
     return finish(ax, "Time spent failed (%)")
 
@@ -108,7 +108,7 @@ def stock(result: Result, ax: Axes | None = None) -> Axes:
     shelves = rows.filter(["element", "option", "store"]).to_numpy()
     bars(ax, [f"{name} ({' at '.join(where)})" for name, *where in shelves], rows, 100)
     ax.set_xlim(0, 100)
-    return finish(ax, "Claims met at once (%)")
+    return finish(ax, "In stock when asked for (%)")
 
 
 def pull_outs(result: Result, ax: Axes | None = None) -> Axes:

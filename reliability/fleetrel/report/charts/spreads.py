@@ -26,7 +26,7 @@ def periods(result: Result, ax: Axes | None = None) -> Axes:
         (ax.barh(places[0], high - low, 0.4, low, color=SKY)[0], "P10 to P90"),
         (ax.plot(median, places[0], "|", color=BLACK, markersize=16, markeredgewidth=2)[0], "P50"),
     ]
-    ax.errorbar(100 * mean["mean"], places[1:], xerr=style.reaches(mean, 100), fmt="o", color=BLUE, ecolor=BLACK, lw=1)
+    ax.errorbar(100 * mean["mean"], places[1:], xerr=style.whiskers(mean, 100), fmt="o", color=BLUE, ecolor=BLACK, lw=1)
     for share, shift, side in ((shares[0], -4, "right"), (shares[-1], 4, "left")):
         style.mark(ax, SHARE.rough(share), 100 * share, places[0], shift, side)
     if (promise := written.promised_availability(result.about)) is not None:

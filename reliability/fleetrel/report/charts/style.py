@@ -14,24 +14,22 @@ from matplotlib.ticker import Formatter, LogLocator, MaxNLocator, NullLocator
 from fleetrel.report.digits import Scale, number
 
 # Okabe and Ito's colours, which people with any common colour blindness can tell apart
-BLUE, ORANGE, GREEN, RED, SKY, PURPLE, BLACK = (
-    "#0072B2",
-    "#E69F00",
-    "#009E73",
-    "#D55E00",
-    "#56B4E9",
-    "#CC79A7",
-    "#222222",
-)
+BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
+SKY, PURPLE, BLACK = "#56B4E9", "#CC79A7", "#222222"
 PALETTE = (BLUE, ORANGE, GREEN, PURPLE, RED, SKY, BLACK)
 GREY, FAINT = "#5f6b76", "#e3e7eb"
 SIZE = (5.2, 3.1)
 MOST_BARS = 14
 _LINE_LENGTH = 24
+_WHISKERS = {"ecolor": BLACK, "elinewidth": 1}
+_LEGEND: dict[str, Any] = {"loc": "lower right", "bbox_to_anchor": (1, 1), "frameon": False, "fontsize": 9}
+_LEGEND |= {"borderaxespad": 0.2, "columnspacing": 1.2, "handlelength": 1.4}
 
 
 class Compact(Formatter):
     """Ticks such as 1.5M and 20k."""
+
+    _largest = 0.0
 
     def __call__(self, x: float, pos: int | None = None) -> str:
         for size, suffix in ((1e9, "bn"), (1e6, "M"), (1e4, "k")):
@@ -39,13 +37,12 @@ class Compact(Formatter):
                 return number(x / (1e3 if suffix == "k" else size), 7) + suffix if x else "0"
         return number(x if abs(x) > 1e-12 * self._largest else 0, 7)
 
-    _largest = 0.0
-
     def set_locs(self, locs: Any) -> None:
         self._largest = float(np.max(np.abs(locs), initial=0))
 
 
 def begin(ax: Axes | None) -> Axes:
+    """Return `ax`, or new axes, in the shared look."""
     if ax is None:
         from matplotlib import pyplot
 
@@ -76,25 +73,15 @@ def plain_ticks(axis: Axis, *, whole: bool = False) -> None:
 
 def finish(ax: Axes, x: str = "", y: str = "", legend: Sequence[tuple[Any, str]] = ()) -> Axes:
     """Label the axes. Users' names are never read as mathematics."""
-    ax.set_xlabel(wrapped(x, 60), color=_ink(ax, GREY), fontsize=9.5)
-    ax.set_ylabel(wrapped(y, 36), color=_ink(ax, GREY), fontsize=9.5)
+    ax.set_xlabel(wrapped(x, 60), color=_ink(ax, GREY), fontsize=9.5, parse_math=False)
+    ax.set_ylabel(wrapped(y, 36), color=_ink(ax, GREY), fontsize=9.5, parse_math=False)
     if legend:
         handles, labels = zip(*legend, strict=True)
-        widths = [len(label) + 5 for label in labels]
+        widths = [letters(label) + 5 for label in labels]
         columns = len(labels) if sum(widths) <= 62 else max(62 // max(widths), 1)
-        style = {"frameon": False, "fontsize": 9, "borderaxespad": 0.2, "columnspacing": 1.2, "handlelength": 1.4}
         names = [wrapped(label, 56) for label in labels]
-        ax.legend(
-            handles,
-            names,
-            loc="lower right",
-            bbox_to_anchor=(1, 1),
-            ncols=columns,
-            labelcolor=_ink(ax, "black"),
-            **style,
-        )
-    for text in (ax.xaxis.label, ax.yaxis.label, *(drawn.get_texts() if (drawn := ax.get_legend()) else ())):
-        text.set_parse_math(False)
+        for text in ax.legend(handles, names, ncols=columns, labelcolor=_ink(ax, "black"), **_LEGEND).get_texts():
+            text.set_parse_math(False)
     return ax
 
 
@@ -123,24 +110,24 @@ def rows_axis(ax: Axes, names: Sequence[str]) -> Any:
     return places
 
 
-def reaches(rows: pd.DataFrame, factor: float = 1.0) -> Any:
+def whiskers(rows: pd.DataFrame, factor: float = 1.0) -> Any:
     """How far each interval goes below and above its mean, as matplotlib wants it."""
     spans = factor * np.array([rows["mean"] - rows["low"], rows["high"] - rows["mean"]], dtype=float)
     return np.nan_to_num(spans, posinf=0.0).clip(min=0)
 
 
 def bars(ax: Axes, names: Sequence[str], rows: pd.DataFrame, factor: float = 1.0, color: Any = BLUE) -> None:
-    whiskers = {"ecolor": BLACK, "elinewidth": 1}
-    ax.barh(
-        rows_axis(ax, names), factor * rows["mean"], 0.62, xerr=reaches(rows, factor), color=color, error_kw=whiskers
-    )
+    """A bar with whiskers for each name."""
+    places = rows_axis(ax, names)
+    ax.barh(places, factor * rows["mean"], 0.62, xerr=whiskers(rows, factor), color=color, error_kw={**_WHISKERS})
 
 
 def labelled_bars(ax: Axes, names: Sequence[str], rows: pd.DataFrame, scale: Scale) -> None:
     """With each one's value, for bars that differ by little."""
     bars(ax, names, rows, scale.factor)
-    for place, (_, row) in enumerate(rows.iterrows()):
-        mark(ax, scale.value(row), scale.factor * row["mean"] + reaches(rows, scale.factor)[1, place], place, 4, "left")
+    ends = scale.factor * rows["mean"].to_numpy() + whiskers(rows, scale.factor)[1]
+    for place, row in enumerate(rows.to_dict("records")):
+        mark(ax, scale.value(row), ends[place], place, 4, "left")
     ax.margins(x=0.3)
     if scale.unit == "%":
         ax.set_xticks(range(0, 101, 20))
@@ -152,15 +139,15 @@ def paired_bars(
     """For each name, a bar from each of two frames. Returns the legend."""
     places, legend = rows_axis(ax, names), []
     for (side, rows), color, shift in zip(sides.items(), (BLUE, ORANGE), (-0.19, 0.19), strict=False):
-        whiskers = {"xerr": reaches(rows, factor), "error_kw": {"elinewidth": 0.8}}
-        legend.append((ax.barh(places + shift, factor * rows["mean"].fillna(0), 0.38, color=color, **whiskers), side))
+        look: dict[str, Any] = {"xerr": whiskers(rows, factor), "error_kw": {"elinewidth": 0.8}}
+        legend.append((ax.barh(places + shift, factor * rows["mean"].fillna(0), 0.38, color=color, **look), side))
     return legend
 
 
 def columns(ax: Axes, x: Any, rows: pd.DataFrame, factor: float = 1.0, color: Any = BLUE) -> None:
     """Upright bars, with whiskers where there is room."""
-    whiskers = {"yerr": reaches(rows, factor), "error_kw": {"ecolor": BLACK, "elinewidth": 1}} if len(rows) < 40 else {}
-    ax.bar(x, factor * rows["mean"], 0.7 if whiskers else 1, color=color, **whiskers)
+    width, spans = (0.7, whiskers(rows, factor)) if len(rows) < 40 else (1, None)
+    ax.bar(x, factor * rows["mean"], width, yerr=spans, color=color, error_kw={**_WHISKERS})
 
 
 def mark(ax: Axes, text: str, x: float, y: float, shift: float, side: str) -> None:
@@ -180,14 +167,6 @@ def band(ax: Axes, x: Any, rows: pd.DataFrame, factor: float = 1.0, color: str =
 def from_zero(ax: Axes) -> Axes:
     ax.set_ylim(0, 1.08 * ax.get_ylim()[1])
     return ax
-
-
-def span_in_words(days: float) -> str:
-    """Such as `a month` or `2 weeks`."""
-    for name, size in (("year", 365), ("month", 365 / 12), ("week", 7), ("day", 1)):
-        if (count := round(days / size)) and abs(days / size - count) < 1e-6:
-            return f"a {name}" if count == 1 else f"{count} {name}s"
-    return f"{number(days)} days" if days > 1 else f"{number(24 * days)} h"
 
 
 def log_ticks(axis: Axis) -> None:

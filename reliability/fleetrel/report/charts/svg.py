@@ -6,13 +6,14 @@ Its margins are worked out from the lengths of its labels. matplotlib's own layo
 import io
 import re
 import threading
-import warnings
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import matplotlib.style
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, findfont, get_font
 
 from fleetrel.report.charts.style import SIZE, letters
 
@@ -27,13 +28,25 @@ _SETTINGS: Any = {
 _LETTER, _LINE, _GAP = 0.078, 0.16, 0.07  # inches
 
 
+class _Renderer(RendererSVG):
+    """Measures a letter that matplotlib's font lacks, as in Chinese, with no warning. The browser will have it."""
+
+    def __init__(self, figure: Figure, text: io.StringIO) -> None:
+        super().__init__(*figure.bbox.size, text, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+
+    def get_text_width_height_descent(self, s: str, prop: FontProperties, ismath: Any) -> tuple[float, float, float]:
+        font = get_font(findfont(prop))
+        known = "".join(char if font.get_char_index(ord(char)) else "@" for char in s)  # the widest sign
+        return super().get_text_width_height_descent(known, prop, ismath)
+
+
 def as_svg(draw: Callable[[Axes], Axes], name: str) -> str:
     """What `draw` puts on some axes. `name` keeps its identifiers apart from those of other charts on the page."""
-    with _DRAWING, matplotlib.style.context(["default", _SETTINGS | {"svg.hashsalt": name}]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
-        figure, text = Figure(SIZE), io.StringIO()
+    with _DRAWING, matplotlib.style.context(["default", _SETTINGS | {"svg.hashsalt": name}]):
+        figure, text = Figure(SIZE, dpi=72), io.StringIO()  # SVG is drawn in points
         _lay_out(figure, draw(figure.add_axes((0, 0, 1, 1))))
-        figure.savefig(text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+        figure.draw(renderer := _Renderer(figure, text))
+        renderer.finalize()
     svg = text.getvalue()
     return re.sub(r'<g id="[^"]*"', "<g", svg[svg.index("<svg") :])
 
@@ -43,8 +56,8 @@ def _lay_out(figure: Figure, ax: Axes) -> None:
     beside = _GAP + _LETTER * max((letters(line) for name in names for line in name.split("\n")), default=0)
     below = _GAP + _LINE
     left, bottom = beside + _GAP + _LINE * _lines([ax.get_ylabel()]), below + _GAP + _LINE * _lines([ax.get_xlabel()])
-    legend = ax.get_legend()
-    top = 0.2 if legend is None else legend.get_window_extent().height / figure.dpi + _GAP
+    legend, ruler = ax.get_legend(), _Renderer(figure, io.StringIO())
+    top = 0.2 if legend is None else legend.get_window_extent(ruler).height / figure.dpi + _GAP
     width, height = SIZE[0] - left - 0.2, SIZE[1] - bottom - top
     if ax.yaxis_inverted():  # a list of names, which needs room for each
         height = max((0.1 + 0.14 * _lines(names)) * (len(names) + 0.2), 0.9)

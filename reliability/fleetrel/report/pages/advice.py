@@ -1,11 +1,11 @@
 """The sentences that every study which gives advice shares."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import pandas as pd
 
-from fleetrel.report.digits import counted, listing, magnitude_of, number, share_rounded_down
+from fleetrel.report.digits import counted, listing, magnitude_of, mean_count, number, share_rounded_down, spoken_digits
 from fleetrel.report.metrics import shown
 from fleetrel.report.page import TextTable
 from fleetrel.report.pages.common import label, over_horizon, records
@@ -27,13 +27,12 @@ _IN_SENTENCES = {
 }
 _SLIGHT = 0.01  # a change of less than this share isn't worth a sentence
 _SLIGHTEST_SHARE = 0.0005
-_MOST_NAMED = 3
 
 
-def side_metrics(study: Advice, telling: Sequence[str]) -> list[str]:
-    """The study's own metric, and then those of `telling` that a manager would ask about."""
-    at_hand = {*telling, *(["cost"] if "cost_per_year" in telling else [])}
-    own = [name for name in telling if name not in METRICS]
+def side_metrics(study: Advice, known: Sequence[str]) -> list[str]:
+    """The study's own metric, and then those `known` that a manager would ask about."""
+    at_hand = {*known, *(["cost"] if "cost_per_year" in known else [])}
+    own = [name for name in known if name not in METRICS]
     return list(dict.fromkeys([study.metric, *(name for name in _SIDE_METRICS if name in at_hand), *own]))
 
 
@@ -44,19 +43,17 @@ def gain_in_words(about: About, metric: str, gap: Any) -> str:
     if (cost := metric.removesuffix(DEPRECIATED)) in ("cost", "present_cost", "long_run_cost"):
         words = f"costs {size} more" if gap["mean"] > 0 else f"saves {size}"
         period = " a year in the long run" if metric == "long_run_cost" else over_horizon(about, metric)
-        return (
-            words
-            + period
-            + ", discounted" * (cost == "present_cost")
-            + ", with depreciation counted" * (cost != metric)
-        )
+        discounted = ", discounted" if cost == "present_cost" else ""
+        return words + period + discounted + (", with depreciation counted" if cost != metric else "")
     if metric in _COUNTS:
+        size = mean_count(abs(gap["mean"]), spoken_digits(gap))
         return f"has {size} {'more' if gap['mean'] > 0 else 'fewer'} {scale.label}{over_horizon(about, metric)}"
     name = _IN_SENTENCES.get(metric, scale.label)
     return f"{'raises' if gap['mean'] > 0 else 'lowers'} {name} by {size}{over_horizon(about, metric)}"
 
 
 def is_clear(gap: Any) -> bool:
+    """Return whether the interval of a `gap` lies wholly on one side of 0."""
     return bool(gap["low"] * gap["high"] > 0)
 
 
@@ -85,18 +82,18 @@ def effects(about: About, own: pd.DataFrame, gaps: pd.DataFrame, metrics: Sequen
 
 
 def later_harm(
-    study: Advice, gaps: pd.DataFrame, later: pd.DataFrame, metrics: Sequence[str], own: pd.DataFrame | None = None
+    study: Advice, own: pd.DataFrame, gaps: pd.DataFrame, later: pd.DataFrame, metrics: Sequence[str]
 ) -> Iterator[str]:
     """A sentence on what gets clearly worse over the look-ahead, by much more than within the horizon.
 
     Args:
         study: The result.
-        gaps: An alternative's figures less the scenario's as written, over the horizon.
+        own: An alternative's figures over the horizon.
+        gaps: Those less the scenario's as written.
         later: The same as means over the look-ahead.
         metrics: To look at.
-        own: The alternative's own figures over the horizon. Default: the study's `summary`.
     """
-    changes, levels = [], (vars(study)["summary"] if own is None else own)["mean"]
+    changes, levels = [], own["mean"]
     for name in (name for name in metrics if name in METRICS and name in later.index and is_clear(later.loc[name])):
         sign = -1 if metric_named(name).more_is_better else 1
         harm, early = sign * later["mean"][name], sign * gaps["mean"].get(name, 0.0)
@@ -121,28 +118,23 @@ def effects_table(about: About, title: str, own: pd.DataFrame, gaps: pd.DataFram
         for name in metrics
         if name in own.index
     ]
-    changes = gaps["mean"].abs().max() > 0
-    return (
-        TextTable(title, ("Metric", "Estimate", "Change"), rows, "lrr")
-        if changes
-        else TextTable("", ("Metric", "Estimate"), [row[:2] for row in rows], "lr")
-    )
+    if gaps["mean"].abs().max() > 0:
+        return TextTable(title, ("Metric", "Estimate", "Change"), rows, "lrr")
+    return TextTable("", ("Metric", "Estimate"), [row[:2] for row in rows], "lr")
 
 
-def payback(years: float) -> str:
-    time = f"{number(years, 2)} years" if years >= 2 else counted(round(12 * years), "month") if years > 0 else ""
-    return f" It makes up its extra cost after about {time}." if time else ""
-
-
-def limit_in_words(about: About, row: Any) -> str:
-    """Such as `at least 97%`, for a row of a frame of constraints."""
-    scale = shown(about, row["metric"])
-    return f"at {'least' if row['at_least'] else 'most'} {scale.with_unit(number(scale.factor * row['limit'], 6))}"
+def payback(years: float) -> Iterator[str]:
+    """A sentence on the `years` after which an alternative has paid for itself, where they are known."""
+    if years > 0:
+        time = f"{number(years, 2)} years" if years >= 2 else counted(max(round(12 * years), 1), "month")
+        yield f"It makes up its extra cost after about {time}."
 
 
 def against_limit(about: About, row: Any) -> str:
-    """With the estimate's digits and interval, since a rounded one could seem to be on the other side."""
-    return f"{shown(about, row['metric']).both(row)}, against {limit_in_words(about, row)}"
+    """Return a constraint's `row` in words. It has its interval, since a rounded estimate could seem to pass."""
+    scale = shown(about, row["metric"])
+    limit = scale.with_unit(number(scale.factor * row["limit"], 6))
+    return f"{scale.both(row)}, against at {'least' if row['at_least'] else 'most'} {limit}"
 
 
 def own_constraints(checks: pd.DataFrame) -> list[dict[str, Any]]:
@@ -151,7 +143,7 @@ def own_constraints(checks: pd.DataFrame) -> list[dict[str, Any]]:
 
 
 def period_in_words(study: Advice, row: Any) -> str:
-    """Where a `row` of a `study`'s constraints is for the look-ahead, that."""
+    """Return words for the look-ahead, if that is the period of a `row` of a `study`'s constraints."""
     return f", on average over the next {number(study.long_run_years, 2)} years" if row["period"] == LOOK_AHEAD else ""
 
 
@@ -187,13 +179,13 @@ def years_weighed(study: Advice) -> Iterator[str]:
         yield f"The long run is measured over the next {number(study.long_run_years, 2)} years."
 
 
-def named(alternatives: Sequence[str]) -> str:
-    """Return a list of some `alternatives`, cut short if there are many."""
-    names = [f"“{name}”" for name in alternatives]
-    return listing(names if len(names) <= _MOST_NAMED else [*names[:2], f"{len(names) - 2} more"])
+def named(alternatives: Iterable[str]) -> str:
+    """Return the names of some `alternatives` in quotes, cut short if there are many."""
+    return listing((f"“{name}”" for name in alternatives), most=3)
 
 
 def cautions(study: Advice) -> Iterator[str]:
+    """Sentences on where a `study`'s long run may mislead."""
     years = number(study.long_run_years, 2)
     if study.horizon_reason:
         yield (

@@ -7,21 +7,13 @@ from typing import Any
 import pandas as pd
 
 from fleetrel.report.digits import Scale, counted
-from fleetrel.report.metrics import figure_named, shown, telling
+from fleetrel.report.metrics import figure_named, in_words, shown, worth_showing
 from fleetrel.report.page import Chart, Page, Section, TextTable, Tile, input_tables
 from fleetrel.report.pages.assumptions import assumptions
 from fleetrel.studies.about import About
 from fleetrel.studies.sampling import allocator
 from fleetrel.studies.sampling.metrics import metric_named
 
-_COSTS = {
-    "vehicles": "buying vehicles",
-    "shortfall": "unfilled duties",
-    "holding": "holding stock",
-    "ownership": "owning vehicles",
-    "failures": "failures' consequences",
-    "warranty": "work that warranties don't refund",
-}
 _STOPS = {
     allocator.FIXED: "a set number",
     allocator.REACHED: "as many as the precision needed",
@@ -36,6 +28,7 @@ def records(frame: pd.DataFrame) -> list[dict[Any, Any]]:
 
 
 def level(about: About) -> str:
+    """Return the heading for intervals, such as "95% interval"."""
     return f"{100 * about.confidence:g}% interval"
 
 
@@ -43,23 +36,25 @@ def label(about: About, metric: str) -> str:
     return shown(about, metric).label
 
 
-def cost_in_words(category: str) -> str:
-    return _COSTS.get(category, category)
-
-
 def over_horizon(about: About, metric: str) -> str:
+    """Return words such as " over 5 years" for a `metric` that is a sum over the horizon, and none for another."""
     found = metric_named(metric)
     no_sum = found.bottom or found.long_run or found.held or (found.signed and not found.unit)
     return "" if no_sum else f" over {about.horizon}"
 
 
 def metrics_table(title: str, about: About, summary: pd.DataFrame) -> TextTable:
-    scales = {name: shown(about, name) for name in telling(about, summary)}
-    rows = [(s.title, s.value(summary.loc[n]), s.interval(summary.loc[n])) for n, s in scales.items()]
+    scales = {name: shown(about, name) for name in worth_showing(about, summary)}
+    rows = [
+        (scale.title, scale.value(summary.loc[name]), scale.interval(summary.loc[name]))
+        for name, scale in scales.items()
+    ]
     return TextTable(title, ("Metric", "Estimate", level(about)), rows, "lrr")
 
 
-def breakdown(about: About, title: str, frame: pd.DataFrame, key: str, metrics: Iterable[str]) -> TextTable:
+def breakdown(
+    about: About, title: str, frame: pd.DataFrame, key: str, metrics: Iterable[str], note: str = ""
+) -> TextTable:
     """From a tidy frame: a row for each value of `key`, and a column for each of the metrics that any has."""
     present = set(frame["metric"][frame["mean"].fillna(0) != 0])
     scales = {
@@ -71,14 +66,14 @@ def breakdown(about: About, title: str, frame: pd.DataFrame, key: str, metrics: 
         for name in (frame[key].unique() if scales else ())
     ]
     heads = (key.capitalize(), *(scale.title for scale in scales.values()))
-    return TextTable.of(title, heads, rows, "l" + "r" * len(scales), 60)
+    return TextTable.of(title, heads, rows, most=60, note=note)
 
 
 def shares_table(about: About, title: str, head: str, frame: pd.DataFrame, scale: Scale) -> TextTable:
     """The parts of a total, largest first. Shares are of the total before any refund."""
     total, rows = frame["mean"].clip(lower=0).sum(), frame[frame["mean"] != 0].sort_values("mean", ascending=False)
     cells = [
-        (str(name), scale.value(row), scale.interval(row), _share(row["mean"] / total if total else math.nan))
+        (in_words(name), scale.value(row), scale.interval(row), _share(row["mean"] / total if total else math.nan))
         for name, row in rows.iterrows()
     ]
     return TextTable(f"{title}, over {about.horizon}", (head, "Estimate", level(about), "Share"), cells, "lrrr")
@@ -112,9 +107,13 @@ def study_page(
     method: Sequence[str] = (),
     convergence: Sequence[Chart] = (),
 ) -> Page:
+    """Return a study's page, with its inputs, assumptions and method. The other arguments are as in `Page`.
+
+    `what` and `since` go in the subtitle, `metrics` are defined, and `method` and `convergence` say how it was run.
+    """
     count = counted(about.replications, "replication")
     run = f"{count} ({_STOPS[about.stopped]}), seed {about.seed}, {about.engine} engine, fleetrel {about.version}."
-    definitions = [(each.title, each.meaning) for each in (shown(about, name) for name in dict.fromkeys(metrics))]
+    definitions = [(scale.title, scale.meaning) for scale in (shown(about, name) for name in dict.fromkeys(metrics))]
     trust = [
         Section("Inputs, as understood", tables=input_tables(about.inputs.to_numpy(), about.laws.to_numpy())),
         Section("What the model assumes", points=list(assumptions(about))),
@@ -128,7 +127,7 @@ def study_page(
         cautions=[*_cautions(about), *cautions, *about.doubts],
         tiles=tiles,
         tables=tables,
-        evidence=(section for section in evidence if section.charts or section.tables),
+        evidence=evidence,
         trust=trust,
         footer=f"Sentences are rounded; ranges are {level(about)}s. {run}",
         briefing=briefing,

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
+from typing import Any
 
 from fleetrel.fitting import Fit, GroupFit
 from fleetrel.fitting.findings import ElementFit
@@ -10,11 +11,10 @@ from fleetrel.report.digits import Scale, counted, listing, number
 from fleetrel.report.page import Chart, Page, Section, TextTable
 from fleetrel.report.pages import backtest
 from fleetrel.report.pages.common import records
-from fleetrel.report.pages.set_aside import set_aside_by_line, set_aside_by_reason
 from fleetrel.version import __version__
 
 _MOST_CHARTED = 12  # elements
-_MOST_CAUTIONS = 40
+_MOST_CAUTIONS, _MOST_NAMED = 40, 5
 _METHOD = (
     "Laws are fitted by maximum likelihood, allowing for parts still working and for late entry.",
     "Where the data can't tell laws apart, the simpler is chosen. Intervals take the chosen law as right.",
@@ -33,13 +33,12 @@ def page(fit: Fit) -> Page:
         subtitle=_subtitle(fit, lives),
         answer=[_wear_out(lives), *(_finding(group, fit.by_element.get(group.name)) for group in commonest)],
         cautions=_cautions(fit, lives),
-        tiles=[],
-        tables=[_parameters(fit, level), set_aside_by_reason(fit.set_aside)],
+        tables=[_parameters(fit, level), backtest.set_aside_by_reason(fit.set_aside)],
         evidence=_evidence(fit),
         trust=[
             Section("How the laws rank", tables=[_ranking(fit)]),
             Section("Method", points=[*_METHOD, *(() if tested is None else backtest.METHOD)]),
-            *set_aside_by_line(fit.set_aside),
+            *backtest.set_aside_by_line(fit.set_aside),
         ],
         footer=f"Brackets hold {level}s. fleetrel {__version__}.",
     )
@@ -68,24 +67,22 @@ def _cautions(fit: Fit, lives: list[GroupFit]) -> list[str]:
     """Each caveat once, with all the elements that it is true of."""
     elements: dict[str, list[str]] = {}
     for group in lives:
-        # A life's first note is about wear-out, which the answer has told.
-        for note in group.notes[group.role == "life" and group.failures > 0 and not group.failed_at_one_age :]:
+        first_is_on_wear_out = group.role == "life" and group.failures > 0 and not group.failed_at_one_age
+        for note in group.notes[1:] if first_is_on_wear_out else group.notes:  # the answer has told of that
             elements.setdefault(note, []).append(group.name)
     cautions = [*fit.remarks, *(f"{name}: Not fitted: {reason}." for name, reason in fit.refused.items())]
-    cautions += [f"{_names(names)}: {note}" for note, names in elements.items()]
-    more = len(cautions) - _MOST_CAUTIONS
-    return cautions[:_MOST_CAUTIONS] + [f"And {more:,} more notes, which --json lists."] * (more > 0)
-
-
-def _names(names: list[str]) -> str:
-    return listing(names) if len(names) < 6 else f"{', '.join(names[:4])} and {len(names) - 4:,} others"
+    cautions += [f"{listing(names, most=_MOST_NAMED)}: {note}" for note, names in elements.items()]
+    if (more := len(cautions) - _MOST_CAUTIONS) > 0:
+        cautions[_MOST_CAUTIONS:] = [f"And {counted(more, 'more note')}, which --json lists."]
+    return cautions
 
 
 def _wear_out(lives: list[GroupFit]) -> str:
     if worn := [group.name for group in lives if group.wears_out and group.weibull_shape and group.weibull_shape.error]:
-        return f"Wear-out is shown for {_names(worn)}, so planned replacement may pay."
+        return f"Wear-out is shown for {listing(worn, most=_MOST_NAMED)}, so planned replacement may pay."
     if alike := [group.name for group in lives if group.failed_at_one_age]:
-        return f"Every failure of {_names(alike)} came at one age: either sharp wear-out, or not failures at all."
+        names = listing(alike, most=_MOST_NAMED)
+        return f"Every failure of {names} came at one age: either sharp wear-out, or not failures at all."
     if any(group.weibull_shape and group.weibull_shape.error for group in lives):
         return "The records don't show wear-out, so they make no case for planned replacement."
     if any(group.weibull_shape for group in lives):
@@ -126,23 +123,24 @@ def _estimate(scale: Scale, row: dict[str, float]) -> tuple[str, str]:
 
 def _ranking(fit: Fit) -> TextTable:
     rows = [
-        (
-            row["group"],
-            row["law"] + ("" if row["kijima"] is None else f", Kijima {'I' * row['kijima']}"),
-            number(round(row["delta_aic"], 1)),
-            "chosen" if row["chosen"] else row["problem"],
-        )
-        for row in records(fit.ranking)
+        (str(group), *("; ".join(map(_ranked, records(laws[laws["chosen"] == chosen]))) for chosen in (True, False)))
+        for group, laws in fit.ranking.groupby("group", sort=False)
     ]
-    return TextTable.of("", ("Group", "Law", "AIC above the best", ""), rows, "llrl")
+    note = "Brackets hold each law's AIC above the best. Under about 2, the records can't tell them apart."
+    return TextTable.of("", ("Group", "Chosen", "The others"), rows, "lll", note=note)
+
+
+def _ranked(row: dict[Any, Any]) -> str:
+    kijima = "" if row["kijima"] is None else f", Kijima {'I' * row['kijima']}"
+    return f"{row['law']}{kijima} ({row['problem'] or number(round(row['delta_aic'], 1))})"
 
 
 def _evidence(fit: Fit) -> Iterator[Section]:
     cumulative = list(fit.mean_cumulative["group"].unique())
     names = [name for name, group in fit.groups.items() if group.role in ("life", "rate")]
     for name in list(dict.fromkeys([*names, *cumulative]))[:_MOST_CHARTED]:
-        groups = [g for g in fit.groups if g == name or g in (f"{name} (new parts)", f"{name} (refurbished parts)")]
-        groups = groups[1:] if len(groups) > 2 else groups[:1]
+        by_origin = [f"{name} (new parts)", f"{name} (refurbished parts)"]
+        groups = by_origin if {*by_origin} <= fit.groups.keys() else [name]
         charts = [
             chart
             for group in groups
@@ -150,7 +148,7 @@ def _evidence(fit: Fit) -> Iterator[Section]:
                 Chart("probability_plot", f"{group}: probability plot", "A Weibull law is a straight line.", (group,)),
                 Chart("kaplan_meier", f"{group}: survival", "The records' own curve and band, and the law.", (group,)),
             )
-            if len(fit.groups[group].probability_plot)
+            if group in fit.groups and len(fit.groups[group].probability_plot)
         ]
         if name in cumulative:
             charts.append(Chart("mean_cumulative", f"{name}: failures so far", "The mean for one vehicle.", (name,)))

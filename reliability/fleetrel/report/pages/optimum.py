@@ -2,12 +2,12 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from statistics import NormalDist
 from typing import Any
 
 from fleetrel.report.digits import Scale, counted, listing, number
-from fleetrel.report.metrics import shown, telling
+from fleetrel.report.metrics import shown, worth_showing
 from fleetrel.report.page import MOST_ROWS, Chart, Page, Section, TextTable, Tile
 from fleetrel.report.pages import advice
 from fleetrel.report.pages.common import label, metrics_table, over_horizon, records, study_page, tile
@@ -18,7 +18,8 @@ from fleetrel.studies.optimize.constants import LEADING_CHANGES
 from fleetrel.studies.sampling.metrics import metric_named
 
 _MOST_NAMED = 10
-_ADVICE = (
+_LEADING_SPARES = 2 * LEADING_CHANGES
+_INSTRUCTIONS = (  # a setting's path; what to do with a value; what to do with none
     (r"elements\.(.+)\.on_failure", "when {} fails, use {value}", "when {} fails, use the default"),
     (r"elements\.(.+)\.replace_with", "for planned replacements of {}, use {value}", "replace {} by default"),
     (r"elements\.(.+)\.replace_at", "replace {} at {value}", "never replace {} before it fails"),
@@ -35,34 +36,28 @@ _ADVICE = (
 
 def page(found: Optimum) -> Page:
     about = found.about
-    metrics = advice.side_metrics(found, telling(about, found.summary))
-    metrics += [name for name in ("mission_success", "stock_investment") if name in _of_stock(found)]
-    metrics = list(dict.fromkeys(metrics))
-    effects = advice.effects_table(
-        about,
-        f"The winner against the scenario as written, over {about.horizon}",
-        found.summary,
-        found.differences,
-        metrics,
-    )
-    verdict = _verdict_on_many(found) if _is_wide(found) else _verdict(found)
-    settings = [] if _is_wide(found) else list(found.closest.items())[:3]
+    metrics = advice.side_metrics(found, worth_showing(about, found.summary))
+    metrics += [name for name in ("mission_success", "stock_investment") if name in {*_of_stock(found)} - {*metrics}]
+    title = f"The winner against the scenario as written, over {about.horizon}"
+    effects = advice.effects_table(about, title, found.summary, found.differences, metrics)
+    verdict = _verdict_on_many(found) if _has_many_settings(found) else _verdict(found)
+    settings = [] if _has_many_settings(found) else list(found.closest.items())[:3]
     return study_page(
         about,
         f"A search for the {'most' if found.maximize else 'least'} {label(found.about, found.metric)}",
         [*verdict, *_saving(found), *advice.years_weighed(found), *trade_offs(found), *_constraints(found)],
         briefing=[*_leading_changes(found), *_side_effects(found, metrics)],
         cautions=[*advice.falls_behind("these settings", found.summary), *_cautions(found), *advice.cautions(found)],
-        tiles=[*(Tile(path, setting_in_words(path, value), "") for path, value in settings), *_tiles(found)],
+        tiles=[*(Tile(path, _value_in_words(path, value), "") for path, value in settings), *_tiles(found)],
         tables=[*_answer_tables(found), effects, *trade_off_tables(found)],
         evidence=_evidence(found),
-        metrics=[*metrics, *telling(about, found.summary)],
+        metrics=[*metrics, *worth_showing(about, found.summary)],
         method=[*_method(found), *advice.method(found)],
     )
 
 
-def _is_wide(found: Optimum) -> bool:
-    """Whether it is a search of many settings, which maps no curves."""
+def _has_many_settings(found: Optimum) -> bool:
+    """Such a search lists its changes, and maps no curves."""
     return found.curves.empty
 
 
@@ -78,22 +73,28 @@ def _of_stock(found: Optimum) -> list[str]:
 def _evidence(found: Optimum) -> Iterator[Section]:
     about = found.about
     title = f"{shown(about, found.frontier_spending).title} against {label(about, found.frontier_metric)}"
-    frontier = [Chart("frontier", title, "The line joins those that none beats on both.")]
-    if not _is_wide(found):
-        caption = "The others are at their best. Intervals are on the gap to the best. Orange is ruled out."
+    frontier = [Chart("frontier", title, "The line joins the candidates that no other beats on both.")]
+    if not _has_many_settings(found):
+        caption = "Intervals are on the gap to the best."
+        caption += " The other settings are at their best." if len(found.closest) > 1 else ""
+        caption += "" if found.curves["feasible"].all() else " Orange is ruled out."
         curves = [Chart("curve", path, caption, (path,)) for path in found.closest]
-        yield Section("Around the best", [*curves, *frontier * (len(found.frontier) > 1)])
+        yield Section("Around the best", curves + frontier if len(found.frontier) > 1 else curves)
     if _is_of_stock(found):
         yield Section("What more stock buys", frontier, [_frontier_table(found)], is_page=True)
     if found.changes["saving"].count() > 1:
-        chart = Chart("savings", "What undoing each change alone would lose", "Grey can't be told from nothing.")
+        chart = Chart(
+            "savings", "What undoing each change alone would lose", "Where a dot is grey, it may lose nothing."
+        )
         yield Section("Every change", [chart], [_changes_table(found, "")], is_page=not _is_of_stock(found))
-    yield Section("The whole list of spares", tables=[_stock_table(found, "")] if len(found.stock) else [])
+    spares = _stock_table(found, "")
+    if not _is_of_stock(found) or len(spares.rows) > _LEADING_SPARES:  # or else the answer has them all
+        yield Section("The whole list of spares", tables=[spares])
     yield Section("The winner", tables=[metrics_table("On fresh replications", about, found.summary)])
 
 
 def _method(found: Optimum) -> Iterator[str]:
-    if _is_wide(found):
+    if _has_many_settings(found):
         yield (
             f"The search weighed {counted(len(found.closest), 'setting')}. Each part's own account, and marginal "
             "analysis of the demand for spares, proposed changes. Runs of the whole fleet chose among them."
@@ -157,7 +158,7 @@ def _saving_head(found: Optimum) -> str:
 def _leading_changes(found: Optimum) -> list[Section]:
     """A list of spares is one decision, and has a table of its own."""
     changes = found.changes.dropna(subset="saving")
-    if not _is_wide(found) or _is_of_stock(found) or len(changes) < 2:
+    if not _has_many_settings(found) or _is_of_stock(found) or len(changes) < 2:
         return []
     rows = records(changes.sort_values("saving", key=abs, ascending=False).head(LEADING_CHANGES))
     points = [f"{_change_in_words(found, row)}. {_saving_head(found)}: {_saved(found, row)}." for row in rows]
@@ -168,15 +169,16 @@ def _leading_changes(found: Optimum) -> list[Section]:
 
 def _answer_tables(found: Optimum) -> list[TextTable]:
     if _is_of_stock(found):
-        return [_stock_table(found, "Spares, by investment", 2 * LEADING_CHANGES)]
-    return [] if _is_wide(found) else [_settings(found)]
+        return [_stock_table(found, "Spares, by investment", _LEADING_SPARES)]
+    return [] if _has_many_settings(found) else [_settings(found)]
 
 
 def _changes_table(found: Optimum, title: str) -> TextTable:
     rows = (
-        (row["setting"], str(row["written"]), str(row["best"]), _saved(found, row)) for row in records(found.changes)
+        (row["setting"], _grouped(str(row["written"])), _grouped(str(row["best"])), _saved(found, row))
+        for row in records(found.changes)
     )
-    return TextTable.of(title, ("Setting", "As written", "Best", _saving_head(found)), rows, "lrrr")
+    return TextTable.of(title, ("Setting", "As written", "Best", _saving_head(found)), rows)
 
 
 def _stock_table(found: Optimum, title: str, most: int = MOST_ROWS) -> TextTable:
@@ -187,9 +189,8 @@ def _stock_table(found: Optimum, title: str, most: int = MOST_ROWS) -> TextTable
         name = first["element"] + f" ({first['option']})" * (found.stock["option"].nunique() > 1)
         counts = (f"{part[column].sum():,}" for column in ("written", "best"))
         amounts = (money.rough(amount, 6) for amount in (first["price"], part["investment"].sum()))
-        rows.append((name, *counts, *amounts, *[", ".join(places)] * (len(part) > 1)))
-    heads = ("Part", "As written", "Best", "Price", "Investment", "Where")[: len(rows[0])]
-    return TextTable.of(title, heads, rows, "lrrrrl"[: len(heads)], most)
+        rows.append((name, *counts, *amounts, ", ".join(places) if found.stock["store"].nunique() > 1 else ""))
+    return TextTable.of(title, ("Part", "As written", "Best", "Price", "Investment", "Where"), rows, "lrrrrl", most)
 
 
 def _frontier_table(found: Optimum) -> TextTable:
@@ -202,22 +203,26 @@ def _frontier_table(found: Optimum) -> TextTable:
         rows.append(
             (spent.rough(row["stock_investment"]) + " (best)" * row["best"], bought.both({"mean": mean} | ends))
         )
-    return TextTable(
-        "", (spent.title, bought.title), rows, "lr", "The workbook's sheet candidates has each one's list."
-    )
+    note = "In a workbook, the sheet “candidates” lists the spares that each of these holds."
+    return TextTable.of("", (spent.title, bought.title), rows, note=note)
+
+
+def _grouped(words: str) -> str:
+    """Return a setting's `words` with commas between thousands: 122,000 km for 122000 km."""
+    return re.sub(r"(?<![\w.,])\d{5,}(?= \w)", lambda digits: f"{int(digits[0]):,}", words)
 
 
 def _value_in_words(path: str, value: Any) -> str:
     """A limit on several clocks is whichever comes first."""
-    words = setting_in_words(path, value)
+    words = _grouped(setting_in_words(path, value))
     return words[1:-1].replace(", ", " or ") if re.search(r"\.(every|replace_at)$", path) and words[0] == "[" else words
 
 
 def _in_words(path: str, value: Any) -> str:
-    for pattern, words, never in _ADVICE:
+    for pattern, words, never in _INSTRUCTIONS:
         if match := re.fullmatch(pattern, path):
             return (never if value is None else words).format(*match.groups(), value=_value_in_words(path, value))
-    return f"set {path} to {setting_in_words(path, value)}"
+    return f"set {path} to {_value_in_words(path, value)}"
 
 
 def _verdict(found: Optimum) -> Iterator[str]:
@@ -251,7 +256,7 @@ def _saving(found: Optimum) -> Iterator[str]:
     about, metric, gaps = found.about, found.metric, found.differences
     scale = shown(about, metric)
     yield f"{scale.title} would be {scale.spoken(found.summary.loc[metric])}{over_horizon(about, metric)}."
-    if gaps.empty or (_is_wide(found) and found.changes.empty):
+    if gaps.empty or (_has_many_settings(found) and found.changes.empty):
         return
     if advice.is_clear(gap := gaps.loc[metric]):
         yield f"Against the scenario as written, that {advice.gain_in_words(about, metric, gap)}."
@@ -259,14 +264,14 @@ def _saving(found: Optimum) -> Iterator[str]:
         yield "That is the same as in the scenario as written."
     else:
         yield "That can't be told from the scenario as written."
-    if "cost" in gaps.index and gaps["low"]["cost"] > 0 and found.payback_years > 0:
-        yield advice.payback(found.payback_years).strip()
+    if "cost" in gaps.index and gaps["low"]["cost"] > 0:
+        yield from advice.payback(found.payback_years)
 
 
 def _side_effects(found: Optimum, metrics: list[str]) -> list[Section]:
     gaps = found.differences.drop([found.metric, "stock_investment"], errors="ignore")
     effects = advice.effects(found.about, found.summary, gaps, metrics)
-    effects[1].extend(advice.later_harm(found, found.differences, found.later_differences, metrics))
+    effects[1].extend(advice.later_harm(found, found.summary, found.differences, found.later_differences, metrics))
     titles = ("What else gets better", "What gets worse")
     return [Section(title, points=points) for title, points in zip(titles, effects, strict=True) if points]
 
@@ -284,11 +289,13 @@ def _cautions(found: Optimum) -> Iterator[str]:
             yield f"A value of {path} outside its range does better than never. Search again, over a wider range."
         else:
             yield f"The best {path} lies on a bound of its range. A wider range may do better."
-    if found.lengthened and _is_wide(found):
-        names = _some(found.lengthened)
-        yield f"This lengthens {names}. Check that against law and warranty, and list what must stay under keep."
+    if found.lengthened and _has_many_settings(found):
+        names = listing(found.lengthened, most=_MOST_NAMED)
+        yield f"This lengthens {names}. Check that law and warranty allow it. To hold a setting, list it under keep."
     if found.always_at_hand:
-        names = _some([path.removeprefix("elements.").removesuffix(".new") for path in found.always_at_hand])
+        names = listing(
+            (path.removeprefix("elements.").removesuffix(".new") for path in found.always_at_hand), most=_MOST_NAMED
+        )
         yield f"Stock isn't searched for {names}: a part with no lead_time is taken as always at hand."
     if found.stock["store"].nunique() > 1:
         yield "Stores don't lend to each other here. If yours do, they may need less."
@@ -302,10 +309,6 @@ def _cautions(found: Optimum) -> Iterator[str]:
         yield "The search didn't finish, so this is only the leader so far."
 
 
-def _some(names: Sequence[str]) -> str:
-    return listing(names if len(names) <= _MOST_NAMED else [*names[:_MOST_NAMED], f"{len(names) - _MOST_NAMED} more"])
-
-
 def _tiles(found: Optimum) -> list[Tile]:
     names = (name for name in dict.fromkeys([found.metric, *_of_stock(found)]) if name in found.summary.index)
     return [tile(found.about, name, found.summary.loc[name]) for name in names]
@@ -313,9 +316,8 @@ def _tiles(found: Optimum) -> list[Tile]:
 
 def _settings(found: Optimum) -> TextTable:
     ranges = {row["setting"]: _range(row) for row in records(found.near_best)}
-    rows = [(path, setting_in_words(path, value), ranges.get(path, "")) for path, value in found.closest.items()]
-    heads = ["Setting", "Best", *[f"Within {100 * found.near:g}% of the best"] * bool(ranges)]
-    return TextTable("Settings", heads, [row[: len(heads)] for row in rows], "lrr"[: len(heads)])
+    rows = [(path, _value_in_words(path, value), ranges.get(path, "")) for path, value in found.closest.items()]
+    return TextTable.of("Settings", ("Setting", "Best", f"Within {100 * found.near:g}% of the best"), rows)
 
 
 def _range(row: dict[str, Any]) -> str:

@@ -1,8 +1,6 @@
 """A scenario as it was understood, for `fleetrel check` and a notebook."""
 
-from collections.abc import Sequence
-
-from fleetrel.report.digits import counted
+from fleetrel.report.digits import counted, listing
 from fleetrel.report.page import Page, TextTable, input_tables
 from fleetrel.scenario import Scenario, describe
 from fleetrel.scenario.keys.options import New, Option
@@ -17,17 +15,8 @@ _OF_OPTION = "price time labour stock lead_time turnaround"
 
 def page(scenario: Scenario) -> Page:
     """The tables and notes that `fleetrel check` prints."""
-    return Page(
-        title=scenario.title,
-        subtitle=counted(sum(scenario.sizes.values()), "vehicle"),
-        answer=[],
-        cautions=notes(scenario),
-        tiles=[],
-        tables=tables(scenario),
-        evidence=[],
-        trust=[],
-        footer="",
-    )
+    size = counted(sum(scenario.sizes.values()), "vehicle")
+    return Page(scenario.title, size, answer=[], cautions=notes(scenario), tables=tables(scenario))
 
 
 def tables(scenario: Scenario) -> list[TextTable]:
@@ -39,7 +28,8 @@ def tables(scenario: Scenario) -> list[TextTable]:
     lives = {f"elements.{name}.life" for name in scenario.elements}
     laws = [row for row in laws if not (row.key in lives and row.law == "exponential")]
     words, of_laws = input_tables([row for row in inputs if row.section != "Elements"], laws, most)
-    return [words, _elements(scenario), of_laws]
+    rows = [(name, *_cells(scenario, name)) for name in scenario.elements]
+    return [words, TextTable.of("Elements", _COLUMNS, rows, "lrrllrrrrl", most), of_laws]
 
 
 def notes(scenario: Scenario) -> list[str]:
@@ -47,28 +37,15 @@ def notes(scenario: Scenario) -> list[str]:
     unstocked = [
         name for name, element in scenario.elements.items() if any(map(_always_waits, element.options.values()))
     ]
-    waiting = f"These parts have a lead time and no stock, so every job waits for an order: {_some(unstocked)}."
-    return [*describe.doubts(scenario), *([waiting] if unstocked else [])]
+    found = list(describe.doubts(scenario))
+    if unstocked:
+        names = listing(unstocked, most=_MOST_NAMED)
+        found.append(f"These parts have a lead time and no stock, so every job waits for an order: {names}.")
+    return found
 
 
 def _always_waits(option: Option) -> bool:
     return isinstance(option, New) and bool(option.lead_time and option.lead_time.mean) and not option.total_stock
-
-
-def _some(names: Sequence[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
-
-
-def _elements(scenario: Scenario) -> TextTable:
-    rows = [(name, *_cells(scenario, name)) for name in scenario.elements]
-    used = [index for index in range(len(_COLUMNS)) if any(row[index] for row in rows)]
-    return TextTable(
-        "Elements",
-        [_COLUMNS[index] for index in used],
-        [[row[index] for index in used] for row in rows],
-        "".join("lrrllrrrrl"[index] for index in used),
-    )
 
 
 def _cells(scenario: Scenario, name: str) -> tuple[str, ...]:

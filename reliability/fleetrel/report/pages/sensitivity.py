@@ -19,7 +19,7 @@ def page(study: Sensitivity) -> Page:
         for name in study.swings["input"].unique()
     ]
     title = f"Change in {label(study.about, study.metric)}"
-    swings = TextTable.of(title, ("Input", f"{change} lower", f"{change} higher"), rows, "lrr", 15)
+    swings = TextTable.of(title, ("Input", f"{change} lower", f"{change} higher"), rows, most=15)
     return study_page(
         study.about,
         "What the answer rests on",
@@ -32,7 +32,7 @@ def page(study: Sensitivity) -> Page:
         ],
         cautions=advice.cautions(study),
         tiles=[tile(study.about, study.metric, study.base)],
-        tables=[swings, *_threats(study, scale)],
+        tables=[swings, _threats(study, scale)],
         evidence=[Section("The inputs that matter most", [Chart("tornado", title, f"Each input moved by {change}.")])],
         metrics=[study.metric],
         method=[
@@ -53,33 +53,31 @@ def _largest(study: Sensitivity) -> Iterator[str]:
         return
     swing = shown(study.about, study.metric, difference=True).rough(swings["swing"].iloc[0], 2)
     yield f"The largest swings in {label(study.about, study.metric)} come from {listing(names)}."
-    period = over_horizon(study.about, study.metric)
-    yield f"Moving the first by {100 * study.change:g}% each way spans about {swing}{period}."
+    period = " a year" if study.metric == "long_run_cost" else over_horizon(study.about, study.metric)
+    change = f"{100 * study.change:g}%"
+    yield f"Moving the first from {change} lower to {change} higher makes a difference of about {swing}{period}."
 
 
 def _choice(study: Sensitivity) -> Iterator[str]:
     if study.choice is None or study.overturns.empty:
         return
-    lead = (
-        f"“{study.choice}” is the best strategy"
-        if study.choice_is_clear
-        else f"“{study.choice}” leads, though not clearly"
-    )
-    threats = records(study.overturns[study.overturns["verdict"] == "overturns"])
-    if threats:
-        cases = (f"{row['input']} is {row['side']} (“{row['rival']}” wins)" for row in threats[:3])
-        yield f"{lead}, but not if {listing(cases, 'or')}."
+    lead = f"“{study.choice}” {'is the best strategy' if study.choice_is_clear else 'leads, though not clearly'}"
+    threats = study.overturns[study.overturns["verdict"] == "overturns"].head(3)
+    if len(threats):
+        cases = [
+            listing(rows["input"] + " is " + rows["side"], "or") + f" (“{rival}” wins)"
+            for rival, rows in threats.groupby("rival", sort=False)
+        ]
+        yield f"{lead}, but not if {', or if '.join(cases)}."
     else:
         firmly = "" if (study.overturns["verdict"] == "holds").all() else " clearly"
         yield f"{lead}, and no input tested ({study.overturns['input'].nunique()} in all){firmly} overturns that."
 
 
-def _threats(study: Sensitivity, scale: Scale) -> Iterator[TextTable]:
+def _threats(study: Sensitivity, scale: Scale) -> TextTable:
     rows = [
         (f"{row['input']} {row['side']}", row["rival"], scale.both(row, signed=True), row["verdict"])
         for row in records(study.overturns)
     ]
-    if rows:
-        yield TextTable.of(
-            f"Threats to {study.choice}", ("Input", "Strongest rival", "Its lead", "Verdict"), rows, "llrl", 8
-        )
+    heads = ("Input", "Strongest rival", "Its lead", "Verdict")
+    return TextTable.of(f"Threats to {study.choice}", heads, rows, "llrl", 8)

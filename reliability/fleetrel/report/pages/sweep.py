@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from fleetrel.report.digits import Scale, counted, listing, number
-from fleetrel.report.metrics import shown, telling
+from fleetrel.report.metrics import shown, worth_showing
 from fleetrel.report.page import Chart, Page, Section, TextTable
 from fleetrel.report.pages import advice
 from fleetrel.report.pages.common import label, level, records, study_page
@@ -19,7 +19,7 @@ def page(sweep: Sweep) -> Page:
     about, metrics = sweep.about, _metrics(sweep)
     charts = [Chart("swept", shown(about, name).title, f"With {level(about)}s.", (name,)) for name in metrics]
     if len(sweep.differences):
-        caption = "Paired on the same luck, so the band shows which points really differ."
+        caption = "Where the band is clear of 0, a point really differs from the first."
         charts.insert(1, Chart("swept_differences", "Against the first grid point", caption))
     return study_page(
         about,
@@ -34,7 +34,7 @@ def page(sweep: Sweep) -> Page:
         ],
         cautions=advice.cautions(sweep),
         tables=[_grid(sweep, metrics), *_break_even_tables(sweep), *trade_off_tables(sweep)],
-        evidence=[Section("Across the grid", charts)],
+        evidence=[Section("Across the grid", charts, is_page=True)],
         metrics=metrics,
         method=[
             "All grid points meet the same luck, so their differences are surer than their own intervals suggest.",
@@ -47,7 +47,7 @@ def _metrics(sweep: Sweep) -> list[str]:
     """The sweep's own, any that are constrained, and then those that clearly differ across the grid."""
     gaps, largest = sweep.differences, sweep.frame.groupby("metric", sort=False)[["mean", "high"]].max()
     moved = set(gaps["metric"][gaps["low"] * gaps["high"] > 0] if len(gaps) else largest.index)
-    others = advice.side_metrics(sweep, [name for name in telling(sweep.about, largest) if name in moved])
+    others = advice.side_metrics(sweep, [name for name in worth_showing(sweep.about, largest) if name in moved])
     constrained = [
         row["metric"] for row in advice.own_constraints(sweep.constraints_as_written) if row["metric"] in largest.index
     ]
@@ -56,6 +56,7 @@ def _metrics(sweep: Sweep) -> list[str]:
 
 
 def _keys(sweep: Sweep, row: dict[str, Any]) -> dict[str, str]:
+    """Return what tells the grid point of a `row` from the others: its strategy and its settings."""
     settings = {
         path: row[path] if unit is None else Scale(unit).with_unit(number(row[path], 6))
         for path, unit in sweep.units.items()
@@ -79,10 +80,8 @@ def _best(sweep: Sweep) -> str:
 
 def _break_evens(sweep: Sweep) -> Iterator[str]:
     for row in records(sweep.break_evens)[:10]:
-        value, given = (
-            Scale(row["unit"]).spoken(row | {"mean": row["value"]}),
-            row["given"] and f", with {row['given']}",
-        )
+        value = Scale(row["unit"]).spoken(row | {"mean": row["value"]})
+        given = row["given"] and f", with {row['given']}"
         yield (
             f"{row['setting']} breaks even at about {value}{given}. Below that, “{row['better_below']}” has the better "
             f"{label(sweep.about, sweep.metric)}; above it, “{row['better_above']}”."
@@ -120,11 +119,10 @@ def _paired(sweep: Sweep, metric: str) -> list[str]:
 def _grid(sweep: Sweep, metrics: list[str]) -> TextTable:
     points = records(sweep.frame[sweep.frame["metric"] == sweep.metric])
     keys = [_keys(sweep, point) for point in points]
-    columns = {key: [each[key] for each in keys] for key in keys[0]}
+    columns = {key: [point[key] for point in keys] for key in keys[0]}
     for name in metrics:
         scale = shown(sweep.about, name)
         columns[scale.title] = [scale.both(row) for row in records(sweep.frame[sweep.frame["metric"] == name])]
         if name == sweep.metric and len(sweep.differences):
             columns["Against the first row"] = _paired(sweep, name)
-    align = "l" * len(keys[0]) + "r" * (len(columns) - len(keys[0]))
-    return TextTable.of("The grid", list(columns), zip(*columns.values(), strict=True), align)
+    return TextTable.of("The grid", list(columns), zip(*columns.values(), strict=True), "l" * len(keys[0]))

@@ -20,7 +20,7 @@ def trade_offs(study: Advice) -> Iterator[str]:
         yield f"“{rows['alternative'].iloc[0]}” isn't recommended: it {rows['reason'].iloc[0]}.{others}"
     for row in records(study.trade_offs.drop_duplicates("alternative").drop_duplicates("kind"))[:_MOST_SAID]:
         alike = study.trade_offs["alternative"][study.trade_offs["kind"] == row["kind"]].unique()[1:]
-        others = f" The same goes for {named(list(alike))}." if len(alike) else ""
+        others = f" The same goes for {named(alike)}." if len(alike) else ""
         yield f"“{row['alternative']}” isn't recommended: {_why(study, row)}{others}"
 
 
@@ -67,4 +67,4 @@ def trade_off_tables(study: Advice) -> list[TextTable]:
         for row in records(study.trade_offs)
     ]
     heads = ("Alternative", f"The catch ({period.strip()})", f"Saves{period}", "Pays if an hour costs under")
-    return [TextTable.of("Trade-offs, which aren't recommended", heads, rows, "llrr", 10)] if len(rows) > 1 else []
+    return [TextTable.of("Trade-offs, which aren't recommended", heads, rows, "ll", 10)] if len(rows) > 1 else []

@@ -1,14 +1,15 @@
-"""The page that a workshop pins up: what falls due, what may fail, and what to order."""
+"""The page that a workshop pins up: what falls due, what may fail, what to order, and which vehicles should go."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
+
 from fleetrel.forecasting.planning import WorkPlan
-from fleetrel.report.digits import Scale, counted, listing, number, percent
+from fleetrel.report.digits import Scale, counted, listing, mean_count, number, percent
 from fleetrel.report.page import MOST_ROWS, Chart, Page, Section, TextTable, Tile
 from fleetrel.report.pages.common import records
-from fleetrel.report.pages.keeping import keeping_section, keeping_sentences
 from fleetrel.version import __version__
 
 _FIRST_JOBS, _FIRST_RISKS, _MOST_NAMED = 12, 10, 5
@@ -25,24 +26,26 @@ _METHOD = (
 
 def page(plan: WorkPlan) -> Page:
     services, replacements = (int((plan.due["kind"] == kind).sum()) for kind in ("service", "replacement"))
-    failures = number(plan.risks["chance"].sum(), 2)
+    failures = mean_count(plan.risks["chance"].sum(), 2)
+    jobs = {"service": services, "planned replacement": replacements}
+    due = [counted(count, job) for job, count in jobs.items() if count]
+    overdue = [Tile("Overdue", f"{len(plan.overdue):,}", "jobs, at the start")] if len(plan.overdue) else []
     return Page(
         title=f"Plan: {plan.title}",
         subtitle=f"{counted(plan.vehicles, 'vehicle')}, for {counted(plan.days, 'day')} from {plan.start}",
         answer=[
             *_what_is_overdue(plan),
-            f"In the next {counted(plan.days, 'day')}, {counted(services, 'service')} and "
-            f"{counted(replacements, 'planned replacement')} are likely to fall due, and about {failures} of the parts "
-            "now fitted to fail.",
+            f"In the next {counted(plan.days, 'day')}, expect {listing(due or ['no planned work'])}, and about "
+            f"{failures} of the parts now fitted to fail.",
             _what_to_order(plan),
-            *keeping_sentences(plan.keeping),
+            *_keeping_sentences(plan.keeping),
         ],
         cautions=plan.notes,
         tiles=[
-            *[Tile("Overdue", f"{len(plan.overdue):,}", "jobs, at the start")] * bool(len(plan.overdue)),
+            *overdue,
             Tile("Services", f"{services:,}", "more likely than not"),
             Tile("Planned replacements", f"{replacements:,}", "more likely than not"),
-            Tile("Parts likely to fail", failures, "the mean, of those now fitted"),
+            Tile("Parts likely to fail", failures, "of those now fitted"),
             Tile("Parts to order", f"{plan.orders['to_order'].sum():,}", f"for {plan.cover:.0%} cover"),
         ],
         tables=[
@@ -61,13 +64,13 @@ def page(plan: WorkPlan) -> Page:
 def _what_is_overdue(plan: WorkPlan) -> Iterator[str]:
     if len(plan.overdue):
         first = records(plan.overdue)[0]
-        which = f"{_job(plan, first)} on {first['vehicle']}, by {_amount(first)}"
+        which = f"{_job(plan, first)} on {first['vehicle']}, by {_overdue_by(first)}"
         many = f"{len(plan.overdue):,} jobs are already overdue. The longest is"
         yield f"{many if len(plan.overdue) > 1 else 'One job is already overdue:'} {which}."
 
 
 def _overdue(plan: WorkPlan, title: str, most: int) -> Iterator[TextTable]:
-    rows = [(row["vehicle"], _job(plan, row), _amount(row)) for row in records(plan.overdue)]
+    rows = [(row["vehicle"], _job(plan, row), _overdue_by(row)) for row in records(plan.overdue)]
     if rows:
         yield TextTable.of(title, ("Vehicle", "Job", "Overdue by"), rows, "llr", most)
 
@@ -76,16 +79,21 @@ def _job(plan: WorkPlan, row: dict[Any, Any]) -> str:
     return str(row["job"]) if row["kind"] == "service" else f"replace {plan.part_name(row['job'], row['position'])}"
 
 
-def _amount(row: dict[Any, Any]) -> str:
+def _overdue_by(row: dict[Any, Any]) -> str:
     return f"{number(row['by'])} {row['unit']}"
 
 
 def _what_to_order(plan: WorkPlan) -> str:
     wanted = records(plan.orders[plan.orders["to_order"] > 0].sort_values("to_order", ascending=False))
-    names = [f"{row['to_order']:,} × {row['element']} ({row['option']})" for row in wanted[:_MOST_NAMED]]
-    names += [counted(len(wanted) - _MOST_NAMED, "other kind")] * (len(wanted) > _MOST_NAMED)
+    names = [_order_line(row) for row in wanted[:_MOST_NAMED]]
+    if len(wanted) > _MOST_NAMED:
+        names.append(counted(len(wanted) - _MOST_NAMED, "other kind"))
     total = f", for {_money(plan, _total(plan))}" if _total(plan) else ""
     return f"To cover each demand with a chance of {100 * plan.cover:g}%, order {listing(names or ['nothing'])}{total}."
+
+
+def _order_line(row: dict[Any, Any]) -> str:
+    return f"{row['to_order']:,} × {row['element']} ({row['option']})"
 
 
 def _total(plan: WorkPlan) -> float:
@@ -94,50 +102,47 @@ def _total(plan: WorkPlan) -> float:
 
 
 def _money(plan: WorkPlan, amount: float) -> str:
-    return Scale(plan.currency).with_unit(_amount_of_money(amount))
+    return Scale(plan.currency).with_unit(_price(amount))
 
 
-def _amount_of_money(amount: float) -> str:
+def _price(amount: float) -> str:
     return f"{amount:,.0f}" if amount >= 100 or amount == round(amount) else f"{amount:.2f}"
 
 
 def _briefing(plan: WorkPlan) -> Iterator[Section]:
-    """The money on the first page: the dearest orders, and the parts whose price times chance is greatest."""
+    """The money on the first page: the largest orders, and the parts whose price times chance is greatest."""
     if total := _total(plan):
         named = plan.orders[plan.orders["cost"] > 0].nlargest(_MOST_NAMED, "cost")
-        lines = [
-            f"{row['to_order']:,} × {row['element']} ({row['option']}) at {_amount_of_money(row['price'])}: "
-            f"{_amount_of_money(row['cost'])}"
-            for row in records(named)
-        ]
+        lines = [f"{_order_line(row)} at {_price(row['price'])}: {_price(row['cost'])}" for row in records(named)]
         if (plan.orders["cost"] > 0).sum() > len(named):
-            lines.append(f"The rest: {_amount_of_money(total - named['cost'].sum())}")
+            lines.append(f"The rest: {_price(total - named['cost'].sum())}")
         yield Section("Order", points=[*lines, f"Total: {_money(plan, total)}"])
     parts = [
-        f"{plan.part_name(row['element'], row['position'])} on {row['vehicle']}, at {_amount_of_money(row['price'])}: "
+        f"{plan.part_name(row['element'], row['position'])} on {row['vehicle']}, at {_price(row['price'])}: "
         f"{percent(row['chance'])}"
         for row in records(plan.dearest(_MOST_NAMED))
     ]
     if parts:
-        yield Section("Dear parts, and their chances of failing", points=parts)
+        yield Section("Costly parts, and their chances of failing", points=parts)
 
 
 def _orders(plan: WorkPlan) -> TextTable:
-    heads, total = ["Element", "Option", "On hand", "Mean demand", "Covered by", "Order"], _total(plan)
+    orders, total = plan.orders[plan.orders["mean_demand"] > 0], _total(plan)
     rows = [
-        [
+        (
             row["element"],
             row["option"],
-            f"{row['on_hand']:,}",
-            f"{number(row['mean_demand'])} ± {number(2 * row['se'], 1)}",
+            f"{number(row['mean_demand'], 2 if row['mean_demand'] < 10 else 3)} ± {number(2 * row['se'], 1)}",
             f"{row['quantity']:,}",
+            f"{row['on_hand']:,}",
             "a pool" if row["pooled"] else f"{row['to_order']:,}",
-            *(_amount_of_money(row[key]) for key in ("price", "cost") if total),
-        ]
-        for row in records(plan.orders.sort_values("cost", ascending=False, kind="stable") if total else plan.orders)
+            *(_price(row[key]) if total else "" for key in ("price", "cost")),
+        )
+        for row in records(orders.sort_values("cost", ascending=False, kind="stable") if total else orders)
     ]
-    table = TextTable.of("Parts to order", heads + ["Price", "Cost"] * bool(total), rows, "llrrrr" + "rr" * bool(total))
-    last = ["Total", "", "", "", "", f"{plan.orders['to_order'].sum():,}", "", _amount_of_money(total)]
+    heads = ("Element", "Option", "Mean use", f"Needed for {100 * plan.cover:g}%", "On hand", "Order", "Price", "Cost")
+    table = TextTable.of("Parts to order", heads, rows, "ll")
+    last = ("Total", "", "", "", "", f"{plan.orders['to_order'].sum():,}", "", _price(total))
     return replace(table, rows=[*table.rows, last]) if total else table
 
 
@@ -145,17 +150,17 @@ def _risks(plan: WorkPlan) -> TextTable:
     """By expected cost or, where nothing has a price, the likeliest of each element."""
     priced = len(dearest := plan.dearest(_FIRST_RISKS)) > 0
     rows = [
-        (row["vehicle"], plan.part_name(row["element"], row["position"]), percent(row["chance"]), _interval(row))
-        + ((_amount_of_money(row["price"]),) if priced else ())
+        (
+            row["vehicle"],
+            plan.part_name(row["element"], row["position"]),
+            percent(row["chance"]),
+            "" if row["high"] - row["low"] < 0.01 else f"{100 * row['low']:.0f} to {row['high']:.0%}",
+            _price(row["price"]) if priced else "",
+        )
         for row in records(dearest if priced else plan.riskiest(_FIRST_RISKS))
     ]
-    title = "Dear parts at risk" if priced else "Likeliest to fail, of each element"
-    heads = ["Vehicle", "Part", "Chance", "95% interval"] + ["Price"] * priced
-    return TextTable.of(title, heads, rows, "llrr" + "r" * priced)
-
-
-def _interval(row: dict[Any, Any]) -> str:
-    return "" if row["high"] - row["low"] < 0.01 else f"{100 * row['low']:.0f} to {row['high']:.0%}"
+    title = "Costly parts at risk" if priced else "Likeliest to fail, of each element"
+    return TextTable.of(title, ("Vehicle", "Part", "Chance", "95% interval", "Price"), rows, "ll")
 
 
 def _due(plan: WorkPlan, title: str, most: int) -> TextTable:
@@ -179,7 +184,46 @@ def _evidence(plan: WorkPlan) -> Iterator[Section]:
     yield Section("At a glance", charts)
     if len(plan.overdue) > _FIRST_JOBS:
         yield Section("All that is overdue", tables=list(_overdue(plan, "", 5 * MOST_ROWS)))
-    if len(plan.keeping):
-        yield keeping_section(plan.keeping, plan.currency)
+    yield _keeping_section(plan.keeping, plan.currency)
     if len(plan.due) > _FIRST_JOBS:
         yield Section("All that falls due", tables=[_due(plan, "", 5 * MOST_ROWS)])
+
+
+def _keeping_sentences(keeping: pd.DataFrame) -> Iterator[str]:
+    """Say which vehicles of a plan's `keeping` cost more to keep than to replace, beyond doubt."""
+    if len(keeping) and len(costly := keeping["vehicle"][keeping["saving_low"] > 0]):
+        which = listing(costly[:_MOST_NAMED]) + (" most of all" if len(costly) > _MOST_NAMED else "")
+        yield f"{counted(len(costly), 'vehicle')} would cost more to keep than to replace: {which}."
+    elif len(keeping):
+        yield "No vehicle is sure to cost more to keep than to replace."
+
+
+def _keeping_section(keeping: pd.DataFrame, currency: str) -> Section:
+    """Return the table of a plan's `keeping`, whose money is in a `currency`."""
+    money = Scale()
+    rows = [
+        (
+            row["vehicle"],
+            row["type"],
+            row["successor"] if row["successor"] != row["type"] else "",
+            f"{row['age_years']:.1f}",
+            money.value(_estimate(row, "keep")),
+            f"{money.value(_estimate(row, 'stay'))} for {Scale('years').rough(row['stay_years'])}",
+            money.value(_estimate(row, "replace")),
+            money.both(_estimate(row, "saving"), signed=True),
+        )
+        for row in records(keeping)
+    ]
+    heads = ["Vehicle", "Type", "Successor", "Age (years)"]
+    heads += ["Kept for a year", "Kept for its cheapest time", "A new one", "Saved by replacing"]
+    points = (
+        "A vehicle's year costs its upkeep, downtime and running, the value that it loses, and interest on its value.",
+        "One costly year is no reason to sell. The saving is against keeping it for the time that costs least a year.",
+        "A new one's cost is the mean over its whole life, for the same use. All are in today's money.",
+    )
+    table = TextTable.of(Scale(currency).axis("Cost a year"), heads, rows, "lll")
+    return Section("Keep or replace", tables=[table], points=points)
+
+
+def _estimate(row: dict[Any, Any], name: str) -> dict[str, float]:
+    return {"mean": row[name], "low": row[f"{name}_low"], "high": row[f"{name}_high"]}
