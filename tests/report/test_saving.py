@@ -110,6 +110,7 @@ def test_a_scenario_of_each_format_version_still_opens_whole(file):
     assert fleetrel.load(file, set=upgrade).document == saved_with_it.scenario.document
 
 
+@pytest.mark.filterwarnings("error")
 def test_a_report_is_the_same_under_any_style_and_from_threads(results, tmp_path):
     result = results["compare"]
     plain = result.report(tmp_path / "plain.html").read_bytes()

@@ -1,5 +1,6 @@
 """What reports say, for fleets whose figures can be worked out by hand."""
 
+import dataclasses
 import json
 import re
 
@@ -9,7 +10,7 @@ from matplotlib.figure import Figure
 
 import fleetrel
 from fleetrel.report.brief import brief
-from fleetrel.report.digits import SHARE, Scale
+from fleetrel.report.digits import SHARE, Scale, mean_count
 from fleetrel.report.pages import page_of
 from fleetrel.report.pages.assumptions import assumptions
 from support import ROOT, one_part
@@ -154,3 +155,45 @@ def test_sentences_round_as_a_person_would(scale, value, said):
 def test_a_night_shop_that_loses_no_running_time_still_shows_its_services():
     labels = [tile.label for tile in page_of(run("depot/night-shop")).tiles]
     assert {"Services on time", "Availability"} <= {*labels}
+
+
+def section(result, title):
+    page = page_of(result)
+    return next(found for found in (*page.evidence, *page.trust) if found.title == title)
+
+
+def test_the_capital_budget_adds_up_where_the_plan_is_not_the_median():
+    result = run("lifetime/retirement", **{"fleet.truck.retire_at": "30 months"})
+    amounts = {"vehicles bought": 7000, "vehicles sold": -200, "capital": 6800, "operating": 500, "total": 7300}
+    lines = pd.DataFrame(
+        {"year": 3, "line": line, "P10": amount, "P50": amount, "P90": amount} for line, amount in amounts.items()
+    )
+    plan = result.purchases.assign(cost=3000 * result.purchases["bought"])
+    result = dataclasses.replace(result, budget_lines=lines, purchases=plan, budget=result.budget.assign(cost=1.0))
+    capital, operating = section(result, "Renewing the fleet").tables
+    assert capital.rows[2][-3:] == ("3,000", "−200", "2,800")
+    assert operating.rows[2][-2:] == ("500", "3,300")
+
+
+def test_a_long_list_of_elements_does_not_crowd_out_the_other_inputs():
+    elements = {f"part {place}": {"life": "9 years"} for place in range(220)}
+    inputs = section(run(IN_MILES, elements=elements, costs={"labour_per_hour": 77}), "Inputs, as understood").tables[0]
+    assert any("labour 77" in plain(text) for _, text in inputs.rows)
+    assert inputs.note.startswith("And 190 more rows")
+
+
+def test_the_shelf_that_runs_out_is_listed_first():
+    shelf = {"price": 1, "lead_time": "30 days"}
+    elements = {name: {"life": "10 days", "new": shelf | {"stock": size}} for name, size in (("full", 9), ("bare", 1))}
+    shelves = section(run(IN_MILES, elements=elements), "Parts and stock").tables[-1]
+    assert [row[0] for row in shelves.rows] == ["bare (new, stock of 1)", "full (new, stock of 9)"]
+
+
+def test_types_that_share_duties_are_named_in_their_chart():
+    fleet = {"diesel": {"vehicles": 2, "required": 2}, "electric": {"vehicles": 1, "duties_of": "diesel"}}
+    result = run(one_part({"life": "10 days", "new": {"time": "1 h"}}, "30 days"), fleet=fleet)
+    assert section(result, "Covering the duties").charts[-1].title == "Vehicles up: diesel and electric"
+
+
+def test_sentences_count_whole_events():
+    assert [mean_count(count) for count in (61.8, 6.8, 0.347, 1234.5)] == ["62", "7", "0.35", "1,230"]

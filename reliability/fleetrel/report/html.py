@@ -1,5 +1,6 @@
 """A page as HTML: one file, with its charts inline and no scripts."""
 
+import re
 from dataclasses import replace
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -14,7 +15,9 @@ _TEMPLATES = Environment(
 
 
 def _breakable(text: str) -> Markup:
-    return Markup("<wbr>").join(split_path(text))
+    """Return `text` escaped, and marked so that a dotted path may wrap and a date may not."""
+    escaped = str(Markup("<wbr>").join(split_path(text)))
+    return Markup(re.sub(r"\b\d{4}-\d\d-\d\d\b", r"<time>\g<0></time>", escaped))
 
 
 _TEMPLATES.filters["breakable"] = _breakable

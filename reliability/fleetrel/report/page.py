@@ -110,10 +110,8 @@ class Page:
     """Points under headings, which follow the answer and make it a page to act on."""
 
 
-def input_tables(
-    inputs: Iterable[Sequence[str]], laws: Iterable[Sequence[str]], most: int = MOST_ROWS
-) -> list[TextTable]:
-    """A scenario as it was understood."""
+def input_tables(inputs: Iterable[Sequence[str]], laws: Iterable[Sequence[str]], most: int) -> list[TextTable]:
+    """Return a scenario's `inputs` and `laws` as they were understood, each cut to its `most` rows."""
     rows = [(f"{section}: {name}" if name else section, text) for section, name, text in inputs]
     return [
         TextTable.of("", ("Input", "Understood as"), rows, "ll", most),

@@ -51,6 +51,7 @@ def begin(ax: Axes | None) -> Axes:
     ax.spines[["top", "right", "left"]].set_visible(False)
     ax.spines["bottom"].set_color(GREY)
     ax.tick_params(length=0, labelsize=9.5, colors=_ink(ax, BLACK))
+    ax.tick_params("x", pad=6)  # clear of the y axis's lowest label
     ax.set_axisbelow(True)
     ax.grid(axis="y", color=FAINT)
     for axis in (ax.xaxis, ax.yaxis):

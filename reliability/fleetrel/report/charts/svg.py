@@ -54,7 +54,7 @@ def as_svg(draw: Callable[[Axes], Axes], name: str) -> str:
 def _lay_out(figure: Figure, ax: Axes) -> None:
     names = ax.yaxis.get_major_formatter().format_ticks(list(ax.yaxis.get_majorticklocs()))
     beside = _GAP + _LETTER * max((letters(line) for name in names for line in name.split("\n")), default=0)
-    below = _GAP + _LINE
+    below = 1.5 * _GAP + _LINE
     left, bottom = beside + _GAP + _LINE * _lines([ax.get_ylabel()]), below + _GAP + _LINE * _lines([ax.get_xlabel()])
     legend, ruler = ax.get_legend(), _Renderer(figure, io.StringIO())
     top = 0.2 if legend is None else legend.get_window_extent(ruler).height / figure.dpi + _GAP

@@ -14,6 +14,7 @@ from fleetrel.studies.about import About
 from fleetrel.studies.sampling import allocator
 from fleetrel.studies.sampling.metrics import metric_named
 
+_MOST_OF_A_KIND = 30  # rows for elements, say
 _STOPS = {
     allocator.FIXED: "a set number",
     allocator.REACHED: "as many as the precision needed",
@@ -66,7 +67,7 @@ def breakdown(
         for name in (frame[key].unique() if scales else ())
     ]
     heads = (key.capitalize(), *(scale.title for scale in scales.values()))
-    return TextTable.of(title, heads, rows, most=60, note=note)
+    return TextTable.of(title, heads, rows, most=_MOST_OF_A_KIND, note=note)
 
 
 def shares_table(about: About, title: str, head: str, frame: pd.DataFrame, scale: Scale) -> TextTable:
@@ -115,7 +116,7 @@ def study_page(
     run = f"{count} ({_STOPS[about.stopped]}), seed {about.seed}, {about.engine} engine, fleetrel {about.version}."
     definitions = [(scale.title, scale.meaning) for scale in (shown(about, name) for name in dict.fromkeys(metrics))]
     trust = [
-        Section("Inputs, as understood", tables=input_tables(about.inputs.to_numpy(), about.laws.to_numpy())),
+        Section("Inputs, as understood", tables=_inputs(about)),
         Section("What the model assumes", points=list(assumptions(about))),
         Section("What the metrics mean", tables=[TextTable("", ("Metric", "Definition"), definitions, "ll")]),
         Section("How it was run", charts=convergence, points=[*method, run]),
@@ -132,6 +133,13 @@ def study_page(
         footer=f"Sentences are rounded; ranges are {level(about)}s. {run}",
         briefing=briefing,
     )
+
+
+def _inputs(about: About) -> list[TextTable]:
+    """Each section is cut short by itself, so that a long list of elements doesn't crowd out the costs."""
+    is_surplus = about.inputs.groupby("section").cumcount() >= _MOST_OF_A_KIND
+    inputs = about.inputs.iloc[is_surplus.argsort(kind="stable")]
+    return input_tables(inputs.to_numpy(), about.laws.to_numpy(), max(int((~is_surplus).sum()), _MOST_OF_A_KIND))
 
 
 def _cautions(about: About) -> Iterator[str]:

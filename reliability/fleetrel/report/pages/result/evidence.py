@@ -143,7 +143,7 @@ def _systems(result: Result) -> Section:
         for name in ("cost", "downtime_hours")
         if counts.get(name, 0) > 1
     ]
-    rows = _costliest_first(rows, "system")
+    rows = _ordered(rows, "system", "cost", -1)
     names = [f"{name} (in {outer})" if outer else name for name, outer in rows[["system", "within"]].to_numpy()]
     note = "A system's figures include those of the systems in it." if rows["within"].any() else ""
     table = breakdown(about, f"By system, over {about.horizon}", rows.assign(system=names), "system", _OF_SYSTEMS, note)
@@ -151,7 +151,7 @@ def _systems(result: Result) -> Section:
 
 
 def _failures(result: Result) -> Section:
-    about, rows = result.about, _costliest_first(result.elements.query("kind == 'element'"))
+    about, rows = result.about, _ordered(result.elements.query("kind == 'element'"), "element", "cost", -1)
     counts = result.elements.query("kind != 'fleet' and mean > 0")["metric"].value_counts()
     charts = [
         Chart("pareto", f"{shown(about, name).title} by element", f"Over {about.horizon}, largest first.", (name,))
@@ -173,9 +173,10 @@ def _failures(result: Result) -> Section:
     return Section("Failures", charts, tables)
 
 
-def _costliest_first(rows: pd.DataFrame, key: str = "element") -> pd.DataFrame:
-    cost = rows[rows["metric"] == "cost"].set_index(key)["mean"]
-    return rows.sort_values(key, key=lambda names: -names.map(cost), kind="stable")
+def _ordered(rows: pd.DataFrame, key: str, metric: str, sign: int) -> pd.DataFrame:
+    """Return tidy `rows` by the `metric` of each one's `key`: rising or, with a `sign` of -1, falling."""
+    means = rows[rows["metric"] == metric].set_index(key)["mean"]
+    return rows.sort_values(key, key=lambda names: sign * names.map(means), kind="stable")
 
 
 def _survival(result: Result) -> Iterator[Chart]:
@@ -187,7 +188,7 @@ def _survival(result: Result) -> Iterator[Chart]:
 
 
 def _spares(result: Result) -> Section:
-    about, rows = result.about, _costliest_first(result.elements.query("kind == 'element'"))
+    about, rows = result.about, _ordered(result.elements.query("kind == 'element'"), "element", "cost", -1)
     fitted = rows[rows["metric"].isin(("new_parts", "refurbished_parts")) & (rows["mean"] > 0)]
     charts = [
         Chart("change_outs", f"Change-outs: {name}", "The mean for the whole fleet.", (name,))
@@ -204,11 +205,11 @@ def _spares(result: Result) -> Section:
 
 
 def _shelves(stock: pd.DataFrame) -> pd.DataFrame:
-    """The rows of those that hold stock or have had claims, each with its name as a `shelf`."""
+    """Return the rows of those that hold stock or were asked for parts, named in `shelf`. The emptiest are first."""
     keys = stock.filter(["element", "option", "store", "stock"]).to_numpy()
     stock = stock.assign(shelf=[f"{name} ({' at '.join(where)}, stock of {size})" for name, *where, size in keys])
     claimed = stock["shelf"][(stock["metric"] == "claims") & (stock["mean"] > 0)]
-    return stock[(stock["stock"] > 0) | stock["shelf"].isin(claimed)]
+    return _ordered(stock[(stock["stock"] > 0) | stock["shelf"].isin(claimed)], "shelf", "fill_rate", +1)
 
 
 def _services(result: Result) -> Section:

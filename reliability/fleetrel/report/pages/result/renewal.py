@@ -55,7 +55,8 @@ def renewal(result: Result) -> Section:
 def _charts(result: Result, has_peaks: bool) -> Iterator[Chart]:
     if result.budget["year"].max() > 1:
         yield Chart("fleet_mix", "The fleet's mix") if _mix_changes(result) else Chart("purchases", "The purchase plan")
-        yield Chart("pull_out_by_year", "Pull-out, year by year") if has_peaks else Chart("budget", "Cost by year")
+        if has_peaks:
+            yield Chart("pull_out_by_year", "Pull-out, year by year")
 
 
 def _budget_lines(result: Result) -> _Lines:
@@ -141,7 +142,8 @@ def _spread(row: dict[Any, Any], size: int) -> str:
     if high - low < max(_STEADY * abs(median), 0.5):
         return _rounded(median, 0)
     places = min(1 - math.floor(math.log10(high - low)), 0)  # two digits of the range
-    return f"{_rounded(median, places)} ({_rounded(low, places)} to {_rounded(high, places)})"
+    middle = _rounded(median, max(places, -2))  # or one price would read differently from year to year
+    return f"{middle} ({_rounded(low, places)} to {_rounded(high, places)})"
 
 
 def _rounded(amount: float, places: int) -> str:
