@@ -32,12 +32,13 @@ class _Renderer(RendererSVG):
     """Measures a letter that matplotlib's font lacks, as in Chinese, with no warning. The browser will have it."""
 
     def __init__(self, figure: Figure, text: io.StringIO) -> None:
-        super().__init__(*figure.bbox.size, text, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+        blank = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+        super().__init__(*figure.bbox.size, text, metadata=blank)  # type: ignore[no-untyped-call]
 
-    def get_text_width_height_descent(self, s: str, prop: FontProperties, ismath: Any) -> tuple[float, float, float]:
+    def get_text_width_height_descent(self, s: str, prop: FontProperties, ismath: Any) -> Any:
         font = get_font(findfont(prop))
         known = "".join(char if font.get_char_index(ord(char)) else "@" for char in s)  # the widest sign
-        return super().get_text_width_height_descent(known, prop, ismath)
+        return super().get_text_width_height_descent(known, prop, ismath)  # type: ignore[no-untyped-call]
 
 
 def as_svg(draw: Callable[[Axes], Axes], name: str) -> str:
@@ -46,7 +47,7 @@ def as_svg(draw: Callable[[Axes], Axes], name: str) -> str:
         figure, text = Figure(SIZE, dpi=72), io.StringIO()  # SVG is drawn in points
         _lay_out(figure, draw(figure.add_axes((0, 0, 1, 1))))
         figure.draw(renderer := _Renderer(figure, text))
-        renderer.finalize()
+        renderer.finalize()  # type: ignore[no-untyped-call]
     svg = text.getvalue()
     return re.sub(r'<g id="[^"]*"', "<g", svg[svg.index("<svg") :])
 
