@@ -17,7 +17,7 @@ _TEMPLATES = Environment(
 def _breakable(text: str) -> Markup:
     """Return `text` escaped, and marked so that a dotted path may wrap and a date may not."""
     escaped = str(Markup("<wbr>").join(split_path(text)))
-    return Markup(re.sub(r"\b\d{4}-\d\d-\d\d\b", r"<time>\g<0></time>", escaped))
+    return Markup(re.sub(r"(^|(?<= to ))\d{4}-\d\d-\d\d", r"<time>\g<0></time>", escaped))
 
 
 _TEMPLATES.filters["breakable"] = _breakable

@@ -127,7 +127,7 @@ def _years(result: Result) -> Iterator[tuple[dict[Any, Any], str]]:
 
 
 def _named(counts: "pd.Series[int]") -> list[str]:
-    return [f"{count:,}\u00a0{name}" for name, count in counts.items() if count]
+    return [f"{count:,} {name}" for name, count in counts.items() if count]
 
 
 def _titled(title: str, unit: str) -> str:
