@@ -3,7 +3,7 @@
 import math
 
 import pytest
-from scipy import integrate
+from scipy import integrate, stats
 
 import fleetrel
 from fleetrel.forecasting.planning.keeping import keeping
@@ -80,3 +80,11 @@ def test_a_fleet_with_no_prices_has_no_rows(tmp_path):
     (tmp_path / "vans.csv").write_text("vehicle,age (years)\nA,3\n", encoding="utf-8")
     fleet = {"van": {"roster": str(tmp_path / "vans.csv")}}
     assert keeping(fleetrel.Scenario(horizon="1 year", fleet=fleet, elements={"part": {"life": "1 year"}}), 1).empty
+
+
+def test_the_doubt_in_a_fit_widens_each_cost_and_partly_cancels_in_the_saving(trucks):
+    """Repairs cost 19,000 next year at the age of 9, and 8,000 a year over a new truck's life, each ± 20%."""
+    fitted = trucks.edit({"elements.wear.uncertainty": {"errors": {"repair.price": 0.2}}})
+    old = keeping(fitted, seed=1).set_index("vehicle").loc["old"]
+    for name, repairs in {"keep": 19_000, "replace": 8000, "saving": 11_000}.items():
+        assert old[f"{name}_high"] - old[name] == pytest.approx(stats.t(9).ppf(0.975) * 0.2 * repairs, rel=0.15)

@@ -6,6 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from fleetrel.scenario import Scenario, ScenarioError
+from fleetrel.scenario.checks.sizes import rough_jobs
 from fleetrel.scenario.uncertainty import spread_of_changes
 from fleetrel.scenario.values.units import YEAR
 from fleetrel.sensors.sources import Floats
@@ -15,16 +16,24 @@ from fleetrel.studies.sampling.runs import Runs, is_fitted
 _RUNAWAY = 20  # times the work of the fitted laws themselves
 
 
-def under_fits(scenario: Scenario, seed: int, count: int, later: bool) -> list[Runs]:
-    """A `scenario` under up to `count` sets of parameters that its records would allow as well, from a `seed`.
+def under_fits(scenario: Scenario, seed: int, count: int, *, later: bool, prices: bool = True) -> list[Scenario]:
+    """Return a scenario under other sets of parameters that its records would allow as well.
 
-    For a time `later` than the records, constant rates are at their recent level.
+    Args:
+        scenario: If none of its laws is in doubt, it alone is returned.
+        seed: Of the draws.
+        count: How many sets to draw. Any that can't be simulated are left out.
+        later: Whether they are for a time after the records, when constant rates are at their recent level.
+        prices: Whether to draw prices too. Each law that is drawn takes time to tabulate.
     """
-    fitted, samples = Runs(scenario), []
-    for changes in spread_of_changes(scenario, scenario.document, seed, count, later) if is_fitted(scenario) else ():
+    if not is_fitted(scenario):
+        return [scenario]
+    most_jobs, fits = _RUNAWAY * Runs(scenario).effort, []
+    for changes in spread_of_changes(scenario, scenario.document, seed, count, later):
+        wanted = {path: value for path, value in changes.items() if prices or ".price." not in path}
         with suppress(ScenarioError):  # such as a normal law that now reaches below zero
-            samples.append(Runs(scenario.edit(changes)))
-    return [sample for sample in samples if sample.effort < _RUNAWAY * fitted.effort] or [fitted]
+            fits.append(scenario.edit(wanted))
+    return [fit for fit in fits if sum(rough_jobs(fit).values()) < most_jobs] or [scenario]
 
 
 def failure_factors(scenario: Scenario, hours: float, count: int, seed: int) -> dict[str, Floats]:

@@ -2,13 +2,14 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from fleetrel.engines import choose_engine, get_engine
 from fleetrel.forecasting.backtest.cohorts import Cohort
-from fleetrel.forecasting.backtest.result import METRICS, Figure
+from fleetrel.forecasting.backtest.result import COUNTS, METRICS, Figure
 from fleetrel.forecasting.backtest.sources import Reading
 from fleetrel.forecasting.doubt import failure_factors, under_fits
 from fleetrel.scenario import Scenario
@@ -17,13 +18,14 @@ from fleetrel.sensors.sources import Floats
 from fleetrel.studies.sampling.runs import Runs
 from fleetrel.studies.sampling.totals import subject_totals, totals_of
 
-_EVENTS = 2e7  # a few seconds' work
+_EVENTS = 5e6  # about a second's work
 _LEAST_HISTORIES, _MOST_HISTORIES = 100, 1000
 _BATCH = 100
 _FITS = 40
 
 
 def affordable_histories(cohorts: Sequence[Cohort]) -> int:
+    """How many histories of some `cohorts` to simulate by default."""
     effort = sum(Runs(cohort.scenario).effort for cohort in cohorts)
     return int(np.clip(_EVENTS / effort, _LEAST_HISTORIES, _MOST_HISTORIES))
 
@@ -37,11 +39,12 @@ def simulate(cohorts: Sequence[Cohort], count: int, seed: int, reading: Reading)
         seed: Of the random numbers.
         reading: The records. The fitted parameters are drawn too, if they weren't fitted to these.
     """
-    by_use = reading.recorded.first_day is None  # which a simulated vehicle doesn't add to while it is down
+    # Records with no dates are measured in use, and a simulated vehicle gets less of that by the time it is down.
+    by_use = reading.recorded.first_day is None
     totals: dict[Figure, Floats] = defaultdict(lambda: np.zeros(count))
     for place, cohort in enumerate(cohorts):
-        samples = under_fits(cohort.scenario, seed, _FITS, reading.later) if reading.unseen else [Runs(cohort.scenario)]
-        figures, running = _replicate(samples, range(place * count, (place + 1) * count), seed)
+        fits = under_fits(cohort.scenario, seed, _FITS, later=reading.later) if reading.unseen else [cohort.scenario]
+        figures, running = _replicate(fits, range(place * count, (place + 1) * count), seed)
         lengthened = _scheduled_hours(cohort.scenario) / running if by_use and running else 1.0
         for figure, values in figures.items():
             totals[figure] += _resized(values, cohort.weights[figure[0]] * lengthened)
@@ -66,25 +69,21 @@ def scattered(scenario: Scenario, simulated: dict[Figure, Floats], days: float, 
     return figures
 
 
-def _replicate(samples: list[Runs], replications: range, seed: int) -> tuple[dict[Figure, Floats], float]:
-    """The figures of some replications, which the samples share out, and their mean running hours."""
-    engine = get_engine(choose_engine("auto", samples[0].model, samples[0].effort * len(replications)))
-    batches: dict[Figure, list[Floats]] = defaultdict(list)
-    running = 0.0
-    for sample, batch in _batches(samples, replications):
-        rows = engine.replicate(sample.model, seed, batch, lambda: False)
-        running += float(totals_of(sample.model, rows)["running_hours"].sum())
-        for metric in METRICS:
-            for (section, name), values in subject_totals(sample.model, rows, metric).items():
-                if metric in ("cost", "downtime_hours") or (section == "services") == (metric == "services"):
-                    batches[name, metric].append(values)
-    return {figure: np.concatenate(values) for figure, values in batches.items()}, running / len(replications)
-
-
-def _batches(samples: list[Runs], replications: range) -> Iterator[tuple[Runs, range]]:
-    size = min(_BATCH, math.ceil(len(replications) / len(samples)))
-    for place, start in enumerate(range(0, len(replications), size)):
-        yield samples[place % len(samples)], replications[start : start + size]
+def _replicate(fits: list[Scenario], replications: range, seed: int) -> tuple[dict[Figure, Floats], float]:
+    """The figures of some replications, which the `fits` share evenly, and their mean running hours."""
+    figures: dict[Figure, Floats] = defaultdict(lambda: np.zeros(len(replications)))
+    edges, running = np.linspace(0, len(replications), len(fits) + 1).round().astype(int).tolist(), 0.0
+    for runs, (first, last) in zip(map(Runs, fits), pairwise(edges), strict=True):
+        engine = get_engine(choose_engine("auto", runs.model, runs.effort * len(replications)))
+        for start in range(first, last, _BATCH):
+            batch = slice(start, min(start + _BATCH, last))
+            rows = engine.replicate(runs.model, seed, replications[batch], lambda: False)
+            running += float(totals_of(runs.model, rows)["running_hours"].sum())
+            for metric in METRICS:
+                for (section, name), values in subject_totals(runs.model, rows, metric).items():
+                    if metric not in COUNTS or (section == "services") == (metric == "services"):
+                        figures[name, metric][batch] = values
+    return figures, running / len(replications)
 
 
 def _scheduled_hours(scenario: Scenario) -> float:

@@ -14,14 +14,18 @@ from fleetrel.model.setup import Model
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.values.units import DAY
 from fleetrel.sensors.sources import Floats
+from fleetrel.studies.sampling.runs import Runs
 
 FAILURES = ("failure", "deferred failure", "hidden failure")
 JOBS_ON_PARTS = ("corrective job", "planned replacement")
 END = "end"
 PART = ["vehicle", "element", "position"]
-_ON_DUTY = {"duty": 1.0, "off duty": 0.0, "stop": 0.0}
-_SHOWN = (*FAILURES, *JOBS_ON_PARTS, "service", "retirement", "overdue", *_ON_DUTY)
-_FITS = 50
+_EVENT_NAMES = (*EVENTS, END)
+_KEPT = np.isin(_EVENT_NAMES, (*FAILURES, *JOBS_ON_PARTS, "service", "retirement", "overdue", END))
+_STARTS_DUTY, _ENDS_DUTY = np.isin(_EVENT_NAMES, ("duty",)), np.isin(_EVENT_NAMES, ("off duty", "stop"))
+_TIME, _EVENT, _VEHICLE = (LOG_FIELDS.index(name) for name in ("time", "event", "vehicle"))
+_LEAST_FITS, _MOST_FITS = 20, 50
+_FUTURES_PER_FIT = 4  # Setting up a fit takes longer than simulating a few months.
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,42 +41,67 @@ class Futures:
 
     @classmethod
     def of(cls, scenario: Scenario, count: int, seed: int) -> "Futures":
-        samples = under_fits(scenario, seed, min(count, _FITS), later=True)
-        model = samples[0].model
-        types = _vehicle_types(model)
-        engine = get_engine(choose_engine("auto", model, count * samples[0].effort))
-        ends = np.zeros((len(types), len(LOG_FIELDS)))
-        ends[:, :3] = [(scenario.horizon.value, len(EVENTS), vehicle) for vehicle in range(len(types))]
-        logs, shown = [ends] * count, [EVENTS.index(name) for name in _SHOWN]
-        for future in sorted(range(count), key=lambda future: future % len(samples)):  # so each model is set up once
-            _, log = engine.trace(samples[future % len(samples)].model, seed, future)
-            logs[future] = np.r_[log[np.isin(log[:, 1], shown)], ends]
-        events = _named(model, list(types), np.concatenate(logs))
+        sets = min(max(count // _FUTURES_PER_FIT, _LEAST_FITS), _MOST_FITS)
+        fits = under_fits(scenario, seed, sets, later=True, prices=False)
+        logs = [np.empty(0)] * count
+        for turn, runs in enumerate(map(Runs, fits)):
+            engine = get_engine(choose_engine("auto", runs.model, count * runs.effort))
+            for future in range(turn, count, len(fits)):
+                _, log = engine.trace(runs.model, seed, future)
+                logs[future] = _with_hours_run(scenario, runs.model, log)
+        types = _vehicle_types(runs.model)
+        events = _named(runs.model, list(types), np.concatenate(logs))
         events["future"] = np.arange(count).repeat([len(log) for log in logs])
-        events["run"] = _hours_run(scenario, types, events)
-        return cls(scenario, [sample.scenario for sample in samples], count, types, events)
+        return cls(scenario, fits, count, types, events)
 
     def of_kind(self, *events: str) -> pd.DataFrame:
         return self.events[self.events["event"].isin(events)]
 
 
+def _with_hours_run(scenario: Scenario, model: Model, log: Floats) -> Floats:
+    """The rows of a log that a plan needs, by vehicle. A last column says how long it has been on duty so far."""
+    sizes = [kind.size for kind in model.plan.types]
+    ends = np.zeros((sum(sizes), len(LOG_FIELDS)))
+    ends[:, _TIME], ends[:, _EVENT], ends[:, _VEHICLE] = scenario.horizon.value, len(EVENTS), np.arange(len(ends))
+    log = np.concatenate([log[(_KEPT | _STARTS_DUTY | _ENDS_DUTY)[log[:, _EVENT].astype(int)]], ends])
+    log = log[np.argsort(log[:, _VEHICLE], kind="stable")]
+    event, vehicle = log[:, _EVENT].astype(int), log[:, _VEHICLE].astype(int)
+
+    first_hour = DAY * scenario.start.weekday() if scenario.start else 0.0
+    times_by_type = np.split(log[:, _TIME], np.searchsorted(vehicle, np.cumsum(sizes)[:-1]))
+    scheduled = np.concatenate(
+        [
+            running_hours(kind.schedule, first_hour, times)
+            for kind, times in zip(scenario.fleet.values(), times_by_type, strict=True)
+        ]
+    )
+    changes_duty = (_STARTS_DUTY | _ENDS_DUTY)[event] | (event == len(EVENTS))
+    last_change = np.maximum.accumulate(np.arange(len(log)) * changes_duty)
+    on_duty = _STARTS_DUTY[event[last_change]]
+    fleet_hours = np.r_[0.0, np.cumsum(on_duty[:-1] * np.diff(scheduled))]
+    kept = np.flatnonzero(_KEPT[event])
+    first_row = np.searchsorted(vehicle, vehicle[kept])
+    return np.column_stack([log[kept], fleet_hours[kept] - fleet_hours[first_row]])
+
+
 def _named(model: Model, vehicles: list[str], log: Floats) -> pd.DataFrame:
-    """Rows of a log, with names for their numbers. Positions count from 1."""
-    raw = pd.DataFrame(log, columns=LOG_FIELDS)
+    """Rows of a log, with categories of names for their numbers. Positions count from 1, and a service has 0."""
+    raw = pd.DataFrame(log, columns=[*LOG_FIELDS, "run"], copy=False)
     kinds = raw[["event", "subject", "detail"]].astype(int)
-    kind = kinds.groupby(list(kinds), sort=False).ngroup().to_numpy()
+    kind = kinds.groupby(list(kinds), sort=False).ngroup()
     names = [
         (END, "", "")
         if event == len(EVENTS)
         else (EVENTS[event], model.subjects.get(subject, ("", ""))[1], model.detail(event, subject, detail))
-        for event, subject, detail in kinds.drop_duplicates().to_numpy().tolist()
+        for event, subject, detail in kinds[~kind.duplicated()].to_numpy().tolist()
     ]
-    frame = pd.DataFrame(names, columns=["event", "element", "detail"]).take(kind).reset_index(drop=True)
-    return frame.assign(
+    frame = pd.DataFrame(names, columns=["event", "element", "detail"], dtype="category").take(kind.to_numpy())
+    return frame.reset_index(drop=True).assign(
         time=raw["time"],
         hours=raw["hours"],
-        vehicle=np.array([*vehicles, ""], dtype=object)[raw["vehicle"].astype(int)],
-        position=(raw["position"] + 1).astype("Int64").where(raw["position"] >= 0),
+        run=raw["run"],
+        vehicle=pd.Categorical(vehicles).take(raw["vehicle"].to_numpy(dtype=int)),
+        position=raw["position"].astype(int) + 1,
     )
 
 
@@ -85,16 +114,3 @@ def _vehicle_types(model: Model) -> dict[str, str]:
                 both = f"both a {types[name]} and a {kind.name}"
                 raise InputError(f"'{name}' is {both}; a plan needs a name for each vehicle")
     return types
-
-
-def _hours_run(scenario: Scenario, types: dict[str, str], events: pd.DataFrame) -> "pd.Series[float]":
-    """How long each event's vehicle has run since the start: in its running hours, from each duty to the next stop."""
-    vehicle = events.groupby(["future", "vehicle"], sort=False).ngroup()
-    on_duty = events["event"].map(_ON_DUTY).groupby(vehicle).ffill().groupby(vehicle).shift().fillna(0.0)
-    since = events["time"].groupby(vehicle).shift(fill_value=0.0)
-    first_hour = DAY * scenario.start.weekday() if scenario.start else 0.0
-    hours, type_of = np.zeros(len(events)), events["vehicle"].map(types)
-    for name, vehicle_type in scenario.fleet.items():
-        own = (type_of == name).to_numpy()
-        hours[own] = running_hours(vehicle_type.schedule, first_hour + since[own], (events["time"] - since)[own])
-    return (on_duty * hours).groupby(vehicle).cumsum()

@@ -5,24 +5,29 @@ so that they can be set side by side: the defender's marginal cost, and the chal
 
 One year can mislead, as a young vehicle loses value fast and a worn engine is replaced only once. So a few longer stays
 are measured too, and a vehicle is worth replacing only if its cheapest stay costs more than its successor.
+
+Where laws were fitted, the replications of every run take turns among the same sets of parameters. So the doubt that
+a vehicle shares with its successor cancels in the saving.
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 import pandas as pd
 
-from fleetrel.engines import Engine, on_best_engine
+from fleetrel.engines import on_best_engine
+from fleetrel.forecasting.doubt import under_fits
 from fleetrel.model.setup import Model
 from fleetrel.scenario import Scenario, paths
 from fleetrel.scenario.keys.vehicles import VehicleType
 from fleetrel.scenario.roster import Listed
 from fleetrel.scenario.values.units import YEAR, Clock
 from fleetrel.sensors.sources import Floats
-from fleetrel.statistics.intervals import Estimate, student_estimate
+from fleetrel.statistics.intervals import Estimate, student_estimate, t_value
+from fleetrel.statistics.strata import Strata
 from fleetrel.studies.sampling.runs import Runs
 
 COLUMNS = (
@@ -32,9 +37,10 @@ COLUMNS = (
 _EVENTS = 1_200_000  # to measure the fleet's next year
 _LONG_RUN_EFFORT = 0.1  # the share of that for each run of many years, whose yearly mean is much steadier
 _LEAST_REPLICATIONS, _MOST_REPLICATIONS = 8, 1000
+_FITS = 10  # sets of fitted parameters
 _STAYS = (0.25, 0.5, 0.75, 1)  # as shares of the longest life of a successor
-_GRACE = 1.25  # times its `retire_at`, by when a stay must end, so that one stay spans the rest of each vehicle's life
-_SELDOM = 0.2  # the chance of being replaced within a stay, above which the stay isn't open to a vehicle
+_LATE_RETIREMENT = 1.25  # times `retire_at`, so that some stay spans the rest of each vehicle's life
+_MOST_RETIRED = 0.2  # A stay isn't open to a vehicle that is retired within it more often than this.
 _LIVES = (3, 5, 8, 12, 18, 27)  # years, of which the cheapest is taken where no `retire_at` is written
 _LEFT_OUT = ("warm_up", "look_ahead", "timeline_step", "strategies", "purchases", "mission")
 
@@ -81,9 +87,9 @@ class _Run:
     running_hours: Floats
 
     @classmethod
-    def of(cls, scenario: Scenario, years: float, seed: int) -> "_Run":
-        changes = {"costs.inflation": None} | _retiring(scenario, None if years == 1 else _GRACE)
-        model, figures = _simulate(scenario, years, changes, seed, 1 if years == 1 else _LONG_RUN_EFFORT)
+    def of(cls, fits: Sequence[Scenario], years: float, seed: int) -> "_Run":
+        changes = {"costs.inflation": None} | _retiring(fits[0], None if years == 1 else _LATE_RETIREMENT)
+        model, figures = _simulate(fits, years, changes, seed, 1 if years == 1 else _LONG_RUN_EFFORT)
         names = [(kind.name, entry.name) for kind in model.plan.types for entry in kind.entries]
         costs, retirements, hours = (
             figures[:, model.layout["vehicles"].column(name)] for name in ("cost", "retirements", "running_hours")
@@ -109,61 +115,72 @@ def _rows(scenario: Scenario, seed: int) -> Iterator[tuple[object, ...]]:
         for listed in roster.vehicles
         if scenario.fleet[name].price
     ]
-    life_of = cache(lambda successor, condition: _best_life(scenario, successor, condition, seed))
+    fits = under_fits(scenario, seed, _FITS, later=True)
+    sets = Strata(len(fits))
+    life_of = cache(lambda successor, condition: _best_life(fits, successor, condition, seed))
     lives = [life_of(_successor(scenario, name), listed.condition) for name, listed in vehicles]
     longest = max(life.years for life in lives)
-    runs = [_Run.of(scenario, years, seed) for years in (1, *(s * longest for s in _STAYS if s * longest > 1))]
+    longer_stays = [share * longest for share in _STAYS if share * longest > 1]
+    runs = [_Run.of(fits, years, seed) for years in (1, *longer_stays)]
     for (name, listed), life in zip(vehicles, lives, strict=True):
         if (place := runs[0].places.get((name, listed.name))) is None:  # a strategy has sold it
             continue
         age = _years_old(scenario, name, listed)
         stays = list(_stays(scenario, scenario.fleet[name], age, runs, place))
         next_year, best = stays[0], min(stays, key=lambda stay: stay.cost.mean())
-        keep, stay = _estimate(next_year.cost), _estimate(best.cost)
-        replace = _estimate(life.yearly_cost(runs[0].running_hours[place]))
-        saving = stay.shifted(-replace.mean).widened(replace.width / 2, replace.width / 2)
+        replace = life.yearly_cost(runs[0].running_hours[place])
+        estimates = [_estimate(sets, costs) for costs in (next_year.cost, best.cost, replace)]
+        estimates.append(_estimate(sets, best.cost, -replace))
         yield (
             *(listed.name, name, age, _successor(scenario, name), life.years),
             *(next_year.upkeep.mean(), next_year.capital, best.years),
-            *(end for found in (keep, stay, replace, saving) for end in (found.mean, found.low, found.high)),
+            *(end for estimate in estimates for end in (estimate.mean, estimate.low, estimate.high)),
         )
 
 
 def _stays(scenario: Scenario, kind: VehicleType, age: float, runs: list[_Run], place: int) -> Iterator[_Stay]:
     """One vehicle's next year, and each longer stay within which it isn't retired."""
-    force, value = _force(scenario), kind.resale_at_new * kind.resale_kept_per_year**age
+    force, value = _real_interest(scenario), kind.resale_at_new * kind.resale_kept_per_year**age
     since = spent = present = 0.0
     for run in runs:
         replaced = run.retirements[:, place]
-        if run is not runs[0] and replaced.mean() > _SELDOM:
+        if run is not runs[0] and replaced.mean() > _MOST_RETIRED:
             return
         costs = run.costs[:, place] - replaced * (kind.price - value)  # a write-off's successor is no upkeep
         rate = (costs.mean() - spent) / (run.years - since)  # taken as even since the last stay's end
-        present += rate * math.exp(-force * since) / _steady(scenario, run.years - since)
-        since, spent, steady = run.years, costs.mean(), _steady(scenario, run.years)
+        present += rate * math.exp(-force * since) / _annuity(scenario, run.years - since)
+        since, spent, steady = run.years, costs.mean(), _annuity(scenario, run.years)
         capital = steady * value * (1 - (kind.resale_kept_per_year * math.exp(-force)) ** run.years)
         yield _Stay(run.years, costs * (steady * present / spent if spent else 0.0), capital)
 
 
-def _estimate(values: Floats) -> Estimate:
-    return student_estimate(values.mean(), values.std(ddof=1) / math.sqrt(len(values)), len(values), 0.95)
+def _estimate(sets: Strata, *terms: Floats) -> Estimate:
+    """The sum of some terms' means. Each has its own replications, and all share the `sets` of fitted parameters."""
+    mean, noise = sum(term.mean() for term in terms), math.hypot(*(sets.noise(term) for term in terms))
+    estimate = student_estimate(mean, noise, min(map(len, terms)), 0.95)
+    if sets.size == 1:
+        return estimate
+    offsets = np.sum([sets.offsets(term - term.mean()) for term in terms], axis=0)
+    doubt = t_value(sets.size, 0.95) * float(offsets.std(ddof=1))
+    return estimate.widened(doubt, doubt)
 
 
-def _best_life(scenario: Scenario, name: str, condition: str | None, seed: int) -> _Life:
-    kind = scenario.fleet[name]
+def _best_life(fits: Sequence[Scenario], name: str, condition: str | None, seed: int) -> _Life:
+    kind = fits[0].fleet[name]
     lengths = [kind.hours_to(kind.retire_at) / YEAR] if kind.retire_at else _LIVES
-    lives = [_life(scenario, name, condition, years, seed, _LONG_RUN_EFFORT / len(lengths)) for years in lengths]
+    lives = [_life(fits, name, condition, years, seed, _LONG_RUN_EFFORT / len(lengths)) for years in lengths]
     return min(lives, key=lambda life: life.yearly_cost(kind.mean_pace(Clock.HOUR_METER) * YEAR).mean())
 
 
-def _life(scenario: Scenario, name: str, condition: str | None, years: float, seed: int, effort: float) -> _Life:
+def _life(fits: Sequence[Scenario], name: str, condition: str | None, years: float, seed: int, effort: float) -> _Life:
     """Measured with new vehicles of one type, in one condition, on all the duties that it shares."""
+    scenario = fits[0]
     kind, changes = scenario.fleet[name], _retiring(scenario, None)
     for member in kind.duties.members:
         changes |= {f"fleet.{member}.{key}": None for key in ("roster", "starting_age")}
         changes[f"fleet.{member}.vehicles"] = kind.duties.size if member == name else 0
     changes |= {f"fleet.{name}.condition": condition} if condition else {}
-    model, figures = _simulate(scenario, years, changes, seed ^ 1, effort)
+    model, figures = _simulate(fits, years, changes, seed ^ 1, effort)
     index, size = list(scenario.fleet).index(name), kind.duties.size
     first = sum(before.size for before in model.plan.types[:index])
     hours = figures[:, model.layout["vehicles"].column("running_hours")][:, first : first + size].mean() / years
@@ -171,8 +188,8 @@ def _life(scenario: Scenario, name: str, condition: str | None, years: float, se
         figures[:, model.layout["types"].column(counter)][:, index] / size
         for counter in ("present_cost", "resale_value")
     )
-    steady = _steady(scenario, years)
-    capital = steady * (kind.price - resale * math.exp(-_force(scenario) * years))
+    steady = _annuity(scenario, years)
+    capital = steady * (kind.price - resale * math.exp(-_real_interest(scenario) * years))
     return _Life(years, capital + kind.cost_per_year, (steady * spent - kind.cost_per_year) / (hours or 1.0))
 
 
@@ -191,22 +208,30 @@ def _retiring(scenario: Scenario, later: float | None) -> dict[str, object]:
 
 
 def _simulate(
-    scenario: Scenario, years: float, changes: Mapping[str, object], seed: int, effort: float
+    fits: Sequence[Scenario], years: float, changes: Mapping[str, object], seed: int, effort: float
 ) -> tuple[Model, Floats]:
-    """Run the replications that a share of `_EVENTS` pays for, going by the work that the first few take."""
+    """Run the replications that a share of `_EVENTS` pays for. The rows take turns among the `fits`."""
+    scenario = fits[0]
     removed = dict.fromkeys([*_LEFT_OUT, *(f"fleet.{name}.successor" for name in scenario.fleet)])
     edits = {**removed, "horizon": f"{years * YEAR:.0f} h", **changes}
     edits = {path: value for path, value in edits.items() if value is not None or paths.lookup(scenario.document, path)}
-    runs = Runs(scenario.edit(edits))
+    most, count, rows = _MOST_REPLICATIONS // len(fits), 0, []
+    least = max(_LEAST_REPLICATIONS // len(fits), 2)
+    for turn, fit in enumerate(fits):
+        runs, own = Runs(fit.edit(edits)), range(turn * most, (turn + 1) * most)
+        pilot = _replicate(runs, seed, own[:least])
+        if turn == 0:  # Repairs of worn parts can be far more work than `effort` foresees.
+            failures = pilot[:, runs.model.layout["subjects"].column("failures")].sum() / least
+            count = int(effort * _EVENTS / max(runs.effort, failures) / len(fits))
+        rows.append(np.vstack([pilot, _replicate(runs, seed, rest)]) if (rest := own[least:count]) else pilot)
+    return runs.model, np.stack(rows, axis=1).reshape(-1, runs.model.layout.size)
 
-    def replicate(engine: Engine, model: Model) -> Floats:
-        first = engine.replicate(model, seed, range(_LEAST_REPLICATIONS), lambda: False)
-        failures = first[:, model.layout["subjects"].column("failures")].sum() / len(first)
-        count = int(min(effort * _EVENTS / max(runs.effort, failures), _MOST_REPLICATIONS))
-        rest = range(len(first), count)
-        return np.vstack([first, engine.replicate(model, seed, rest, lambda: False)]) if rest else first
 
-    return runs.model, on_best_engine("auto", runs.model, min(_EVENTS, _MOST_REPLICATIONS * runs.effort), replicate)
+def _replicate(runs: Runs, seed: int, replications: range) -> Floats:
+    events = min(_EVENTS, _MOST_REPLICATIONS * runs.effort)
+    return on_best_engine(
+        "auto", runs.model, events, lambda engine, model: engine.replicate(model, seed, replications, lambda: False)
+    )
 
 
 def _successor(scenario: Scenario, name: str) -> str:
@@ -222,12 +247,12 @@ def _years_old(scenario: Scenario, name: str, listed: Listed) -> float:
     return age.value / scenario.fleet[name].past_pace(age.clock) / YEAR
 
 
-def _force(scenario: Scenario) -> float:
+def _real_interest(scenario: Scenario) -> float:
     """The real rate of interest, compounded continuously."""
     return math.log1p(scenario.costs.discount_rate) - math.log1p(scenario.costs.inflation)
 
 
-def _steady(scenario: Scenario, years: float) -> float:
+def _annuity(scenario: Scenario, years: float) -> float:
     """The yearly cost, over so many years, whose present value is 1."""
-    force = _force(scenario)
+    force = _real_interest(scenario)
     return force / -math.expm1(-force * years) if force else 1 / years

@@ -30,25 +30,28 @@ _OTHER_WEAR = {"conditions", "seasons", "wear_per_year", "damages", "defect_at",
 def risks(futures: Futures) -> pd.DataFrame:
     """A row for each part, likeliest first, with the 95% interval of the simulation's noise."""
     events = futures.events
-    sold = (events["event"] == "retirement").groupby([events["future"], events["vehicle"]]).cummax()
+    sold = (events["event"] == "retirement").groupby([events["future"], events["vehicle"]], observed=True).cummax()
     ever_sold = set(events["vehicle"][sold])  # Their successors' parts are not those now fitted.
+    # A part's fate is its first failure or replacement in a future.
     fates = events[~sold & events["event"].isin([*FAILURES, *JOBS_ON_PARTS])].drop_duplicates(["future", *PART])
-    fates_of, failed = fates.groupby(PART).indices, fates["event"].isin(FAILURES).to_numpy()
+    fates_of, failed = fates.groupby(PART, observed=True).indices, fates["event"].isin(FAILURES).to_numpy()
     fate_futures, fate_use = fates["future"].to_numpy(), fates[["time", "run"]].to_numpy()
-    whole_use = {name: ends[["time", "run"]].to_numpy() for name, ends in futures.of_kind(END).groupby("vehicle")}
+    ends = futures.of_kind(END)[["time", "run"]].to_numpy().reshape(futures.count, len(futures.types), 2)
+    whole_use = dict(zip(futures.types, ends.swapaxes(0, 1), strict=True))
     rows: list[tuple[str, str, int, int]] = []
-    lawful = defaultdict(list)
+    of_known_age = defaultdict(list)
     for vehicle, name, position, age in _parts(futures):
         own = fates_of.get((vehicle, name, position), np.zeros(0, dtype=int))
         failures = int(failed[own].sum())
         if age is not None and vehicle not in ever_sold and futures.count - failures >= _LEAST_SURVIVALS:
             hours = whole_use[vehicle].copy()
             hours[fate_futures[own]] = np.where(failed[own, None], np.nan, fate_use[own])
-            lawful[name].append((len(rows), age, _on_its_clock(futures.scenario, futures.types[vehicle], name, hours)))
+            use = _on_its_clock(futures.scenario, futures.types[vehicle], name, hours)
+            of_known_age[name].append((len(rows), age, use))
         rows.append((vehicle, name, position, failures))
     frame = pd.DataFrame(rows, columns=[*PART, "failures"])
     chances = _shares(frame.pop("failures").to_numpy(), futures.count)
-    for name, parts in lawful.items():
+    for name, parts in of_known_age.items():
         places, ages, use = map(np.array, zip(*parts, strict=True))
         by_law = _by_law([fit.elements[name].life for fit in futures.fits], ages, use)
         chances[places] = np.where(np.isfinite(by_law).all(axis=1, keepdims=True), by_law, chances[places])
@@ -92,7 +95,7 @@ def _parts(futures: Futures) -> Iterator[tuple[str, str, int, float | None]]:
     """Each part's vehicle, element and position, and its age in km or hours if its chance follows from that."""
     scenario = futures.scenario
     known = {listed.name: listed.since for roster in scenario.rosters.values() for listed in roster.vehicles}
-    lawful = {name for name in scenario.elements if _follows_its_law(scenario, name)}
+    worn_by_use = _worn_only_by_use(scenario)
     for vehicle, key in futures.types.items():
         vehicle_type, since = scenario.fleet[key], known.get(vehicle, {})
         is_new = vehicle not in known and vehicle_type.starting_age is None
@@ -100,7 +103,7 @@ def _parts(futures: Futures) -> Iterator[tuple[str, str, int, float | None]]:
             for place in range(scenario.positions(name)):
                 listed = since.get(subject_of(name, place), since.get(plain(name)))
                 age = 0.0 if is_new else _age(scenario, name, listed)
-                yield vehicle, name, place + 1, age if name in lawful else None
+                yield vehicle, name, place + 1, age if name in worn_by_use else None
 
 
 def _age(scenario: Scenario, name: str, listed: Quantity | None) -> float | None:
@@ -112,10 +115,12 @@ def _age(scenario: Scenario, name: str, listed: Quantity | None) -> float | None
     return 0.0 if element.life.law == "exponential" and not may_differ else None  # Such a part's age is no matter.
 
 
-def _follows_its_law(scenario: Scenario, name: str) -> bool:
-    """Whether nothing but its use decides when a part fails, and nothing foresees that."""
-    tended = any(name in service.inspects or name in service.rejuvenates for service in scenario.services.values())
-    return not tended and scenario.history is scenario and not _OTHER_WEAR & set(_keys(scenario.document))
+def _worn_only_by_use(scenario: Scenario) -> set[str]:
+    """The elements whose use alone decides when they fail, and that no service inspects."""
+    if scenario.history is not scenario or _OTHER_WEAR & set(_keys(scenario.document)):
+        return set()
+    serviced = {name for service in scenario.services.values() for name in (*service.inspects, *service.rejuvenates)}
+    return set(scenario.elements) - serviced
 
 
 def _keys(node: object) -> Iterator[str]:

@@ -27,7 +27,7 @@ _MOST_DAYS, _MOST_REPLICATIONS = 3650, 10_000
 _FUTURES = 100, 400  # by default, for the largest fleets and the smallest
 _WORK = 300_000  # parts and events in all the futures: some seconds
 _MOST_WORK = 2e7
-_YEARS_EACH = 10  # factors of scatter that each future is tried with
+_FACTORS_PER_FUTURE = 10  # draws of the scatter of real years
 _LIKELY = 0.5
 _FRAMES = ("due", "overdue", "risks", "orders", "keeping")
 _JOB = ["vehicle", "job", "kind", "position"]
@@ -133,11 +133,8 @@ def _as_of_its_records(scenario: Scenario) -> Scenario:
     records, changes = scenario.records or Records(), dict[str, object]()
     for name, file in records.latest.items():
         if name in scenario.fleet and name not in scenario.rosters:
-            changes |= {
-                f"fleet.{name}.roster": file,
-                f"fleet.{name}.vehicles": None,
-                f"fleet.{name}.starting_age": None,
-            }
+            keys = {"roster": file, "vehicles": None, "starting_age": None}
+            changes |= {f"fleet.{name}.{key}": value for key, value in keys.items()}
     if changes and records.ended:
         changes["start"] = records.ended.isoformat()
     return scenario.edit(changes) if changes else scenario
@@ -186,15 +183,17 @@ def _parts_at_hand(scenario: Scenario) -> dict[str, object]:
 
 def _due(futures: Futures, first_day: date, overdue: pd.DataFrame) -> pd.DataFrame:
     """Each job's date is its median. `earliest` and `latest` hold 80% of the futures in which it is done."""
-    jobs = futures.of_kind("service", "planned replacement").fillna({"position": 0})
+    jobs = futures.of_kind("service", "planned replacement")
     keys = [*PART, "event"]
-    days = (jobs["time"] / DAY).groupby([*(jobs[key] for key in keys), jobs.groupby(["future", *keys]).cumcount()])
+    jobs = jobs.assign(day=jobs["time"] / DAY, nth=jobs.groupby(["future", *keys], observed=True).cumcount())
+    days = jobs.groupby([*keys, "nth"], observed=True)["day"]
     due = days.agg(chance="size", day="median").assign(earliest=days.quantile(0.1), latest=days.quantile(0.9))
     due = (
         due[due["chance"] >= _LIKELY * futures.count]
-        .reset_index(keys)
-        .sort_values("day", kind="stable", ignore_index=True)
+        .reset_index()
+        .astype({"vehicle": str, "element": str, "event": str})
     )
+    due = due.sort_values("day", kind="stable", ignore_index=True)
 
     def dates(column: str) -> list[str]:
         return [str(day) for day in np.datetime64(first_day) + due[column].to_numpy().astype("timedelta64[D]")]
@@ -215,8 +214,8 @@ def _due(futures: Futures, first_day: date, overdue: pd.DataFrame) -> pd.DataFra
 
 def _overdue(futures: Futures) -> pd.DataFrame:
     """What is overdue in at least half of the futures, with the median amount. The longest overdue come first."""
-    scenario, found = futures.scenario, futures.of_kind("overdue").fillna({"position": 0})
-    late = found.groupby([*PART, "detail"])["hours"].agg(["median", "size"]).reset_index()
+    scenario, found = futures.scenario, futures.of_kind("overdue")
+    late = found.groupby([*PART, "detail"], observed=True)["hours"].agg(["median", "size"]).reset_index()
     late = late[late["size"] >= _LIKELY * futures.count]
     units = {"odometer": scenario.distance_unit, "hour meter": "h", "calendar": "days"}
     rows = []
@@ -230,11 +229,11 @@ def _overdue(futures: Futures) -> pd.DataFrame:
 
 
 def _orders(futures: Futures, scenario: Scenario, cover: float, seed: int) -> pd.DataFrame:
-    """A pool refills itself, so nothing is ordered for it."""
+    """A row for each element and option. A pool refills itself, so nothing is ordered for it."""
     jobs = futures.of_kind(*JOBS_ON_PARTS)
-    fitted = jobs.groupby(["element", "detail"]).indices
+    fitted = jobs.groupby(["element", "detail"], observed=True).indices
     future, corrective = jobs["future"].to_numpy(), (jobs["event"] == "corrective job").to_numpy()
-    factors = failure_factors(scenario, futures.scenario.horizon.value, futures.count * _YEARS_EACH, seed)
+    factors = failure_factors(scenario, futures.scenario.horizon.value, futures.count * _FACTORS_PER_FUTURE, seed)
     rows = []
     for name, element in scenario.elements.items():
         used = {option for rule in element.rules for option in rule.do}
@@ -242,11 +241,10 @@ def _orders(futures: Futures, scenario: Scenario, cover: float, seed: int) -> pd
             supply, own = getattr(element, option), fitted.get((name, option), np.zeros(0, dtype=int))
             demand = np.bincount(future[own], minlength=futures.count)
             failures = np.bincount(future[own], corrective[own], futures.count)
-            scattered = demand + failures * (factors[name].reshape(_YEARS_EACH, -1) - 1 if name in factors else 0)
-            on_hand, quantity = (
-                supply.total_stock or 0,
-                round(float(np.quantile(scattered, cover, method="inverted_cdf"))),
-            )
+            excess = factors[name].reshape(_FACTORS_PER_FUTURE, -1) - 1 if name in factors else 0
+            scattered = demand + failures * excess
+            quantity = round(float(np.quantile(scattered, cover, method="inverted_cdf")))
+            on_hand = supply.total_stock or 0
             pooled, se = bool(getattr(supply, "turnaround", None)), demand.std(ddof=1) / np.sqrt(futures.count)
             to_order, price = max(quantity - on_hand, 0) * (not pooled), float(supply.price)
             rows.append((name, option, on_hand, demand.mean(), se, quantity, to_order, pooled, price, to_order * price))
