@@ -4,6 +4,7 @@ import os
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
@@ -211,3 +212,15 @@ def test_no_effect_is_claimed_where_there_is_none(case):
 @pytest.mark.parametrize("truth", [{}, {"spread": 0.2, "noticed": 0.3}, {"vehicles": 15}])
 def test_a_full_renewal_is_found(truth):
     assert findings(share=1.0, **truth)["effect"] >= stats.binom(FLEETS, 0.9).ppf(0.5)
+
+
+def test_leaving_out_a_services_day_does_not_look_like_an_effect():
+    """Failures come at random, and a tenth of them on the day of a service."""
+    random = np.random.default_rng(1)
+    failures = pd.DataFrame({"vehicle": random.integers(20, size=1500), "day": random.uniform(0, 1000, 1500)})
+    services = pd.DataFrame([(van, day + 0.01) for van in range(20) for day in range(0, 1000, 10)], columns=[*failures])
+    orders = pd.concat([failures.assign(action="F"), services.assign(action="S")])
+    orders = orders.assign(km=200 * orders["day"], date=pd.to_datetime(orders["day"], unit="D", origin="2020-01-01"))
+    actions = {"F": "repair", "S": "service"}
+    fit = fleetrel.fit_history(orders, actions=actions, meter="km", date="date", from_new=True, law="weibull")
+    assert fit.by_element["part"].rejuvenated_by == ()

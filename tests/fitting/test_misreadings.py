@@ -143,3 +143,25 @@ def test_a_header_names_units_as_a_scenario_does(header, unit):
 def test_a_code_with_a_full_stop_is_not_ignored():
     table = repairs(action=["REP", "Rep.", "WASH"])
     assert total(fit_history(table, date="date", actions={"REP": "repair", "*": "ignore"}), "failures") == 2
+
+
+def test_a_lifes_cell_may_repeat_the_unit_that_is_given():
+    table = pd.DataFrame({"life": ["100 km", "200 km", "600 km"], "entry": ["", "", "300 km"]})
+    assert fit(table, entry="entry", unit="km", law="exponential").parameters["mean"] == pytest.approx(200)
+
+
+def test_a_count_of_parts_that_is_no_number_is_quoted(capsys):
+    arguments = ["--vehicle=bus", "--meter=odometer_km", "--element=element", "--code=*=repair", "--counts=brakes=two"]
+    assert main(["fit", str(RECORDS / "ditto.csv"), *arguments]) != 0
+    assert "not 'two'" in " ".join(capsys.readouterr().err.split())
+
+
+def test_the_notes_name_vehicles_that_may_have_been_sold_and_a_size_that_is_too_small():
+    """Each is repaired every 20 days. One has been silent for four such gaps, and one for ten."""
+    dates = pd.date_range("2024-01-01", periods=30, freq="20D")
+    last = {"busy": 30, "silent": 26, "gone": 20}
+    orders = pd.concat(pd.DataFrame({"vehicle": name, "date": dates[:count]}) for name, count in last.items())
+    fitted = fit_history(orders, actions={"*": "repair"}, date="date", vehicles=2, law="exponential")
+    assert fitted.fleet.types["vehicle"].latest["vehicle"].tolist() == ["busy", "silent"]
+    assert any("taken to be in service: silent." in note for note in fitted.notes)
+    assert any("`vehicles` is 2, but the orders name 3" in note for note in fitted.notes)

@@ -148,20 +148,19 @@ def fit(
         "unused": unused or (),
         "unit": unit,
         "sheet": sheet,
-        "decimal": decimal,
     }
-    shared |= {"encoding": encoding, "confidence": share("--confidence", confidence)}
+    shared |= {"decimal": decimal, "encoding": encoding, "confidence": share("--confidence", confidence)}
     try:
         fitted = _fitted(data, lives, orders, shared)
         if write:
-            fitted = _tested(fitted, distance_per_day)
+            fitted = _with_backtest(fitted, distance_per_day)
         pasted = fitted.elements_yaml() if elements else None
     except InputError as error:  # the library names its arguments, and here they are options
         raise InputError(re.sub(r"`(\w+)`", _as_option, str(error))) from None
     deliver(fitted, output, pasted, partial(_write_scenario, fitted, write, distance_per_day) if write else None)
 
 
-def _tested(fitted: "Fit", distance_per_day: str | None) -> "Fit":
+def _with_backtest(fitted: "Fit", distance_per_day: str | None) -> "Fit":
     """With its scenario's back-test, where there are work orders. A scenario that wouldn't run is refused."""
     try:
         scenario = fleetrel.Scenario(**fitted.scenario(distance_per_day=distance_per_day))
@@ -175,7 +174,7 @@ def _write_scenario(fitted: "Fit", path: Path, distance_per_day: str | None) -> 
     fitted.write(path, distance_per_day=distance_per_day)
     wrote = f"Wrote {path}. Whatever is marked 'fill in' there is a placeholder for you to set."
     beside = f" The vehicles as of the last order are in a roster beside it, from which `fleetrel plan {path}` starts."
-    return wrote + beside * bool(fitted.fleet)
+    return wrote + beside if fitted.fleet else wrote
 
 
 def _fitted(data: Path, lives: LifeOptions, orders: OrderOptions, shared: dict[str, Any]) -> "Fit":
@@ -189,7 +188,7 @@ def _fitted(data: Path, lives: LifeOptions, orders: OrderOptions, shared: dict[s
         return fleetrel.fit(data, **of_lives, **shared)
     of_orders |= {
         "actions": pairs("--code", of_orders.pop("code")),
-        "counts": {name: int(n) if n.isdecimal() else 0 for name, n in pairs("--counts", orders.counts).items()},
+        "counts": {name: int(n) if n.isdecimal() else n for name, n in pairs("--counts", orders.counts).items()},
         "keywords": _lists("--keywords", orders.keywords),
         "prevents": _lists("--prevents", orders.prevents),
         "where": _gathered("--where", orders.where),

@@ -20,10 +20,11 @@ HOUR_METER = ("min", "h")
 HOURS_IN = {"min": 1 / 60, "h": 1.0, "days": 24.0, "weeks": 168.0, "months": 730.0, "years": 8760.0}
 
 _SCALED = re.compile(r"000|['’]00|10\^?[3-6³]|\b(k|x|tsd|mln|per)\b|thousand|hundred|million|тыс|млн|/|×")
-MOST_GROUPS = 2000
-_MUCH = 0.2  # of a file's rows
-_MANY = 10  # rows. Fewer are easily checked in the list of those set aside.
+_MOST_GROUPS = 2000
+_MOST_LOST = 0.2  # of a file's rows
+_MANY_LOST = 10  # rows. Fewer are easily checked in the list of those set aside.
 _MOST_REASONS = 20
+_MOST_NAMED = 25
 _LONGEST_NAME = 150
 _SAMPLED_ROWS = 50_000
 _COUNT = re.compile(
@@ -91,7 +92,7 @@ class SetAside:
     def require_mostly_usable(self) -> None:
         """Refuse a file that has lost so many records that the rest would mislead."""
         lost = len(self._unusable)
-        if lost >= _MANY and lost > _MUCH * self._size:
+        if lost >= _MANY_LOST and lost > _MOST_LOST * self._size:
             reasons = pd.Series(self._unusable).sort_index()
             kinds = _without_values(reasons)
             line = int(kinds.index[kinds == kinds.mode()[0]][0])
@@ -102,7 +103,7 @@ class SetAside:
 
     def caution(self, used: int, wanted: int) -> list[str]:
         """A sentence, if many of the rows that were wanted aren't used."""
-        if used >= (1 - _MUCH) * wanted:
+        if used >= (1 - _MOST_LOST) * wanted:
             return []
         return [
             f"Only {used:,} of the {wanted:,} rows of {self._table.name} are used, so the figures may be far off. "
@@ -129,10 +130,10 @@ def require_rows(table: Table) -> None:
 def labels(table: Table, column: str, unreadable: Reasons | None = None) -> tuple[Indices, list[str]]:
     """Each row's place among the sorted names, or -1 for a blank. Case and spacing don't count."""
     codes, spellings = pd.factorize(table.text(column, unreadable), sort=True)
-    if len(spellings) > MOST_GROUPS:
+    if len(spellings) > _MOST_GROUPS:
         raise InputError(
             f"{table.name}: column '{column}' has {len(spellings):,} different values, and the limit is "
-            f"{MOST_GROUPS:,}; check that it is the right column"
+            f"{_MOST_GROUPS:,}; check that it is the right column"
         )
     keys = {spelling: loosely(spelling).rstrip(".") for spelling in spellings}
     commonest: dict[str, str] = {}
@@ -143,12 +144,19 @@ def labels(table: Table, column: str, unreadable: Reasons | None = None) -> tupl
     return np.array([places.get(keys[spelling], -1) for spelling in spellings], dtype=np.int64)[codes], names
 
 
-def listed(names: str | Iterable[object] | None) -> list[str]:
+def listed(names: object) -> list[str]:
     """One name or several, as a list."""
     if names is None:
         return []
-    several = isinstance(names, Iterable) and not isinstance(names, str)
-    return [as_text(name) for name in (names if several else [names])]
+    if isinstance(names, Iterable) and not isinstance(names, str):
+        return [as_text(name) for name in names]
+    return [as_text(names)]
+
+
+def first_few(names: "pd.Series[str]") -> str:
+    """The first few of some vehicles' names."""
+    more = f" and {len(names) - _MOST_NAMED:,} others" if len(names) > _MOST_NAMED else ""
+    return ", ".join(name[:40] for name in names.head(_MOST_NAMED)) + more
 
 
 def scenario_name(name: str) -> str:

@@ -166,6 +166,11 @@ class Recorded:
         return int(self.totals.query("metric not in ('cost', 'downtime_hours')")["recorded"].sum())
 
     @property
+    def figures(self) -> dict[tuple[str, str], float]:
+        """The `totals`, by element and metric."""
+        return {(name, metric): value for name, metric, value in self.totals.itertuples(index=False)}
+
+    @property
     def lengths(self) -> "pd.Series[float]":
         """How long each vehicle was watched: in days or, with no dates, in use."""
         return self.vehicles["days" if self.first_day else "use"]

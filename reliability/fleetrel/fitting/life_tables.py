@@ -5,7 +5,7 @@ Failure modes compete: a part that failed in one way had, until then, survived a
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -47,7 +47,7 @@ _ABOUT_SURVIVORS = re.compile(
     r"|\b(not?|non|never|без|нет|не) (yet )?(fail|broke|отказ)|\bfailure free\b"
 )
 """A header under which a yes may mean that the part didn't fail."""
-_MOST_IN_A_ROW = 1e9
+_MOST_LIVES_IN_ROW = 1e9
 _MODE_HEADER = re.compile(r"\b(modes?|causes?|reason|причина|ursache)\b")
 
 
@@ -62,10 +62,13 @@ class LifeColumns:
     last_good: str | None
     mode: str | None
     by: str | None
+    unit: str | None
+    """Of the ages, if it was given apart from their headers."""
 
     @property
     def named(self) -> list[str]:
-        return [column for column in astuple(self) if column is not None]
+        columns = self.life, self.failed, self.entry, self.count, self.last_good, self.mode, self.by
+        return [column for column in columns if column is not None]
 
 
 def fit(
@@ -112,21 +115,21 @@ def fit(
         encoding: The file's encoding, where it is in doubt.
     """
     method = Method(law, confidence, shape=shape)
-    columns = LifeColumns(life, failed, entry, count, last_good, mode, by)
+    columns = LifeColumns(life, failed, entry, count, last_good, mode, by, unit)
     table = read_table(data, columns=columns.named, sheet=sheet, decimal=decimal, encoding=encoding, sheets_are=by)
     table = table.without_totals()
     for column in columns.named:
         table.require(column)
     if count is None:
         refuse_unnamed_counts(table, np.ones(len(table), dtype=bool), [*columns.named, *listed(unused)], "lives")
-    unit = unit_of(table.require(life), unit)
+    lives_unit = unit_of(table.require(life), unit)
     table, lives, set_aside, remarks = _read_lives(table, columns, flags or {})
 
     groups, refused, by_element = {}, {}, {}
     for part, its_groups in _grouped(table, lives, columns, element):
         for name, its_lives in its_groups.items():
             try:
-                groups[name] = fit_group(name, its_lives, method, unit)
+                groups[name] = fit_group(name, its_lives, method, lives_unit)
             except TooFewFailuresError as refusal:
                 refused[name] = str(refusal)
         if fitted := tuple(groups[name] for name in its_groups if name in groups):
@@ -136,7 +139,7 @@ def fit(
         raise TooFewFailuresError(f"{table.name}: {f'for {name}, ' if by or mode else ''}{reason}")
     return Fit(
         source=table.name,
-        unit=unit,
+        unit=lives_unit,
         confidence=confidence,
         groups=groups,
         refused=refused,
@@ -161,7 +164,9 @@ def _grouped(table: Table, lives: Lives, columns: LifeColumns, element: str) -> 
 def _assumptions(table: Table, columns: LifeColumns, lives: Lives) -> Iterator[str]:
     if columns.failed is None and not lives.censored:
         yield "No `failed` column was named, so every life is taken to end in failure."
-    if columns.entry is not None and len(blank := table.lines[np.isnan(table.numbers(columns.entry))]):
+    if columns.entry is not None and len(
+        blank := table.lines[np.isnan(table.numbers(columns.entry, unit=columns.unit))]
+    ):
         yield f"Lives with a blank '{columns.entry}' count as seen from new: {len(blank):,}, from line {blank[0]}."
 
 
@@ -192,8 +197,8 @@ def _usable_lives(
     table: Table, columns: LifeColumns, flags: Mapping[Any, str], set_aside: SetAside
 ) -> tuple[Table, Lives]:
     life, entry, count, last_good = columns.life, columns.entry, columns.count, columns.last_good
-    written = table.numbers(life)
-    entries, good = (_ages(table, life, column) for column in (entry, last_good))
+    written = table.numbers(life, unit=columns.unit)
+    entries, good = (_ages(table, columns, column) for column in (entry, last_good))
     # A part that was never found failed may have only the age at which it was last seen working.
     never_found = np.isnan(written) & (good > 0)
     lengths = np.where(never_found, good, written)
@@ -206,7 +211,7 @@ def _usable_lives(
     empty = {
         f"'{life}' is not above 0": lengths <= 0,
         f"'{life}' is not above '{entry}'": lengths <= entries,
-        f"'{count}' is not a whole number above 0": (counts < 1) | (counts > _MOST_IN_A_ROW) | (counts % 1 != 0),
+        f"'{count}' is not a whole number above 0": (counts < 1) | (counts > _MOST_LIVES_IN_ROW) | (counts % 1 != 0),
         "a totals row: it is the sum of the rows above": _is_sum(lengths),
     }
     kept = np.ones(len(table), dtype=bool)
@@ -220,12 +225,12 @@ def _usable_lives(
     return table, replace(Lives.of(lengths[kept], entries[kept], failed), count=counts[kept], unseen=unseen)
 
 
-def _ages(table: Table, life: str, column: str | None) -> Floats:
+def _ages(table: Table, columns: LifeColumns, column: str | None) -> Floats:
     """Ages that are compared with the lives. A blank is 0."""
     if column is None:
         return np.zeros(len(table))
-    require_same_unit(table.require(life), table.require(column))
-    return np.nan_to_num(table.numbers(column))
+    require_same_unit(table.require(columns.life), table.require(column))
+    return np.nan_to_num(table.numbers(column, unit=columns.unit))
 
 
 def _is_sum(values: Floats) -> Mask:

@@ -1,8 +1,7 @@
 """The result of fitting a life table or a history."""
 
 import json
-from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import astuple, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -103,51 +102,34 @@ class Fit(Reportable):
     @property
     def summary(self) -> pd.DataFrame:
         """One row for each parameter of each group's chosen law."""
-        rows = [
-            (
-                name,
-                group.law,
-                parameter,
-                *asdict(estimate).values(),
-                "" if parameter in RATIOS else group.unit or "",
-                group.failures,
-                group.censored,
-            )
-            for name, group in self.groups.items()
-            for parameter, estimate in group.estimates.items()
-        ]
+        rows = []
+        for name, group in self.groups.items():
+            for parameter, estimate in group.estimates.items():
+                unit = "" if parameter in RATIOS else group.unit or ""
+                rows.append((name, group.law, parameter, *astuple(estimate), unit, group.failures, group.censored))
         columns = ["group", "law", "parameter", "value", "low", "high", "error", "unit", "failures", "censored"]
         return pd.DataFrame(rows, columns=columns)
 
     @property
     def ranking(self) -> pd.DataFrame:
         """One row for each candidate law of each group, best first."""
-        rows = [
-            (
-                name,
-                fit.law,
-                fit.kijima,
-                fit.log_likelihood,
-                fit.aic,
-                fit.aic - group.candidates[0].aic,
-                fit == group.chosen,
-                fit.problem or "",
-            )
-            for name, group in self.groups.items()
-            for fit in group.candidates
-        ]
+        rows = []
+        for name, group in self.groups.items():
+            for fit in group.candidates:
+                scores = fit.log_likelihood, fit.aic, fit.aic - group.candidates[0].aic
+                rows.append((name, fit.law, fit.kijima, *scores, fit == group.chosen, fit.problem or ""))
         columns = ["group", "law", "kijima", "log_likelihood", "aic", "delta_aic", "chosen", "problem"]
         return pd.DataFrame(rows, columns=columns).astype({"kijima": "Int64"})
 
     @property
     def kaplan_meier(self) -> pd.DataFrame:
         """Each group's survival by age, with its band."""
-        return self._stacked(lambda group: group.kaplan_meier)
+        return self._stacked("kaplan_meier")
 
     @property
     def probability_plot(self) -> pd.DataFrame:
         """Each group's points on probability paper."""
-        return self._stacked(lambda group: group.probability_plot)
+        return self._stacked("probability_plot")
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -234,8 +216,8 @@ class Fit(Reportable):
         frames |= {} if self.backtested is None else {"backtest": self.backtested.to_dict("records")}
         return dict(json.loads(json.dumps({**data, "groups": groups, **frames}), parse_constant=lambda _: None))
 
-    def _stacked(self, frame_of: Callable[[GroupFit], pd.DataFrame]) -> pd.DataFrame:
-        frames = {name: frame_of(group) for name, group in self.groups.items()}
+    def _stacked(self, curve: str) -> pd.DataFrame:
+        frames = {name: getattr(group, curve) for name, group in self.groups.items()}
         if not frames:
             return pd.DataFrame(columns=["group", "age"])
         return pd.concat(frames, names=["group"]).reset_index("group").reset_index(drop=True)

@@ -38,7 +38,8 @@ def find_bad_spell(exposure: Exposure, usual: WeibullFit, fitted_on: Floats, ele
     if not dated.any() or np.ptp(fitted_on[dated]) < 18 * _MONTH:
         return None
     months = np.floor((fitted_on - fitted_on[dated].min()) / _MONTH)
-    expected = exposure.levels(usual)[exposure.vehicle] * exposure.hazards(usual.shape, usual.scale)
+    hazards = exposure.hazards(usual.shape, usual.scale)
+    expected = exposure.levels(hazards, usual.variance)[exposure.vehicle] * hazards
     seen, due = (
         np.convolve(np.bincount(months[dated].astype(int), values[dated]), np.ones(12), "valid")
         for values in (exposure.failed, expected)
@@ -47,7 +48,7 @@ def find_bad_spell(exposure: Exposure, usual: WeibullFit, fitted_on: Floats, ele
     gains = special.rel_entr(seen, due) + special.rel_entr(total - seen, np.maximum(expected.sum() - due, 1e-9))
     gains = np.where((seen > due) & (np.minimum(seen, total - seen) >= _LEAST_FAILURES), gains, 0.0)
     needed, worst = least_gain(len(gains) * elements), int(gains.argmax())
-    if gains[worst] < needed / 4:
+    if gains[worst] < needed / 4:  # This rough figure spares most elements the fits below.
         return None
     marked = (months >= worst) & (months < worst + 12)
     fit = exposure.weibull(marked=marked)
@@ -67,8 +68,7 @@ def find_bad_spell(exposure: Exposure, usual: WeibullFit, fitted_on: Floats, ele
 def _edges(exposure: Exposure, fit: WeibullFit, marked: Mask, fitted_on: Floats) -> tuple[float, float, float]:
     """The days between which the short lives are likeliest, and the log-likelihood ratio of the parts after them."""
     ratio, hazards = fit.life_factor**-fit.shape, exposure.hazards(fit.shape, fit.scale)
-    expected = exposure.by_vehicle(hazards * np.where(marked, ratio, 1.0))
-    levels = (1 + fit.variance * exposure.failures) / (1 + fit.variance * expected)
+    levels = exposure.levels(hazards * np.where(marked, ratio, 1.0), fit.variance)
     evidence = exposure.failed * math.log(ratio) - (ratio - 1) * levels[exposure.vehicle] * hazards
     dated = np.isfinite(fitted_on)
     days, day = np.unique(fitted_on[dated], return_inverse=True)

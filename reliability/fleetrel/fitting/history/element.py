@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from fleetrel.errors import InputError
+from fleetrel.fitting.columns import first_few
 from fleetrel.fitting.findings import ElementFit, Inspected, Recorded, ServiceFit
 from fleetrel.fitting.history import amounts, defects, rates
 from fleetrel.fitting.history.calibration import Target
@@ -16,7 +17,7 @@ from fleetrel.fitting.history.element_laws import ElementLaws
 from fleetrel.fitting.history.evidence import LifeEvidence, Servicing
 from fleetrel.fitting.history.renewals import STILL_FITTED, derive_lives
 from fleetrel.fitting.history.servicing import on_service_day
-from fleetrel.fitting.history.unlike import Classes, named
+from fleetrel.fitting.history.unlike import Classes
 from fleetrel.fitting.history.years import LastYears, Tally
 from fleetrel.fitting.inference import curves
 from fleetrel.fitting.inference.choice import TooFewFailuresError
@@ -26,8 +27,8 @@ from fleetrel.fitting.orders.actions import BY_AGE, FAILURES, JOBS, OPTIONS, PLA
 from fleetrel.fitting.orders.orders import OTHER
 from fleetrel.fitting.orders.reading import JobHistory
 
-_MOST_IN_ALL = 10_000_000
-_WORST = 5  # vehicles that are named
+_MOST_PARTS_IN_ALL = 10_000_000
+_WORST_NAMED = 5  # vehicles
 
 
 class ElementFitter:
@@ -46,7 +47,7 @@ class ElementFitter:
         self.history, self.name, self.rows, self.method = history, name, rows, method
         self.laws = ElementLaws(name, method, history.unit)
         self.jobs = rows[rows["action"].isin(JOBS)]
-        self.done = np.bincount(rows["action"], minlength=len(Action))
+        self._by_action = np.bincount(rows["action"], minlength=len(Action))
         self.vehicles = history.vehicles_of(vehicle_type)
         self.spells = np.flatnonzero((history.vehicles["type"] == vehicle_type).to_numpy()[history.spells.vehicle])
         self.count = self._count(history.counts[rows["element"].iloc[0]])
@@ -75,7 +76,7 @@ class ElementFitter:
 
     def fit(self, classes: Classes | None) -> ElementFit:
         """The element as it is maintained today, in easy use if the vehicles fall into `classes`."""
-        binding = self.evidence.is_whole and not self.target.finds
+        binding = self.evidence.has_all_failures and not self.target.finds
         hard_use = classes.hard_use(self.vehicles) if classes else None
         self.target = replace(self.target, hard_use=hard_use, binding=binding)
         try:
@@ -89,12 +90,12 @@ class ElementFitter:
     def tally(self, element: ElementFit, years: LastYears) -> Tally:
         """Its failures in each of the last `years`, and those that a law like the fitted `element`'s expects."""
         life, vehicles, evidence = element.life, self.vehicles, self.evidence
-        steady = life.law == "exponential" and evidence.is_whole
+        steady = life.law == "exponential" and evidence.has_all_failures
         if steady or life.role == "rate" or not evidence.testable:
             failed_on = self.jobs["day"][self.jobs["action"].isin(FAILURES)].dropna().to_numpy()
             days, ages = vehicles[["first_day", "last_day"]].to_numpy().T, vehicles["age"].fillna(0.0)
-            shape = life.parameters["shape"] if life.law == "weibull" else 1.0
-            shares = years.wear(days, np.array([ages, ages + vehicles["use"]]), shape if life.role == "rate" else 1.0)
+            shape = life.parameters.get("shape", 1.0) if life.role == "rate" else 1.0
+            shares = years.wear(days, np.array([ages, ages + vehicles["use"]]), shape)
         else:
             runs, exposure = evidence.runs, evidence.exposure
             readings = runs.end - np.fmax(runs.lives.length - runs.lives.entry, 0.0), runs.end
@@ -157,7 +158,7 @@ class ElementFitter:
 
     def _best_law(self, classes: Classes | None) -> ElementFit:
         evidence = self.evidence
-        lives = classes.evened(evidence.runs) if classes else evidence.runs.lives
+        lives = classes.in_easy_use(evidence.runs) if classes else evidence.runs.lives
         if lives is self._as_recorded:
             return self._recorded_law
         if evidence.effect is None:
@@ -176,9 +177,7 @@ class ElementFitter:
         count_unknown = self.history.size_guessed and (best.life.wears_out or self.history.read_as.by)
         if self.method.law or count_unknown or self.target.met_by(best):
             if best.own_lives:
-                self.laws.remarks.append(
-                    "Refurbished parts fail in a pattern of their own, so each kind keeps its law."
-                )
+                self.laws.remarks += ["Refurbished parts fail in a pattern of their own, so each kind keeps its law."]
             return best
         miss = f"the {best.life.law} law fits the lives best, but misses the count of failures"
         if other := next(filter(self.target.met_by, self.laws.rivals(best)), None):
@@ -190,6 +189,7 @@ class ElementFitter:
         raise TooFewFailuresError("no law of its lives gives the count of failures")
 
     def _by_rate(self, reason: str) -> ElementFit:
+        """As a rate of failures, given the `reason` why no law of its lives will do."""
         inspected, hard_use = self.evidence.inspected, self.target.hard_use
         failures, use = self.target.failures + self.target.finds, self.vehicles["use"]
         # Where the fleet's size is guessed from them, only the failures after each vehicle's first tell its rate.
@@ -207,17 +207,15 @@ class ElementFitter:
         by_vehicle = np.bincount(self.jobs["vehicle"], failed, len(self.history.vehicles))[use.index].astype(float)
         constant = failures > 0 and group.law != "weibull"
         if constant and rates.differ_beyond_chance(by_vehicle, use.to_numpy()):
-            excess = pd.Series(by_vehicle - use * by_vehicle.sum() / use.sum()).nlargest(_WORST)
+            excess = pd.Series(by_vehicle - use * by_vehicle.sum() / use.sum()).nlargest(_WORST_NAMED)
             notes.append(
                 "Vehicles differ: they fail at clearly different rates, and the rate and its interval are of their "
-                f"mean. The furthest above it are {named(self.vehicles['name'][excess.index[excess > 0]])}."
+                f"mean. The furthest above it are {first_few(self.vehicles['name'][excess.index[excess > 0]])}."
             )
         shape = group.parameters.get("shape", 1.0)
         in_easy_use = hard_use.mean_hazard(shape) ** (1 / shape) if hard_use else 1.0
-        element = ElementFit(
-            replace(group, notes=tuple(notes)), self.count, calibration=in_easy_use, inspected=inspected
-        )
-        return self._as_maintained(element)
+        life = replace(group, notes=tuple(notes))
+        return self._as_maintained(ElementFit(life, self.count, calibration=in_easy_use, inspected=inspected))
 
     def _trend(self) -> GroupFit | None:
         """Only where ages are known, and no job ever renews a part."""
@@ -255,9 +253,10 @@ class ElementFitter:
         return self.laws.times(self.jobs, unit, self.history.set_aside) if unit else {}
 
     def _done(self, *actions: Action) -> int:
-        return int(self.done[list(actions)].sum())
+        return int(self._by_action[list(actions)].sum())
 
     def _count(self, given: int | None) -> int:
+        """How many parts a vehicle has: as `given`, or else as many as the jobs show."""
         positions = self.rows["position"]
         seen = positions[positions >= 0].nunique()
         at_once = 1 if seen else int(self.jobs["at_once"].max())
@@ -266,8 +265,10 @@ class ElementFitter:
             raise InputError(
                 f"{self.history.source}: '{self.name}' has jobs at {seen} positions, but `counts` gives it {count}"
             )
-        if count * max(len(self.spells), int((positions < 0).sum())) > _MOST_IN_ALL:
-            raise InputError(f"'{self.name}' has over {_MOST_IN_ALL:,} parts in all; check `position` and `counts`")
+        if count * max(len(self.spells), int((positions < 0).sum())) > _MOST_PARTS_IN_ALL:
+            raise InputError(
+                f"'{self.name}' has over {_MOST_PARTS_IN_ALL:,} parts in all; check `position` and `counts`"
+            )
         if seen and not given:
             self.laws.remarks.append(f"Jobs name {seen} of its positions; if it has more, set `counts`.")
         if at_once > 1 and not given:

@@ -15,7 +15,7 @@ from fleetrel.fitting.inference.families import Method
 from fleetrel.fitting.inference.lives import Lives
 from fleetrel.fitting.orders.actions import OPTIONS
 
-_CLEARLY = 4.0  # The AIC by which two laws must beat one law and a life factor.
+_CLEAR_GAIN = 4.0  # The AIC by which two laws must beat one law and a life factor.
 
 
 @dataclass
@@ -60,9 +60,8 @@ class ElementLaws:
         for option, actions in OPTIONS.items():
             done = jobs[jobs["action"].isin(actions)]
             untimed = ~(done["duration"] >= 0)
-            set_aside.add(
-                done.loc[untimed, "line"].drop_duplicates(), "it has no duration; the job counts, with the mean time"
-            )
+            lines = done.loc[untimed, "line"].drop_duplicates()
+            set_aside.add(lines, "it has no duration; the job counts, with the mean time")
             durations = done.loc[~untimed, "duration"].to_numpy()
             if not durations.all():  # No law gives a time of 0, so the records' mean and spread will stand.
                 continue
@@ -94,7 +93,7 @@ class ElementLaws:
         if not (new and refurbished):
             return None
         apart = new.chosen.aic + refurbished.chosen.aic + 2 * bool(kijima)
-        return (new, refurbished) if apart <= joint.chosen.aic - _CLEARLY else None
+        return (new, refurbished) if apart <= joint.chosen.aic - _CLEAR_GAIN else None
 
     def _fit(self, role: str, lives: Lives, method: Method, unit: str | None) -> GroupFit | None:
         name = f"{self.name} ({role})"

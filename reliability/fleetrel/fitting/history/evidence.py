@@ -16,7 +16,7 @@ from fleetrel.fitting.inference.estimates import LawFit
 from fleetrel.fitting.inference.frailty import Exposure, WeibullFit
 from fleetrel.fitting.orders.orders import date_of
 
-_LEAST_FAILURES = 10  # for a test of vehicles or spells
+_LEAST_FAILURES = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,16 +24,16 @@ class Servicing:
     """The services of one type of vehicle."""
 
     visits: pd.DataFrame
-    """Their jobs, each with its service's `name`."""
+    """Their jobs, each with its service's `name` and its vehicle's `daily_use`."""
     stated: Mapping[str, Sequence[str]]
     """By element, the services that the user says prevent its failures."""
-    open: tuple[str, ...]
+    unstated: tuple[str, ...]
     """Those of which the user said nothing, whose effects are tested for."""
 
     @property
     def candidates(self) -> list[tuple[str, ...]]:
-        """Each open service alone, and all of them as one, as where they take turns."""
-        return [*((name,) for name in self.open), *[self.open] * (len(self.open) > 1)]
+        """Each unstated service alone, and all of them as one, as where they take turns."""
+        return [(name,) for name in self.unstated] + ([self.unstated] if len(self.unstated) > 1 else [])
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,7 @@ class LifeEvidence:
     """The Weibull law of the runs as recorded, where they need its restoration or life factor."""
     effect: ServiceEffect | None = None
     inspected: Inspected | None = None
-    spell: BadSpell | None = None
+    bad_spell: BadSpell | None = None
 
     def with_finds(self, inspected: Inspected) -> "LifeEvidence":
         """With each life ending at its defect."""
@@ -71,15 +71,16 @@ class LifeEvidence:
         spell = find_bad_spell(self.exposure, self.frail, self.runs.fitted_on, elements) if self.testable else None
         if spell is None:
             return self
-        return replace(self, spell=spell, runs=self.runs[~spell.runs] if spell.over else self.runs)
+        return replace(self, bad_spell=spell, runs=self.runs[~spell.runs] if spell.over else self.runs)
 
     @property
-    def is_whole(self) -> bool:
-        """Whether its law is to give all the recorded failures."""
-        return not (self.spell and self.spell.over)
+    def has_all_failures(self) -> bool:
+        """Whether its law is to give all the recorded failures, as it is unless a bad spell was left out."""
+        return not (self.bad_spell and self.bad_spell.over)
 
     @property
     def testable(self) -> bool:
+        """Whether there are enough failures to test for unlike vehicles and bad spells."""
         return self.runs.lives.failures >= _LEAST_FAILURES
 
     @cached_property
@@ -111,7 +112,7 @@ class LifeEvidence:
                 f"{inspected.chance:.0%} of defects, and a warning of {inspected.warning:,.0f} {unit} then gives the "
                 "recorded share of failures."
             )
-        if spell := self.spell:
+        if spell := self.bad_spell:
             found = (
                 f"Parts fitted from {date_of(spell.first_day)} to {date_of(spell.last_day)} lasted only "
                 f"{spell.life_factor:.0%} as long as the others."

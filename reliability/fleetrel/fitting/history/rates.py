@@ -23,9 +23,9 @@ def constant_rate(
     So many of the `failures` were `spent` on estimating the use, and don't narrow the interval.
     """
     mean, tails = use / (failures or _NO_FAILURE), np.array([1 + confidence, 1 - confidence]) / 2
-    telling = max(failures - spent, 0)
-    low, high = mean * (telling or _NO_FAILURE) / special.gammaincinv(telling + _NO_FAILURE, tails)
-    estimate = ParameterEstimate(mean, float(low), float(high), 1 / math.sqrt(telling or _NO_FAILURE))
+    informative = max(failures - spent, 0)
+    low, high = mean * (informative or _NO_FAILURE) / special.gammaincinv(informative + _NO_FAILURE, tails)
+    estimate = ParameterEstimate(mean, float(low), float(high), 1 / math.sqrt(informative or _NO_FAILURE))
     group = GroupFit.without_curves(name, unit, "exponential", {"mean": estimate}, -failures * (math.log(mean) + 1))
     return replace(group, role="rate", failures=failures)
 
@@ -69,15 +69,15 @@ def trend(
     with_shape = error * (log_scale(log_shape + 1e-4) - log_scale(log_shape - 1e-4)) / 2e-4
     scale_error = math.hypot(with_shape, math.exp(-log_shape) / math.sqrt(failures))
     estimates = {
-        "shape": _log_normal(log_shape, error, confidence),
-        "scale": _log_normal(log_scale(log_shape), scale_error, confidence),
+        "shape": _with_log_error(log_shape, error, confidence),
+        "scale": _with_log_error(log_scale(log_shape), scale_error, confidence),
     }
     total = peak.log_likelihood + len(ages) * (math.log(len(ages) / oldest) - 1)
     group = GroupFit.without_curves(name, unit, "weibull", estimates, total)
     return replace(group, role="rate", failures=failures, correlations=(("shape", "scale", with_shape / scale_error),))
 
 
-def _log_normal(log_value: float, error: float, confidence: float) -> ParameterEstimate:
+def _with_log_error(log_value: float, error: float, confidence: float) -> ParameterEstimate:
     reach = float(special.ndtri((1 + confidence) / 2)) * error
     return ParameterEstimate(math.exp(log_value), math.exp(log_value - reach), math.exp(log_value + reach), error)
 

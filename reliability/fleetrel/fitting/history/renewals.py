@@ -17,7 +17,7 @@ STILL_FITTED = -1
 
 @dataclass(frozen=True, eq=False)
 class Runs:
-    """Runs of use, with where and when each took place."""
+    """Runs of use, each from one job at a position to the next, with where and when they took place."""
 
     lives: Lives
     known: Mask
@@ -64,6 +64,7 @@ def derive_lives(jobs: pd.DataFrame, history: JobHistory, watched: Indices, coun
     events = _events(jobs.assign(action=jobs["action"].where(jobs["trusted"], Action.UNKNOWN)), spells, watched, count)
     slot, action, meter, day, line = (events[key].to_numpy() for key in ("slot", "action", "meter", "day", "line"))
     spell, position = np.divmod(slot, count)
+    # Each run is opened by one event and closed by the next. Its part was fitted at the last that is no repair.
     opens = np.flatnonzero(action != STILL_FITTED)
     repaired = np.isin(action, REPAIRS)
     fitted = np.maximum.accumulate(np.where(repaired, 0, np.arange(len(action))))[opens]
@@ -71,7 +72,7 @@ def derive_lives(jobs: pd.DataFrame, history: JobHistory, watched: Indices, coun
     length = meter[opens + 1] - meter[opens]
     entry = np.maximum(spells.start[spell[opens]] - meter[opens], 0.0)
 
-    known = (fitting != Action.UNKNOWN) & ~np.isin(spell[opens], _muddled(jobs))
+    known = (fitting != Action.UNKNOWN) & ~np.isin(spell[opens], _spells_with_unplaced_jobs(jobs))
     failed, used = np.isin(closing, FAILURES), length > entry
     refurbished = np.isin(fitting, OPTIONS["refurbished"])
     lives = replace(Lives.of(length, entry, failed & used), repaired=repaired[opens], refurbished=refurbished)
@@ -99,7 +100,7 @@ def derive_lives(jobs: pd.DataFrame, history: JobHistory, watched: Indices, coun
     return Renewals(runs[(closing != Action.UNKNOWN) & np.isfinite(length)], planned_ages, lines)
 
 
-def _muddled(jobs: pd.DataFrame) -> Indices:
+def _spells_with_unplaced_jobs(jobs: pd.DataFrame) -> Indices:
     """The spells with a job that has neither date nor reading, and so may lie within any life."""
     return jobs.loc[jobs["meter"].isna() & jobs["day"].isna(), "spell"].to_numpy()
 

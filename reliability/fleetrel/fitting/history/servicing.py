@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,13 +11,13 @@ import pandas as pd
 
 from fleetrel.fitting.history.renewals import Runs
 from fleetrel.fitting.inference.choice import wear_out_note
-from fleetrel.fitting.inference.estimates import GroupFit, ParameterEstimate
+from fleetrel.fitting.inference.estimates import GroupFit, ParameterEstimate, correlations_of
 from fleetrel.fitting.inference.frailty import Exposure, WeibullFit, least_gain
 from fleetrel.fitting.inference.intervals import deviance_limit
 from fleetrel.fitting.inference.lives import Indices, Lives, Mask
 from fleetrel.sensors.sources import Floats
 
-LEAST_SHARE = 0.5
+_LEAST_SHARE = 0.5
 _LEAST_FAILURES = 5
 _MOST_PIECES = 200_000  # Past this, a share of the vehicles stands for all.
 _STEP = 0.02  # of a share, over which the law's change with it is measured
@@ -43,11 +43,7 @@ class ServiceEffect:
     def added_to(self, life: GroupFit) -> GroupFit:
         """A Weibull law that was fitted to `runs`, with the shares, and with the doubt that they add to it."""
         names = [*life.estimates, *self.shares]
-        own = np.array([estimate.error for estimate in life.estimates.values()] + [0.0] * len(self.shares))
-        matrix = np.eye(len(names))
-        for one, other, value in life.correlations:
-            matrix[names.index(one), names.index(other)] = matrix[names.index(other), names.index(one)] = value
-        covariance = matrix * np.outer(own, own)
+        covariance = np.pad(life.covariance(list(life.estimates)), (0, len(self.shares)))
         for name, share in self.shares.items():
             along = np.zeros(len(names))
             along[[0, 1, names.index(name)]] = *share.slopes, 1.0
@@ -57,16 +53,15 @@ class ServiceEffect:
             name: _stretched(estimate, float(error))
             for (name, estimate), error in zip(life.estimates.items(), errors, strict=False)
         } | {name: share.estimate for name, share in self.shares.items()}
-        pairs = zip(*np.triu_indices(len(names), 1), strict=True)
-        correlations = [(names[i], names[j], float(covariance[i, j] / errors[i] / errors[j])) for i, j in pairs]
         chosen = replace(life.chosen, kijima=2 if "restoration" in self.shares else None)
         candidates = tuple(chosen if fit is life.chosen else fit for fit in life.candidates)
         life = replace(life, chosen=chosen, candidates=candidates, weibull_shape=estimates["shape"])
         notes = (wear_out_note(life), *life.notes[1:])
-        return replace(life, estimates=estimates, correlations=tuple(correlations), notes=notes)
+        return replace(life, estimates=estimates, correlations=correlations_of(names, covariance), notes=notes)
 
 
 def _stretched(estimate: ParameterEstimate, error: float) -> ParameterEstimate:
+    """With a larger error, and its interval widened in step on the log scale."""
     value, wider = estimate.value, error / estimate.error
     low, high = (value * (end / value) ** wider for end in (estimate.low, estimate.high))
     return ParameterEstimate(value, low, high, error)
@@ -87,8 +82,15 @@ class ServicedRuns:
     """An element's runs, cut into pieces at each visit for some services."""
 
     def __init__(self, runs: Runs, visits: pd.DataFrame, at_visit: Mask, life_factor: float, stated: bool) -> None:
-        """`at_visit` marks the runs that end at any service. Where the effect is `stated`, a part of unknown age
-        counts from its first service."""
+        """Cut the runs.
+
+        Args:
+            runs: The element's.
+            visits: The services whose effect is sought, each with its vehicle's `daily_use`.
+            at_visit: Marks the runs that end at any service.
+            life_factor: Of refurbished parts.
+            stated: Whether the user has stated the effect. A part of unknown age then counts from its first service.
+        """
         self._life_factor = life_factor
         visits = visits.dropna(subset="meter").drop_duplicates(["spell", "meter"]).sort_values(["spell", "meter"])
         first, last = _visits_within(runs, visits)
@@ -96,6 +98,7 @@ class ServicedRuns:
         watched_whole = ~np.isin(runs.part, runs.part[runs.lives.entry > 0])  # or earlier services are unknown
         kept = np.flatnonzero(watched_whole & (runs.known | stated) & (runs.vehicle % max(step, 1) == 0))
         cuts = (last - first)[kept]
+        # For each piece: its run, and its place in that run.
         run = kept.repeat(cuts + 1)
         place = np.arange(len(run)) - (np.cumsum(cuts + 1) - cuts - 1).repeat(cuts + 1)
         self._serviced, closing = place > 0, place == cuts.repeat(cuts + 1)
@@ -108,40 +111,53 @@ class ServicedRuns:
         lives = replace(whole.lives, length=end - start, failed=failed, unseen=unseen)
         since_service = pd.Series(self._serviced).groupby(whole.part).cummax().to_numpy()
         self._pieces = replace(whole, lives=lives, start=start, end=end, known=whole.known | since_service)
+        self._service_day = np.r_[visits["daily_use"], 0.0][first[run] + place - 1] * self._serviced
         self._fit = cache(self._weibull)
 
     def effect(self, services: tuple[str, ...], pairs: int | None, confidence: float) -> ServiceEffect | None:
         """The effect of the `services`, if it is shown among so many `pairs` tried. With None, it was stated."""
         if self._evidence.failed.sum() < _LEAST_FAILURES or not self._serviced.any():
             return None
-        restorations = (0.0, 0.5, 1.0) if self._repaired.any() else (0.0,)
-        without = max(restorations, key=lambda restoration: self._fit(0.0, restoration).log_likelihood)
+        repaired = bool(self._repaired.any())
+        restorations = (0.0, 0.5, 1.0) if repaired else (0.0,)
         starts = [(share, restoration) for share in (0.6, 1.0) for restoration in restorations]
         share, restoration = max(starts, key=lambda start: self._fit(*start).log_likelihood)
-        rough_gain = self._fit(share, restoration).log_likelihood - self._fit(0.0, without).log_likelihood
-        if pairs and (rough_gain < least_gain(pairs) / 2 or self._fit(share, restoration).shape <= 1):
+        if pairs:  # A rough look spares most elements the search.
+            rough, without = self._fit(share, restoration), max(self._fit(0.0, r).log_likelihood for r in restorations)
+            if rough.shape <= 1 or rough.log_likelihood - without < least_gain(pairs) / 2:
+                return None
+        for _ in range(3 if repaired else 1):
+            share = _best(self._by_share(restoration), 0.0 if pairs else _LEAST_SHARE)
+            restoration = _best(partial(self._fit, share)) if repaired else 0.0
+        if self._fit(share, restoration).shape <= 1 or share < _LEAST_SHARE:
             return None
-        for _ in range(3 if self._repaired.any() else 1):
-            share = _best(lambda share: self._fit(share, restoration), 0.0 if pairs else LEAST_SHARE)  # noqa: B023
-            if self._repaired.any():
-                restoration = _best(lambda restoration: self._fit(share, restoration))  # noqa: B023
-        best = self._fit(share, restoration)
-        if self._repaired.any():
-            without = _best(lambda restoration: self._fit(0.0, restoration))
-        gain = best.log_likelihood - self._exposure(0.0, without).best_of_any_law(frail=True) if pairs else math.inf
-        if best.shape <= 1 or share < LEAST_SHARE or gain < least_gain(pairs or 1):
+        gain = self._fit(share, restoration).log_likelihood - self._best_with_no_effect() if pairs else math.inf
+        if gain < least_gain(pairs or 1):
             return None
         limit = deviance_limit(int(self._evidence.failed.sum()), 3, confidence)
-        shares = {"rejuvenation": _profile(lambda share: self._fit(share, restoration), share, limit)}
-        if self._repaired.any():
-            shares["restoration"] = _profile(lambda restoration: self._fit(share, restoration), restoration, limit)
+        shares = {"rejuvenation": _profile(self._by_share(restoration), share, limit)}
+        if repaired:
+            shares["restoration"] = _profile(partial(self._fit, share), restoration, limit)
         return ServiceEffect(services, shares, self._aged(share, restoration), gain)
+
+    def _by_share(self, restoration: float) -> Callable[[float], WeibullFit]:
+        return lambda share: self._fit(share, restoration)
+
+    def _best_with_no_effect(self) -> float:
+        """The log-likelihood of the best of the five laws."""
+        restoration = _best(partial(self._fit, 0.0)) if self._repaired.any() else 0.0
+        return self._exposure(0.0, restoration).best_of_any_law(frail=True)
 
     @cached_property
     def _evidence(self) -> Lives:
-        """A failure on a service's day may only have been noticed then, so it isn't evidence of when parts fail."""
+        """The pieces that show when parts fail, which leaves out the day of each service.
+
+        A failure on that day may only have been noticed then. The day's use must go with it, or parts would seem
+        to be safe just after a service.
+        """
         lives = self._pieces.lives
-        return replace(lives, failed=lives.failed & (lives.unseen == 0))[self._pieces.known]
+        failed = lives.failed & (lives.unseen == 0) & (lives.length > self._service_day)
+        return replace(lives, entry=self._service_day, failed=failed)[self._pieces.known]
 
     def _weibull(self, share: float, restoration: float) -> WeibullFit:
         return self._exposure(share, restoration).weibull()

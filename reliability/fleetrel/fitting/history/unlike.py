@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from fleetrel.fitting.columns import first_few
 from fleetrel.fitting.findings import HardUse
 from fleetrel.fitting.history.renewals import Runs
 from fleetrel.fitting.inference.frailty import CLEAR_FACTOR, Exposure, WeibullFit, least_gain
 from fleetrel.fitting.inference.lives import Lives
 from fleetrel.sensors.sources import Floats
 
-_MOST_NAMED = 25
 _SURE = 1e-3  # A chance this near 0 or 1 counts as that.
 _WORSE = 2.0  # The log-likelihood that an element may lose under another's conditions.
 
@@ -31,7 +31,7 @@ class Classes:
         """As a scenario's condition for some `vehicles`."""
         return HardUse(float(np.average(self.chances[vehicles.index], weights=vehicles["use"])), self.life_factor)
 
-    def evened(self, runs: Runs) -> Lives:
+    def in_easy_use(self, runs: Runs) -> Lives:
         """The lives that parts would have had in easy use. A vehicle in doubt counts in both classes, by its chance."""
         lives, chances = runs.lives, self.chances[runs.vehicle]
         easy, hard = np.flatnonzero(chances < 1), np.flatnonzero(chances > 0)
@@ -48,13 +48,7 @@ class Classes:
         """Which of some `vehicles` wear faster, and by how much."""
         hard = vehicles["name"][self.chances[vehicles.index] > 0.5]
         pace = f"{1 / self.life_factor:.1f} times as fast as the rest"
-        return f"{self.element}: Vehicles differ. {len(hard):,} of {len(vehicles):,} wear it {pace}: {named(hard)}."
-
-
-def named(names: "pd.Series[str]") -> str:
-    """The first few of some vehicles' names."""
-    more = f" and {len(names) - _MOST_NAMED:,} others" if len(names) > _MOST_NAMED else ""
-    return ", ".join(name[:40] for name in names.head(_MOST_NAMED)) + more
+        return f"{self.element}: Vehicles differ. {len(hard):,} of {len(vehicles):,} wear it {pace}: {first_few(hard)}."
 
 
 def find_classes(exposures: Mapping[str, tuple[Exposure, WeibullFit]], vehicles: int) -> list[Classes]:

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
-from fleetrel.fitting.findings import ElementFit, HardUse, Recorded, ServiceFit, VehicleTypeFit
+from fleetrel.fitting.columns import DISTANCES, HOUR_METER, scenario_name
+from fleetrel.fitting.findings import EASY, HARD, ElementFit, HardUse, Recorded, ServiceFit, VehicleTypeFit
 from fleetrel.fitting.history.element import ElementFitter
 from fleetrel.fitting.history.evidence import Servicing
-from fleetrel.fitting.history.latest import latest_roster
 from fleetrel.fitting.history.unlike import Classes, find_classes
 from fleetrel.fitting.history.vehicles import fit_service, fit_vehicle_type
 from fleetrel.fitting.inference.families import Method
@@ -26,6 +27,7 @@ class TypeFitter:
         self.services = {service: fit_service(history, rows, self.vehicles) for service, rows in jobs.items()}
         visits = [rows.assign(name=service) for service, rows in jobs.items()]
         self.visits = pd.concat(visits or [history.frame[:0].assign(name="")])
+        self.visits["daily_use"] = self.visits["vehicle"].map(self.vehicles["use"] / self.vehicles["days"]).fillna(0.0)
         self.fitters = [
             ElementFitter(history, recorded, element, name, rows, method, self.services)
             for element, rows in history.subjects(*ON_PARTS, of=name)
@@ -45,13 +47,22 @@ class TypeFitter:
         return Servicing(self.visits, by_element, tuple(name for name in self.services if name not in stated))
 
     def fit(self, servicing: Servicing, pairs: int, elements: int, alone: bool) -> None:
-        """Fit each element. The tests are among so many `pairs` and `elements`, and this type may be `alone`."""
+        """Fit each element.
+
+        Args:
+            servicing: This type's.
+            pairs: How many pairs of a service and an element are tested in all types, which sets each test's level.
+            elements: How many elements are.
+            alone: Whether this is the only type.
+        """
         for fitter in self.fitters:
             fitter.examine(servicing, pairs, elements)
         self.classes = self._classes(alone)
         self.elements = {fitter.name: fitter.fit(self.classes) for fitter in self.fitters}
-        self.services = {name: self._judged(name, service, servicing) for name, service in self.services.items()}
-        self.remarks += self._unmeasured(servicing)
+        self.services = {
+            name: self._with_unmeasured(name, service, servicing) for name, service in self.services.items()
+        }
+        self.remarks += self._service_remarks(servicing)
 
     @property
     def hard_use(self) -> HardUse | None:
@@ -60,26 +71,44 @@ class TypeFitter:
     def vehicle_type(self) -> VehicleTypeFit:
         """The type as a scenario needs it, with its latest roster."""
         fitted = fit_vehicle_type(self.name, self.history, self.recorded, self.elements, self.services)
-        ages = {
-            fitter.name: fitter.latest_ages(element)
-            for fitter, element in zip(self.fitters, self.elements.values(), strict=True)
-            if element.replace_at or element.inspected or (element.ages and element.life.role != "rate")
-        }
-        on_calendar = {name: service.unit == "days" for name, service in self.services.items()}
-        chances = self.classes.chances if self.classes else None
-        latest = latest_roster(self.history, self.name, fitted, ages, self.visits, on_calendar, chances)
+        latest = self._latest_roster(0.0 if self.history.read_as.meter else fitted.settling_days)
         return replace(fitted, latest=latest if len(latest) else None)
+
+    def _latest_roster(self, unknown_past: float) -> pd.DataFrame:
+        """A row for each vehicle that is still in service. What the records don't show is blank.
+
+        With no meter, each is taken to have served for some days, its `unknown_past`, before the records began.
+        """
+        history, unit, vehicles = self.history, self.history.unit, self.vehicles[self.vehicles["in_service"]]
+        spell = pd.Series(history.spells.last[vehicles.index], vehicles.index)
+        reading = pd.Series(history.spells.end[spell], vehicles.index)
+        clock = "odometer" if unit in DISTANCES else "hour meter" if unit in HOUR_METER else "age"
+        columns = {"vehicle": vehicles["name"], f"{clock} ({unit})": reading + unknown_past}
+        for fitter, element in zip(self.fitters, self.elements.values(), strict=True):
+            if element.replace_at or element.inspected or (element.ages and element.life.role != "rate"):
+                for place, ages in fitter.latest_ages(element).items():
+                    position = f" {place}" if element.count > 1 else ""
+                    columns[f"{scenario_name(fitter.name)}{position} age ({unit})"] = ages
+        for name, jobs in self.visits.groupby("name"):
+            if (own_unit := self.services[str(name)].unit) == "days":
+                since = history.period[1] - jobs.groupby("vehicle")["day"].max()
+                since = since.clip(upper=reading + unknown_past) if unit == "days" else since
+            else:
+                last = jobs.drop_duplicates("vehicle", keep="last").set_index("vehicle").reindex(vehicles.index)
+                since = (reading - last["meter"]).where(last["spell"] == spell)
+            columns[f"since {scenario_name(str(name))} ({own_unit or ''})"] = since.clip(lower=0)
+        if self.classes:
+            columns["condition"] = pd.Series(np.where(self.classes.chances > 0.5, HARD, EASY))
+        return pd.DataFrame(columns, vehicles.index).dropna(axis=1, how="all").round(1).reset_index(drop=True)
 
     def _classes(self, alone: bool) -> Classes | None:
         """A condition bears on every element of every type, so classes are written only where they suit them all."""
         tested = {fitter.name: fitter.evidence for fitter in self.fitters if fitter.evidence.testable}
-        found = find_classes(
-            {name: (lives.exposure, lives.frail) for name, lives in tested.items()}, len(self.history.vehicles)
-        )
-        if found and alone and all(found[0].suit(lives.exposure) for lives in tested.values()):
-            self.remarks.append(
-                f"{found[0].remark(self.vehicles)} They get the condition hard; the laws are of the rest."
-            )
+        exposures = {name: (evidence.exposure, evidence.frail) for name, evidence in tested.items()}
+        found = find_classes(exposures, len(self.history.vehicles))
+        if found and alone and all(found[0].suit(exposure) for exposure, _ in exposures.values()):
+            outcome = "They get the condition hard; the laws are of the rest."
+            self.remarks.append(f"{found[0].remark(self.vehicles)} {outcome}")
             return found[0]
         remedy = (
             "Pooled, its wear-out looks weaker than it is. Give them a type of their own in a column, and fit `by` it."
@@ -87,14 +116,14 @@ class TypeFitter:
         self.remarks += [f"{classes.remark(self.vehicles)} {remedy}" for classes in found]
         return None
 
-    def _judged(self, name: str, service: ServiceFit, servicing: Servicing) -> ServiceFit:
-        """An inspection's warning is assumed, so what a longer interval would miss isn't measured."""
-        suspects = [key for key in self.names if name in servicing.open or name in servicing.stated[key]]
+    def _with_unmeasured(self, name: str, service: ServiceFit, servicing: Servicing) -> ServiceFit:
+        """With the elements on which its effect isn't measured. An inspection's never is, as its warning is assumed."""
+        suspects = [key for key in self.names if name in servicing.unstated or name in servicing.stated[key]]
         suspects += [key for key, element in self.elements.items() if name in element.tended_by]
         unmeasured = (key for key in dict.fromkeys(suspects) if name not in self.elements[key].rejuvenated_by)
         return replace(service, unmeasured=tuple(unmeasured))
 
-    def _unmeasured(self, servicing: Servicing) -> Iterator[str]:
+    def _service_remarks(self, servicing: Servicing) -> Iterator[str]:
         for name, services in servicing.stated.items():
             if services and not self.elements[name].rejuvenated_by:
                 yield (

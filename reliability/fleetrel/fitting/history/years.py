@@ -15,7 +15,7 @@ from fleetrel.statistics import scatter
 _MOST_YEARS = 4
 _NEARLY = 0.1  # The share of a year by which the records may fall short of it.
 _LEAST_EXPECTED = 0.25  # of the most in any year, for a year to count
-_LAST_YEAR = 1 / 3  # Its weight beside the mean, in which it also has a part.
+_LAST_YEAR_WEIGHT = 1 / 3  # in a forecast, against the mean of all the years
 
 
 class Tally(NamedTuple):
@@ -79,4 +79,4 @@ def _recent_level(steady: Sequence[Tally], spread: float) -> float:
     seen, expected = sum(tally.seen[-1] for tally in steady), sum(tally.expected[-1] for tally in steady)
     if not expected > 0:
         return 1.0
-    return float(1 + _LAST_YEAR * spread**2 / (spread**2 + 1 / expected) * (seen / expected - 1))
+    return float(1 + _LAST_YEAR_WEIGHT * spread**2 / (spread**2 + 1 / expected) * (seen / expected - 1))

@@ -28,6 +28,7 @@ class TooFewFailuresError(InputError):
 class _Trial:
     fit: LawFit
     profile: Profile | None = None
+    """None where the law couldn't be fitted."""
 
 
 def fit_group(name: str, lives: Lives, method: Method, unit: str | None, role: str = "life") -> GroupFit:
@@ -96,9 +97,8 @@ def _require_failures(lives: Lives, method: Method) -> None:
 
 def _trials(evidence: Evidence, method: Method) -> list[_Trial]:
     """Best first. With very many failures, the Weibull law finds the model of repair for the others."""
-    models: tuple[int | None, ...] = (
-        ((method.kijima,) if method.kijima else (1, 2)) if evidence.has_repairs else (None,)
-    )
+    asked = (method.kijima,) if method.kijima else (1, 2)
+    models: tuple[int | None, ...] = asked if evidence.has_repairs else (None,)
     weibull = next(law for law in method.families if law.name == "weibull")
     trials = sorted((_trial(evidence, weibull, kijima, method.confidence) for kijima in models), key=_rank)
     restoration = trials[0].fit.values.get("restoration") if evidence.lives.failures > _VERY_MANY else None

@@ -8,7 +8,7 @@ from fleetrel.fitting.inference.lives import Indices, Lives
 from fleetrel.sensors.sources import Floats
 from fleetrel.statistics.survival import kaplan_meier, number_at_risk
 
-POINTS = 500
+_MOST_POINTS = 500
 """A curve with more steps than this is given at this many of them, exactly."""
 
 
@@ -45,7 +45,7 @@ def mean_cumulative(ages: Floats, vehicles: Indices, starts: Floats, ends: Float
     first, last = (expected[np.searchsorted(steps, edge, side="right")] for edge in (starts, ends))
     weights, counted = np.repeat(1 / at_risk, failures), np.cumsum(failures)
     vehicles, seen, done, variances = vehicles[order], first.copy(), 0, []
-    for step in _spread(len(steps)):
+    for step in _evenly_spaced(len(steps)):
         np.add.at(seen, vehicles[done : counted[step]], weights[done : counted[step]])
         done = counted[step]
         variances.append(np.square(seen - np.clip(expected[step + 1], first, last)).sum())
@@ -55,9 +55,9 @@ def mean_cumulative(ages: Floats, vehicles: Indices, starts: Floats, ends: Float
     return curve.assign(low=curve["mean"] / factor, high=curve["mean"] * factor)
 
 
-def _spread(count: int) -> Indices:
-    return np.linspace(0, count - 1, min(count, POINTS)).round().astype(np.int64)
+def _evenly_spaced(count: int) -> Indices:
+    return np.linspace(0, count - 1, min(count, _MOST_POINTS)).round().astype(np.int64)
 
 
 def _thinned(frame: pd.DataFrame) -> pd.DataFrame:
-    return frame.iloc[_spread(len(frame))].reset_index(drop=True)
+    return frame.iloc[_evenly_spaced(len(frame))].reset_index(drop=True)

@@ -1,11 +1,15 @@
 """What a fit finds for one law, and for one group of lives."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import combinations
 
+import numpy as np
 import pandas as pd
 
 from fleetrel.fitting.inference.families import LAWS
 from fleetrel.sensors import InUnit, Sensor
+from fleetrel.sensors.sources import Floats
 
 
 @dataclass(frozen=True)
@@ -84,6 +88,13 @@ class GroupFit:
         points = pd.DataFrame(columns=["age", "probability"], dtype=float)
         return cls(name, unit, 0, 0, fit, (fit,), estimates, (), None, {}, survival, points)
 
+    def covariance(self, names: Sequence[str]) -> Floats:
+        """Of the errors of the parameters with some `names`, which must include all that are correlated."""
+        errors, matrix = np.array([self.estimates[name].error for name in names]), np.eye(len(names))
+        for one, other, value in self.correlations:
+            matrix[names.index(one), names.index(other)] = matrix[names.index(other), names.index(one)] = value
+        return np.asarray(matrix * np.outer(errors, errors))
+
     @property
     def law(self) -> str:
         return self.chosen.law
@@ -121,3 +132,10 @@ class GroupFit:
         """The chosen law, in its unit."""
         sensor = LAWS[self.law].sensor(*self.parameters.values())
         return InUnit(sensor, self.unit) if self.unit else sensor
+
+
+def correlations_of(names: Sequence[str], covariance: Floats) -> tuple[tuple[str, str, float], ...]:
+    """Each pair of some parameters' `names`, with the correlation that their `covariance` gives."""
+    errors = np.sqrt(np.diag(covariance))
+    matrix = covariance / np.outer(errors, errors)
+    return tuple((names[i], names[j], float(matrix[i, j])) for i, j in combinations(range(len(names)), 2))

@@ -44,12 +44,12 @@ def _weibull(x: Floats, shape: float, scale: float) -> Floats:
     return np.asarray(np.log(shape / x) + power - np.exp(power))
 
 
-def _bell(x: Floats, centre: float, sd: float) -> Floats:
+def _gaussian(x: Floats, centre: float, sd: float) -> Floats:
     return -0.5 * ((x - centre) / sd) ** 2 - math.log(sd * math.sqrt(2 * math.pi))
 
 
 def _lognormal(x: Floats, median: float, sigma: float) -> Floats:
-    return np.asarray(_bell(np.log(x), math.log(median), sigma) - np.log(x))
+    return np.asarray(_gaussian(np.log(x), math.log(median), sigma) - np.log(x))
 
 
 def _gamma(x: Floats, shape: float, scale: float) -> Floats:
@@ -57,7 +57,7 @@ def _gamma(x: Floats, shape: float, scale: float) -> Floats:
 
 
 def _normal(x: Floats, mean: float, sd: float) -> Floats:
-    return np.asarray(_bell(x, mean, sd) - special.log_ndtr(mean / sd))
+    return np.asarray(_gaussian(x, mean, sd) - special.log_ndtr(mean / sd))
 
 
 def _gamma_like(shape: float, scale: float) -> tuple[float, float]:

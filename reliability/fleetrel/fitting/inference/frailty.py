@@ -55,9 +55,6 @@ class Exposure:
         entry = np.minimum(lives.entry, lives.length)  # A run may have ended before it was watched.
         return cls((ages + entry) * stretch, (ages + lives.length) * stretch, lives.failed, vehicle)
 
-    def __getitem__(self, runs: Mask) -> "Exposure":
-        return Exposure(self.entry[runs], self.exit[runs], self.failed[runs], self.vehicle[runs])
-
     @cached_property
     def failures(self) -> Floats:
         """By vehicle."""
@@ -69,31 +66,34 @@ class Exposure:
 
     def hazards(self, shape: float, scale: float) -> Floats:
         """Each run's cumulative hazard under a Weibull law."""
-        return np.asarray((self.exit / scale) ** shape - (self.entry / scale) ** shape)
+        at_entry, at_exit = np.exp(shape * (self._log_ages - np.log(scale)))
+        return np.asarray(at_exit - at_entry)
 
-    def levels(self, fit: WeibullFit) -> Floats:
-        """Each vehicle's hazard, as a multiple of the mean, given its own failures."""
-        expected = self.by_vehicle(self.hazards(fit.shape, fit.scale))
-        return (1 + fit.variance * self.failures) / (1 + fit.variance * expected)
+    def levels(self, hazards: Floats, variance: float) -> Floats:
+        """Each vehicle's level, given its failures, its runs' cumulative `hazards` and the frailty's `variance`."""
+        return (1 + variance * self.failures) / (1 + variance * self.by_vehicle(hazards))
 
     def weibull(self, frail: bool = True, marked: Mask | None = None) -> WeibullFit:
         """The best Weibull law: with a gamma frailty if `frail`, and with a life factor for any `marked` runs."""
         marks = np.zeros(len(self.exit), dtype=bool) if marked is None else marked
         marked_failures = int((self.failed & marks).sum())
 
-        @lru_cache(maxsize=4)
+        @lru_cache(maxsize=8)
         def wear(shape: float) -> tuple[Floats, Floats | float]:
             hazards = self.hazards(shape, self._typical)
             return self.by_vehicle(hazards), 0.0 if marked is None else self.by_vehicle(hazards * marks)
 
         def unpack(point: Floats) -> tuple[float, float, float, float]:
+            """The shape, the log of the rate, the frailty's variance, and the log of marked runs' hazard ratio."""
             return math.exp(point[0]), point[1], point[2] ** 2 if frail else 0.0, 0.0 if marked is None else point[-1]
 
         def log_likelihood(point: Floats) -> float:
             shape, log_rate, variance, log_ratio = unpack(point)
             whole, of_marked = wear(shape)
             expected = np.exp(log_rate) * (whole + np.expm1(log_ratio) * of_marked)
-            return self._at_failures(shape, log_rate) + log_ratio * marked_failures + self._gamma(expected, variance)
+            return (
+                self._at_failures(shape, log_rate) + log_ratio * marked_failures + self._over_levels(expected, variance)
+            )
 
         peak = self._peak(log_likelihood, [*self._start, *[0.3] * frail, *[0.0] * (marked is not None)])
         shape, log_rate, variance, log_ratio = unpack(peak.point)
@@ -109,20 +109,20 @@ class Exposure:
     def two_classes(self, start: WeibullFit) -> tuple[WeibullFit, Floats]:
         """A law that some vehicles keep to and others fall short of, and each one's chance of being among those."""
 
-        def parts(point: Floats) -> Floats:
+        def by_class(point: Floats) -> Floats:
             shape, log_rate, log_ratio, odds = math.exp(point[0]), *point[1:]
             expected = np.exp(log_rate) * self.by_vehicle(self.hazards(shape, self._typical))
             short = odds + self.failures * log_ratio - np.exp(log_ratio) * expected
             return np.asarray(np.array([-expected, short]) - np.logaddexp(0, odds))
 
         def log_likelihood(point: Floats) -> float:
-            return self._at_failures(math.exp(point[0]), point[1]) + float(np.logaddexp(*parts(point)).sum())
+            return self._at_failures(math.exp(point[0]), point[1]) + float(np.logaddexp(*by_class(point)).sum())
 
         log_rate, gap = start.shape * math.log(self._typical / start.scale), 2 * math.sqrt(start.variance)
         starts = ([math.log(start.shape), log_rate - gap / 2, gap, odds] for odds in (-2.0, 0.0, 2.0))
         peak = max((self._peak(log_likelihood, point) for point in starts), key=lambda peak: peak.log_likelihood)
         shape, log_rate, log_ratio = math.exp(peak.point[0]), *peak.point[1:3]
-        chances = special.expit(np.sign(log_ratio) * np.diff(parts(peak.point), axis=0)[0])
+        chances = special.expit(np.sign(log_ratio) * np.diff(by_class(peak.point), axis=0)[0])
         scale, factor = np.exp(-np.array([log_rate + min(log_ratio, 0), abs(log_ratio)]) / shape).tolist()
         return WeibullFit(peak.log_likelihood, shape, self._typical * scale, 0.0, factor), chances
 
@@ -140,20 +140,24 @@ class Exposure:
         return self._peak(log_likelihood, self._start).log_likelihood
 
     def _under(self, name: str, weibull: WeibullFit, frail: bool) -> float:
+        """The greatest log-likelihood under the law of some name, searching from the best Weibull law."""
         law, failed_at = LAWS[name], self.exit[self.failed]
 
-        def log_likelihood(point: Floats) -> float:
-            parameters = np.exp(point[:2]).tolist()
+        @lru_cache(maxsize=8)
+        def terms(*parameters: float) -> tuple[float, Floats]:
             hazard = law.sensor(*parameters).hazard
             at_exit = hazard(self.exit)
             at_failures = float(law.log_density(failed_at, *parameters).sum() + at_exit[self.failed].sum())
-            expected = self.by_vehicle(at_exit - hazard(self.entry))
-            return at_failures + self._gamma(expected, point[2] ** 2 if frail else 0.0)
+            return at_failures, self.by_vehicle(at_exit - hazard(self.entry))
+
+        def log_likelihood(point: Floats) -> float:
+            at_failures, expected = terms(*np.exp(point[:2]).tolist())
+            return at_failures + self._over_levels(expected, point[2] ** 2 if frail else 0.0)
 
         start = np.log(law.like_weibull(weibull.shape, weibull.scale)).tolist()
         return self._peak(log_likelihood, start + [max(math.sqrt(weibull.variance), 0.3)] * frail).log_likelihood
 
-    def _gamma(self, expected: Floats, variance: float) -> float:
+    def _over_levels(self, expected: Floats, variance: float) -> float:
         """The log of the mean of level^failures × exp(−level × expected), summed over vehicles."""
         if variance < 1e-9:
             return -float(expected.sum())
@@ -173,6 +177,11 @@ class Exposure:
             return maximize(bounded, np.array(start), np.full(len(start), 1e-4), 1e-4)
 
     @cached_property
+    def _log_ages(self) -> Floats:
+        with np.errstate(divide="ignore"):
+            return np.log([self.entry, self.exit])
+
+    @cached_property
     def _start(self) -> list[float]:
         return [0.0, math.log(self._count / self.hazards(1.0, self._typical).sum())]
 
@@ -182,6 +191,7 @@ class Exposure:
 
     @cached_property
     def _typical(self) -> float:
+        """The geometric mean of the ages at failure."""
         return float(np.exp(np.log(self.exit[self.failed]).mean()))
 
     @cached_property

@@ -3,12 +3,11 @@
 import math
 from collections.abc import Callable
 from functools import cache
-from itertools import combinations
 
 import numpy as np
 from scipy import special
 
-from fleetrel.fitting.inference.estimates import ParameterEstimate
+from fleetrel.fitting.inference.estimates import ParameterEstimate, correlations_of
 from fleetrel.fitting.inference.likelihood import Likelihood, angle_of
 from fleetrel.fitting.inference.newton import Peak
 from fleetrel.sensors.sources import Floats
@@ -39,11 +38,10 @@ class Profile:
 
     def correlations(self) -> tuple[tuple[str, str, float], ...]:
         """Each pair of parameters, with the correlation of their errors."""
-        names, errors = self.likelihood.names, np.sqrt(np.diag(self.covariance))
+        signs = np.ones(len(self.covariance))
         if self.likelihood.kijima:  # Restoration falls as its angle rises, in every other quadrant.
-            errors[-1] = math.copysign(errors[-1], math.sin(2 * self.peak.point[-1]))
-        matrix = self.covariance / np.outer(errors, errors)
-        return tuple((names[i], names[j], float(matrix[i, j])) for i, j in combinations(range(len(names)), 2))
+            signs[-1] = math.copysign(1.0, math.sin(2 * self.peak.point[-1]))
+        return correlations_of(self.likelihood.names, self.covariance * np.outer(signs, signs))
 
     def _reach(self, index: int, side: int, error: float) -> float:
         """How far a coordinate can move to one side and stay in the interval."""

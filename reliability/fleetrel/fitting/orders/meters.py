@@ -73,9 +73,9 @@ def _lone_strays(readings: _Readings) -> Mask:
     """The readings without which their neighbours agree. Where either of two may be wrong, both go."""
     before = readings.clashes(1)
     after, across = _shifted(before, -1) == 1, _shifted(readings.clashes(2), -1) == 1
-    blame = (before * 1.0 + after) * ~across
-    outdone = (before & (_shifted(blame, 1) > blame)) | (after & (_shifted(blame, -1) > blame))
-    return np.asarray((blame > 0) & ~outdone)
+    mended = (before * 1.0 + after) * ~across  # how many clashes its removal would end
+    neighbour_mends_more = (before & (_shifted(mended, 1) > mended)) | (after & (_shifted(mended, -1) > mended))
+    return np.asarray((mended > 0) & ~neighbour_mends_more)
 
 
 def _stray_stretches(readings: _Readings) -> Mask:

@@ -117,4 +117,4 @@ def _as_data(value: object) -> object:
         return {as_text(key): _as_data(item) for key, item in value.items()}
     if value is None or isinstance(value, str | int):
         return value
-    return listed(value)  # type: ignore[arg-type]
+    return listed(value)

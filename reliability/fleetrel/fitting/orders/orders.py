@@ -82,14 +82,14 @@ class Orders:
             self.frame = self.frame[~np.asarray(rows)].reset_index(drop=True)
 
     def distrust(self, rows: ArrayLike, reason: str) -> None:
-        """Forget some readings. Their jobs still count, and lest two lives be taken for one, they part them."""
+        """Forget some readings. Their jobs still count, but end no life and begin none."""
         jobs = np.asarray(rows) & self.doing(*JOBS).to_numpy()
         self.note(jobs, f"{reason}; the job counts, but the lives before and after it are left out")
         self.note(np.asarray(rows) & self.doing(Action.READING).to_numpy(), reason)
         self.frame.loc[np.asarray(rows), ["meter", "trusted"]] = np.nan, False
 
     def discount(self, rows: ArrayLike) -> None:
-        """Leave rows out of every count. Jobs on parts stay as marks, lest two lives be taken for one."""
+        """Leave rows out of every count. Jobs on parts stay as marks, so that two lives aren't read as one."""
         marked = np.asarray(rows)
         kept = ~marked | self.doing(*ON_PARTS)
         self.frame.loc[marked, ["action", "meter", "trusted"]] = Action.UNKNOWN.value, np.nan, False

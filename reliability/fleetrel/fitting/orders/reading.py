@@ -12,6 +12,7 @@ from fleetrel.fitting.columns import (
     DISTANCES,
     HOURS_IN,
     SetAside,
+    first_few,
     listed,
     refuse_unnamed_counts,
     refuse_unnamed_positions,
@@ -37,6 +38,7 @@ from fleetrel.fitting.orders.windows import (
     days_in_service,
     on_calendar,
     on_meter,
+    perhaps_sold,
     quiet_vehicles,
     split_into_spells,
 )
@@ -119,8 +121,7 @@ def read_history(data: Source, read_as: ReadAs) -> JobHistory:
     repeat_by_count(orders)
     quiet = None if roster or read_as.vehicles else quiet_vehicles(orders)
     size = read_as.vehicles or len(windows.vehicles) + (0 if read_as.by else quiet or 0)
-    on_fleet = [] if roster else [_no_roster(read_as)]
-    on_fleet = on_fleet if quiet is None else [_ask_for_vehicles(len(windows.vehicles), size, read_as)]
+    on_fleet = [] if roster else list(_no_roster(read_as, len(windows.vehicles), size, guessed=quiet is not None))
     if unnamed := [f"unnamed {number + 1}" for number in range(size - len(windows.vehicles))]:
         windows = Windows.open(pd.Index([*windows.vehicles, *unnamed], dtype=object))
     spells, vehicles, period = _place_in_time(orders, windows, read_as)
@@ -134,34 +135,31 @@ def read_history(data: Source, read_as: ReadAs) -> JobHistory:
     vehicles.insert(0, "type", types.fillna(types.mode()[0]).map(scenario_name))
     vehicles["name"] = windows.vehicles
     _require_use(table, vehicles, orders)
+    if roster is None and len(silent := perhaps_sold(orders, vehicles)):
+        on_fleet.append(
+            f"These vehicles have long had no order, but are taken to be in service: {first_few(silent)}. "
+            "If one has been sold, remove its row from the written roster before you plan."
+        )
     frame = orders.frame
     frame["type"] = pd.Categorical(vehicles["type"]).take(frame["vehicle"].to_numpy())
     timed = frame["duration"].where(frame["duration"] >= 0) * HOURS_IN.get(time_unit or "", np.nan)
     frame["hours"] = _hours_out_of_service(orders) if read_as.back_in_service else timed
     remarks += _assumptions(orders, read_as)
     return JobHistory(
-        table.name,
-        read_as,
-        frame,
-        orders.elements,
-        counts,
-        spells,
-        vehicles,
-        period,
-        unit,
-        time_unit,
-        set_aside,
-        remarks,
-        on_fleet,
+        source=table.name,
+        read_as=read_as,
+        frame=frame,
+        elements=orders.elements,
+        counts=counts,
+        spells=spells,
+        vehicles=vehicles,
+        period=period,
+        unit=unit,
+        time_unit=time_unit,
+        set_aside=set_aside,
+        remarks=remarks,
+        remarks_on_fleet=on_fleet,
         size_guessed=quiet is not None,
-    )
-
-
-def _ask_for_vehicles(seen: int, size: int, read_as: ReadAs) -> str:
-    guess = f" About {size:,} would give these orders, and stand in until then." if size > seen else ""
-    return (
-        f"Many of the {seen:,} vehicles have only one order, so others must have none. Before you use any total for "
-        f"the fleet, give {'a `roster`' if read_as.by else 'their number as `vehicles`, or a `roster`'}.{guess}"
     )
 
 
@@ -190,7 +188,7 @@ def _place_in_time(
     orders.note(lost & ~orders.doing(*JOBS), reason)
     orders.discount(unplaced)
     calendar = days_in_service(orders, windows, read_as.from_new and not read_as.meter)
-    period = pd.Series(calendar.start).min(), pd.Series(calendar.end).max()
+    period = calendar.span
     from_new = np.full(len(windows.vehicles), read_as.from_new)
     if not read_as.meter:
         orders.frame["meter"] = orders.frame["day"] - calendar.start[orders.frame["vehicle"]]
@@ -277,11 +275,21 @@ def _assumptions(orders: Orders, read_as: ReadAs) -> Iterator[str]:
         yield f"The dates have no times of day, so jobs that end on the day they began take no time: {at_once:,}."
 
 
-def _no_roster(read_as: ReadAs) -> str:
+def _no_roster(read_as: ReadAs, seen: int, size: int, guessed: bool) -> Iterator[str]:
+    """What is assumed of a fleet of some `size`, of which so many vehicles were `seen` in the orders."""
     missed = "With no roster, " if read_as.vehicles else "With no roster, a vehicle with no rows is missed, and "
-    if not read_as.date:
-        return missed + "lives end at each vehicle's last row. Unless that is a closing reading, they come out short."
-    return missed + "each vehicle's time in service is judged from its first and last rows."
+    if guessed:
+        guess = f" About {size:,} would give these orders, and stand in until then." if size > seen else ""
+        yield (
+            f"Many of the {seen:,} vehicles have only one order, so others must have none. Before you use any total "
+            f"for the fleet, give {'a `roster`' if read_as.by else 'their number as `vehicles`, or a `roster`'}.{guess}"
+        )
+    elif read_as.date:
+        yield missed + "each vehicle's time in service is judged from its first and last rows."
+    else:
+        yield missed + "lives end at each vehicle's last row. Unless that is a closing reading, they come out short."
+    if size < seen:
+        yield f"`vehicles` is {size:,}, but the orders name {seen:,}, and all of those count."
 
 
 def _ignored(orders: Orders, read_as: ReadAs) -> Iterator[str]:

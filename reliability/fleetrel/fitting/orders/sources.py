@@ -50,9 +50,9 @@ def read_sources(data: Source, read_as: ReadAs) -> Sources:
         roster = read(read_as.roster, columns=wanted, sheet=read_as.roster_sheet).without_totals()
         remarks += roster.notes
     if read_as.where:
-        kept, listed = _select(orders, roster, read_as)
+        kept, kept_vehicles = _select(orders, roster, read_as)
         remarks.append(f"Rows kept by `where`: {kept.sum():,} of {len(kept):,}.")
-        orders, roster = only(orders, kept), roster and only(roster, listed)
+        orders, roster = only(orders, kept), roster and only(roster, kept_vehicles)
     require_rows(orders)
     if roster is None:
         windows = Windows.open(pd.Index(pd.unique(orders.text(read_as.vehicle)), dtype=object))
@@ -93,15 +93,13 @@ def _select(orders: Table, roster: Table | None, read_as: ReadAs) -> tuple[Mask,
         return _matching(orders, where), np.zeros(0, dtype=bool)
     of_roster = {column: values for column, values in where.items() if roster.find(column)}
     of_orders = {column: values for column, values in where.items() if orders.find(column) or column not in of_roster}
-    kept, listed_kept = _matching(orders, of_orders), _matching(roster, of_roster)
-    ids, roster_ids = (
-        pd.Series(orders.text(read_as.vehicle), dtype=str),
-        pd.Series(roster.text(_roster_column(read_as))),
-    )
+    kept, kept_vehicles = _matching(orders, of_orders), _matching(roster, of_roster)
+    ids = pd.Series(orders.text(read_as.vehicle), dtype=str)
+    roster_ids = pd.Series(roster.text(_roster_column(read_as)))
     for column in of_orders.keys() - of_roster.keys():
         if _describes_vehicles(orders, column, ids):
-            listed_kept &= ~roster_ids.isin(ids[~_matching(orders, {column: where[column]})]).to_numpy()
-    return kept & ~ids.isin(roster_ids[~listed_kept]).to_numpy(), listed_kept
+            kept_vehicles &= ~roster_ids.isin(ids[~_matching(orders, {column: where[column]})]).to_numpy()
+    return kept & ~ids.isin(roster_ids[~kept_vehicles]).to_numpy(), kept_vehicles
 
 
 def _roster_column(read_as: ReadAs) -> str:
@@ -112,7 +110,7 @@ def _matching(table: Table, where: Mapping[str, object]) -> Mask:
     kept = np.ones(len(table), dtype=bool)
     for column, values in where.items():
         rows, found = pd.factorize(table.text(column, []))
-        wanted = listed(values)  # type: ignore[arg-type]
+        wanted = listed(values)
         keys = set(map(loosely, wanted))
         matches = np.array([loosely(value) in keys for value in found])
         if not matches.any():

@@ -15,6 +15,7 @@ from fleetrel.io.tables import Table
 from fleetrel.sensors.sources import Floats
 
 _LONGEST_SILENCE = 5  # mean gaps between a vehicle's rows. By chance alone, one gap in 150 is longer.
+_DOUBTFUL_SILENCE = 3
 _LAST_DAYS = 31  # A vehicle that was in service this near the records' end still is.
 _MANY_VEHICLES, _MANY_SEEN_ONCE, _LEAST_REPEATS = 20, 0.25, 5
 _LEAST_DAYS = 30  # between two readings, for them to show a vehicle's own pace
@@ -29,6 +30,11 @@ class Windows:
     end: Floats
     dated: bool = False
     """Whether they are days, and not readings."""
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """The earliest start and the latest end."""
+        return pd.Series(self.start).min(), pd.Series(self.end).max()
 
     @classmethod
     def open(cls, vehicles: pd.Index) -> "Windows":
@@ -87,13 +93,11 @@ def split_into_spells(orders: Orders, windows: Windows, from_new: Mask) -> Spell
     resets = frame["reset"].cumsum()
     later = frame["reset"].groupby(frame["vehicle"]).cumsum() > 0
     frame["spell"] = np.where(later, vehicles + resets - 1, frame["vehicle"])
-    blanks = np.full(int(frame["reset"].sum()), np.nan)
-    last = np.arange(vehicles)
-    np.maximum.at(last, frame["vehicle"], frame["spell"])
-    start = np.r_[np.where(from_new, np.nan_to_num(windows.start), windows.start), blanks]
-    end = np.full(len(start), np.nan)
-    end[last] = windows.end
     owners = np.r_[np.arange(vehicles), frame.loc[frame["reset"], "vehicle"]]
+    start, end = np.full((2, len(owners)), np.nan)
+    spells = Spells(start, end, np.pad(from_new, (0, len(owners) - vehicles)), owners, vehicles)
+    start[:vehicles] = np.where(from_new, np.nan_to_num(windows.start), windows.start)
+    end[spells.last] = windows.end
 
     early = frame["meter"] < start[frame["spell"]]
     orders.note(early & ~orders.doing(Action.UNKNOWN), "it is before the roster's start")
@@ -102,7 +106,7 @@ def split_into_spells(orders: Orders, windows: Windows, from_new: Mask) -> Spell
     seen = orders.frame.groupby("spell")["meter"].agg(["min", "max"]).reindex(range(len(start)))
     end = np.nan_to_num(np.where(np.isnan(end), np.fmax(seen["max"], start), end))
     start = np.fmin(np.where(np.isnan(start), seen["min"], start), end)
-    return Spells(start, end, np.r_[from_new, np.zeros(len(blanks), dtype=bool)], owners, vehicles)
+    return replace(spells, start=start, end=end)
 
 
 def days_in_service(orders: Orders, windows: Windows, from_new: bool) -> Windows:
@@ -111,14 +115,11 @@ def days_in_service(orders: Orders, windows: Windows, from_new: bool) -> Windows
     A vehicle served for a while before its first row and after its last. It is taken to have been there from the
     start of the records, or to their end, unless its silence is too long for that; then, for one mean gap.
     """
-    rows = orders.frame.dropna(subset="day")
-    own = rows.groupby("vehicle")["day"].agg(["min", "max", "nunique"]).reindex(range(len(windows.vehicles)))
+    rows, own = orders.frame.dropna(subset="day"), _days_seen(orders, len(windows.vehicles))
     roster = windows if windows.dated else Windows.open(windows.vehicles)
     given = roster.start, roster.end
     earliest, latest = pd.Series(np.r_[own["min"], own["max"], *given]).agg(["min", "max"])
-    span, gaps = own["max"] - own["min"], own["nunique"] - 1
-    usual = span.sum() / gaps.sum() if gaps.sum() else np.inf
-    gap = ((span + usual) / (gaps + 1)).to_numpy()
+    gap = own["gap"].to_numpy()
     read_on = rows[rows["action"] == Action.READING].groupby("vehicle")["day"].agg(["min", "max"]).reindex(own.index)
 
     def edge(side: str, limit: float, outwards: int, closed: bool) -> Floats:
@@ -131,6 +132,27 @@ def days_in_service(orders: Orders, windows: Windows, from_new: bool) -> Windows
     return Windows(windows.vehicles, first, np.fmax(first, last), dated=True)
 
 
+def _days_seen(orders: Orders, vehicles: int) -> pd.DataFrame:
+    """Each vehicle's `min` and `max` day, and the mean `gap` between its days. The fleet's mean counts as one more."""
+    own = (
+        orders.frame.dropna(subset="day")
+        .groupby("vehicle")["day"]
+        .agg(["min", "max", "nunique"])
+        .reindex(range(vehicles))
+    )
+    span, gaps = own["max"] - own["min"], own["nunique"] - 1
+    usual = span.sum() / gaps.sum() if gaps.sum() else np.inf
+    return own.assign(gap=(span + usual) / (gaps + 1))
+
+
+def perhaps_sold(orders: Orders, vehicles: pd.DataFrame) -> "pd.Series[str]":
+    """The names of the `vehicles` that are taken to be in service, but have long had no row. The longest come first."""
+    seen = _days_seen(orders, len(vehicles))
+    silence = seen["max"].max() - seen["max"]
+    doubtful = vehicles["in_service"] & (silence > _LAST_DAYS) & (silence > _DOUBTFUL_SILENCE * seen["gap"])
+    return vehicles["name"][(silence / seen["gap"])[doubtful].sort_values(ascending=False, kind="stable").index]
+
+
 def on_calendar(calendar: Windows, from_new: bool) -> pd.DataFrame:
     """`JobHistory.vehicles` where there is no meter, so that their use is their days."""
     days = calendar.end - calendar.start
@@ -139,7 +161,7 @@ def on_calendar(calendar: Windows, from_new: bool) -> pd.DataFrame:
 
 
 def _stay_to_the_end(calendar: Windows) -> Mask:
-    return np.asarray(~(calendar.end < pd.Series(calendar.end).max() - _LAST_DAYS))
+    return np.asarray(~(calendar.end < calendar.span[1] - _LAST_DAYS))
 
 
 def on_meter(orders: Orders, spells: Spells, calendar: Windows, by_readings: bool) -> tuple[Spells, pd.DataFrame]:
@@ -155,10 +177,10 @@ def on_meter(orders: Orders, spells: Spells, calendar: Windows, by_readings: boo
     readings = read.groupby("vehicle")[["day", "meter"]]
     first, latest = readings.first().reindex(range(count)), readings.last().reindex(range(count))
     if by_readings or not np.isfinite(pace).all():
-        period = pd.Series(calendar.start).min(), pd.Series(calendar.end).max()
+        period_end = calendar.span[1]
         silent = ((spells.end[last] - latest["meter"]) / pace).to_numpy()
-        last_day = (latest["day"] + silent).fillna(period[1]).to_numpy()
-        in_service = ~(last_day + silent / 2 < period[1] - _LAST_DAYS)  # Its pace may have fallen meanwhile.
+        last_day = (latest["day"] + silent).fillna(period_end).to_numpy()
+        in_service = ~(last_day + silent / 2 < period_end - _LAST_DAYS)  # Its pace may have fallen meanwhile.
         first_day = last_day - use / pace
     else:
         before = (first["meter"] - pace * (first["day"] - calendar.start)).clip(lower=0)
@@ -167,9 +189,8 @@ def on_meter(orders: Orders, spells: Spells, calendar: Windows, by_readings: boo
         use = np.fmax(pace * (calendar.end - calendar.start) + before * from_new, use * np.isnan(calendar.start))
         age = before * ~from_new
         ends = spells.end.copy()
-        ends[last] = np.fmax(
-            ends[last], (latest["meter"] + pace * (calendar.end - latest["day"])).fillna(pd.Series(age + use))
-        )
+        projected = latest["meter"] + pace * (calendar.end - latest["day"])
+        ends[last] = np.fmax(ends[last], projected.fillna(pd.Series(age + use)))
         spells, in_service = replace(spells, end=ends), _stay_to_the_end(calendar)
         first_day, last_day = calendar.end - use / pace, calendar.end
     frame = pd.DataFrame({"days": use / pace, "use": use, "age": age})

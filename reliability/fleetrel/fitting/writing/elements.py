@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import combinations
 from statistics import NormalDist
 
 import numpy as np
@@ -11,7 +10,7 @@ import numpy as np
 from fleetrel.errors import InputError
 from fleetrel.fitting.columns import HOURS_IN, scenario_name
 from fleetrel.fitting.findings import ElementFit, JobAmounts
-from fleetrel.fitting.inference.estimates import GroupFit, ParameterEstimate
+from fleetrel.fitting.inference.estimates import GroupFit, ParameterEstimate, correlations_of
 from fleetrel.fitting.inference.families import LAWS, RATIOS
 from fleetrel.fitting.writing import spelling
 from fleetrel.fitting.writing.spelling import Noted, Tree, number, quantity
@@ -45,12 +44,8 @@ class ElementWriter:
         """The element's keys."""
         element = self.element
         entry: Tree = {"count": element.count} if element.count > 1 else {}
-        entry |= {
-            self._life_key: self._life(),
-            **self._warning(),
-            **self._road_calls(),
-            "failure_cost": self._failure_cost(),
-        }
+        entry |= {self._life_key: self._life(), **self._warning(), **self._road_calls()}
+        entry["failure_cost"] = self._failure_cost()
         # An option that the records never used has no price, and mustn't be there for a strategy to use for nothing.
         for option in element.on_failure or ["new"]:
             entry[option] = {"price": spelling.price(element.prices.get(option)), "time": self._time(option)}
@@ -68,19 +63,21 @@ class ElementWriter:
         [(law, written)] = self._life().value.items()  # type: ignore[attr-defined]
         values = [str(value).partition(" ") for value in written.values()]
         mean = LAWS[law].sensor(*(float(value) for value, _, _ in values)).mean
-        return quantity(mean, max(unit for _, _, unit in values))
+        return quantity(mean, next((unit for _, _, unit in values if unit), ""))
 
     @property
     def _life_key(self) -> str:
         return "defect_at" if self.element.inspected else "life"
 
+    @property
+    def _by_hours(self) -> bool:
+        return self.availability is not None and self.element.life.role == "rate"
+
     def _warning(self) -> Tree:
         if (inspected := self.element.inspected) is None:
             return {}
-        hourly = self.availability and self.element.life.role == "rate"
-        warning = quantity(
-            inspected.warning * (24 if hourly else 1), "h" if hourly else self.element.life.unit or "", 3
-        )
+        amount, unit = (24 * inspected.warning, "h") if self._by_hours else (inspected.warning, self.element.life.unit)
+        warning = quantity(amount, unit or "", 3)
         return {"warning": Noted(warning, "assumed: with the chance of finding, it gives the recorded failures")}
 
     def _laws(self) -> Iterator[tuple[str, GroupFit]]:
@@ -109,7 +106,7 @@ class ElementWriter:
         if modes := element.other_modes and (element.life, *element.other_modes):
             counts = ", ".join(f"{mode.failures} {scenario_name(mode.name)}" for mode in modes)
             return Noted({"first_of": [_law(mode).value for mode in modes]}, f"measured: {counts}")
-        if self.availability and element.life.role == "rate":
+        if self.availability and self._by_hours:
             return _law(element.life, 24 * self.availability * element.calibration, "h")
         return _law(element.own_lives[0] if element.own_lives else element.life, element.calibration)
 
@@ -154,9 +151,8 @@ class ElementWriter:
         used = {option: count for option, count in element.on_failure.items() if count}
         if len(used) > 1:
             shares = dict(zip(used, spelling.percentages(list(used.values())), strict=True))
-            policy["on_failure"] = Noted(
-                {option: share for option, share in shares.items() if share != "0%"}, "as in the records"
-            )
+            shares = {option: share for option, share in shares.items() if share != "0%"}
+            policy["on_failure"] = Noted(shares, "as in the records")
         elif (only := next(iter(used), element.replace_with)) != "new":
             policy["on_failure"] = Noted(only, "as in the records")
         if element.replace_at:
@@ -204,10 +200,10 @@ def _uncertainty(laws: Mapping[str, GroupFit], others: Mapping[str, float], conf
     for key, group in laws.items():
         names = [name for name, estimate in group.estimates.items() if estimate.error]
         paths = [_PATHS.get(name, f"{key}.{group.law}.{name}") for name in names]
-        sizes, matrix = _widened(group, names, z)
+        sizes, covariance = _widened(group, names, z)
         errors |= dict(zip(paths, sizes.tolist(), strict=True))
-        pairs = (pair for pair in combinations(range(len(names)), 2) if abs(matrix[pair]) > 1e-3)
-        correlations += [[paths[i], paths[j], round(float(matrix[i, j]), 6)] for i, j in pairs]
+        pairs = correlations_of(paths, covariance)
+        correlations += [[one, other, round(value, 6)] for one, other, value in pairs if abs(value) > 1e-3]
     written = {"errors": {path: number(error, 3) for path, error in errors.items()}, "correlations": correlations}
     return {key: value for key, value in written.items() if value}
 
@@ -217,30 +213,24 @@ def _error_of_mean(amounts: JobAmounts) -> float:
 
 
 def _widened(group: GroupFit, names: list[str], z: float) -> tuple[Floats, Floats]:
-    """Errors and correlations that span the parameters' intervals.
+    """Errors, and a covariance, that span the parameters' intervals.
 
     With few failures the best shape is too high, and its interval reaches much further down than up. Draws are
     even about the best value, so the shape's error must span the longer side, or they would show wear-out that the
     records don't. The other parameters move with the shape as they did, since that is what keeps a law near the data.
     """
-    estimates = [group.estimates[name] for name in names]
-    errors, matrix = np.array([estimate.error for estimate in estimates]), np.eye(len(names))
-    for one, other, value in group.correlations:
-        matrix[names.index(one), names.index(other)] = matrix[names.index(other), names.index(one)] = value
-    covariance = matrix * np.outer(errors, errors)
-    reaches = [_reaches(name, estimate, z) for name, estimate in zip(names, estimates, strict=True)]
+    covariance = group.covariance(names)
+    reaches = [_reaches(name, group.estimates[name], z) for name in names]
     for place in (place for place, name in enumerate(names) if name in _SPREADS):
         along, own = covariance[place].copy(), covariance[place, place]
         covariance += max(max(reaches[place]) ** 2 / own - 1, 0.0) * np.outer(along, along) / own
-    sizes = np.sqrt(np.diag(covariance))
-    return np.fmax(sizes, [sum(pair) / 2 for pair in reaches]), covariance / np.outer(sizes, sizes)
+    return np.fmax(np.sqrt(np.diag(covariance)), [sum(pair) / 2 for pair in reaches]), covariance
 
 
 def _reaches(name: str, estimate: ParameterEstimate, z: float) -> tuple[float, float]:
     """The errors that would reach an interval's lower and upper ends."""
     points = np.array([estimate.low, estimate.value, estimate.high])
     with np.errstate(all="ignore"):
-        down, up = np.fmin(
-            np.diff(points if name in ("restoration", "rejuvenation") else np.log(points)) / z, _WIDEST_ERROR
-        )
-    return float(down), float(up)
+        gaps = np.diff(points if name in ("restoration", "rejuvenation") else np.log(points))
+    down, up = np.fmin(gaps / z, _WIDEST_ERROR).tolist()
+    return down, up

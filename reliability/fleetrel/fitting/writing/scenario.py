@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from fleetrel.fitting.result import Fit
 
 _PLACEHOLDER_KM = 200
-_HARDLY_DOWN = 0.995
+_HARDLY_DOWN = 0.995  # an availability
 _LEAST_SHARE = 1e-4
 _MOSTLY = 0.8  # Vehicles that stay for less than this share of the records come and go.
 
@@ -154,12 +154,10 @@ def _service(fit: "Fit", name: str, service: ServiceFit) -> Tree:
     for key, element in fit.by_element.items():
         if name in element.rejuvenated_by:
             share = element.life.estimates["rejuvenation"]
-            task = "rejuvenates", Noted(spelling.number(round(share.value, 3)), f"measured: {share}")
+            noted = Noted(spelling.number(round(share.value, 3)), f"measured: {share}")
+            entry.setdefault("rejuvenates", {})[scenario_name(key)] = noted
         elif element.inspected and name in element.inspected.services:
-            task = "inspects", Noted(f"{element.inspected.chance:.0%}", "assumed")
-        else:
-            continue
-        entry.setdefault(task[0], {})[scenario_name(key)] = task[1]
+            entry.setdefault("inspects", {})[scenario_name(key)] = Noted(f"{element.inspected.chance:.0%}", "assumed")
     return entry
 
 

@@ -15,7 +15,7 @@ from fleetrel.scenario.values.units import DAY, UNITS, Unit
 _MOST_COHORTS = 5
 _ALIKE = 0.05  # Stays that vary by less than this share make one cohort.
 _MOST_JOBS = 20_000  # in one simulated history. A share of a larger fleet stands for the whole.
-_BLURRED = 16  # values for each typical age
+_VALUES_PER_AGE = 16  # among which a typical age is blurred
 _NOT_ON_ORDERS = ("downtime_per_hour", "shortfall_per_hour")
 
 
@@ -29,7 +29,7 @@ class Cohort:
 
 
 def cohorts_of(scenario: Scenario, recorded: Recorded, days_later: float) -> list[Cohort]:
-    """`days_later` is how long after the scenario's start the records begin."""
+    """The cohorts that make up one history of the `recorded` fleet, which begins `days_later` than the `scenario`."""
     vehicles = _in_scenario_terms(scenario, recorded)
     if recorded.first_day:  # for its weekdays and seasons
         scenario = scenario.edit({"start": recorded.first_day})
@@ -70,12 +70,10 @@ def _in_scenario_terms(scenario: Scenario, recorded: Recorded) -> pd.DataFrame:
 
 def _shares_resources(scenario: Scenario) -> bool:
     """Whether vehicles wait for each other or are listed one by one, so that the fleet must keep its size."""
-    options = [
-        option for element in scenario.elements.values() for option in (element.new, element.refurbished) if option
-    ]
+    options = (option for element in scenario.elements.values() for option in (element.new, element.refurbished))
     return (
         any(scenario.document.get(key) for key in ("workshop", "workshops"))
-        or any(option.shelved for option in options)
+        or any(option and option.shelved for option in options)
         or any(vehicle.required or vehicle.duties_of or vehicle.roster for vehicle in scenario.fleet.values())
     )
 
@@ -90,9 +88,8 @@ def _resized(scenario: Scenario, members: pd.DataFrame, share: float, unit: str 
         changes[f"fleet.{name}.vehicles"] = max(round(share * len(own)), 1)
         if aged and unit and len(own) and vehicle.pace(UNITS[unit].clock):
             ages = typical_values(own["age"], own["use"])
-            changes[f"fleet.{name}.starting_age"] = (
-                _ages_law(scenario, vehicle, ages, UNITS[unit]) if any(ages) else None
-            )
+            law = _ages_law(scenario, vehicle, ages, UNITS[unit]) if any(ages) else None
+            changes[f"fleet.{name}.starting_age"] = law
     return changes
 
 
@@ -100,8 +97,8 @@ def _ages_law(scenario: Scenario, vehicle: VehicleType, ages: tuple[float, ...],
     """Each age is blurred by a service interval, since a used vehicle's meter doesn't tell when its next is due."""
     limits = [limit for service in scenario.services_of(vehicle).values() for limit in service.every]
     hours = max((limit.value / vehicle.pace(limit.clock) for limit in limits), default=0.0)
-    blur, centres = hours * vehicle.pace(unit.clock) / unit.size, np.repeat(ages, _BLURRED)
-    shifts = (np.arange(len(centres)).reshape(_BLURRED, -1).T.ravel() + 0.5) / len(centres) - 0.5
+    blur, centres = hours * vehicle.pace(unit.clock) / unit.size, np.repeat(ages, _VALUES_PER_AGE)
+    shifts = (np.arange(len(centres)).reshape(_VALUES_PER_AGE, -1).T.ravel() + 0.5) / len(centres) - 0.5
     return {"empirical": {"values": [f"{age:.6f} {unit.name}" for age in centres + shifts * np.minimum(blur, centres)]}}
 
 

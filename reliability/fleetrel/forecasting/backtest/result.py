@@ -67,19 +67,21 @@ def judge(
         ends = np.quantile(values, [_TAIL, 1 - _TAIL], method="inverted_cdf")
         low, high = ends.round() if metric in COUNTS else ends
         least, most = _outer_range(values, tail)
-        close = least <= found <= most or abs(mean - found) <= max(
-            TOLERANCE * abs(found), margins.get((name, metric), 0.0)
-        )
+        margin = max(TOLERANCE * abs(found), margins.get((name, metric), 0.0))
+        close = least <= found <= most or abs(mean - found) <= margin
         within = low - 1e-4 * low <= found <= high + 1e-4 * high
         rows.append((name, metric, found, mean, low, high, WITHIN if within else CLOSE if close else MISSED))
     return pd.DataFrame(rows, columns=["element", "metric", "recorded", "mean", "low", "high", "verdict"])
 
 
 def _outer_range(values: Floats, tail: float) -> tuple[float, float]:
-    """So far out there are few histories, so the 90% range is also stretched, as a count's would be."""
+    """The range that leaves out a `tail` on each side.
+
+    Few histories lie so far out, so it is at least the 90% range stretched as a normal law's would be, on a scale of
+    square roots, which suits counts.
+    """
     low, middle, high = np.sqrt(np.quantile(values, [_TAIL, 0.5, 1 - _TAIL]))
     stretch = NormalDist().inv_cdf(tail) / NormalDist().inv_cdf(_TAIL)
     least, most = np.quantile(values, [tail, 1 - tail])
-    return min(least, max(middle + stretch * (low - middle), 0.0) ** 2), max(
-        most, (middle + stretch * (high - middle)) ** 2
-    )
+    below, above = max(middle + stretch * (low - middle), 0.0), middle + stretch * (high - middle)
+    return min(least, below**2), max(most, above**2)

@@ -18,7 +18,7 @@ from fleetrel.io.tables import Source
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.keys.records import Records
 
-_AS_MANY = (
+_WHOLE_FLEET_ASSUMED = (
     "With no roster, the scenario's {:,} vehicles are taken to have served throughout, with orders or without. "
     "If the fleet has changed, give a roster, or set `vehicles`."
 )
@@ -53,16 +53,13 @@ def read_records(
     if source is None:
         raise InputError("this scenario doesn't name the file of its records; give the work orders to test it on")
     unseen = isinstance(source, pd.DataFrame) or not own_file or Path(source).resolve() != own_file.resolve()
-    settings = (
-        remembered.read_as
-        | ({"from_new": False, "vehicles": None} if unseen else {"roster": own_roster})
-        | dict(read_as)
-    )
+    on_fleet = {"from_new": False, "vehicles": None} if unseen else {"roster": own_roster}
+    settings = remembered.read_as | on_fleet | dict(read_as)
     history = read_history(source, ReadAs.from_data(settings | ({} if roster is None else {"roster": roster})))
     recorded, notes = add_up(history), [*history.remarks_on_fleet, *history.remarks]
     if unseen and not recorded.rostered and recorded.first_day:
         recorded = replace(recorded, vehicles=_whole_fleet(scenario, recorded))
-        notes = [_AS_MANY.format(len(recorded.vehicles)), *history.remarks]
+        notes = [_WHOLE_FLEET_ASSUMED.format(len(recorded.vehicles)), *history.remarks]
     first_day = date.fromisoformat(recorded.first_day) if recorded.first_day else None
     days_later = (first_day - remembered.began).days if remembered.began and first_day else 0
     later = bool(first_day and remembered.ended and (remembered.ended - first_day).days < recorded.days / 2)

@@ -11,7 +11,7 @@ from fleetrel.fitting import Fit
 from fleetrel.fitting.findings import Recorded
 from fleetrel.forecasting.backtest.cohorts import cohorts_of, types_with
 from fleetrel.forecasting.backtest.histories import affordable_histories, scattered, simulate
-from fleetrel.forecasting.backtest.result import METRICS, TOLERANCE, WHOLE_FLEET, Backtest, Figure, judge
+from fleetrel.forecasting.backtest.result import COUNTS, METRICS, TOLERANCE, WHOLE_FLEET, Backtest, Figure, judge
 from fleetrel.forecasting.backtest.sources import Reading, read_records
 from fleetrel.forecasting.running_hours import hours_lost
 from fleetrel.io.tables import Source
@@ -69,7 +69,7 @@ def _test(scenario: Scenario, reading: Reading, replications: int | None, seed: 
         simulated = scattered(scenario, simulated, recorded.days if recorded.first_day else 0.0, seed)
     found = _recorded_figures(scenario, recorded)
     # Orders with no costs or no times say nothing of them. Orders with no services say that none was done.
-    metrics = {metric for _, metric in found} | {"failures", "planned_replacements", "services"}
+    metrics = {metric for _, metric in found} | set(COUNTS)
     figures = [figure for figure in dict.fromkeys([*simulated, *found]) if figure[1] in metrics]
     names = list(dict.fromkeys(name for name, _ in figures))
     figures.sort(key=lambda figure: (names.index(figure[0]), METRICS.index(figure[1])))
@@ -89,7 +89,7 @@ def _test(scenario: Scenario, reading: Reading, replications: int | None, seed: 
 
 def _recorded_figures(scenario: Scenario, recorded: Recorded) -> dict[Figure, float]:
     """Downtime is in running hours, as a simulation's is."""
-    figures = {(name, metric): value for name, metric, value in recorded.totals.itertuples(index=False)}
+    figures = recorded.figures
     for name in recorded.stops["element"].unique():
         owners = types_with(scenario, name)
         if owners and not (schedule := scenario.fleet[owners[0]].schedule).always:
@@ -102,16 +102,19 @@ def _recorded_figures(scenario: Scenario, recorded: Recorded) -> dict[Figure, fl
 
 
 def _margins(recorded: Recorded) -> dict[Figure, float]:
-    """Simulated planned work keeps to its intervals, and real work doesn't. Nor is it known when real stops began."""
-    totals = {(name, metric): value for name, metric, value in recorded.totals.itertuples(index=False)}
-    margins = {}
+    """How far each figure may be off and still be close.
+
+    Simulated planned work keeps to its intervals, and real work doesn't. Nor is it known when real stops began, so
+    downtime's margin is a share of the calendar hours that were recorded.
+    """
+    totals, margins = recorded.figures, {}
     for (name, metric), value in totals.items():
         services, planned = (totals.get((name, key), 0.0) for key in ("services", "planned_replacements"))
         # At either end of its records, a vehicle may be anywhere in a service's interval.
         jobs_off = min(len(recorded.vehicles), services) / 2 + math.sqrt(planned)
         share = jobs_off / (services + planned + totals.get((name, "failures"), 0.0))
         off = {"failures": 0.0, "planned_replacements": jobs_off}.get(metric, share * abs(value))
-        margins[name, metric] = max(off, TOLERANCE * abs(value))  # of calendar hours, if it is downtime
+        margins[name, metric] = max(off, TOLERANCE * abs(value))
     return margins
 
 

@@ -76,7 +76,7 @@ class _Stay:
 
 @dataclass(frozen=True)
 class _Run:
-    """Today's fleet over some years. In a run of many, the oldest are retired, lest they crowd the workshop."""
+    """Today's fleet over some years. In a run of many, the oldest are retired, or they would crowd the workshop."""
 
     years: float
     places: dict[tuple[str, str], int]
@@ -139,19 +139,22 @@ def _rows(scenario: Scenario, seed: int) -> Iterator[tuple[object, ...]]:
 
 
 def _stays(scenario: Scenario, kind: VehicleType, age: float, runs: list[_Run], place: int) -> Iterator[_Stay]:
-    """One vehicle's next year, and each longer stay within which it isn't retired."""
-    force, value = _real_interest(scenario), kind.resale_at_new * kind.resale_kept_per_year**age
+    """One vehicle's next year, and each longer stay within which it isn't retired.
+
+    A run counts costs undiscounted, so they are discounted as if spread evenly between one stay's end and the next's.
+    """
+    interest, value = _real_interest(scenario), kind.resale_at_new * kind.resale_kept_per_year**age
     since = spent = present = 0.0
     for run in runs:
         replaced = run.retirements[:, place]
         if run is not runs[0] and replaced.mean() > _MOST_RETIRED:
             return
         costs = run.costs[:, place] - replaced * (kind.price - value)  # a write-off's successor is no upkeep
-        rate = (costs.mean() - spent) / (run.years - since)  # taken as even since the last stay's end
-        present += rate * math.exp(-force * since) / _annuity(scenario, run.years - since)
-        since, spent, steady = run.years, costs.mean(), _annuity(scenario, run.years)
-        capital = steady * value * (1 - (kind.resale_kept_per_year * math.exp(-force)) ** run.years)
-        yield _Stay(run.years, costs * (steady * present / spent if spent else 0.0), capital)
+        rate = (costs.mean() - spent) / (run.years - since)
+        present += rate * math.exp(-interest * since) / _annuity(scenario, run.years - since)
+        since, spent, annuity = run.years, costs.mean(), _annuity(scenario, run.years)
+        capital = annuity * value * (1 - (kind.resale_kept_per_year * math.exp(-interest)) ** run.years)
+        yield _Stay(run.years, costs * (annuity * present / spent if spent else 0.0), capital)
 
 
 def _estimate(sets: Strata, *terms: Floats) -> Estimate:
@@ -188,9 +191,9 @@ def _life(fits: Sequence[Scenario], name: str, condition: str | None, years: flo
         figures[:, model.layout["types"].column(counter)][:, index] / size
         for counter in ("present_cost", "resale_value")
     )
-    steady = _annuity(scenario, years)
-    capital = steady * (kind.price - resale * math.exp(-_real_interest(scenario) * years))
-    return _Life(years, capital + kind.cost_per_year, (steady * spent - kind.cost_per_year) / (hours or 1.0))
+    annuity = _annuity(scenario, years)
+    capital = annuity * (kind.price - resale * math.exp(-_real_interest(scenario) * years))
+    return _Life(years, capital + kind.cost_per_year, (annuity * spent - kind.cost_per_year) / (hours or 1.0))
 
 
 def _retiring(scenario: Scenario, later: float | None) -> dict[str, object]:
@@ -254,5 +257,5 @@ def _real_interest(scenario: Scenario) -> float:
 
 def _annuity(scenario: Scenario, years: float) -> float:
     """The yearly cost, over so many years, whose present value is 1."""
-    force = _real_interest(scenario)
-    return force / -math.expm1(-force * years) if force else 1 / years
+    interest = _real_interest(scenario)
+    return interest / -math.expm1(-interest * years) if interest else 1 / years

@@ -61,7 +61,7 @@ class WorkPlan(Reportable):
         return risks[risks["expected_cost"] > 0].nlargest(most, "expected_cost")
 
     def riskiest(self, most: int) -> pd.DataFrame:
-        """Up to `most` rows of `risks`: the likeliest few of each element, lest lamps crowd out gearboxes."""
+        """Up to `most` rows of `risks`: the likeliest few of each element, so that lamps don't crowd out gearboxes."""
         at_risk = self.risks[self.risks["chance"] > 0]
         return at_risk.groupby("element").head(max(most // max(at_risk["element"].nunique(), 1), 2)).head(most)
 
