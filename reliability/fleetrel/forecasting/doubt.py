@@ -1,6 +1,7 @@
 """What a forecast doesn't know, beyond chance: the fitted laws' doubt, and what kind of year it will be."""
 
 import math
+import re
 from contextlib import suppress
 
 import numpy as np
@@ -14,9 +15,10 @@ from fleetrel.statistics.scatter import year_factors
 from fleetrel.studies.sampling.runs import Runs, is_fitted
 
 _RUNAWAY = 20  # times the work of the fitted laws themselves
+_OF_JOBS = re.compile(r"\.(new|refurbished|repair)\.(price|time)\b")
 
 
-def under_fits(scenario: Scenario, seed: int, count: int, *, later: bool, prices: bool = True) -> list[Scenario]:
+def under_fits(scenario: Scenario, seed: int, count: int, *, later: bool, lives_only: bool = False) -> list[Scenario]:
     """Return a scenario under other sets of parameters that its records would allow as well.
 
     Args:
@@ -24,13 +26,13 @@ def under_fits(scenario: Scenario, seed: int, count: int, *, later: bool, prices
         seed: Of the draws.
         count: How many sets to draw. Any that can't be simulated are left out.
         later: Whether they are for a time after the records, when constant rates are at their recent level.
-        prices: Whether to draw prices too. Each law that is drawn takes time to tabulate.
+        lives_only: Whether to leave the prices and times of jobs as written, which saves tabulating their laws.
     """
     if not is_fitted(scenario):
         return [scenario]
     most_jobs, fits = _RUNAWAY * Runs(scenario).effort, []
     for changes in spread_of_changes(scenario, scenario.document, seed, count, later):
-        wanted = {path: value for path, value in changes.items() if prices or ".price." not in path}
+        wanted = {path: value for path, value in changes.items() if not (lives_only and _OF_JOBS.search(path))}
         with suppress(ScenarioError):  # such as a normal law that now reaches below zero
             fits.append(scenario.edit(wanted))
     return [fit for fit in fits if sum(rough_jobs(fit).values()) < most_jobs] or [scenario]

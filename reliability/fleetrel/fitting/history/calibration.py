@@ -21,7 +21,7 @@ from fleetrel.fitting.result import Fit
 from fleetrel.sensors.sources import Floats
 
 _JOBS_SIMULATED = 100_000  # in each trial
-_LEAST_HISTORIES, _MOST_HISTORIES = 20, 400
+_LEAST_HISTORIES, _MOST_HISTORIES = 20, 100
 _NEAR = 0.4  # of the width of the range that holds 90% of histories, so well inside it
 _EXACT = 0.01  # The share of a count within which it is met, however narrow its range.
 _MOST_CALIBRATION = 1.4  # A law whose lives are further out than this is no law of those parts.

@@ -42,7 +42,7 @@ class Futures:
     @classmethod
     def of(cls, scenario: Scenario, count: int, seed: int) -> "Futures":
         sets = min(max(count // _FUTURES_PER_FIT, _LEAST_FITS), _MOST_FITS)
-        fits = under_fits(scenario, seed, sets, later=True, prices=False)
+        fits = under_fits(scenario, seed, sets, later=True, lives_only=True)
         logs = [np.empty(0)] * count
         for turn, runs in enumerate(map(Runs, fits)):
             engine = get_engine(choose_engine("auto", runs.model, count * runs.effort))

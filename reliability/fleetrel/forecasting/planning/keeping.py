@@ -26,7 +26,7 @@ from fleetrel.scenario.keys.vehicles import VehicleType
 from fleetrel.scenario.roster import Listed
 from fleetrel.scenario.values.units import YEAR, Clock
 from fleetrel.sensors.sources import Floats
-from fleetrel.statistics.intervals import Estimate, student_estimate, t_value
+from fleetrel.statistics.intervals import Estimate, t_value
 from fleetrel.statistics.strata import Strata
 from fleetrel.studies.sampling.runs import Runs
 
@@ -37,6 +37,7 @@ COLUMNS = (
 _EVENTS = 1_200_000  # to measure the fleet's next year
 _LONG_RUN_EFFORT = 0.1  # the share of that for each run of many years, whose yearly mean is much steadier
 _LEAST_REPLICATIONS, _MOST_REPLICATIONS = 8, 1000
+_LEAST_OF_SUCCESSORS = 3  # replications, each of which is already a mean over a whole fleet
 _FITS = 10  # sets of fitted parameters
 _STAYS = (0.25, 0.5, 0.75, 1)  # as shares of the longest life of a successor
 _LATE_RETIREMENT = 1.25  # times `retire_at`, so that some stay spans the rest of each vehicle's life
@@ -89,7 +90,8 @@ class _Run:
     @classmethod
     def of(cls, fits: Sequence[Scenario], years: float, seed: int) -> "_Run":
         changes = {"costs.inflation": None} | _retiring(fits[0], None if years == 1 else _LATE_RETIREMENT)
-        model, figures = _simulate(fits, years, changes, seed, 1 if years == 1 else _LONG_RUN_EFFORT)
+        effort = 1 if years == 1 else _LONG_RUN_EFFORT
+        model, figures = _simulate(fits, years, changes, seed, effort, _LEAST_REPLICATIONS)
         names = [(kind.name, entry.name) for kind in model.plan.types for entry in kind.entries]
         costs, retirements, hours = (
             figures[:, model.layout["vehicles"].column(name)] for name in ("cost", "retirements", "running_hours")
@@ -159,8 +161,9 @@ def _stays(scenario: Scenario, kind: VehicleType, age: float, runs: list[_Run], 
 
 def _estimate(sets: Strata, *terms: Floats) -> Estimate:
     """The sum of some terms' means. Each has its own replications, and all share the `sets` of fitted parameters."""
-    mean, noise = sum(term.mean() for term in terms), math.hypot(*(sets.noise(term) for term in terms))
-    estimate = student_estimate(mean, noise, min(map(len, terms)), 0.95)
+    mean, noises = sum(term.mean() for term in terms), [sets.noise(term) for term in terms]
+    reach = math.hypot(*(t_value(len(term), 0.95) * noise for term, noise in zip(terms, noises, strict=True)))
+    estimate = Estimate(mean, math.hypot(*noises), mean - reach, mean + reach)
     if sets.size == 1:
         return estimate
     offsets = np.sum([sets.offsets(term - term.mean()) for term in terms], axis=0)
@@ -183,7 +186,7 @@ def _life(fits: Sequence[Scenario], name: str, condition: str | None, years: flo
         changes |= {f"fleet.{member}.{key}": None for key in ("roster", "starting_age")}
         changes[f"fleet.{member}.vehicles"] = kind.duties.size if member == name else 0
     changes |= {f"fleet.{name}.condition": condition} if condition else {}
-    model, figures = _simulate(fits, years, changes, seed ^ 1, effort)
+    model, figures = _simulate(fits, years, changes, seed ^ 1, effort, _LEAST_OF_SUCCESSORS)
     index, size = list(scenario.fleet).index(name), kind.duties.size
     first = sum(before.size for before in model.plan.types[:index])
     hours = figures[:, model.layout["vehicles"].column("running_hours")][:, first : first + size].mean() / years
@@ -211,15 +214,15 @@ def _retiring(scenario: Scenario, later: float | None) -> dict[str, object]:
 
 
 def _simulate(
-    fits: Sequence[Scenario], years: float, changes: Mapping[str, object], seed: int, effort: float
+    fits: Sequence[Scenario], years: float, changes: Mapping[str, object], seed: int, effort: float, least: int
 ) -> tuple[Model, Floats]:
-    """Run the replications that a share of `_EVENTS` pays for. The rows take turns among the `fits`."""
+    """Run the replications that a share of `_EVENTS` pays for, or the `least`. Rows take turns among the `fits`."""
     scenario = fits[0]
     removed = dict.fromkeys([*_LEFT_OUT, *(f"fleet.{name}.successor" for name in scenario.fleet)])
     edits = {**removed, "horizon": f"{years * YEAR:.0f} h", **changes}
     edits = {path: value for path, value in edits.items() if value is not None or paths.lookup(scenario.document, path)}
-    most, count, rows = _MOST_REPLICATIONS // len(fits), 0, []
-    least = max(_LEAST_REPLICATIONS // len(fits), 2)
+    least, most = max(least // len(fits), 2), _MOST_REPLICATIONS // len(fits)  # for each fit
+    count, rows = 0, []
     for turn, fit in enumerate(fits):
         runs, own = Runs(fit.edit(edits)), range(turn * most, (turn + 1) * most)
         pilot = _replicate(runs, seed, own[:least])
