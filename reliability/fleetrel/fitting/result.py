@@ -217,7 +217,7 @@ class Fit(Reportable):
         return dict(json.loads(json.dumps({**data, "groups": groups, **frames}), parse_constant=lambda _: None))
 
     def _stacked(self, curve: str) -> pd.DataFrame:
-        frames = {name: getattr(group, curve) for name, group in self.groups.items()}
+        frames: dict[str, pd.DataFrame] = {name: getattr(group, curve) for name, group in self.groups.items()}
         if not frames:
             return pd.DataFrame(columns=["group", "age"])
         return pd.concat(frames, names=["group"]).reset_index("group").reset_index(drop=True)

@@ -150,7 +150,8 @@ def perhaps_sold(orders: Orders, vehicles: pd.DataFrame) -> "pd.Series[str]":
     seen = _days_seen(orders, len(vehicles))
     silence = seen["max"].max() - seen["max"]
     doubtful = vehicles["in_service"] & (silence > _LAST_DAYS) & (silence > _DOUBTFUL_SILENCE * seen["gap"])
-    return vehicles["name"][(silence / seen["gap"])[doubtful].sort_values(ascending=False, kind="stable").index]
+    longest_first: pd.DataFrame = vehicles.assign(gaps=silence / seen["gap"])[doubtful].nlargest(len(seen), "gaps")
+    return longest_first["name"]
 
 
 def on_calendar(calendar: Windows, from_new: bool) -> pd.DataFrame:
