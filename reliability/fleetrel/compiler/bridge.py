@@ -33,6 +33,7 @@ from fleetrel.kernel.rules import Feature, OutOfRoom
 
 WORD = ir.IntType(64)
 ADDRESS = WORD.as_pointer()
+_SELDOM = 10**6  # the odds against a failed check; at LLVM's usual 99, code after many checks would seem seldom run
 
 
 class ObjectType(types.Type):
@@ -233,8 +234,10 @@ def _switch(builder: Any, name: str) -> Any:
 
 def require(context: Any, builder: Any, holds: Any, error: type[Exception], message: str) -> None:
     """Emit a check that every build keeps."""
-    with builder.if_then(builder.not_(holds), likely=False):
+    block = builder.block
+    with builder.if_then(builder.not_(holds)):
         context.call_conv.return_user_exc(builder, error, (message,))
+    block.terminator.set_weights([1, _SELDOM])
 
 
 def require_if_checked(context: Any, builder: Any, holds: Any, error: type[Exception], message: str) -> None:

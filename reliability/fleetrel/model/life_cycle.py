@@ -156,10 +156,7 @@ def foreman_round(fleet: Fleet, foreman: Foreman) -> Process:
         while called >= 0:
             yield fleet.tell(fleet.vehicles[called], CALLED_IN)
             called = bays.call_next(fleet)
-        relief = duties.give_duty(fleet)
-        while relief >= 0:
-            yield fleet.tell(fleet.vehicles[relief], CHANGED)
-            relief = duties.give_duty(fleet)
+        duties.give_duties(fleet)
         bays.finish_round(fleet)
 
 
@@ -168,14 +165,14 @@ def foreman_round(fleet: Fleet, foreman: Foreman) -> Process:
 def workshop_day(fleet: Fleet, workshop: Workshop) -> Process:
     """Where mechanics matter, they are shared out afresh as each job ends and each shift changes."""
     while True:
-        mechanics.share_out(fleet, workshop)
-        yield workshop.wait_until(mechanics.next_change(fleet, workshop), urgent=True)
+        yield workshop.wait_until(mechanics.share_out(fleet, workshop), urgent=True)
 
 
 @process
 @rule(inline=False)
 def demand_week(fleet: Fleet, group: Group) -> Process:
     """Where demand varies, vehicles come off duty as it falls, and the foreman sends them out as it rises."""
+    demand.find_next_fall(fleet, group)
     while True:
         yield group.wait_until(instant(fleet.plan, next_step(group.duties.demand, fleet.now)))
         demand.follow_demand(fleet, group)

@@ -69,7 +69,8 @@ class Duties:
     varies: Feature
     """Whether vehicles go on and off duty as demand changes."""
     rises: tuple[float, ...]
-    """The hours of the week at which demand rises."""
+    falls: tuple[float, ...]
+    """The hours of the week at which demand does each."""
     busy_days: tuple[bool, ...]
     """From Monday, whether a weekday counts towards its `pull_out`."""
     spaced: Feature
@@ -147,7 +148,8 @@ class VehicleType:
     paced: Feature
     retires: Feature
     starts_down: Feature
-    seasonal: bool
+    season_months: tuple[int, ...]
+    """From each month, how many there are until some element's pace changes. Empty if none ever does."""
     bookings: tuple[int, ...]
     """The kinds of booking that a vehicle may need: twice the workshop's number, plus 1 for long work."""
 

@@ -64,6 +64,8 @@ class Timetable:
 
     has_gaps: Feature
     weekly: float
+    weeks_per_hour: float
+    """Its hours in a week, and the reciprocal."""
     starts: tuple[float, ...]
     ends: tuple[float, ...]
     before: tuple[float, ...]
@@ -88,6 +90,8 @@ class Profile:
 
     starts: tuple[float, ...]
     values: tuple[float, ...]
+    by_hour: tuple[int, ...]
+    """The last piece to start by each whole hour of the week."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -69,5 +69,5 @@ def set_paces(fleet: Fleet, vehicle: Vehicle, time: float) -> None:
             reading = vehicle.use if part.life.on_use else time
             wear.change_pace(part, ageing * part.element.monthly_pace[month % 12], reading)
     birthday = vehicle.born_time + (birthdays + 1) * YEAR if kind.ownership.wear_per_year > 0 else NEVER
-    season = month_start(calendar, month + 1) if kind.seasonal else NEVER
+    season = month_start(calendar, month + kind.season_months[month % 12]) if len(kind.season_months) > 0 else NEVER
     schedule(vehicle.diary, kind.pace_line, NEVER, min(birthday, season))

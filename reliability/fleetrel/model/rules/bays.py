@@ -11,7 +11,7 @@ from fleetrel.model.plan.depot import WorkshopPlan
 from fleetrel.model.plan.values import NEVER
 from fleetrel.model.rules import bookings, mechanics, queues, tracing, visits
 from fleetrel.model.rules.bookings import stop_wanting_bay
-from fleetrel.model.rules.clock import SLACK, hours_until, instant, next_closing, next_open, next_step, time_at
+from fleetrel.model.rules.clock import SLACK, instant, next_closing, next_open, next_step, time_after
 from fleetrel.model.rules.downtime import accrue_waiting
 from fleetrel.model.rules.duties import read_meter
 from fleetrel.model.rules.sparing import back_after, can_spare, can_spare_one_now
@@ -198,7 +198,7 @@ def overflow_blocked(fleet: Fleet, workshop: Workshop) -> bool:
 
 @rule
 def overflows_at(workshop: WorkshopPlan, since: float) -> float:
-    return max(time_at(workshop.open, hours_until(workshop.open, since) + workshop.overflow_after), since)
+    return max(time_after(workshop.open, since, workshop.overflow_after), since)
 
 
 @rule(inline=False)

@@ -9,7 +9,7 @@ from fleetrel.model.plan.values import NEVER
 from fleetrel.model.plan.work import REPAIR, Work
 from fleetrel.model.rules import queues, services, tracing
 from fleetrel.model.rules.agenda import schedule, unschedule
-from fleetrel.model.rules.clock import SLACK, hours_until, shift_end, time_at
+from fleetrel.model.rules.clock import SLACK, shift_end, time_after
 from fleetrel.model.rules.duties import call_foreman, read_meter
 from fleetrel.model.rules.responses import planned_option
 from fleetrel.model.rules.sparing import add_to_estimate, visit_hours
@@ -108,7 +108,7 @@ def assess(fleet: Fleet, vehicle: Vehicle, booking: Booking) -> None:
     booking.hours = visit_hours(estimate, vehicle, workshop)
     booking.in_time_until = NEVER
     if late < NEVER and not vehicle.group.duties.postpone_is_set:  # leave a working day in hand
-        booking.in_time_until = time_at(workshop.open, hours_until(workshop.open, late) - workshop.working_day)
+        booking.in_time_until = time_after(workshop.open, late, -workshop.working_day)
 
 
 @rule

@@ -44,7 +44,13 @@ def instant(plan: Plan, time: float) -> float:
 @rule
 def hours_until(timetable: Timetable, time: float) -> float:
     """A timetable's hours from time 0."""
-    return time if not timetable.has_gaps else _hours_until_apart(timetable, time)
+    if not timetable.has_gaps:
+        return time
+    week = _whole(time * (1 / WEEK))
+    hour = time - WEEK * week
+    window = _piece(timetable.starts, timetable.by_hour, hour)
+    inside = min(hour, timetable.ends[window]) - timetable.starts[window]
+    return week * timetable.weekly + timetable.before[window] + inside
 
 
 @rule
@@ -54,52 +60,81 @@ def hours_between(timetable: Timetable, start: float, end: float) -> float:
 
 @rule(inline=False)
 def _hours_between(timetable: Timetable, start: float, end: float) -> float:
-    return _hours_until(timetable, end) - _hours_until(timetable, start)
+    return hours_until(timetable, end) - hours_until(timetable, start)
 
 
 @rule
 def time_at(timetable: Timetable, hours: float) -> float:
     """The first time by which a timetable has had so many hours."""
-    return hours if not timetable.has_gaps else _time_at(timetable, hours)
+    if not timetable.has_gaps:
+        return hours
+    if hours > _FAR:
+        return NEVER
+    weeks = (hours - SLACK / 2) * timetable.weeks_per_hour  # a hair past a window's end is still its end
+    week = _whole(weeks)
+    hours -= week * timetable.weekly
+    window = timetable.by_share[int((weeks - week) * WEEK)]
+    while window + 1 < len(timetable.before) and timetable.before[window + 1] <= hours - SLACK / 2:
+        window += 1
+    return WEEK * week + min(timetable.starts[window] + hours - timetable.before[window], timetable.ends[window])
+
+
+@rule
+def time_after(timetable: Timetable, start: float, hours: float) -> float:
+    """When a timetable has had so many more hours than at some time."""
+    return time_at(timetable, hours_until(timetable, start) + hours)
 
 
 @rule
 def next_open(timetable: Timetable, time: float) -> float:
     """`time` itself if it is in a window, or else the start of the next."""
-    return time if not timetable.has_gaps else _next_open(timetable, time)
+    if not timetable.has_gaps:
+        return time
+    week, window = _place(timetable.starts, timetable.by_hour, time)
+    if time + SLACK < week + timetable.ends[window]:
+        return time
+    is_last = window + 1 == len(timetable.starts)
+    return week + WEEK + timetable.starts[1] if is_last else week + timetable.starts[window + 1]
 
 
 @rule(inline=False)
 def shift_end(timetable: Timetable, time: float) -> float:
     """The end of the window that `time` is in, if that is shorter than a day. Else `time`."""
-    week = WEEK * floor((time + SLACK) / WEEK)
-    window = _window(timetable, time + SLACK - week)
+    week, window = _place(timetable.starts, timetable.by_hour, time)
     return max(time, week + timetable.closings[window]) if timetable.lengths[window] < 24 - SLACK else time
 
 
-@rule(inline=False)
+@rule
 def next_closing(timetable: Timetable, time: float) -> float:
     """The end of the window that `time` is in, given that it is in one."""
     if not timetable.has_gaps:
         return NEVER
-    week = WEEK * floor((time + SLACK) / WEEK)
-    return week + timetable.closings[_window(timetable, time + SLACK - week)]
+    week, window = _place(timetable.starts, timetable.by_hour, time)
+    return week + timetable.closings[window]
 
 
-@rule(inline=False)
+@rule
 def step_value(profile: Profile, time: float) -> float:
-    hour = time + SLACK - WEEK * floor((time + SLACK) / WEEK)
-    return profile.values[max(bisect_right(profile.starts, hour) - 1, 0)]
+    return profile.values[_place(profile.starts, profile.by_hour, time)[1]]
 
 
-@rule(inline=False)
+@rule
 def next_step(profile: Profile, time: float) -> float:
     """When a profile's next piece starts."""
     if len(profile.starts) == 1:
         return NEVER
-    week = WEEK * floor((time + SLACK) / WEEK)
-    piece = bisect_right(profile.starts, time + SLACK - week)
-    return week + (profile.starts[piece] if piece < len(profile.starts) else WEEK)
+    week, piece = _place(profile.starts, profile.by_hour, time)
+    return week + (profile.starts[piece + 1] if piece + 1 < len(profile.starts) else WEEK)
+
+
+@rule
+def next_in_week(hours: tuple[float, ...], after: float) -> float:
+    """The first time after another that is one of some hours of the week."""
+    if len(hours) == 0:
+        return NEVER
+    week = _week_start(after)
+    place = bisect_right(hours, after - week)
+    return week + (hours[place] if place < len(hours) else WEEK + hours[0])
 
 
 @rule(inline=False)
@@ -110,8 +145,8 @@ def weighted_hours(plan: Plan, rate: float, timetable: Timetable, start: float, 
     if not timetable.has_gaps:
         return _weighted_stretch(plan, rate, start, end)
     total = 0.0
-    week_start = WEEK * floor(start / WEEK)
-    window = _window(timetable, start - week_start)
+    week_start = _week_start(start)
+    window = _piece(timetable.starts, timetable.by_hour, start - week_start)
     while week_start + timetable.starts[window] < end:
         opens = max(week_start + timetable.starts[window], start)
         total += _weighted_stretch(plan, rate, opens, min(week_start + timetable.ends[window], end))
@@ -133,50 +168,30 @@ def weight_at(plan: Plan, rate: float, time: float) -> float:
 
 
 @rule
-def _window(timetable: Timetable, hour_of_week: float) -> int:
-    """The last to start by then."""
-    window = timetable.by_hour[int(hour_of_week)]
-    while window + 1 < len(timetable.starts) and timetable.starts[window + 1] <= hour_of_week:
-        window += 1
-    return window
+def _whole(number: float) -> float:
+    """Like `floor`, in a third of the time, but that a whole number may give the one below."""
+    return number - 0.5 + _WHOLE - _WHOLE
 
 
 @rule
-def _hours_until(timetable: Timetable, time: float) -> float:
-    week = floor(time * (1 / WEEK))
-    hour = time - WEEK * week
-    window = _window(timetable, hour)
-    inside = min(hour, timetable.ends[window]) - timetable.starts[window]
-    return week * timetable.weekly + timetable.before[window] + inside
+def _week_start(time: float) -> float:
+    return WEEK * _whole(time * (1 / WEEK))
 
 
-@rule(inline=False)
-def _hours_until_apart(timetable: Timetable, time: float) -> float:
-    return _hours_until(timetable, time)
+@rule
+def _piece(starts: tuple[float, ...], by_hour: tuple[int, ...], hour_of_week: float) -> int:
+    """The last of a week's windows or pieces to start by then."""
+    piece = by_hour[int(hour_of_week)]
+    while piece + 1 < len(starts) and starts[piece + 1] <= hour_of_week:
+        piece += 1
+    return piece
 
 
-@rule(inline=False)
-def _time_at(timetable: Timetable, hours: float) -> float:
-    if hours > _FAR:
-        return NEVER
-    weeks = (hours - SLACK / 2) / timetable.weekly  # a hair past a window's end is still its end
-    week = floor(weeks)
-    hours -= week * timetable.weekly
-    window = timetable.by_share[int((weeks - week) * WEEK)]
-    while window + 1 < len(timetable.before) and timetable.before[window + 1] <= hours - SLACK / 2:
-        window += 1
-    return WEEK * week + min(timetable.starts[window] + hours - timetable.before[window], timetable.ends[window])
-
-
-@rule(inline=False)
-def _next_open(timetable: Timetable, time: float) -> float:
-    week_start = WEEK * floor((time + SLACK) / WEEK)
-    window = _window(timetable, time + SLACK - week_start)
-    if time + SLACK < week_start + timetable.ends[window]:
-        return time
-    if window + 1 < len(timetable.starts):
-        return week_start + timetable.starts[window + 1]
-    return week_start + WEEK + timetable.starts[1]
+@rule
+def _place(starts: tuple[float, ...], by_hour: tuple[int, ...], time: float) -> tuple[float, int]:
+    """The start of an instant's week, and its `_piece`."""
+    week = _week_start(time + SLACK)
+    return week, _piece(starts, by_hour, time + SLACK - week)
 
 
 @rule(inline=False)

@@ -1,6 +1,5 @@
 """The running hours that vehicles are down, by cause; the duties that this leaves unfilled; and what both cost."""
 
-from bisect import bisect_right
 from math import floor
 
 from fleetrel.kernel.rules import rule
@@ -15,13 +14,11 @@ from fleetrel.model.accounts.categories import (
     PLANNED,
     SHORTFALL_COST,
 )
-from fleetrel.model.plan.depot import Duties
 from fleetrel.model.plan.values import NEVER
 from fleetrel.model.rules import ledger
-from fleetrel.model.rules.clock import SLACK, hours_between, hours_until, next_closing, next_open
+from fleetrel.model.rules.clock import SLACK, hours_between, hours_until, next_closing, next_in_week, next_open
 from fleetrel.model.state.fleet import Fleet, Workshop
-from fleetrel.model.state.vehicles import HELD, IN_BAY, QUEUED, Cover, Group, PricedHours, Vehicle
-from fleetrel.scenario.values.units import WEEK
+from fleetrel.model.state.vehicles import HELD, IN_BAY, QUEUED, Cover, Group, Payer, PricedHours, Vehicle
 
 
 @rule
@@ -85,14 +82,14 @@ def accrue_work(fleet: Fleet, vehicle: Vehicle) -> None:
         causes[CORRECTIVE if job.corrective else PLANNED].total += share * working
         labour += share * job.crew
     if not workshop.plan.paced:
-        count_labour(fleet, vehicle, workshop, labour * worked)
+        count_labour(fleet, vehicle.payer, workshop, labour * worked)
     if fleet.plan.prices_downtime:
         _pay_for_downtime(fleet, vehicle, since)
 
 
 @rule
-def count_labour(fleet: Fleet, vehicle: Vehicle, workshop: Workshop, hours: float) -> None:
-    vehicle.payer.counters.labour_hours += hours
+def count_labour(fleet: Fleet, payer: Payer, workshop: Workshop, hours: float) -> None:
+    payer.counters.labour_hours += hours
     workshop.counters.labour_hours += hours
     fleet.step.labour_hours += hours
 
@@ -246,10 +243,10 @@ def _count_missed_days(fleet: Fleet, cover: Cover) -> None:
     """Days with a rise in demand that found its group short."""
     offset = fleet.plan.calendar.hour_of_week
     while True:
-        rise = NEVER
+        rise, since = NEVER, max(cover.since, cover.missed_until) - SLACK
         for index in range(cover.first_group, cover.end_group):
             if _short(fleet.groups[index]) > 0:
-                rise = min(rise, _next_rise(fleet.groups[index].duties, max(cover.since, cover.missed_until)))
+                rise = min(rise, next_in_week(fleet.groups[index].duties.rises, since))
         if rise >= fleet.now - SLACK:
             return
         day = floor((rise + offset + SLACK) / 24)
@@ -259,13 +256,3 @@ def _count_missed_days(fleet: Fleet, cover: Cover) -> None:
         if cover.end_group - cover.first_group == len(fleet.groups):
             fleet.books.missed_weekdays[day % 7].total += 1
             fleet.year.missed_days += cover.busy_days[day % 7]
-
-
-@rule
-def _next_rise(duties: Duties, time: float) -> float:
-    """At or after a time."""
-    if len(duties.rises) == 0:
-        return NEVER
-    week = WEEK * floor((time - SLACK) / WEEK)
-    place = bisect_right(duties.rises, time - SLACK - week)
-    return week + (duties.rises[place] if place < len(duties.rises) else WEEK + duties.rises[0])

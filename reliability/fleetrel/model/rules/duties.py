@@ -7,6 +7,7 @@ from fleetrel.model.rules import queues, running, tracing
 from fleetrel.model.rules.clock import SLACK, instant, time_at
 from fleetrel.model.rules.downtime import hours_run
 from fleetrel.model.state.fleet import Fleet
+from fleetrel.model.state.parts import QueueNode
 from fleetrel.model.state.vehicles import Group, Vehicle
 
 
@@ -40,13 +41,30 @@ def next_due(fleet: Fleet, vehicle: Vehicle) -> float:
     if vehicle.type.has_diary:
         use, time = min(use, vehicle.diary.use.first), min(time, vehicle.diary.time.first)
     vehicle.next_use = use
-    if vehicle.group.duties.varies:
-        vehicle.alarm_counts_use = vehicle.on_duty
     if use <= vehicle.use + SLACK:
         return fleet.now
-    if vehicle.on_duty:
+    if vehicle.on_duty and _is_due_on_this_duty(vehicle):
         time = min(time, time_at(vehicle.type.runs, use + vehicle.idle))
     return instant(fleet.plan, max(time, fleet.now))
+
+
+@rule
+def _is_due_on_this_duty(vehicle: Vehicle) -> bool:
+    """Whether use makes something due before demand next falls, when the vehicle may come off duty."""
+    group = vehicle.group
+    return not group.duties.varies or vehicle.next_use + vehicle.idle <= group.hours_at_fall + SLACK
+
+
+@rule
+def watch_use(fleet: Fleet, vehicle: Vehicle) -> None:
+    """Bring forward the alarm of a vehicle that has been sent out, or kept on duty as demand fell."""
+    if _is_due_on_this_duty(vehicle):
+        _reset_alarm(fleet, vehicle)
+
+
+@rule(inline=False)
+def _reset_alarm(fleet: Fleet, vehicle: Vehicle) -> None:
+    set_alarm(vehicle, next_due(fleet, vehicle), False)
 
 
 @rule
@@ -95,15 +113,19 @@ def give_up_duty(fleet: Fleet, vehicle: Vehicle) -> None:
 
 
 @rule
-def give_duty(fleet: Fleet) -> int:
-    """Give out free duties. Returns the number of a vehicle that must now set its alarm again, or -1 when done."""
+def give_duties(fleet: Fleet) -> None:
     for group in fleet.groups:
-        if has_free_duty(group) and first_standing_by(group) >= 0:
-            hours = hours_run(fleet, group)
-            while has_free_duty(group) and first_standing_by(group) >= 0:
-                vehicle = fleet.vehicles[first_standing_by(group)]
-                queues.leave(vehicle.for_duty)
-                take_duty(fleet, vehicle, hours)
-                if not vehicle.alarm_counts_use:
-                    return vehicle.index
-    return -1
+        if has_free_duty(group):
+            _send_out(fleet, group, group.standby)
+            if group.duties.varies:
+                _send_out(fleet, group, group.standby_booked)
+
+
+@rule
+def _send_out(fleet: Fleet, group: Group, queue: QueueNode) -> None:
+    node = queue.behind
+    while has_free_duty(group) and node.owner >= 0:
+        vehicle, node = fleet.vehicles[node.owner], node.behind
+        queues.leave(vehicle.for_duty)
+        take_duty(fleet, vehicle, hours_run(fleet, group))
+        watch_use(fleet, vehicle)

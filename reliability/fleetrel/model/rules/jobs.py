@@ -7,7 +7,7 @@ from fleetrel.model.accounts.counters import SubjectAccount
 from fleetrel.model.plan.values import Price
 from fleetrel.model.plan.work import NEW, REFURBISHED, REPAIR
 from fleetrel.model.rules import draws, ledger, mechanics, services, tracing
-from fleetrel.model.rules.clock import hours_until, instant, time_at
+from fleetrel.model.rules.clock import instant, time_after
 from fleetrel.model.rules.downtime import accrue_waiting, accrue_work, site_of
 from fleetrel.model.state.fleet import Fleet, Workshop
 from fleetrel.model.state.parts import Part
@@ -29,8 +29,8 @@ def start_work(fleet: Fleet, vehicle: Vehicle) -> None:
     if workshop.plan.paced:
         mechanics.take_on(fleet, workshop, vehicle)
     else:
-        hours, work = workshop.plan.open, vehicle.work_hours
-        done_at = time_at(hours, hours_until(hours, fleet.now) + work) if work > 0 else fleet.now
+        hours = vehicle.work_hours
+        done_at = time_after(workshop.plan.open, fleet.now, hours) if hours > 0 else fleet.now
         vehicle.done_at = max(instant(fleet.plan, done_at), fleet.now)
 
 
@@ -134,7 +134,7 @@ def _take_on(
     vehicle.work.append(job)
     vehicle.work_hours += hours
     if workshop.plan.paced:
-        job.left, job.hands = hours, 0.0
+        job.payer, job.left, job.hands = vehicle.payer, hours, 0.0
         return 0.0
     return _pay(fleet, vehicle, workshop, account, LABOUR_COST, workshop.plan.labour, hours * crew)
 

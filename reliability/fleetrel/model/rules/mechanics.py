@@ -43,14 +43,15 @@ def take_on(fleet: Fleet, workshop: Workshop, vehicle: Vehicle) -> None:
 def share_out_again(fleet: Fleet, workshop: Workshop) -> None:
     """From outside the workshop's own process."""
     if workshop.plan.paced:
-        share_out(fleet, workshop)
-        set_alarm(workshop, next_change(fleet, workshop), True)
+        set_alarm(workshop, share_out(fleet, workshop), True)
 
 
 @rule(inline=False)
-def share_out(fleet: Fleet, workshop: Workshop) -> None:
+def share_out(fleet: Fleet, workshop: Workshop) -> float:
+    """Returns when a job next ends, or a shift changes."""
     plan = workshop.plan
     pay_until_now(fleet, workshop)
+    workshop.staffed, workshop.first_ends_in = None, NEVER
     closing = fleet.now + SLACK >= workshop.shift_ends and _change_shift(fleet, workshop)
     on_shift = workshop.on_shift
     free = max(on_shift - workshop.mechanic_guests.holding, 0.0)
@@ -64,28 +65,14 @@ def share_out(fleet: Fleet, workshop: Workshop) -> None:
                 _consider_overtime(fleet, plan, vehicle)
             if on_shift > 0:
                 vehicle.overtime_hands = 0.0
-                free -= _staff(fleet, plan, vehicle, free)
-            else:
-                _staff(
-                    fleet, plan, vehicle, vehicle.overtime_hands if fleet.now + SLACK < workshop.overtime_until else 0.0
-                )
+            staying = vehicle.overtime_hands if fleet.now + SLACK < workshop.overtime_until else 0.0
+            hands = _staff(fleet, workshop, vehicle, free if on_shift > 0 else staying)
+            free -= hands if on_shift > 0 else 0.0
     workshop.idle = free
     if workshop.wanting > 0:
         call_foreman(fleet)
-
-
-@rule(inline=False)
-def next_change(fleet: Fleet, workshop: Workshop) -> float:
-    """When a job next ends, or a shift changes."""
-    plan, hours = workshop.plan, NEVER
-    for queue in workshop.at_work:
-        node = queue.behind
-        while node.owner >= 0:
-            for job in fleet.vehicles[node.owner].work:
-                if job.hands > 0:
-                    hours = min(hours, job.left * job.crew / (job.hands * plan.productive))
-            node = node.behind
-    if hours < NEVER and workshop.on_shift == 0:
+    hours = workshop.first_ends_in
+    if hours < NEVER and on_shift == 0:
         hours = min(hours, workshop.overtime_until - fleet.now)
     return instant(fleet.plan, min(fleet.now + hours, workshop.shift_ends))
 
@@ -99,22 +86,16 @@ def pay_until_now(fleet: Fleet, workshop: Workshop) -> None:
     paid, present = ledger.priced_hours(fleet, fleet.plan.always, workshop.since)
     payroll, premium = plan.payrolls[workshop.payroll], plan.overtime_pay if workshop.on_shift == 0 else 1.0
     rate = payroll.rate * premium
-    workshop.since, hands = fleet.now, 0.0
-    for queue in workshop.at_work:
-        node = queue.behind
-        while node.owner >= 0:
-            vehicle, node = fleet.vehicles[node.owner], node.behind
-            hands += vehicle.hands
-            for job in vehicle.work:
-                if job.hands > 0:
-                    at_work = job.hands * plan.productive
-                    job.left -= hours * at_work / job.crew
-                    count_labour(fleet, vehicle, workshop, hours * at_work)
-                    ledger.accrue(
-                        fleet, vehicle.payer, job.account, LABOUR_COST, rate * at_work * paid, rate * at_work * present
-                    )
-                    if job.by_chance and plan.most_mechanics == NEVER:  # or else it would have been paid anyway
-                        ledger.put_down_to_chance(fleet, LABOUR_COST, rate * at_work * paid)
+    workshop.since, hands, job = fleet.now, 0.0, workshop.staffed
+    while job is not None:
+        at_work = job.hands * plan.productive
+        hands += job.hands
+        job.left -= hours * at_work / job.crew
+        count_labour(fleet, job.payer, workshop, hours * at_work)
+        ledger.accrue(fleet, job.payer, job.account, LABOUR_COST, rate * at_work * paid, rate * at_work * present)
+        if plan.most_mechanics == NEVER and job.by_chance:  # counted mechanics would have been paid anyway
+            ledger.put_down_to_chance(fleet, LABOUR_COST, rate * at_work * paid)
+        job = job.next_staffed
     on_pay = workshop.on_shift if 0 < workshop.on_shift < NEVER else hands
     idle = rate * (on_pay - hands * plan.productive)
     ledger.accrue(fleet, fleet.nobody, fleet.books.subjects[0], IDLE_LABOUR, idle * paid, idle * present)
@@ -143,9 +124,9 @@ def _change_shift(fleet: Fleet, workshop: Workshop) -> bool:
 
 
 @rule
-def _staff(fleet: Fleet, plan: WorkshopPlan, vehicle: Vehicle, free: float) -> float:
+def _staff(fleet: Fleet, workshop: Workshop, vehicle: Vehicle, free: float) -> float:
     """Put mechanics on a vehicle's jobs, and return how many. With no job left, its visit ends."""
-    hands, running, unfinished = 0.0, 0, False
+    plan, hands, running, unfinished = workshop.plan, 0.0, 0, False
     for job in vehicle.work:
         job.hands = 0.0
         if job.left > SLACK:
@@ -154,6 +135,10 @@ def _staff(fleet: Fleet, plan: WorkshopPlan, vehicle: Vehicle, free: float) -> f
                 job.hands = min(job.crew, free - hands)
                 hands += job.hands
                 running += 1
+                job.next_staffed, workshop.staffed = workshop.staffed, job
+                workshop.first_ends_in = min(
+                    workshop.first_ends_in, job.left * job.crew / (job.hands * plan.productive)
+                )
     if (hands > 0) != (vehicle.hands > 0):
         _accrue_apart(fleet, vehicle)
     vehicle.hands = hands

@@ -8,7 +8,7 @@ from fleetrel.model.plan.values import NEVER
 from fleetrel.model.plan.work import FIXED, ON_DATES, ONCE, REPAIR, Element, Service, Work
 from fleetrel.model.rules import ages, wear
 from fleetrel.model.rules.agenda import schedule, unschedule
-from fleetrel.model.rules.clock import SLACK, hours_until, next_date, time_at
+from fleetrel.model.rules.clock import SLACK, next_date, time_after
 from fleetrel.model.state.fleet import Fleet
 from fleetrel.model.state.parts import ServiceState
 from fleetrel.model.state.vehicles import Vehicle
@@ -243,7 +243,7 @@ def late_from(fleet: Fleet, vehicle: Vehicle, state: ServiceState) -> float:
     if state.service.timing >= ON_DATES:
         return state.fell_due_time + MONTH
     runs, left = vehicle.type.runs, _last_use(vehicle, state) - vehicle.use
-    by_use = time_at(runs, hours_until(runs, fleet.now) + left) if left > 0 else fleet.now
+    by_use = time_after(runs, fleet.now, left) if left > 0 else fleet.now
     return max(_after_working_days(fleet, vehicle, state), min(by_use, _last_time(vehicle, state)))
 
 
@@ -269,7 +269,7 @@ def _last_time(vehicle: Vehicle, state: ServiceState) -> float:
 def _after_working_days(fleet: Fleet, vehicle: Vehicle, state: ServiceState) -> float:
     named = state.service.work.workshop
     workshop = fleet.plan.workshops[named if named >= 0 else vehicle.type.home]
-    return time_at(workshop.open, hours_until(workshop.open, state.fell_due_time) + GRACE_DAYS * workshop.working_day)
+    return time_after(workshop.open, state.fell_due_time, GRACE_DAYS * workshop.working_day)
 
 
 @rule

@@ -2,7 +2,7 @@
 
 from fleetrel.kernel.rules import rule
 from fleetrel.model.plan.depot import WorkshopPlan
-from fleetrel.model.rules.clock import SLACK, hours_until, next_step, step_value, time_at
+from fleetrel.model.rules.clock import SLACK, next_step, step_value, time_after
 from fleetrel.model.state.fleet import Fleet, WorkEstimate
 from fleetrel.model.state.vehicles import UP, Group, Vehicle
 from fleetrel.scenario.values.units import WEEK
@@ -47,7 +47,7 @@ def back_after(fleet: Fleet, vehicle: Vehicle, workshop: WorkshopPlan, hours: fl
     """When a vehicle would be back, if it went in now for so much work."""
     trip = workshop.transfer.mean if workshop.index != vehicle.type.home else 0.0
     starts = fleet.now if at_site else fleet.now + trip
-    return trip + (time_at(workshop.open, hours_until(workshop.open, starts) + hours) if hours > 0 else starts)
+    return trip + (time_after(workshop.open, starts, hours) if hours > 0 else starts)
 
 
 @rule

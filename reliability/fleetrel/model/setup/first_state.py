@@ -67,12 +67,13 @@ def new_fleet(plan: Plan, *, tracing: bool = False, room: int = 0) -> Fleet:
     stores, stocks = len({supply.store for supply in plan.supplies}), Counter[int]()
     for supply in plan.supplies:
         stocks[supply.top] += supply.stock
+    nobody = Payer(books.vehicles[-1], books.types[-1])
     fleet = Fleet(
         plan=plan,
         books=books,
         step=books.steps[0],
         year=books.years[0],
-        nobody=Payer(books.vehicles[-1], books.types[-1]),
+        nobody=nobody,
         cover=Cover(books.covers[-1], 0, len(groups), plan.busy_days),
         monitor=Monitor(
             [0.0] * len(books.usage) if plan.step_weights else [], [0.0] * len(books.costs) * plan.itemises_renewal
@@ -81,7 +82,9 @@ def new_fleet(plan: Plan, *, tracing: bool = False, room: int = 0) -> Fleet:
         buyer=Buyer(MinTree.with_slots(plan.capped * sum(vehicle.copies for vehicle in vehicles))),
         workshops=tuple(_new_workshop(workshop, books, len(groups)) for workshop in plan.workshops),
         groups=groups,
-        idle_jobs=Pool(lambda _: Job(books.subjects[0]), room * (bays + min(bays, 4) * (most_parts + most_services))),
+        idle_jobs=Pool(
+            lambda _: Job(books.subjects[0], nobody), room * (bays + min(bays, 4) * (most_parts + most_services))
+        ),
         pending_shipments=Buffer((2 + stores) * most_parts if plan.supplies else 0),
         vehicles=tuple(vehicles),
         shelves=tuple(_new_shelf(supply, stocks[supply.top], books, room) for supply in plan.supplies),

@@ -81,9 +81,15 @@ def build_type(context: TypeContext, index: int, size: int, duties: Duties, band
         paced=paced,
         retires=retires,
         starts_down=not context.is_prehistory and any(entry.back_in for entry in entries),
-        seasonal=any(len(set(element.monthly_pace)) > 1 for element in elements),
+        season_months=_season_months(elements),
         bookings=tuple(context.bookings) if plans_work else (),
     )
+
+
+def _season_months(elements: tuple[Element, ...]) -> tuple[int, ...]:
+    paces = list(zip(*(element.monthly_pace for element in elements), strict=True))
+    changes = [month for month in range(len(paces)) if paces[month] != paces[month - 1]]
+    return tuple(min((change - month - 1) % 12 + 1 for change in changes) for month in range(12)) if changes else ()
 
 
 def _ownership(context: TypeContext) -> Ownership:

@@ -1,6 +1,6 @@
 """Weekly hours, turned so that the week begins when the run does."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from functools import lru_cache
 from itertools import accumulate, pairwise
@@ -38,15 +38,17 @@ def _timetable(windows: tuple[tuple[float, float], ...], shift: float) -> Timeta
     if len(turned) > 1 and turned[0][0] == 0 and turned[-1][1] == WEEK:  # one window, cut by the week's end
         spans[0], spans[-1] = (turned[-1][0] - WEEK, turned[0][1]), (turned[-1][0], WEEK + turned[0][1])
     hours = [0.0, 0.0, *accumulate(end - start for start, end in turned)]
+    starts = (0.0, *(start for start, _ in turned))
     return Timetable(
         has_gaps=turned != [(0.0, WEEK)],
         weekly=hours[-1],
-        starts=(0.0, *(start for start, _ in turned)),
+        weeks_per_hour=1 / hours[-1] if turned else 0.0,
+        starts=starts,
         ends=(0.0, *(end for _, end in turned)),
         before=tuple(hours[:-1]),
         closings=(0.0, *(end for _, end in spans)),
         lengths=(0.0, *(end - start for start, end in spans)),
-        by_hour=tuple(np.searchsorted([start for start, _ in turned], _HOURS, side="right").tolist()),
+        by_hour=_by_hour(starts),
         by_share=tuple((1 + np.searchsorted(hours[2:-1], _HOURS * (hours[-1] / WEEK), side="right")).tolist()),
     )
 
@@ -57,7 +59,16 @@ def to_profile(pieces: Iterable[Piece], calendar: Calendar) -> Profile:
     for start, end, value in _turned(pieces, calendar.hour_of_week):
         steps |= {start: value, end: 0.0}
     steps.pop(WEEK, None)
-    return Profile(tuple(steps), tuple(steps.values()))
+    return profile_of(steps)
+
+
+def profile_of(steps: Mapping[float, float]) -> Profile:
+    """Return the profile with some `steps`: in order from 0, each hour of the week and the value from then on."""
+    return Profile(tuple(steps), tuple(steps.values()), _by_hour(list(steps)))
+
+
+def _by_hour(starts: Sequence[float]) -> tuple[int, ...]:
+    return tuple((np.searchsorted(starts, _HOURS, side="right") - 1).tolist())
 
 
 def union_of(timetables: Sequence[Timetable]) -> Timetable:

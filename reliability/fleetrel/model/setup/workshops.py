@@ -1,13 +1,14 @@
 """A scenario's workshops and duties, in the rules' terms."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from operator import gt, lt
 
 from fleetrel.model.plan.depot import Duties, Payroll, Wage, WorkshopPlan
 from fleetrel.model.plan.values import NEVER, Calendar, Price, Profile
 from fleetrel.model.rules.clock import SLACK, hours_between, step_value
 from fleetrel.model.setup.laws import carried, to_duration
 from fleetrel.model.setup.prices import LABOUR, PriceList, workshops_by_path
-from fleetrel.model.setup.week import UNTURNED, stretches_of, to_profile, to_timetable
+from fleetrel.model.setup.week import UNTURNED, profile_of, stretches_of, to_profile, to_timetable
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.keys.workshops import Shop, Workshop
 from fleetrel.scenario.values.schedule import pieces
@@ -45,7 +46,7 @@ def busy_days(demands: Iterable[Profile], calendar: Calendar) -> tuple[bool, ...
     totals = [0.0] * 7
     for demand in demands:
         peaks = [0.0] * 7
-        for hour, vehicles in _rises(demand).items():
+        for hour, vehicles in _changes(demand, gt).items():
             day = int((hour + calendar.hour_of_week + SLACK) // 24) % 7
             peaks[day] = max(peaks[day], vehicles)
         totals = [total + peak for total, peak in zip(totals, peaks, strict=True)]
@@ -63,14 +64,14 @@ def past_duties(scenario: Scenario, name: str, index: int, calendar: Calendar) -
             (max(a, day), min(b, day + 24)) for a, b in windows for day in range(0, 168, 24) if a < day + 24 and b > day
         ]
         windows = tuple((start, start + share * (end - start)) for start, end in days)
-    runs, demand = to_timetable(windows, calendar), Profile((0.0,), (1.0,))
-    return Duties(name, index, 1, runs, demand, 1, False, (), (), False, 0, 0.0, False, (), ())
+    runs, demand = to_timetable(windows, calendar), profile_of({0.0: 1.0})
+    return Duties(name, index, 1, runs, demand, 1, False, (), (), (), False, 0, 0.0, False, (), ())
 
 
-def _rises(demand: Profile) -> dict[float, float]:
-    """By hour of the week, what demand rises to."""
+def _changes(demand: Profile, direction: Callable[[float, float], bool]) -> dict[float, float]:
+    """By hour of the week, what demand rises to, given `gt`; or falls to, given `lt`."""
     steps = zip(demand.starts, demand.values, (demand.values[-1], *demand.values), strict=False)
-    return {start: now for start, now, before in steps if now > before}
+    return {start: now for start, now, before in steps if direction(now, before)}
 
 
 def _wages(path: str, workshop: Workshop, prices: PriceList) -> Iterator[_Paid]:
@@ -110,7 +111,7 @@ def _workshop(shop: Shop, names: list[str], labour: Price, wages: list[_Paid], c
         longest_opening=NEVER if hours.always else max(hours.lengths),
         labour=labour,
         paced=paced,
-        mechanics=Profile(tuple(starts), tuple(step_value(staff, start) for start in starts)),
+        mechanics=profile_of({start: step_value(staff, start) for start in starts}),
         payrolls=tuple(map(_payroll, mixes)),
         payroll_numbers=numbers,
         most_mechanics=max(staff.values),
@@ -137,7 +138,8 @@ def _duties(
         demand=demand,
         peak=duties.peak,
         varies=bool(leader.windows),
-        rises=tuple(_rises(demand)),
+        rises=tuple(_changes(demand, gt)),
+        falls=tuple(_changes(demand, lt)),
         busy_days=busy_days([demand], calendar),
         spaced=duties.spaced,
         reserve=duties.reserve,

@@ -52,6 +52,10 @@ class Workshop(TimedActor):
     """Where it is paced: stopped vehicles, planned visits and long ones, each in the order of taking a bay."""
     queue: Own[QueueNode] = field(default_factory=QueueNode)
     """Stopped vehicles that wait for a bay."""
+    staffed: "Job | None" = None
+    """Where it is paced, the first of a chain of the jobs that have mechanics."""
+    first_ends_in: float = NEVER
+    """The hours from `since` until one of those ends."""
     wanting: int = 0
     """Those, its bookings and its guests."""
     long_visits: int = 0

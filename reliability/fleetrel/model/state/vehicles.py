@@ -47,6 +47,7 @@ class Job:
     """One item of a visit that has begun."""
 
     account: SubjectAccount
+    payer: Payer
     corrective: bool = False
     by_chance: bool = False
     """Whether it follows a failure with chance in it."""
@@ -56,6 +57,7 @@ class Job:
     left: float = 0.0
     hands: float = 0.0
     """The mechanics who are on it now."""
+    next_staffed: "Job | None" = None
 
 
 @dataclass(slots=True, eq=False)
@@ -104,6 +106,8 @@ class Group(TimedActor):
     down: int = 0
     on_duty: int = 0
     in_on_booking: int = 0
+    hours_at_fall: float = NEVER
+    """Its schedule's hours by the time that demand next falls."""
     read_at: float = 0.0
     hours_run: float = 0.0
     """Its schedule's hours by the time at which that was last asked."""
@@ -121,7 +125,7 @@ class Group(TimedActor):
     """Those that have a bay, and so are expected back."""
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, kw_only=True)
 class Vehicle(TimedActor):
     """A place in the fleet, and the vehicles of one type that fill it. The fields that every visit needs come first."""
 
@@ -131,7 +135,6 @@ class Vehicle(TimedActor):
     blame: SubjectAccount
     """The element or service that brought it in."""
     type: VehicleType
-    group: Group
     condition: Condition
     failures: Own[Agenda]
     """By part."""
@@ -146,10 +149,13 @@ class Vehicle(TimedActor):
     """Failed parts that wait for a visit."""
     due_parts: Buffer[Part]
     for_bay: Own[QueueNode]
-    for_duty: Own[QueueNode]
     parts: tuple[Part, ...]
     service_states: tuple[ServiceState, ...]
     stage: int = UP
+    for_duty: Own[QueueNode]
+    group: Group
+    wanted: int = 0
+    """How many of its bookings are."""
     on_duty: bool = False
     use: float = 0.0
     """Running hours since time 0, as last read."""
@@ -159,8 +165,6 @@ class Vehicle(TimedActor):
     """Scheduled hours when its meter was last read."""
     next_use: float = NEVER
     """The reading at which something next falls due."""
-    alarm_counts_use: bool = False
-    """Whether its alarm was set while on duty, and so can't be late however its duties change."""
     band_before: float = 0.0
     stopped: bool = False
     """By a failure or by being grounded, as against a booking."""
@@ -170,8 +174,6 @@ class Vehicle(TimedActor):
     """The parts that it is waiting for."""
     recovering: bool = False
     recovered_at: float = 0.0
-    wanted: int = 0
-    """How many of its bookings are."""
     order_for: int = 0
     """The workshop whose work is on its order."""
     site: int = 0
@@ -214,15 +216,15 @@ class Vehicle(TimedActor):
     successor_is_paid: bool = False
     changes_type: bool = False
     """Whether that successor is of another type."""
-    place: Serial = field(kw_only=True)
+    place: Serial
     """The index of the vehicle that filled it at the start."""
-    heir: Serial = field(kw_only=True)
+    heir: Serial
     """Where its type has a successor, the index of that type's record for this place."""
-    origin: int = field(kw_only=True)
-    number: Serial = field(kw_only=True)
+    origin: int
+    number: Serial
     """The type that filled it at the start, and its number among the vehicles of that type."""
-    entry: RosterEntry = field(kw_only=True)
-    bookings: tuple[Booking, ...] = field(kw_only=True)
+    entry: RosterEntry
+    bookings: tuple[Booking, ...]
 
     def fetch_ahead(self: "Vehicle") -> None:
         fetch(self.account)
