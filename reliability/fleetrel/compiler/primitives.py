@@ -16,7 +16,7 @@ from fleetrel.compiler.shapes import words_of
 from fleetrel.kernel import processes
 from fleetrel.kernel.min_tree import set_value, winner
 from fleetrel.kernel.processes import Simulation, TimedActor
-from fleetrel.kernel.rules import fetch, rule
+from fleetrel.kernel.rules import fetch, keep_branch, rule
 
 _CACHE_LINE = 8  # words
 _JUST_OVER_ONE, _JUST_OVER_ZERO = 1 + 2.0**-52, 1e-300  # which put an alarm after the urgent ones of its instant
@@ -50,6 +50,18 @@ def _hint(builder: Any, address: Any, words: int) -> None:
     hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
     for word in range(0, words, _CACHE_LINE):
         builder.call(hint, [builder.gep(address, [WORD(word)]), flag(1), flag(3), flag(1)])
+
+
+@intrinsic
+def _side_effect(typing: Any) -> Any:
+    """It takes no instruction, but LLVM may not move it."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.call(
+            cgutils.get_or_insert_function(builder.module, ir.FunctionType(ir.VoidType(), []), "llvm.sideeffect"), []
+        )
+
+    return types.none(), emit
 
 
 @intrinsic
@@ -113,6 +125,11 @@ def _fetch(record: object) -> None:
 
 
 @rule
+def _keep_branch() -> None:
+    _side_effect()
+
+
+@rule
 def _set_alarm(actor: TimedActor, time: float, urgent: bool) -> None:
     actor.wakes_at = time
     set_value(actor.alarms, actor.alarm_slot, time if urgent else time * _JUST_OVER_ONE + _JUST_OVER_ZERO)
@@ -147,5 +164,6 @@ STAND_INS: dict[Callable[..., Any], Callable[..., Any]] = {
     processes.clear_counters: _clear_counters,
     winner: _winner,
     fetch: _fetch,
+    keep_branch: _keep_branch,
     bisect_right: _bisect_right,
 }

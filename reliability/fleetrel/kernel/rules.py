@@ -81,3 +81,7 @@ class Counters:
 
 def fetch(record: object) -> None:
     """Compiled, it asks the processor to bring a record into its cache. It changes nothing."""
+
+
+def keep_branch() -> None:
+    """Compiled, the `if` around it stays a branch, whose outcome the processor guesses and needn't wait for."""

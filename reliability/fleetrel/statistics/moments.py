@@ -10,6 +10,7 @@ from fleetrel.sensors.sources import Floats
 Indices = NDArray[np.intp]
 NO_PAIRS: Indices = np.empty((2, 0), dtype=np.intp)
 _STEADY = 1e-4  # a variance below this share of the squared mean
+_CACHED_FIGURES = 80_000  # stay in the processor's cache from one sum to the next
 
 
 @dataclass(frozen=True)
@@ -74,5 +75,8 @@ class Moments:
 
 def _sums(rows: Floats) -> tuple[Floats, Floats]:
     """Each column's mean, and its sum of squared deviations."""
-    mean = np.einsum("ij->j", rows) / len(rows)
-    return mean, np.einsum("ij,ij->j", rows, rows) - len(rows) * mean * mean
+    pieces = np.array_split(rows, min(rows.size // _CACHED_FIGURES + 1, len(rows)))
+    total, squares = np.sum(
+        [(np.einsum("ij->j", piece), np.einsum("ij,ij->j", piece, piece)) for piece in pieces], axis=0
+    )
+    return total / len(rows), squares - total * total / len(rows)

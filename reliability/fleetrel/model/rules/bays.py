@@ -15,7 +15,7 @@ from fleetrel.model.rules.clock import SLACK, instant, next_closing, next_open, 
 from fleetrel.model.rules.downtime import accrue_waiting
 from fleetrel.model.rules.duties import read_meter
 from fleetrel.model.rules.sparing import back_after, can_spare, can_spare_one_now
-from fleetrel.model.state.fleet import Fleet, Guests, Workshop
+from fleetrel.model.state.fleet import BookingQueue, Fleet, Guests, Workshop
 from fleetrel.model.state.parts import QueueNode
 from fleetrel.model.state.vehicles import UP, Booking, Group, Vehicle
 
@@ -27,7 +27,21 @@ def has_room(fleet: Fleet, workshop: Workshop) -> bool:
     """A bay is given only in open hours, and when a mechanic is free or can be taken from long work."""
     if workshop.plan.paced:
         return workshop.free_bays > 0 and workshop.spare > workshop.inbound
-    return workshop.free_bays > 0 and next_open(workshop.plan.open, fleet.now) == fleet.now
+    return workshop.free_bays > 0 and _is_open(fleet, workshop)
+
+
+@rule
+def _is_open(fleet: Fleet, workshop: Workshop) -> bool:
+    """It brings `opens_at` and `closes_at` up to date."""
+    if workshop.plan.open.has_gaps and fleet.now + SLACK >= workshop.closes_at:
+        _find_opening(fleet, workshop)
+    return not workshop.plan.open.has_gaps or fleet.now + SLACK >= workshop.opens_at
+
+
+@rule(inline=False)
+def _find_opening(fleet: Fleet, workshop: Workshop) -> None:
+    workshop.opens_at = next_open(workshop.plan.open, fleet.now)
+    workshop.closes_at = next_closing(workshop.plan.open, workshop.opens_at)
 
 
 @rule
@@ -105,7 +119,7 @@ def _overflow(fleet: Fleet) -> int:
                 vehicle.site = plan.overflow_to
                 tracing.note_visit(fleet, events.OVERFLOW, vehicle, vehicle.site, 0.0)
                 return first
-            full = next_open(plan.open, fleet.now) == fleet.now and not has_room(fleet, workshop)
+            full = _is_open(fleet, workshop) and not has_room(fleet, workshop)
             if full and overflow_blocked(fleet, workshop):
                 return _LOOK_AGAIN
     return -1
@@ -122,9 +136,8 @@ def _first_not_sent_on(fleet: Fleet, workshop: Workshop) -> int:
 @rule(inline=False)
 def _next_chance(fleet: Fleet, workshop: Workshop) -> float:
     plan, time = workshop.plan, NEVER
-    opens = next_open(plan.open, fleet.now)
-    if opens > fleet.now:
-        return opens
+    if not _is_open(fleet, workshop):
+        return workshop.opens_at
     for group in fleet.groups:
         queue = workshop.bookings[group.duties.index]
         if queues.first(queue.head) >= 0:
@@ -146,7 +159,7 @@ def _change_reason_for_waiting(fleet: Fleet, workshop: Workshop) -> None:
 @rule(inline=False)
 def _lend(fleet: Fleet, workshop: Workshop) -> None:
     """Users' processes get what no vehicle is ready for."""
-    is_open = next_open(workshop.plan.open, fleet.now) == fleet.now
+    is_open = _is_open(fleet, workshop)
     while is_open and workshop.bay_guests.waiting > 0 and workshop.free_bays > 0:
         workshop.free_bays -= 1
         _admit(fleet, workshop, workshop.bay_guests, events.BAY_LENT)
@@ -180,7 +193,8 @@ def oldest_callable(fleet: Fleet, workshop: Workshop) -> QueueNode:
 def overflow_blocked(fleet: Fleet, workshop: Workshop) -> bool:
     """Send on a booking that could have gone in, but has long found no room. Returns whether there was one."""
     for group in fleet.groups:
-        node = workshop.bookings[group.duties.index].head.behind
+        queue, soonest = workshop.bookings[group.duties.index], NEVER
+        node = queue.head.behind
         while node.owner >= 0:
             vehicle = fleet.vehicles[node.owner]
             booking, node = vehicle.bookings[node.slot], node.behind
@@ -191,8 +205,9 @@ def overflow_blocked(fleet: Fleet, workshop: Workshop) -> bool:
                 if booking.overflows_at <= fleet.now + SLACK:
                     bookings.overflow(fleet, vehicle, booking, workshop.plan.overflow_to)
                     return True
-            if booking.overflows_at > fleet.now + SLACK:
-                _look_again(fleet, workshop, vehicle, booking.overflows_at)
+            soonest = min(soonest, booking.overflows_at if booking.overflows_at > fleet.now + SLACK else NEVER)
+        if soonest < NEVER:
+            _look_again(fleet, queue, soonest)
     return False
 
 
@@ -252,7 +267,7 @@ def _is_a_good_time(fleet: Fleet, workshop: Workshop, vehicle: Vehicle, booking:
         return not _is_held(fleet, workshop, vehicle, booking, booking.since)
     if overdue_at <= fleet.now + SLACK:
         return not _is_held(fleet, workshop, vehicle, booking, overdue_at)
-    _look_again(fleet, workshop, vehicle, overdue_at)
+    _look_again(fleet, workshop.bookings[duties.index], overdue_at)
     return False
 
 
@@ -266,11 +281,12 @@ def _is_held(fleet: Fleet, workshop: Workshop, vehicle: Vehicle, booking: Bookin
     closes = next_closing(plan.open, fleet.now)
     if fleet.now + trip + booking.hours <= closes + SLACK:
         return False
-    _look_again(fleet, workshop, vehicle, min(until, closes))
+    _look_again(fleet, workshop.bookings[vehicle.group.duties.index], min(until, closes))
     return True
 
 
 @rule
-def _look_again(fleet: Fleet, workshop: Workshop, vehicle: Vehicle, time: float) -> None:
-    queue = workshop.bookings[vehicle.group.duties.index]
-    queue.next_deadline = min(queue.next_deadline, time) if queue.next_deadline > fleet.now + SLACK else time
+def _look_again(fleet: Fleet, queue: BookingQueue, time: float) -> None:
+    if queue.next_deadline <= fleet.now + SLACK:  # it passed while there was no room, and that booking may now go
+        queue.needs_scan, queue.next_deadline = True, NEVER
+    queue.next_deadline = min(queue.next_deadline, time)

@@ -161,7 +161,9 @@ def hours_run(fleet: Fleet, group: Group) -> float:
 def accrue_coverage(fleet: Fleet, group: Group) -> None:
     """Call before the number of a group's vehicles that are down, or that are required, changes."""
     if fleet.plan.several_groups:
-        _accrue_whole_fleet(fleet)
+        if _is_any_short(fleet):
+            _accrue_whole_fleet(fleet)
+        fleet.cover.since = fleet.now
     cover, short = group.cover, _short(group)
     until = hours_run(fleet, group)
     hours, cover.hours_since = until - cover.hours_since, until
@@ -182,6 +184,14 @@ def accrue_coverage(fleet: Fleet, group: Group) -> None:
 @rule
 def _short(group: Group) -> int:
     return group.required - (group.duties.size - group.down)
+
+
+@rule
+def _is_any_short(fleet: Fleet) -> bool:
+    found = False
+    for group in fleet.groups:
+        found |= _short(group) > 0
+    return found
 
 
 @rule(inline=False)
@@ -235,7 +245,6 @@ def _accrue_whole_fleet(fleet: Fleet) -> None:
         cover.counters.short_hours += max(min(closes, fleet.now) - opens, 0.0)
         time = closes
     _count_missed_days(fleet, cover)
-    cover.since = fleet.now
 
 
 @rule(inline=False)

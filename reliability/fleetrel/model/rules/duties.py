@@ -1,7 +1,7 @@
 """A vehicle that is up: it runs on a duty or stands by for one, until something falls due."""
 
 from fleetrel.kernel.processes import set_alarm
-from fleetrel.kernel.rules import rule
+from fleetrel.kernel.rules import keep_branch, rule
 from fleetrel.model.accounts import events
 from fleetrel.model.rules import queues, running, tracing
 from fleetrel.model.rules.clock import SLACK, instant, time_at
@@ -29,9 +29,10 @@ def read_meter(fleet: Fleet, vehicle: Vehicle) -> None:
 @rule
 def read_meter_at(vehicle: Vehicle, scheduled_hours: float) -> None:
     vehicle.read_at = scheduled_hours
-    use = scheduled_hours - vehicle.idle
-    exact = abs(use - vehicle.next_use) <= SLACK  # so that the rounding of instants doesn't build up in lives
-    vehicle.use = vehicle.next_use if exact else use
+    vehicle.use = scheduled_hours - vehicle.idle
+    if abs(vehicle.use - vehicle.next_use) <= SLACK:  # so that the rounding of instants doesn't build up in lives
+        keep_branch()
+        vehicle.use = vehicle.next_use
 
 
 @rule

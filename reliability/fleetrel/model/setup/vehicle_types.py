@@ -1,5 +1,6 @@
 """A vehicle type with its services and its vehicles, in the rules' terms."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from fleetrel.model.plan.depot import (
@@ -196,8 +197,12 @@ def build_services(context: TypeContext, elements: tuple[Element, ...]) -> tuple
 
 def _service(context: TypeContext, elements: tuple[Element, ...], name: str, names: list[str]) -> Service:
     given, done, index = context.scenario.services[name], context.scenario.done_by(name), names.index(name)
+    naming = defaultdict[str, list[GivenService]](list)
+    for included in (context.scenario.services[key] for key in done):
+        for acted_on in {*included.replaces, *included.inspects, *included.rejuvenates}:
+            naming[acted_on].append(included)
     tasks = tuple(
-        _task(element.name, [context.scenario.services[included] for included in done]) for element in elements
+        _task(element.name, naming[element.name]) if element.name in naming else NO_TASK for element in elements
     )
     replacing = sum(
         element.count * element.replace_with.work.time.mean for element in elements if tasks[element.index].replaces
@@ -227,13 +232,8 @@ def _service(context: TypeContext, elements: tuple[Element, ...], name: str, nam
     )
 
 
-def _task(element: str, services: list[GivenService]) -> Task:
-    """The most that any of some services does."""
-    naming = [
-        service for service in services if element in (*service.replaces, *service.inspects, *service.rejuvenates)
-    ]
-    if not naming:
-        return NO_TASK
+def _task(element: str, naming: list[GivenService]) -> Task:
+    """The most that is done to an element by any of the services that name it."""
     looks = [service.inspections[element] for service in naming if element in service.inspects]
     limit, error = min(((look.above, look.error) for look in looks if look.above is not None), default=(NEVER, 0.0))
     return Task(

@@ -58,6 +58,9 @@ class Workshop(TimedActor):
     """The hours from `since` until one of those ends."""
     wanting: int = 0
     """Those, its bookings and its guests."""
+    opens_at: float = 0.0
+    closes_at: float = 0.0
+    """Its present or next opening, as last looked up."""
     long_visits: int = 0
     inbound: int = 0
     """Called in, and on their way."""
