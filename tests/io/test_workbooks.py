@@ -10,7 +10,7 @@ import xlsxwriter
 
 import fleetrel
 from fleetrel import InputError
-from fleetrel.io.tables import read_table
+from fleetrel.io.tables import SMALL, read_table
 
 
 def test_an_error_cell_is_not_a_blank():
@@ -129,6 +129,32 @@ def ods(path, *rows):
 
 def cell(text, more='office:value-type="string"'):
     return f"<table:table-cell {more}><text:p>{text}</text:p></table:table-cell>"
+
+
+def test_text_that_an_ods_cell_repeats_counts_towards_the_limit(tmp_path):
+    repeated = f'office:value-type="string" office:string-value="{"x" * 9000}" table:number-columns-repeated="9000"'
+    with pytest.raises(InputError, match="bytes with each cell's text written out"):
+        read_table(ods(tmp_path / "t.ods", cell("a"), f"<table:table-cell {repeated}/>"), most=SMALL)
+
+
+def test_the_cells_of_all_sheets_count_together(tmp_path):
+    book = openpyxl.Workbook()
+    for sheet in (book.active, book.create_sheet()):
+        sheet["Z10"] = "last"
+    book.save(tmp_path / "t.xlsx")
+    with pytest.raises(InputError, match="has 520 cells"):
+        read_table(tmp_path / "t.xlsx", most=SMALL._replace(cells=519))
+
+
+def test_a_cell_that_lies_outside_its_row_counts_where_it_is(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["km", "h"])
+    book.save(tmp_path / "t.xlsx")
+    with zipfile.ZipFile(tmp_path / "t.xlsx") as old, zipfile.ZipFile(tmp_path / "far.xlsx", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b'r="B1"', b'r="B900"'))
+    with pytest.raises(InputError, match="has 1,800 cells"):
+        read_table(tmp_path / "far.xlsx", most=SMALL._replace(cells=1000))
 
 
 def test_an_ods_file_is_read_as_an_xlsx_is(tmp_path):

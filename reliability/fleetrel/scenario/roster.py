@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from unicodedata import normalize
 
@@ -120,6 +120,7 @@ class Roster:
         return {span.clock for listed in self.vehicles for span in (*listed.ages.values(), *listed.since.values())}
 
 
+@lru_cache(maxsize=4096)  # it is asked the same for every row
 def plain(name: str) -> str:
     """A name in lower case, with single spaces between its words, and no brackets or commas."""
     return " ".join(re.sub(r"[_()\[\],]", " ", normalize("NFKC", name).casefold()).split())

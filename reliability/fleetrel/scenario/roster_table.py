@@ -14,7 +14,7 @@ from fleetrel.scenario.cells import with_remedy_in_file
 from fleetrel.scenario.keys.records import RosterFile
 from fleetrel.scenario.roster import Listed, Roster, is_status, plain, rows_down, words_and_unit
 from fleetrel.scenario.values.dates import hours_until
-from fleetrel.scenario.values.units import UNITS, YEAR, Clock, Quantity, Unit, parse_quantity
+from fleetrel.scenario.values.units import UNITS, YEAR, Clock, Quantity, Unit, quantity_of
 
 _NAME_COLUMNS = ("vehicle", "id", "name", "fleet number")
 _AGE_COLUMNS = ("odometer", "mileage", "hour meter", "age")
@@ -181,12 +181,13 @@ def _names(table: Table, column: str) -> list[str]:
 
 def _quantities(table: Table, column: str, default: Unit | None, example: str = "km") -> list[Quantity | None]:
     unit, found = words_and_unit(column)[1] or default, list[Quantity | None]()
-    for line, number, own_unit in zip(table.lines, *table.quantities(column), strict=True):
+    numbers, own_units = table.quantities(column)
+    for line, number, own_unit in zip(table.lines, numbers.tolist(), own_units, strict=True):
         if not (math.isnan(number) or own_unit or unit):
             raise InputError(f"{table.name}: give the unit of '{column}' in its header, as in '{column} ({example})'")
         try:
             name = own_unit or (unit.name if unit else "")
-            found.append(None if math.isnan(number) else parse_quantity(f"{number:.15g} {name}"))
+            found.append(None if math.isnan(number) else quantity_of(number, name))
         except InputError as error:
             raise InputError(f"{table.name}, line {line}, '{column}': {error}") from None
     return found

@@ -38,7 +38,7 @@ def _note_row(layout: Layout, row: Element, top: int, bottom: int, percentages: 
         if uncalculated:
             layout.errors.append((((top, left), (bottom, right)), NOT_CALCULATED))
         if has_value and (repeats := (bottom - top + 1) * (right - left + 1) - 1):
-            layout.repeated_text += repeats * sum(map(len, cell.itertext()))
+            layout.repeated_text += repeats * sum(map(len, [*cell.itertext(), cell.get(f"{_OFFICE}string-value", "")]))
         if has_value or uncalculated:
             layout.height, layout.width = bottom + 1, max(layout.width, right + 1)
         if (rows := _count(cell, "rows-spanned")) > 1 and layout.merged is not None:
@@ -53,4 +53,4 @@ def _note_row(layout: Layout, row: Element, top: int, bottom: int, percentages: 
 
 
 def _count(element: Element, what: str) -> int:
-    return int(element.get(f"{_TABLE}number-{what}", 1))
+    return max(int(element.get(f"{_TABLE}number-{what}", 1)), 1)

@@ -21,6 +21,7 @@ ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 ALL_SHEETS = "*"
 """As a `sheet`, which no title can be: all that hold the table."""
 
+_CELLS = "cells up to each sheet's last row and column"
 _XLS_FROM_1904 = bytes.fromhex("2200 0200 0100 0e00")  # The Date1904 record, set, and the start of the next.
 
 _ADDS_UP = re.compile(
@@ -39,7 +40,7 @@ def read_workbook(
             grids = []
             for title in _titles(name, book, sheet):
                 layout = layouts.get(title) or Layout(from_1904=_XLS_FROM_1904 in data)
-                if grid := _grid(name, title, _cells(book, title, layout), layout, expected):
+                if grid := _grid(name, title, _cells(name, book, title, layout, most), layout, expected):
                     grids.append(grid)
     if not grids:
         raise InputError(f"{name} is empty; it needs a row of column names, and data below that")
@@ -66,13 +67,13 @@ def read_sheets(name: str, data: bytes, is_wanted: Callable[[str], bool]) -> dic
     with _readable(name):
         layouts = _layouts(name, data, limits.SMALL, percentages=True)
         with calamine.CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
-            return {
-                title: _sheet(book, title, layouts[title]) if is_wanted(title) else None for title in book.sheet_names
-            }
+            sheets: dict[str, Sheet | None] = dict.fromkeys(book.sheet_names)
+            for title in filter(is_wanted, book.sheet_names):
+                sheets[title] = _sheet(_cells(name, book, title, layouts[title], limits.SMALL), layouts[title])
+            return sheets
 
 
-def _sheet(book: calamine.CalamineWorkbook, title: str, layout: Layout) -> Sheet:
-    cells = _cells(book, title, layout)
+def _sheet(cells: Cells, layout: Layout) -> Sheet:
     for (top, left), (bottom, right) in layout.percentages:
         for block in cells[top : bottom + 1, left : right + 1]:
             block[:] = [f"{cell * 100:.14g}%" if type(cell) in (int, float) else cell for cell in block]
@@ -96,16 +97,16 @@ def _layouts(name: str, data: bytes, most: limits.Sizes, percentages: bool = Fal
     size = sum(member.file_size for member in archive.infolist())
     limits.require_within(name, size, most.unpacked_bytes, "bytes when unpacked")
     if "xl/workbook.xml" in archive.namelist():
-        layouts = dict(xlsx.layouts(archive, percentages))
+        layouts = list(xlsx.layouts(archive, percentages))
     elif "content.xml" in archive.namelist():
-        layouts = dict(ods.layouts(archive.open("content.xml"), percentages))
+        layouts = list(ods.layouts(archive.open("content.xml"), percentages))
     else:
         raise InputError(f"{name} is not an xlsx or ods workbook; save it as one of those, or as CSV")
-    size += sum(layout.repeated_text for layout in layouts.values())
+    size += sum(layout.repeated_text for _, layout in layouts)
     limits.require_within(name, size, most.unpacked_bytes, "bytes with each cell's text written out")
-    for layout in layouts.values():
-        limits.require_within(name, layout.height * layout.width, most.cells, "cells up to its last row and column")
-    return layouts
+    cells = sum(layout.height * layout.width for _, layout in layouts)
+    limits.require_within(name, cells, most.cells, _CELLS)
+    return dict(layouts)
 
 
 def _titles(name: str, book: calamine.CalamineWorkbook, sheet: str | int | None) -> list[str]:
@@ -120,9 +121,13 @@ def _titles(name: str, book: calamine.CalamineWorkbook, sheet: str | int | None)
     return found[:1]
 
 
-def _cells(book: calamine.CalamineWorkbook, title: str, layout: Layout) -> Cells:
+def _cells(name: str, book: calamine.CalamineWorkbook, title: str, layout: Layout, most: limits.Sizes) -> Cells:
     """With an error value as its text, as it would be in a CSV file. The layout gets any merged cells that it lacks."""
     sheet = book.get_sheet_by_name(title, load_merged_cells=layout.merged is None)
+    bottom, right = sheet.end or (0, 0)  # an xls file has no layout, and a damaged one may belie it
+    height = max([bottom, *(span[1][0] for span, _ in layout.errors)]) + 1
+    width = max([right, *(span[1][1] for span, _ in layout.errors)]) + 1
+    limits.require_within(name, height * width, most.cells, _CELLS)
     if layout.merged is None:
         layout.merged = sheet.merged_cell_ranges
     rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
@@ -130,8 +135,6 @@ def _cells(book: calamine.CalamineWorkbook, title: str, layout: Layout) -> Cells
         ([_error_text(cell.value) if isinstance(cell, calamine.CellError) else cell for cell in row] for row in rows),
         dtype=object,
     )
-    height = max([len(frame), *(span[1][0] + 1 for span, _ in layout.errors)])
-    width = max([frame.shape[1], *(span[1][1] + 1 for span, _ in layout.errors)])
     cells = cells_of(frame.reindex(index=range(height), columns=range(width)))
     if layout.from_1904:
         cells = np.asarray(np.frompyfunc(_duration_from_1904, 1, 1)(cells))

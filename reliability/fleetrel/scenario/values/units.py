@@ -260,23 +260,20 @@ def parse_quantity(value: object) -> Quantity:
         return value
     spelling = spelling_of(value) if isinstance(value, str) else None
     if spelling and spelling.unit.isalpha():
-        quantity: Quantity | None = Quantity(_value_of(spelling), parse_unit(spelling.unit))
-    else:
-        quantity = _in_several_words(value)
-    if quantity is None:
-        raise InputError(_why_no_quantity(value, spelling))
-    if quantity.number < 0:
-        raise InputError(f"{shown(value)} is negative; it must be 0 or more")
-    return quantity
-
-
-def _in_several_words(value: object) -> Quantity | None:
-    """Such as `90k door cycles`."""
+        return quantity_of(_value_of(spelling), spelling.unit)
     words = value.split() if isinstance(value, str) and len(value) <= LONGEST else []
-    for count in range(1, len(words)):
-        if unit := _own_unit(" ".join(words[count:])):
-            return Quantity(parse_number(" ".join(words[:count])), unit)
-    return None
+    for count in range(1, len(words)):  # a unit of several words, as in `90k door cycles`
+        if _own_unit(name := " ".join(words[count:])):
+            return quantity_of(parse_number(" ".join(words[:count])), name)
+    raise InputError(_why_no_quantity(value, spelling))
+
+
+def quantity_of(number: float, unit: str) -> Quantity:
+    """A number of 0 or more, in the unit of some name."""
+    quantity = Quantity(_bounded(number), parse_unit(unit))
+    if number < 0:
+        raise InputError(f"{shown(quantity)} is negative; it must be 0 or more")
+    return quantity
 
 
 def _why_no_quantity(value: object, spelling: Spelling | None) -> str:

@@ -315,6 +315,8 @@ class _SheetReader:
             raise
         except InputError as error:
             self.book.problems.append(self._place(row, column).problem(str(error), keys))
+            if len(self.book.problems) >= limits.MISTAKES:
+                self.book.problems.raise_any()
 
 
 def typed_value(text: str, outline: Outline) -> object:
