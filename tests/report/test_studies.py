@@ -68,3 +68,9 @@ def test_what_a_process_records_is_shown_even_where_strategies_agree():
     said = plain(repr(fleetrel.compare(scenario, processes=[audit], **QUICK)))
     assert "audits 3 0" in said
     assert "over the horizon alone, as your processes may act only once" in said
+
+
+def test_a_sweeps_chart_says_when_it_leaves_lines_out():
+    grid = {"elements.part.new.price": [1, 2], "elements.part.failure_cost": list(range(1, 10))}
+    ax = fleetrel.charts.swept(fleetrel.sweep(PUMP, grid, metric="cost", **QUICK), ax=Figure().add_subplot())
+    assert plain(ax.get_xlabel()).endswith("the first 7 of 9 alternatives")

@@ -197,3 +197,7 @@ def test_types_that_share_duties_are_named_in_their_chart():
 
 def test_sentences_count_whole_events():
     assert [mean_count(count) for count in (61.8, 6.8, 0.347, 1234.5)] == ["62", "7", "0.35", "1,230"]
+
+
+def test_no_axis_shows_more_than_100_percent_of_the_vehicles():
+    assert max(fleetrel.charts.point_availability(run(IN_MILES), axes()).get_yticks()) == 100

@@ -76,7 +76,7 @@ class Scale:
         """Return a `row`'s estimate, with a plus sign if `signed`."""
         mean, low, high = self._numbers(row)
         if not high - low > _ROUNDING_ERROR * abs(mean):
-            text = number(mean, 6 if low <= high else 3)
+            text = number(round(mean) if 1000 <= abs(mean) < math.inf else mean, 6 if low <= high else 3)
         elif self._is_finer_than_anyone_needs(mean, low, high):
             text = number(mean, 5)
         else:

@@ -88,7 +88,7 @@ class Section:
     tables: Sequence[TextTable] = ()
     points: Sequence[str] = ()
     is_page: bool = False
-    """Whether it starts unfolded, and prints on a page of its own."""
+    """Whether it starts unfolded, and is kept on one sheet in print."""
 
 
 @dataclass(frozen=True)

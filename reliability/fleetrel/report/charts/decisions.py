@@ -147,9 +147,11 @@ def _along_grid(ax: Axes, sweep: Sweep, frame: pd.DataFrame, chosen: Metric, sca
     across = next((path for path, unit in sweep.units.items() if unit is not None), None)
     others = [key for key in ("strategy", *sweep.units) if key != across and rows[key].nunique() > 1]
     names = pd.Series([", ".join(_named(key, row[key]) for key in others) for _, row in rows.iterrows()], rows.index)
+    count, most = names.nunique(), MOST_BARS if across is None else len(style.PALETTE)
+    cut = f": the first {most} of {count:,} alternatives" if count > most else ""
     if across is None:
         _dots(ax, list(names[:MOST_BARS]), rows.head(MOST_BARS), scale.factor, [BLUE] * min(len(rows), MOST_BARS))
-        return finish(ax, scale.axis_title)
+        return finish(ax, scale.axis_title + cut)
     lines = zip(rows.sort_values(across).groupby(names, sort=False), style.PALETTE, strict=False)
     legend = [
         (band(ax, line[across], line, scale.factor, color, marker="o", ms=3.5), str(name))
@@ -159,7 +161,7 @@ def _along_grid(ax: Axes, sweep: Sweep, frame: pd.DataFrame, chosen: Metric, sca
     for value in break_evens[:3] if chosen.name == sweep.metric else ():
         legend.append((ax.axvline(value, color=GREY, linestyle="--", linewidth=1), f"Even at {number(value)}"))
     style.plain_ticks(ax.xaxis, whole=is_whole(across))
-    return finish(ax, Scale(sweep.units[across] or "").axis(across), scale.axis_title, legend if others else ())
+    return finish(ax, Scale(sweep.units[across] or "").axis(across) + cut, scale.axis_title, legend if others else ())
 
 
 def _named(key: str, value: object) -> str:

@@ -57,12 +57,14 @@ def _lines(
 def availability(result: Result, ax: Axes | None = None) -> Axes:
     """A run's availability in each step."""
     title, _ = _lines(ax := begin(ax), result, result.timeline, [("availability", "", BLUE)], 100)
+    style.no_ticks_past_100(ax.yaxis)
     return finish(ax, title, "Availability (%)")
 
 
 def point_availability(result: Result, ax: Axes | None = None) -> Axes:
     """A(t): the share of a run's vehicles that are up at each step's end."""
     title, _ = _lines(ax := begin(ax), result, result.timeline, [("point_availability", "", BLUE)], 100)
+    style.no_ticks_past_100(ax.yaxis)
     return finish(ax, title, "Vehicles up (%)")
 
 

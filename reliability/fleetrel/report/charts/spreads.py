@@ -32,6 +32,7 @@ def periods(result: Result, ax: Axes | None = None) -> Axes:
     if (promise := written.promised_availability(result.about)) is not None:
         legend.append((ax.axvline(100 * promise, color=RED, linestyle="--"), f"Guarantee: {100 * promise:g}%"))
     ax.margins(x=0.22)
+    style.no_ticks_past_100(ax.xaxis)
     return finish(ax, "Availability (%)", legend=legend)
 
 

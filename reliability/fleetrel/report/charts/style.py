@@ -165,6 +165,12 @@ def band(ax: Axes, x: Any, rows: pd.DataFrame, factor: float = 1.0, color: str =
     return ax.plot(x, factor * rows["mean"], color=color, linewidth=1.8, **line)[0]
 
 
+def no_ticks_past_100(axis: Axis) -> None:
+    """For an `axis` of percentages, whose margin may reach further."""
+    low, high = axis.get_view_interval()
+    axis.set_ticks([tick for tick in axis.get_majorticklocs() if low <= tick <= min(high, 100 + 1e-9)])
+
+
 def from_zero(ax: Axes) -> Axes:
     ax.set_ylim(0, 1.08 * ax.get_ylim()[1])
     return ax
