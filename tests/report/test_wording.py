@@ -201,3 +201,8 @@ def test_sentences_count_whole_events():
 
 def test_no_axis_shows_more_than_100_percent_of_the_vehicles():
     assert max(fleetrel.charts.point_availability(run(IN_MILES), axes()).get_yticks()) == 100
+
+
+def test_rounding_does_not_push_an_estimate_to_the_end_of_its_interval():
+    assert Scale().spoken({"mean": 106_000, "low": 102_000, "high": 110_000}) == "106,000"
+    assert Scale().spoken({"mean": 106_000, "low": 80_000, "high": 132_000}) == "110,000"

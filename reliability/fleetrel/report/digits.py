@@ -147,7 +147,9 @@ def year_names(budget: "pd.DataFrame") -> dict[Any, str]:
 
 def spoken_digits(row: Any) -> int:
     """Return how many digits a sentence gives a `row`'s estimate: three, or two where the third is noise."""
-    return 3 if row["high"] - row["low"] < 0.05 * abs(row["mean"]) else 2
+    mean, width = row["mean"], row["high"] - row["low"]
+    two_are_too_coarse = width < 2 * 10.0 ** (_magnitude(mean) - 1)
+    return 3 if width < 0.05 * abs(mean) or two_are_too_coarse else 2
 
 
 def magnitude_of(row: Any) -> dict[str, float]:
@@ -158,7 +160,7 @@ def magnitude_of(row: Any) -> dict[str, float]:
 
 
 def _magnitude(value: float) -> int:
-    return math.floor(math.log10(abs(value))) if value else 0
+    return math.floor(math.log10(abs(value))) if 0 < abs(value) < math.inf else 0
 
 
 def _decimals(mean: float, low: float, high: float) -> int:
