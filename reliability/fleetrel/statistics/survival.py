@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from fleetrel.sensors.sources import Floats
 
 
 class SurvivalCurve(NamedTuple):

@@ -11,10 +11,10 @@ import pandas as pd
 from fleetrel.errors import InputError
 from fleetrel.fitting.columns import first_few
 from fleetrel.fitting.findings import ElementFit, Inspected, Recorded, ServiceFit
-from fleetrel.fitting.history import amounts, defects, rates
+from fleetrel.fitting.history import rates
 from fleetrel.fitting.history.calibration import Target
-from fleetrel.fitting.history.element_laws import ElementLaws
-from fleetrel.fitting.history.evidence import LifeEvidence, Servicing
+from fleetrel.fitting.history.element_laws import ElementLaws, with_hours_down, with_prices
+from fleetrel.fitting.history.evidence import LifeEvidence, Servicing, inspection_of, look_like_finds
 from fleetrel.fitting.history.renewals import STILL_FITTED, derive_lives
 from fleetrel.fitting.history.servicing import on_service_day
 from fleetrel.fitting.history.unlike import Classes
@@ -85,7 +85,7 @@ class ElementFitter:
             self.laws.remarks += self.evidence.remarks(self.history.unit or "")
         except TooFewFailuresError as reason:
             element = self._by_rate(str(reason))
-        return amounts.with_prices(element, self.jobs) if self.history.read_as.costs else element
+        return with_prices(element, self.jobs) if self.history.read_as.costs else element
 
     def tally(self, element: ElementFit, years: LastYears) -> Tally:
         """Its failures in each of the last `years`, and those that a law like the fitted `element`'s expects."""
@@ -133,13 +133,13 @@ class ElementFitter:
                 "map the inspections' code to service, or these jobs to planned new"
             )
         finds = self.jobs[self.jobs["action"] == Action.FOUND]
-        return defects.inspected(finds, self.target.failures, visits, self.vehicles["use"].sum())
+        return inspection_of(finds, self.target.failures, visits, self.vehicles["use"].sum())
 
     def _maintenance_remarks(self, servicing: Servicing) -> Iterator[str]:
         runs = self.renewals.runs
         planned = runs[np.isin(runs.closing, BY_AGE)]
         at_services = on_service_day(planned, servicing.visits).mean() if len(planned) else 0.0
-        if defects.look_like_finds(self.renewals.planned_ages, at_services):
+        if look_like_finds(self.renewals.planned_ages, at_services):
             yield (
                 "Its planned replacements come at services, and at no regular age. If they follow an inspection, map "
                 "their code to found. As planned new, they count as sound parts, and the lives come out too long."
@@ -244,7 +244,7 @@ class ElementFitter:
         replace_with = "refurbished" if refurbishes else "new"
         element = replace(element, on_failure=on_failure, replace_with=replace_with, road_calls=road_calls)
         element = replace(element, times=self._times, time_unit=self.history.time_unit)
-        element = amounts.with_hours_down(element, self.jobs, own_dates=bool(self.history.read_as.back_in_service))
+        element = with_hours_down(element, self.jobs, own_dates=bool(self.history.read_as.back_in_service))
         return self.target.with_policy(element)
 
     @cached_property

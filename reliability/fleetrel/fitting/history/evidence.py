@@ -1,5 +1,6 @@
-"""An element's lives, with what maintenance and bad spells did to them taken into account."""
+"""An element's lives, allowing for what services, inspections and bad spells did to them."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,15 +9,22 @@ import numpy as np
 import pandas as pd
 
 from fleetrel.fitting.findings import Inspected
-from fleetrel.fitting.history import defects
 from fleetrel.fitting.history.bad_spells import BadSpell, find_bad_spell
 from fleetrel.fitting.history.renewals import Runs
 from fleetrel.fitting.history.servicing import ServicedRuns, ServiceEffect, on_service_day
 from fleetrel.fitting.inference.estimates import LawFit
 from fleetrel.fitting.inference.frailty import Exposure, WeibullFit
+from fleetrel.fitting.orders.actions import Action
 from fleetrel.fitting.orders.orders import date_of
+from fleetrel.sensors.sources import Floats
 
 _LEAST_FAILURES = 10
+_CHANCE_OF_FINDING = 0.9
+"""Of a defect that shows. One interval can't tell this from the warning, so it is assumed."""
+_REGULAR = 0.1  # of the finds, which a service must make to count as an inspection
+_LEAST_PLANNED = 10
+_MOSTLY = 0.8
+_SPREAD = 0.2  # The quartiles' distance, as a share of the median, past which ages follow no rule.
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +57,7 @@ class LifeEvidence:
 
     def with_finds(self, inspected: Inspected) -> "LifeEvidence":
         """With each life ending at its defect."""
-        return replace(self, runs=defects.until_defects(self.runs, inspected), inspected=inspected)
+        return replace(self, runs=_until_defects(self.runs, inspected), inspected=inspected)
 
     def with_services(
         self, every_run: Runs, servicing: Servicing, element: str, pairs: int, confidence: float
@@ -121,3 +129,48 @@ class LifeEvidence:
                 yield f"{found} The law leaves that bad spell out, so it gives fewer failures than the records have."
             else:
                 yield f"{found} The records don't show that this has ended, so the law is of all parts."
+
+
+def inspection_of(finds: pd.DataFrame, failures: int, visits: pd.DataFrame, use: float) -> Inspected:
+    """The services that made some `finds`, and the warning at which as many `failures` get past them.
+
+    Args:
+        finds: The element's jobs after a find.
+        failures: How many of its parts failed.
+        visits: The services of its vehicles, each with its `name`.
+        use: Of all those vehicles.
+    """
+    jobs = pd.concat([visits, finds]).sort_values(["vehicle", "day", "meter"], kind="stable")
+    latest = jobs.groupby("vehicle")["name"].ffill()[jobs["name"].isna()].value_counts(normalize=True)
+    services = sorted(latest.index[latest >= min(_REGULAR, latest.max())]) or sorted(set(visits["name"]))
+    interval = use / len(visits[visits["name"].isin(services)].drop_duplicates(["vehicle", "day", "meter"]))
+    missed = max(failures, 0.5) / (max(failures, 0.5) + len(finds))
+    return Inspected(tuple(services), _CHANCE_OF_FINDING, interval * _intervals_of_warning(missed), interval)
+
+
+def _intervals_of_warning(missed: float) -> float:
+    """A warning of n + f intervals meets n inspections, or with chance f one more, and a share `missed` passes all."""
+    whole = math.floor(math.log(missed) / math.log(1 - _CHANCE_OF_FINDING))
+    return whole + (1 - missed / (1 - _CHANCE_OF_FINDING) ** whole) / _CHANCE_OF_FINDING
+
+
+def _until_defects(runs: Runs, inspection: Inspected) -> Runs:
+    """Each run up to its defect: a warning before a failure, or since the last inspection before a find.
+
+    A part that came off after a find is no survivor: it was about to fail.
+    """
+    lives = runs.lives
+    found, watched = (runs.closing == Action.FOUND) & lives.observed, lives.length - lives.entry
+    in_time = lives.failed & (watched > inspection.warning)
+    unseen = np.where(found, min(inspection.warning, inspection.interval), np.inf)
+    unseen = np.where(found | (lives.failed & ~in_time), np.minimum(unseen, watched), 0.0)
+    length = lives.length - inspection.warning * in_time
+    return replace(runs, lives=replace(lives, length=length, failed=lives.failed | found, unseen=unseen))
+
+
+def look_like_finds(planned_ages: Floats, at_services: float) -> bool:
+    """Whether planned replacements came mostly `at_services`, a share, and at ages that follow no rule."""
+    if len(planned_ages) < _LEAST_PLANNED or at_services < _MOSTLY:
+        return False
+    lower, median, upper = np.quantile(planned_ages, [0.25, 0.5, 0.75])
+    return bool(upper - lower > _SPREAD * median)

@@ -14,7 +14,7 @@ from fleetrel.fitting.inference.choice import wear_out_note
 from fleetrel.fitting.inference.estimates import GroupFit, ParameterEstimate, correlations_of
 from fleetrel.fitting.inference.frailty import Exposure, WeibullFit, least_gain
 from fleetrel.fitting.inference.intervals import deviance_limit
-from fleetrel.fitting.inference.lives import Indices, Lives, Mask
+from fleetrel.fitting.inference.lives import Indices, Lives, Mask, carried_ages
 from fleetrel.sensors.sources import Floats
 
 _LEAST_SHARE = 0.5
@@ -168,14 +168,8 @@ class ServicedRuns:
         return Exposure.of(self._evidence, ages, self._pieces.vehicle[known], self._life_factor)
 
     def _ages(self, share: float, restoration: float) -> Floats:
-        """Solve age[i] = kept[i] × (age[i-1] + length[i-1]), doubling the reach at every pass."""
         kept = (1 - share) * self._serviced + (1 - restoration) * self._repaired
-        ages, reach = kept * np.roll(self._pieces.lives.length, 1), 1
-        while kept.max() > 1e-9 and reach < len(ages):
-            ages[reach:] += kept[reach:] * ages[:-reach]
-            kept[reach:] = kept[reach:] * kept[:-reach]
-            reach *= 2
-        return np.asarray(ages)
+        return carried_ages(self._pieces.lives.length, kept)
 
     def _aged(self, share: float, restoration: float) -> Runs:
         """Each piece as a life of its own, which enters late at its virtual age."""

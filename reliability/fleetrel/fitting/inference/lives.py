@@ -60,9 +60,9 @@ class Lives:
     def virtual_ages(self, restoration: float, kijima: int) -> Floats:
         """The virtual age at which each run begins."""
         kept = 1 - restoration
-        ages = np.zeros(len(self))
-        ages[self._after_repair] = kept * (self._use_by_run(kept) if kijima == 2 else self._real_ages)
-        return ages
+        if kijima == 1:
+            return kept * self._real_ages
+        return carried_ages(self.length, np.where(self.repaired, kept, 0.0))
 
     def as_new(self, restoration: float, kijima: int, life_factor: float = 1.0) -> "Lives":
         """The same evidence as lives of new parts: a repaired one enters late, at its virtual age."""
@@ -72,23 +72,18 @@ class Lives:
         return replace(lives, count=self.count, unseen=self.unseen * stretch)[lives.observed]
 
     @cached_property
-    def _after_repair(self) -> Indices:
-        return np.flatnonzero(self.repaired)
-
-    @cached_property
     def _real_ages(self) -> Floats:
-        return self._use_by_run(1.0)
+        return carried_ages(self.length, self.repaired.astype(float))
 
-    def _use_by_run(self, kept: float) -> Floats:
-        """Solve u[i] = x[i-1] + kept·u[i-1] along each part's runs, doubling the reach at every pass."""
-        use = self.length[self._after_repair - 1]
-        for reach, runs in self._passes:
-            use[runs] += kept**reach * use[runs - reach]
-        return use
 
-    @cached_property
-    def _passes(self) -> list[tuple[int, Indices]]:
-        places = np.arange(len(self))
-        repairs = (places - np.maximum.accumulate(np.where(self.repaired, 0, places)))[self._after_repair]
-        reaches = (2**power for power in range(int(repairs.max(initial=1) - 1).bit_length()))
-        return [(reach, np.flatnonzero(repairs > reach)) for reach in reaches]
+def carried_ages(lengths: Floats, kept: Floats) -> Floats:
+    """The age at which each run begins, where it has `kept` a share of the age at which the one before ended.
+
+    This solves age[i] = kept[i] × (age[i-1] + lengths[i-1]), doubling the reach at every pass.
+    """
+    ages, kept, reach = kept * np.roll(lengths, 1), kept.copy(), 1
+    while reach < len(ages) and kept.max() > 1e-12:
+        ages[reach:] += kept[reach:] * ages[:-reach]
+        kept[reach:] = kept[reach:] * kept[:-reach]
+        reach *= 2
+    return np.asarray(ages)

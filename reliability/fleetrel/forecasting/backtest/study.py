@@ -9,8 +9,7 @@ import numpy as np
 from fleetrel.errors import InputError
 from fleetrel.fitting import Fit
 from fleetrel.fitting.findings import Recorded
-from fleetrel.forecasting.backtest.cohorts import cohorts_of, types_with
-from fleetrel.forecasting.backtest.histories import affordable_histories, scattered, simulate
+from fleetrel.forecasting.backtest.histories import affordable_histories, cohorts_of, scattered, simulate, types_with
 from fleetrel.forecasting.backtest.result import COUNTS, METRICS, TOLERANCE, WHOLE_FLEET, Backtest, Figure, judge
 from fleetrel.forecasting.backtest.sources import Reading, read_records
 from fleetrel.forecasting.running_hours import hours_lost
