@@ -5,6 +5,7 @@ import math
 import pytest
 
 import fleetrel
+from fleetrel.statistics.intervals import Spread
 from fleetrel.studies import constants
 from fleetrel.studies.optimize import search
 from fleetrel.studies.sampling import runs
@@ -19,7 +20,7 @@ def wearing(mean, price):
 
 @pytest.mark.parametrize("age", [None, {"uniform": {"min": "0 years", "max": "12 years"}}])
 def test_slow_and_quick_parts_each_get_their_swing(monkeypatch, age):
-    monkeypatch.setattr(constants, "BUDGET", 1000)
+    monkeypatch.setattr(constants, "STAGE_EVENTS", 1000)
     scenario = one_part(wearing("8 years", 8000), "1 year", {"vehicles": 100, "starting_age": age}).edit(
         {"elements.belt": wearing("1 year", 100)}
     )
@@ -79,7 +80,7 @@ def many_parts(count, **rest):
 )
 @pytest.mark.slow
 def test_inputs_that_share_runs_each_get_their_own_effect(monkeypatch, metric, costs, by_time, by_price):
-    monkeypatch.setattr(constants, "BUDGET", 1000)
+    monkeypatch.setattr(constants, "STAGE_EVENTS", 1000)
     count = 5 if metric == "long_run_cost" else 20
     swings = fleetrel.sensitivity(many_parts(12, costs=costs), count, metric=metric, **FAST).swings
     swings = swings.set_index(["input", "side"])
@@ -95,11 +96,44 @@ def test_inputs_that_share_runs_each_get_their_own_effect(monkeypatch, metric, c
             found = swings.loc[f"elements.e{n}.{key}", side]
             slack = found["high"] - found["low"] + 0.03 * abs(failures * each)  # no part wears while another is fitted
             assert found["mean"] == pytest.approx(failures * each, abs=slack + 1e-12)
-            assert found["high"] - found["low"] <= max(abs(failures * each), 1e-12)
+            assert found["high"] - found["low"] <= max(
+                abs(max(failures, 150) * each), 1e-12
+            )  # it has its group's noise
+
+
+@pytest.mark.slow
+def test_a_screen_of_a_steady_fleet_is_short_and_its_intervals_hold(monkeypatch):
+    monkeypatch.setattr(constants, "STAGE_EVENTS", 1000)
+    years, build = [], runs.build_model
+    monkeypatch.setattr(
+        runs, "build_model", lambda given, **how: years.append(given.horizon.value / 8760) or build(given, **how)
+    )
+    swings = fleetrel.sensitivity(many_parts(24), **FAST).swings
+    lives = swings[swings["input"].str.endswith(".life")]
+    yearly = 5000 * (lives["input"].str.extract(r"(\d+)")[0].astype(int) + 1) / (1 + 300 / 8760)
+    exact = yearly * lives["side"].map({"lower": 1 / 4, "higher": -1 / 6}) * (1 - 300 / 8760)  # 300 h down a year
+    assert years.count(pytest.approx(5)) >= 16
+    assert exact.between(lives["low"], lives["high"]).mean() >= 0.9
+    assert list(lives["input"].unique()[:2]) == ["elements.e23.life", "elements.e22.life"]
+
+
+def test_a_screen_does_not_miss_a_cost_that_starts_late(monkeypatch):
+    monkeypatch.setattr(constants, "STAGE_EVENTS", 1000)
+    battery = {"life": {"weibull": {"shape": 6, "mean": "10 years"}}, "new": {"price": 20_000}}
+    scenario = many_parts(6).edit({"elements.battery": battery})
+    swings = fleetrel.sensitivity(scenario, **FAST).swings.set_index(["input", "side"])["mean"]
+    assert swings["elements.battery.life", "lower"] == pytest.approx(50 * 2000 / 4, rel=0.15)
+
+
+def test_few_replications_borrow_a_known_spread():
+    # 1 degree of freedom at a variance of 8, and 4 borrowed at 3, make a variance of 4.
+    assert Spread(3.0, 100).pooled(se=2.0, count=2) == pytest.approx((math.sqrt(4 / 2), 6))
+    assert Spread(3.0, 2).pooled(se=math.nan, count=1) == pytest.approx((math.sqrt(3), 3))
+    assert Spread(3.0, 100).pooled(se=2.0, count=6) == (2.0, 6)
 
 
 def test_a_cheap_part_that_destroys_a_dear_one_is_not_screened_out(monkeypatch):
-    monkeypatch.setattr(constants, "BUDGET", 1000)
+    monkeypatch.setattr(constants, "STAGE_EVENTS", 1000)
     victim = {"life": {"exponential": {"mean": "1000 years"}}, "new": {"price": 50_000}}
     scenario = many_parts(12).edit({"elements.engine": victim, "elements.e0.damages": {"engine": "50%"}})
     swings = fleetrel.sensitivity(scenario, 100, metric="cost", **FAST).swings.set_index(["input", "side"])["mean"]
@@ -108,7 +142,7 @@ def test_a_cheap_part_that_destroys_a_dear_one_is_not_screened_out(monkeypatch):
 
 @pytest.mark.slow
 def test_the_variants_simulated_do_not_grow_with_the_elements(monkeypatch):
-    monkeypatch.setattr(constants, "BUDGET", 1000)
+    monkeypatch.setattr(constants, "STAGE_EVENTS", 1000)
     built, build = [], runs.build_model
     monkeypatch.setattr(
         runs, "build_model", lambda given, **how: built.append(len(given.elements)) or build(given, **how)

@@ -133,18 +133,19 @@ class _Packer:
     def write(self, root: int) -> Image:
         size = sum(self.ends)
         image = Image(np.zeros(size, np.int64), self.ends[_CHANGING], np.zeros(size, bool), root, self._features(), [])
-        serials = []
+        is_serial = np.zeros(self.ends[_CHANGING], bool)
         for shape, members in self.members.items():
             starts = self._indices(members)
             if isinstance(shape, Items):
                 self._store_lists(image, starts, members, shape)
                 continue
-            serials += [starts + offset_of(shape.cls, path) for path in words_marked(shape.cls, Serial)]
+            for path in words_marked(shape.cls, Serial):
+                is_serial[starts + offset_of(shape.cls, path)] = True
             for kind, offsets, values_of in _columns(shape.cls):
                 values = map(values_of, members)
                 spots = np.add.outer(starts, offsets).ravel()
                 self._store(image, spots, chain.from_iterable(values) if len(offsets) > 1 else values, kind)
-        image.runs.extend((run, _steps(image, run, np.concatenate(serials))) for run in self.runs.values())
+        image.runs.extend((run, _steps(image, run, is_serial)) for run in self.runs.values())
         return image
 
     def _features(self) -> frozenset[str]:
@@ -199,11 +200,11 @@ def _link(image: Image, spots: Words, targets: Words) -> None:
     image.links[spots] = targets >= 0
 
 
-def _steps(image: Image, run: Run, serials: Words) -> Words:
+def _steps(image: Image, run: Run, is_serial: NDArray[np.bool_]) -> Words:
     """In each further copy, a link within it moves along, and a serial number goes up by one."""
     spots = run.start + np.arange(run.size)
     inward = image.links[spots] & (image.words[spots] >= 8 * run.start) & (image.words[spots] <= 8 * (spots[-1] + 1))
-    return np.asarray(8 * run.size * inward + np.isin(spots, serials))
+    return np.asarray(8 * run.size * inward + is_serial[spots])
 
 
 @once

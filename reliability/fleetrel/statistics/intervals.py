@@ -12,6 +12,7 @@ from fleetrel.sensors.sources import Floats
 
 FEW_EVENTS = 50
 """Below this count, an event's own lopsided interval matters."""
+_FEW_REPLICATIONS = 6  # with fewer, Student's t is large: 12.7 for two, against 2.6
 
 
 class Estimate(NamedTuple):
@@ -45,6 +46,28 @@ class Estimate(NamedTuple):
 
 UNKNOWN = Estimate(math.nan, math.nan, math.nan, math.nan)
 NOTHING = Estimate(0.0, 0.0, 0.0, 0.0)
+
+
+class Spread(NamedTuple):
+    """How much one replication varies, as far as some have shown."""
+
+    variance: float
+    freedom: int
+    """Its degrees of freedom."""
+
+    def pooled(self, se: float, count: int) -> tuple[float, int]:
+        """Return a standard error `se` of `count` replications with this spread counted in, and the count it is worth.
+
+        It lends only what brings them up to a few. Replications that are all alike have no noise to be unsure of.
+        """
+        lent = min(self.freedom, _FEW_REPLICATIONS - count)
+        if lent <= 0 or se == 0:
+            return se, count
+        own = se**2 * count * (count - 1) if count > 1 else 0.0
+        return math.sqrt((own + lent * self.variance) / (count - 1 + lent) / count), count + lent
+
+
+NO_SPREAD = Spread(math.nan, 0)
 
 
 def t_value(count: int, confidence: float) -> float:

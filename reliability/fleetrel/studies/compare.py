@@ -136,7 +136,7 @@ def compare(
             begin(experiment.by(LONG_RUN_COST), everyone, "Looking past the horizon")
     ranking, written, others = Ranking(experiment, everyone), everyone[0], everyone[1:]
     count = max(experiment.sample(strategy).count for strategy in everyone)
-    stopped = allocator.FIXED if replications else allocator.REACHED if settled else allocator.CAPPED
+    stopped = allocator.why_stopped(replications, settled or bool(replications))
     return Comparison(
         about=About.of(scenarios[0], runner, count, stopped, processes, scenarios[1:] * isinstance(scenario, Mapping)),
         scenario=scenarios[0],

@@ -41,9 +41,20 @@ FOR_THE_REST = 0.02
 """The share of it that may go to the order of those that don't win."""
 PARAMETER_SETS, MOST_PARAMETER_SETS = 40, 200
 
-# Searches and sensitivity
+# Searches
 RACE_EVENTS = 4e6
 FINEST_STEP = 0.01
 """Of a range, or as a ratio where that is finer."""
+
+# Sensitivity
 LARGEST_INPUTS = 10
 """So many are simulated alone, and tested against every rival."""
+STAGE_EVENTS = 2e6
+"""The work of each stage, where its least replications take no more."""
+VARIANT_EVENTS = 1e5
+"""A screened move gets as many replications as this pays for, since setting it up takes nearly as long."""
+MOST_HALVINGS, SETTLED = 3, 0.02
+"""A screen halves its look-ahead so often at most, while that moves the yearly cost by no more than this share."""
+MOST_TOGETHER = 0.25
+"""The share of the elements that one run of a screen moves, so that their effect on others shows outside the group."""
+SCREENING_SETS = 4

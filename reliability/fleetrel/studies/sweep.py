@@ -97,7 +97,7 @@ def sweep(
     scenarios = {point: grid.scenario_at(point) for point in grid.points}
     aim = Aim.of(Catalogue([scenario, *scenarios.values()], metrics, processes), metric, subject_to)
     precision, settled = precision or constants.RUN_PRECISION, True
-    reprices = any(map(is_price, vary)) and not any(name.endswith(".cost") for name in aim.catalogue.figures)
+    reprices = any(map(is_price, vary)) and aim.catalogue.can_be_repriced
     recipe = Recipe(Keep.USAGE | Keep.HOLDINGS if reprices else Keep.USAGE, figures=watched_figures(aim))
     with Runner(seed, engine, jobs, scheduler, confidence, progress) as runner:
         experiment = Experiment.of(runner, aim, constants.COMPARE_PRECISION, recipe, replications, max_replications)
@@ -127,7 +127,7 @@ def sweep(
         for point, alternative in at.items()
         for row in advice.differences(experiment, alternative, everyone[0]).itertuples()
     ]
-    stopped = allocator.FIXED if replications else allocator.REACHED if settled else allocator.CAPPED
+    stopped = allocator.why_stopped(replications, settled)
     return Sweep(
         about=About.of(scenario, runner, max(sample.count for sample in samples), stopped, processes),
         scenario=scenario,

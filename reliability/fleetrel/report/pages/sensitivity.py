@@ -37,8 +37,8 @@ def page(study: Sensitivity) -> Page:
         metrics=[study.metric],
         method=[
             "Inputs are moved one at a time, on the same luck, and for the vehicles' past as well as their future.",
-            "Where there are many, the lesser inputs of different elements are screened in groups. Each is then given "
-            "its effect on its own element, and its interval holds all that the group leaves unexplained.",
+            "Where there are many, all but the ten largest are only screened: in groups, and over fewer years if the "
+            "fleet's cost is steady. Their intervals are wider, and their order is rough.",
             *advice.method(study),
         ],
     )

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fleetrel.scenario import Scenario
 from fleetrel.scenario.values.units import YEAR
 from fleetrel.sensors.sources import Floats
-from fleetrel.statistics.intervals import NOTHING, UNKNOWN, Estimate, student_estimate, t_value
+from fleetrel.statistics.intervals import NO_SPREAD, NOTHING, UNKNOWN, Estimate, Spread, student_estimate, t_value
 from fleetrel.statistics.selection import confidence_at_look
 from fleetrel.studies.constants import BEYOND_DOUBT, DRIFT_OF_GAP
 from fleetrel.studies.deciding.experiment import Alternative, Experiment
@@ -81,14 +82,29 @@ class Pair:
         first, second = (sample.linearised(aim.metric, self.count)[1] for sample in self.samples)
         return np.nan_to_num(aim.sign * (first - second))
 
-    def difference(self, metric: Metric | None = None, *, noise_only: bool = False) -> Estimate:
-        """Return the first's `metric`, by default the aim's, less the second's, from all their replications."""
-        chosen, confidence = metric or self.experiment.aim.metric, self.experiment.runner.confidence
-        return difference(*self.samples, chosen, confidence, noise_only=noise_only)
+    @property
+    def spread(self) -> Spread:
+        """Of the noise in that gap."""
+        if self.count < 2:
+            return NO_SPREAD
+        return Spread(self.experiment.sets.noise(self.residuals) ** 2 * self.count, self.count - 1)
 
-    def gap(self, *, noise_only: bool = False) -> Estimate:
+    def difference(
+        self, metric: Metric | None = None, *, noise_only: bool = False, usual: Spread = NO_SPREAD
+    ) -> Estimate:
+        """Return the first's metric less the second's, from all their replications.
+
+        Args:
+            metric: Default: the aim's.
+            noise_only: To leave out the doubt in fitted parameters.
+            usual: The spread of other such differences, to go by where replications are very few.
+        """
+        chosen, confidence = metric or self.experiment.aim.metric, self.experiment.runner.confidence
+        return difference(*self.samples, chosen, confidence, noise_only=noise_only, usual=usual)
+
+    def gap(self, *, noise_only: bool = False, usual: Spread = NO_SPREAD) -> Estimate:
         """Return the same as a loss: how much worse the first is."""
-        return self.difference(noise_only=noise_only).scaled(self.experiment.aim.sign)
+        return self.difference(noise_only=noise_only, usual=usual).scaled(self.experiment.aim.sign)
 
     @property
     def verdict(self) -> Verdict:
@@ -179,7 +195,7 @@ class Pair:
 
     def _drifts(self, count: int, gap: Estimate, tie: float) -> bool:
         """Whether the gap is still moving at the end. Two that differ in when vehicles retire go by the look-ahead."""
-        if self.hours is None or _renewal(self.first) != _renewal(self.second):
+        if self.hours is None or renewal_of(self.first.scenario) != renewal_of(self.second.scenario):
             return False
         first, second = (sample.total(DRIFT, count) for sample in self.samples)
         return least_drift(first - second, self.experiment) > max(tie, DRIFT_OF_GAP * abs(gap.mean))
@@ -191,9 +207,8 @@ class Pair:
         return difference(*samples, _OVER_HORIZON, confidence, count).scaled(self.experiment.aim.sign / years)
 
 
-def _renewal(alternative: Alternative) -> object:
-    """All that says when its vehicles retire, and what replaces them."""
-    scenario = alternative.scenario
+def renewal_of(scenario: Scenario) -> object:
+    """Return all that says when a `scenario`'s vehicles retire, and what replaces them."""
     successors = {name: kind.successor for name, kind in scenario.fleet.items() if kind.successor}
     return planned_lives(scenario), successors, scenario.purchases
 

@@ -155,7 +155,7 @@ def optimize(
 
         outcome = search_for(require_scenario(scenario), vary, experiment_on, near, runner.seed)
         found, search, aim = outcome.found, outcome.found.search, outcome.found.aim
-        stopped = allocator.CAPPED if outcome.is_spent else allocator.FIXED if replications else allocator.REACHED
+        stopped = allocator.why_stopped(replications, not outcome.is_spent)
         pair = _confirm(search.experiment, search.tried[found.winner], outcome.sets, replications)
         fresh, best = pair.experiment, pair.first
         confirmed = fresh is not search.experiment  # a saving is quoted only from fresh replications

@@ -49,6 +49,11 @@ def allocate(runner: Runner, doubts: Callable[[], Iterable[Doubt]], stage: str, 
     return False
 
 
+def why_stopped(replications: int | None, finished: bool) -> str:
+    """Return why a study stopped, given any fixed count of `replications`, and whether it `finished` in its budget."""
+    return CAPPED if not finished else FIXED if replications else REACHED
+
+
 def until_precise(
     runner: Runner, samples: Sequence[Sample], metrics: Sequence[Metric], precision: float, most: int | None
 ) -> bool:

@@ -55,6 +55,11 @@ class Catalogue:
         totals = (name for metric in self.reported.values() for name in metric.totals)
         return tuple(name for name in totals if "." in name and not name.startswith(RECORDED))
 
+    @property
+    def can_be_repriced(self) -> bool:
+        """Whether one run gives every metric at other prices. The cost of a single element needs its own."""
+        return not any(metric_named(name).unit == "¤" for name in self.figures)
+
     def find(self, name: str) -> Metric:
         """Return the metric that a user names, and report it from now on."""
         section, subject, figure = split_figure(name := str(name))

@@ -9,7 +9,16 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from fleetrel.statistics.intervals import NOTHING, UNKNOWN, Estimate, interval, rare_event_reach, student_estimate
+from fleetrel.statistics.intervals import (
+    NO_SPREAD,
+    NOTHING,
+    UNKNOWN,
+    Estimate,
+    Spread,
+    interval,
+    rare_event_reach,
+    student_estimate,
+)
 from fleetrel.studies.sampling.metrics import METRICS, Metric
 from fleetrel.studies.sampling.rare_events import RareEvent, net_events
 from fleetrel.studies.sampling.samples import Sample
@@ -54,6 +63,7 @@ def difference(
     count: int | None = None,
     *,
     noise_only: bool = False,
+    usual: Spread = NO_SPREAD,
 ) -> Estimate:
     """Estimate one sample's metric less another's, paired replication by replication.
 
@@ -64,6 +74,7 @@ def difference(
         confidence: Of the interval.
         count: To use only the first so many replications.
         noise_only: To leave out the doubt in fitted parameters.
+        usual: The spread of other such differences, to go by where replications are very few.
     """
     if not (count := min(sample.count, base.count) if count is None else count):
         return UNKNOWN
@@ -76,7 +87,7 @@ def difference(
     sets = sample.runs.sets
     uses = [side.mean(METRICS["running_hours"], count) for side in (sample, base)]
     events = net_events(sample.rare_events(metric, count), base.rare_events(metric, count), *uses)
-    found = student_estimate(gap, sets.noise(residuals), count, confidence)
+    found = student_estimate(gap, *usual.pooled(sets.noise(residuals), count), confidence)
     found = found.widened(*_reaches(events, count, confidence))
     return found if noise_only else found.widened(*sets.reaches(residuals, confidence))
 

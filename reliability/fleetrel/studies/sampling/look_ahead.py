@@ -60,7 +60,8 @@ class LookAhead:
     def of(cls, scenario: Scenario, hours: float) -> "LookAhead":
         """Lay out so many `hours` of a `scenario`."""
         years, force, cycles = hours / YEAR, real_force(scenario), _cycles(scenario, hours)
-        step = years / (STEPS if has_chance(scenario) else _FINER_WITHOUT_CHANCE * STEPS)
+        steps = math.ceil(STEPS * min(hours / look_ahead_of(scenario), 1.0))  # one that is cut short needs fewer
+        step = years / (steps if has_chance(scenario) else _FINER_WITHOUT_CHANCE * steps)
         if (longest := max(cycles, default=0.0)) > 2 * step:  # so that each round falls alike within its step
             step = longest / math.ceil(longest / step - 1e-9)
         edges: Floats = np.arange(math.ceil(years / step - 1e-9) + 1, dtype=np.float64) * step

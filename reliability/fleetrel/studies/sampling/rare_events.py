@@ -76,6 +76,11 @@ class RareEvents:
         self._scenario, self._runs = scenario, runs
         self._sizes: dict[Mode, Size] = {}
         self._causes: dict[str, str] = {}
+        self._tried_on = scenario
+
+    def take_sizes_from(self, other: "RareEvents") -> None:
+        """Share an `other`'s trials, where its scenario is so like this one that a failure does about the same harm."""
+        self._sizes, self._tried_on = other._sizes, other._tried_on
 
     def affecting(self, total: str, subject: str, count: int, never_moved: bool) -> dict[object, RareEvent]:
         """Return the events that could move a total further than the first replications show.
@@ -108,7 +113,7 @@ class RareEvents:
         """Return the size of a failure in each of some `modes`, but for those that can't happen."""
         modes = [mode for mode in modes if self._can_happen(*mode)]
         while wanted := {name: mode for name, mode in modes if (name, mode) not in self._sizes}:
-            self._sizes |= _tried(self._scenario, wanted, self._runs.engine)
+            self._sizes |= _tried(self._tried_on, wanted, self._runs.engine)
         return {mode: self._sizes[mode] for mode in modes}
 
     def _usual_failure(self, count: int) -> Size:
