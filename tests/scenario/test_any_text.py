@@ -9,7 +9,7 @@ import pytest
 
 from fleetrel.errors import InputError
 from fleetrel.scenario.values import dates, schedule, units
-from fleetrel.scenario.values.prices import parse_price
+from fleetrel.scenario.values.measures import parse_price
 
 TRIES = 1_500
 PIECES = [*"0123456789 .,:;-–/+%$eк²٣\n", "am", "pm", "to", "per", "or", "24", "00", "1e308", "9" * 30, "may", "k"]

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from fleetrel.cli.options import Output
-from fleetrel.io.files import RESULT_FILE, require_tables_replaceable, require_writable
+from fleetrel.io.files import require_tables_replaceable, require_writable
+from fleetrel.io.own_files import RESULT_FILE
 from fleetrel.text import printable, readable
 
 if TYPE_CHECKING:

@@ -10,7 +10,8 @@ import fleetrel
 from fleetrel.cli.options import Changes, Output, Simulation, Texts, Whole, share, varied
 from fleetrel.cli.output import deliver, print_json, progress_bar, require_destinations
 from fleetrel.errors import InputError
-from fleetrel.io.files import RESULT_FILE, require_new
+from fleetrel.io.files import require_new
+from fleetrel.io.own_files import RESULT_FILE
 
 Varied = Annotated[list[str], Parameter(json_list=False)]
 _CHANGES, _SIMULATION, _OUTPUT = Changes(), Simulation(), Output()

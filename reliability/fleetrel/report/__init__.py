@@ -6,7 +6,8 @@ Each way imports its libraries only when it is used.
 from pathlib import Path
 
 from fleetrel.errors import InputError
-from fleetrel.io.files import require_writable, sealed, write_files
+from fleetrel.io.files import require_writable, write_files
+from fleetrel.io.own_files import sealed
 from fleetrel.report.pages import page_of
 
 

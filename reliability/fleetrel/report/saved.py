@@ -19,7 +19,8 @@ import pandas as pd
 
 from fleetrel.errors import InputError
 from fleetrel.io.csv_text import as_csv
-from fleetrel.io.files import RESULT_FILE, PathLike, checksum, require_writable, saved_tables, write_files
+from fleetrel.io.files import PathLike, require_writable, write_files
+from fleetrel.io.own_files import RESULT_FILE, checksum, saved_tables
 from fleetrel.report.frames import frames_of, saved_fields
 from fleetrel.report.migrations import FORMAT, migrated
 from fleetrel.scenario import Scenario, ScenarioError

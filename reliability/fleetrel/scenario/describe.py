@@ -9,9 +9,8 @@ from fleetrel.scenario.keys.options import New
 from fleetrel.scenario.keys.sections import Guarantee, Purchases
 from fleetrel.scenario.scenario import Scenario
 from fleetrel.scenario.settings import may_be_never
-from fleetrel.scenario.values.measures import Measure, in_working_hours
+from fleetrel.scenario.values.measures import Measure, Price, in_working_hours
 from fleetrel.scenario.values.natures import Nature, keys_of, walk
-from fleetrel.scenario.values.prices import Price
 from fleetrel.scenario.values.units import UNITS
 from fleetrel.scenario.wording.depot import (
     condition_phrases,

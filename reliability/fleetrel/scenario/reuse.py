@@ -15,7 +15,7 @@ D = TypeVar("D", bound=Description)
 _BY_ENTRY = ("elements", "services", "conditions", "seasons", "workshops")
 """Not the fleet, whose types are given their duties together."""
 _LENGTH = {"horizon", "warm_up"}
-_NOTHING_TO_ELEMENTS = {
+_APART_FROM_ELEMENTS = {
     *("name", "currency", "start", "look_ahead", "timeline_step", "strategies"),
     *("seasons", "costs", "guarantee", "mission", "scatter", "keep"),
 }
@@ -67,7 +67,7 @@ def _element(name: str, text: str, units: tuple[str, ...]) -> Element:
 def to_check(variant: D, known: Description) -> D:
     """The variant, less the elements in which its changes can't have made a mistake."""
     changed = {key for key in Description.model_fields if _differs(getattr(variant, key), getattr(known, key))}
-    changed -= _NOTHING_TO_ELEMENTS
+    changed -= _APART_FROM_ELEMENTS
     if _seen_by_jobs(variant) == _seen_by_jobs(known):
         changed -= {"workshop", "workshops"}
     if changed - {"elements", "services", *_LENGTH} or list(variant.elements) != list(known.elements):
@@ -78,10 +78,12 @@ def to_check(variant: D, known: Description) -> D:
         touched.update(name for service in variant.services.values() for name in (*service.replaces, *service.inspects))
     if changed & _LENGTH:  # a part may now outlive its rules, and need a new one
         touched.update(name for name, element in variant.elements.items() if "new" not in element.options)
-    return variant.with_only({name: element for name, element in variant.elements.items() if name in touched})
+    elements = {name: element for name, element in variant.elements.items() if name in touched}
+    return variant.model_copy(update={"elements": elements})
 
 
 def _seen_by_jobs(scenario: Description) -> list[object]:
+    """All that the checks of an element read of the workshops."""
     workshops = {"": scenario.workshop} | scenario.workshops
     return [(name, workshop.open, workshop.store) for name, workshop in workshops.items()]
 

@@ -38,7 +38,7 @@ _TOTAL = re.compile(
 """The label of a row of totals, such as `Total`, `Bus 7 total` or `3 vehicles`."""
 _NUMBER_OF = re.compile(r"(\d+) [^\W\d]{3}\D*")
 _DITTO = frozenset({'"', "''", "”", "“", "„", "〃", "»", "ditto", "Ditto", "do.", "-//-", '-"-', "то же"})
-_MOST_HEADS = 0.75  # of the rows. With more, the few blanks may be slips.
+_MOST_HEADS = 0.75  # the share of rows that may head a group. Where more are filled, the few blanks may be slips.
 _DAYS_TO_1904 = 1462
 LINES_IN_SHEET = 10**7
 _LABELS = re.compile(r"id|no|nr|number|code|vmrs|version|position|date|time|код|номер|дата")
@@ -142,9 +142,8 @@ class Table:
             return self
         cells = self.cells.copy()
         cells[:, place] = names[np.cumsum(written) - 1]
-        note = (
-            f"'{column}' is written once for each group of rows, so the {(~written).sum():,} blanks take the one above."
-        )
+        blanks = (~written).sum()
+        note = f"'{column}' is written once for each group of rows, so the {blanks:,} blanks take the one above."
         heading = written & np.r_[~written[1:], False] & ((self.cells != "").sum(axis=1) == 1)
         return replace(self, cells=cells, notes=(*self.notes, note)).without(heading, "a heading")
 

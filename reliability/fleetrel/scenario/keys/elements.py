@@ -30,9 +30,8 @@ from fleetrel.scenario.values.fields import (
     read_by,
     whole,
 )
-from fleetrel.scenario.values.measures import NOTHING, Measure
+from fleetrel.scenario.values.measures import NOTHING, Measure, Price
 from fleetrel.scenario.values.natures import MAY_BE_NEVER
-from fleetrel.scenario.values.prices import Price
 from fleetrel.scenario.values.section import Section
 from fleetrel.scenario.values.units import Clock, Quantity, parse_quantity
 

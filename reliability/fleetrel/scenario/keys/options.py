@@ -25,9 +25,8 @@ from fleetrel.scenario.values.fields import (
     shared,
     whole,
 )
-from fleetrel.scenario.values.measures import NEVER, NOTHING, Measure, in_working_hours
+from fleetrel.scenario.values.measures import NEVER, NOTHING, Measure, Price, in_working_hours
 from fleetrel.scenario.values.natures import Nature
-from fleetrel.scenario.values.prices import Price
 from fleetrel.scenario.values.schedule import Schedule
 from fleetrel.scenario.values.section import Section
 from fleetrel.scenario.values.units import PERSON_HOUR, UNITS

@@ -37,10 +37,9 @@ from fleetrel.scenario.values.fields import (
     shared,
     whole,
 )
-from fleetrel.scenario.values.measures import Measure
+from fleetrel.scenario.values.measures import Measure, parse_amount
 from fleetrel.scenario.values.memory import remembered
 from fleetrel.scenario.values.natures import Nature
-from fleetrel.scenario.values.prices import parse_amount
 from fleetrel.scenario.values.schedule import Schedule
 from fleetrel.scenario.values.section import Section
 from fleetrel.scenario.values.units import DAY, MONTH, WEEK, YEAR, can_name_unit, own_units, parse_quantity
@@ -202,10 +201,6 @@ class Description(Section):
     def _in_own_units(cls, given: object, validate: ModelWrapValidatorHandler[Self]) -> Self:
         with own_units(units_named_in(given)):
             return validate(given)
-
-    def with_only(self, elements: dict[str, Element]) -> Self:
-        """A view for checks, which lacks the other elements."""
-        return self.model_copy(update={"elements": elements})
 
     def mistakes(self) -> Iterator[Problem]:
         yield from (Problem((key,), "give at least one") for key in ("fleet", "elements") if not getattr(self, key))

@@ -33,9 +33,8 @@ from fleetrel.scenario.values.fields import (
     shared,
     whole,
 )
-from fleetrel.scenario.values.measures import NOTHING
+from fleetrel.scenario.values.measures import NOTHING, Price, parse_amount
 from fleetrel.scenario.values.natures import MAY_BE_NEVER, Nature
-from fleetrel.scenario.values.prices import Price, parse_amount
 from fleetrel.scenario.values.schedule import ALWAYS, Schedule, pieces, union
 from fleetrel.scenario.values.section import Section
 from fleetrel.scenario.values.units import (

@@ -12,9 +12,17 @@ from fleetrel.errors import InputError, suggest
 from fleetrel.scenario import limits
 from fleetrel.scenario.problems import Problems
 from fleetrel.scenario.values.dates import parse_date
-from fleetrel.scenario.values.measures import NEVER, Measure, parse_duration, parse_job_time, parse_span
+from fleetrel.scenario.values.measures import (
+    NEVER,
+    Measure,
+    Price,
+    parse_amount,
+    parse_duration,
+    parse_job_time,
+    parse_price,
+    parse_span,
+)
 from fleetrel.scenario.values.natures import Nature
-from fleetrel.scenario.values.prices import Price, parse_amount, parse_price
 from fleetrel.scenario.values.schedule import Schedule, on_days, parse_days, parse_hours, parse_schedule
 from fleetrel.scenario.values.section import Section
 from fleetrel.scenario.values.units import (

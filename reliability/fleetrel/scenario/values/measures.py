@@ -1,4 +1,4 @@
-"""A measure is a sensor with a unit: a life, a duration, a warning or a starting age."""
+"""Values that may be drawn from a law: prices, and measures, which have a unit, such as a life or a duration."""
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from operator import attrgetter
 from types import NoneType, UnionType
-from typing import Any, Union, get_args, get_origin, get_type_hints
+from typing import Any, Self, Union, get_args, get_origin, get_type_hints
 
 from fleetrel.errors import InputError, SensorError, suggest
 from fleetrel.scenario import limits
@@ -70,6 +70,18 @@ NEVER = Measure(Constant(limits.MAGNITUDE), UNITS["h"], law="never")
 """A wait that outlasts any run."""
 
 
+class Price(float):
+    """As a number, it is the mean."""
+
+    sensor: Sensor | None
+    """The law that draws it, or None where it is always the same."""
+
+    def __new__(cls, mean: float = 0.0, sensor: Sensor | None = None) -> Self:
+        price = super().__new__(cls, mean)
+        price.sensor = sensor
+        return price
+
+
 def parse_span(value: object) -> Measure:
     """A life or an age, whose unit picks its clock."""
     measure, units = _parse(value, _LawReader())
@@ -101,13 +113,20 @@ def in_working_hours(measure: Measure, hours: Schedule) -> Measure:
     return replace(_parse(measure.in_days, _LawReader(size=hours.hours_in))[0], unit=UNITS["h"])
 
 
-def parse_money_law(value: object) -> Sensor:
-    """Read a law whose parameters are amounts of money."""
+def parse_amount(value: object) -> float:
+    """Read an amount of money, of 0 or more."""
+    if (amount := parse_money(value)) < 0:
+        raise InputError(f"{shown(value)} is negative; it must be 0 or more")
+    return amount
 
-    def amount(given: object) -> Quantity:
-        return Quantity(parse_money(given), UNITS["h"])  # any unit whose size is 1
 
-    return _tabulated(value if isinstance(value, Sensor) else _LawReader(amount).sensor(value))
+def parse_price(value: object) -> Price:
+    """Read an amount, or a law of amounts."""
+    if not isinstance(value, Mapping | Sensor):
+        return Price(parse_amount(value))
+    reader = _LawReader(lambda given: Quantity(parse_money(given), UNITS["h"]))  # any unit whose size is 1
+    sensor = _tabulated(value if isinstance(value, Sensor) else reader.sensor(value))
+    return Price(sensor.mean, None if sensor.fixed else sensor)
 
 
 def _parse_time(value: object, reader: "_LawReader") -> tuple[Measure, list[Unit]]:

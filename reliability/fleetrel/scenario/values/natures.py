@@ -8,8 +8,7 @@ from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin
 
 from pydantic import BaseModel
 
-from fleetrel.scenario.values.measures import Measure
-from fleetrel.scenario.values.prices import Price
+from fleetrel.scenario.values.measures import Measure, Price
 
 
 class Nature(Enum):
@@ -35,8 +34,8 @@ class Nature(Enum):
 
 
 ON_A_CLOCK = (Nature.LIFE, Nature.AGE, Nature.INTERVAL)
-_DRAWN = (Nature.CHANCE, Nature.SPLIT)
-UP_TO_ONE = (*_DRAWN, Nature.SHARE)
+_RANDOM = (Nature.CHANCE, Nature.SPLIT)
+UP_TO_ONE = (*_RANDOM, Nature.SHARE)
 MAY_BE_NEVER = "may be never"
 """Marks a key without which some work is never done."""
 
@@ -132,4 +131,4 @@ def has_chance(node: object) -> bool:
 def _varies(nature: Nature, value: Any) -> bool:
     if isinstance(value, Measure | Price):
         return value.sensor is not None and not value.sensor.fixed
-    return nature in _DRAWN and 0 < value < 1
+    return nature in _RANDOM and 0 < value < 1

@@ -178,9 +178,9 @@ def _minute(hour: str, minute: str | None, half: str | None) -> int:
 
 def _merge(spans: Iterable[tuple[int, int]]) -> tuple[Window, ...]:
     week = 7 * _MINUTES_A_DAY
-    pieces = [piece for start, end in spans for piece in ((start, min(end, week)), (0, end - week))]
+    cut = [piece for start, end in spans for piece in ((start, min(end, week)), (0, end - week))]
     merged: list[list[int]] = []
-    for start, end in sorted(piece for piece in pieces if piece[0] < piece[1]):
+    for start, end in sorted(piece for piece in cut if piece[0] < piece[1]):
         if merged and start <= merged[-1][1]:
             merged[-1][1] = max(merged[-1][1], end)
         else:

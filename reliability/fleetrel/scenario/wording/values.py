@@ -5,9 +5,8 @@ from typing import Any
 
 from fleetrel.scenario.values import schedule
 from fleetrel.scenario.values.fields import WeeklyHours
-from fleetrel.scenario.values.measures import Measure
+from fleetrel.scenario.values.measures import Measure, Price
 from fleetrel.scenario.values.natures import UP_TO_ONE, Nature, keys_of, walk
-from fleetrel.scenario.values.prices import Price
 from fleetrel.scenario.values.section import Section
 from fleetrel.scenario.values.units import DAY, ON_TIME, WEEK, Quantity, Unit
 from fleetrel.text import significant

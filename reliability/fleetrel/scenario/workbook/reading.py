@@ -70,13 +70,13 @@ def read_document(file: Path, data: bytes) -> tuple[dict[str, Any], Source, list
     book.problems.raise_any()
     document = book.document()
     others = [title for title, sheet in sheets.items() if sheet is None]
-    unread = [title for title in _after_naming(document, file, others) if not _NOTES.fullmatch(loosely(title))]
+    unread = [title for title in _link_own_sheets(document, file, others) if not _NOTES.fullmatch(loosely(title))]
     _require_no_near_miss(file, unread, document, read)
     notes = [f"These sheets of {file.name} are not read: {', '.join(unread[:10])}."] if unread else []
     return document, Source(file, assumptions=(*book.notes, *notes), places=book.places), book.problems
 
 
-def _after_naming(document: dict[str, Any], file: Path, titles: Sequence[str]) -> list[str]:
+def _link_own_sheets(document: dict[str, Any], file: Path, titles: Sequence[str]) -> list[str]:
     """Point each roster or parts list that is one of the workbook's sheets at its file. Returns the other titles."""
     fleet = document.get("fleet")
     holders = [(entry, "roster") for entry in fleet.values()] if isinstance(fleet, dict) else []
@@ -115,6 +115,7 @@ class _Book:
         self.written: list[_Written] = []
         self.places: dict[KeyPath, Place] = {}
         self.blanks: dict[KeyPath, Place] = {}
+        """Where keys that are left out would go, for the message if one is required."""
         self.notes: list[str] = []
         self.problems = Problems()
         self._values = self._letters = 0

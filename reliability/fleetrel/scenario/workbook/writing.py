@@ -31,7 +31,7 @@ from fleetrel.scenario.workbook.reading import read_document, typed_value
 _PLAIN = re.compile(r"\w([\w .%/*-]*[\w%])?")  # needs no quotes within YAML's brackets
 _QUANTITY = re.compile(r"([0-9.]+) ([^\W\d][\w -]*)")
 _WHOLE_PERCENT = re.compile("[1-9][0-9]{0,2}%")
-_WIDEST = 50  # characters
+_WIDEST = 50  # characters of a column, unless it holds prose
 _READ_ME = (
     "This workbook is a fleetrel scenario. To see how it is understood, run: fleetrel check FILE",
     "Point at a header to see what it means. A blank cell leaves its key out. Add rows and columns as you need them.",
@@ -198,12 +198,9 @@ def _write_sheet(book: Any, title: str, columns: Sequence[_Column]) -> None:
     text = book.add_format({"align": "left", "quote_prefix": True})  # so that =A1 stays text when it is edited
     for index, column in enumerate(columns):
         is_prose = index == len(columns) - 1 and column.header in ("notes", "How to fill it in")
-        longest = max(
-            [*map(len, column.header.splitlines()), *(len(str(cell)) for cell in column.cells if cell is not None)]
-        )
-        sheet.set_column(
-            index, index, max(min(longest, 130 if is_prose else _WIDEST) + 3, 10), value if index else name
-        )
+        texts = [*column.header.splitlines(), *(str(cell) for cell in column.cells if cell is not None)]
+        width = min(max(map(len, texts)), 130 if is_prose else _WIDEST)
+        sheet.set_column(index, index, max(width + 3, 10), value if index else name)
         sheet.write_string(0, index, column.header, head)
         if column.note:
             sheet.write_comment(0, index, column.note, {"width": 320, "height": 50 + len(column.note) // 2})

@@ -16,8 +16,8 @@ from fleetrel.scenario import Scenario, paths
 from fleetrel.scenario.keys.rules import RETIRE
 from fleetrel.scenario.settings import key_at
 from fleetrel.scenario.values import natures
+from fleetrel.scenario.values.measures import Price
 from fleetrel.scenario.values.natures import Nature, walk
-from fleetrel.scenario.values.prices import Price
 from fleetrel.scenario.values.units import DAY, YEAR, Clock
 from fleetrel.statistics.intervals import FEW_EVENTS
 from fleetrel.studies.sampling.batches import Mode

@@ -1,4 +1,7 @@
-"""What may be written where, and putting several files in place as one step."""
+"""Writing files so that nobody's work is lost.
+
+Every file goes through `write_files`, which replaces only fleetrel's own results, never an input, and all or none.
+"""
 
 import os
 import shutil
@@ -10,7 +13,9 @@ from pathlib import Path
 from uuid import uuid4
 
 from fleetrel.errors import InputError
-from fleetrel.io.files.recognition import is_own, saved_tables
+from fleetrel.io.own_files import is_own, saved_tables
+
+PathLike = str | os.PathLike[str]
 
 _SHARING_VIOLATION = 32  # Windows's error code
 _inputs: set[tuple[int, ...]] = set()
