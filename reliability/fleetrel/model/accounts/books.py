@@ -9,7 +9,6 @@ from fleetrel.model.accounts.counters import (
     Amount,
     Asset,
     Band,
-    ChangeOuts,
     Cost,
     CoverCounters,
     Holding,
@@ -51,8 +50,9 @@ class Books:
     steps: tuple[Step, ...]
     step_downtime: tuple[Amount, ...]
     """By step, then by group of vehicles."""
-    change_outs: tuple[ChangeOuts, ...]
-    """By step, then by element."""
+    step_failures: tuple[Amount, ...]
+    step_replacements: tuple[Amount, ...]
+    """The change-outs, by step and then by element. The second is empty where no work is ever planned."""
     spent: tuple[Amount, ...]
     """Where it is asked for, by step and then as `subjects`: the cost until the step's end."""
     years: tuple[Year, ...]

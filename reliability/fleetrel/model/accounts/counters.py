@@ -182,14 +182,6 @@ class Band(Counters):
 
 
 @dataclass(slots=True, eq=False)
-class ChangeOuts(Counters):
-    """One element's, in one step."""
-
-    failures: float = counter("Failures")
-    planned_replacements: float = counter("Planned replacements")
-
-
-@dataclass(slots=True, eq=False)
 class Year(Counters):
     cost: float = 0.0
     capital_cost: float = 0.0

@@ -168,8 +168,8 @@ def accrue_coverage(fleet: Fleet, group: Group) -> None:
     until = hours_run(fleet, group)
     hours, cover.hours_since = until - cover.hours_since, until
     group.hours_down[group.down].total += hours
-    is_counted = fleet.plan.counts_unpriced or (fleet.plan.counts_usage and fleet.plan.prices_downtime)
-    if is_counted and group.down > 0 and hours > 0:
+    is_booked = ledger.is_booked(fleet, fleet.plan.downtime_price) or (fleet.plan.prices_downtime and short > 0)
+    if fleet.plan.counts_usage and is_booked and group.down > 0 and hours > 0:
         _count_usage(fleet, group, hours)
     if fleet.plan.prices_running and hours > 0:
         _sum_running_hours(fleet, group, hours)

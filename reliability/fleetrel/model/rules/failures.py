@@ -233,7 +233,7 @@ def _count(fleet: Fleet, vehicle: Vehicle, part: Part, mode: Mode, event: int) -
     vehicle.account.failures += 1
     fleet.step.failures += 1
     fleet.books.modes[mode.counter].total += 1
-    fleet.books.change_outs[fleet.change_outs + part.element.subject].failures += 1
+    fleet.books.step_failures[fleet.change_outs + part.element.subject].total += 1
     band = vehicle.band_before + vehicle.use * vehicle.type.bands_per_hour
     if 0 <= band < BANDS:
         fleet.books.bands[int(band)].failures += 1

@@ -94,7 +94,7 @@ def _count_job(fleet: Fleet, vehicle: Vehicle, part: Part, hours: float) -> None
     else:
         account.planned_replacements += 1
         vehicle.account.planned_replacements += 1
-        fleet.books.change_outs[fleet.change_outs + part.element.subject].planned_replacements += 1
+        fleet.books.step_replacements[fleet.change_outs + part.element.subject].total += 1
 
 
 @rule(inline=False)

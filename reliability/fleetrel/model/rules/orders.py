@@ -36,7 +36,7 @@ def make_order(fleet: Fleet, vehicle: Vehicle) -> bool:
         return True
     _take_what_is_there(fleet, vehicle)  # for what a service that grounds it replaces
     for part in vehicle.jobs:
-        if part.job.shelved:
+        if part.job.shelved and part.job.circulates:
             shelves.send_worn_part(fleet, vehicle, part)
     _guard_against_loops(fleet, vehicle)
     return True
@@ -227,7 +227,7 @@ def use_delivery(fleet: Fleet, vehicle: Vehicle) -> None:
         if _is_kept_waiting(fleet, part) and not part.job.circulates and _can_do_without(fleet, vehicle, part):
             _swap_for_ready_jobs(fleet, vehicle, place)
             for added in range(kept, len(vehicle.jobs)):
-                if vehicle.jobs[added].job.shelved:
+                if vehicle.jobs[added].job.shelved and vehicle.jobs[added].job.circulates:
                     shelves.send_worn_part(fleet, vehicle, vehicle.jobs[added])
         else:
             place += 1

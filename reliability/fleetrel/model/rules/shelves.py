@@ -92,8 +92,6 @@ def send_worn_part(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
     """Where a job takes a part from a pool, the worn one goes to a bench, or is scrapped for a new one."""
     shelf = fleet.shelves[fleet.shelves[part.job.shelf].supply.top]
     supply = shelf.supply
-    if not supply.circulates:
-        return
     if part.rebuilds >= part.job.max_rebuilds or draws.uniform(part.stream, draws.SCRAP) <= supply.scrap:
         cost = ledger.spend(fleet, vehicle.payer, shelf.account, SCRAP_COST, supply.scrap_price, 1.0)
         if part.failed and part.element.by_chance:

@@ -194,6 +194,7 @@ def _plan(
     changes_types = any(kind.ownership.successor >= 0 for kind in types)
     capped, itemises_renewal = scenario.purchases is not None, extras.details and retires
     counts_unpriced = extras.usage and extras.unpriced
+    change_outs = (len(divisions.change_outs) - 1) * len(scenario.elements)
     records = {
         "costs": len(COST_CATEGORIES),
         "causes": len(DOWNTIME_CAUSES),
@@ -207,7 +208,8 @@ def _plan(
         "modes": len(numbers.modes),
         "steps": steps,
         "step_downtime": steps * len(duties),
-        "change_outs": (len(divisions.change_outs) - 1) * len(scenario.elements),
+        "step_failures": change_outs,
+        "step_replacements": change_outs * any(kind.has_diary for kind in types),
         "spent": steps * (1 + len(numbers.subjects)) * extras.spending,
         "years": years,
         "periods": divisions.kept_periods + 1,

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from fleetrel.model.accounts.books import BANDS
-from fleetrel.model.accounts.counters import ChangeOuts, declared_in
 from fleetrel.model.plan.values import NEVER
 from fleetrel.model.setup.week import union_of
 from fleetrel.scenario import Scenario
@@ -54,14 +53,11 @@ def timeline(run: Estimates) -> pd.DataFrame:
 def change_outs(run: Estimates) -> pd.DataFrame:
     """Failures and planned replacements, by step and element."""
     names, steps = list(run.scenario.elements), _steps(run.scenario, np.array(run.model.divisions.change_outs))
-    count, possible = len(steps["start_day"]), [run.sizes[number] for number in range(1, len(names) + 1)]
-    found = {
-        metric: run.counter("change_outs", metric, unseen=[getattr(each, metric, 0.0) for each in possible] * count)
-        for metric in declared_in(ChangeOuts)
-    }
-    return tidy(
-        {key: np.repeat(values, len(names)) for key, values in steps.items()} | {"element": names * count}, found
-    )
+    count, possible = len(steps["start_day"]), [run.sizes[number].failures for number in range(1, len(names) + 1)]
+    failures = run.counter("step_failures", unseen=possible * count)
+    planned = run.counter("step_replacements") if run.layout["step_replacements"].count else scaled(failures, 0.0)
+    keys = {key: np.repeat(values, len(names)) for key, values in steps.items()} | {"element": names * count}
+    return tidy(keys, {"failures": failures, "planned_replacements": planned})
 
 
 def pull_outs(run: Estimates) -> pd.DataFrame:

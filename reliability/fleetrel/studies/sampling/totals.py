@@ -212,12 +212,13 @@ def stock_investment(scenario: Scenario) -> float:
 def _summed(model: Model, rows: Floats, records: dict[str, slice], also: tuple[str, ...] = ()) -> dict[str, Floats]:
     """Each counter that a metric uses, summed over some records. Elements repeat what vehicles count."""
     shared, wanted = model.layout["vehicles"].names, _USED.union(also).difference(_never_counted(model))
-    return {
-        name: over_records(rows[:, model.layout[block].column(name)][:, chosen])
-        for block, chosen in records.items()
-        for name in model.layout[block].names
-        if name in wanted and not (block == "subjects" and name in shared)
-    }
+    found = {}
+    for block, chosen in records.items():
+        sums = np.einsum("ijk->ik", model.layout[block].of(rows)[:, chosen])
+        repeated = shared if block == "subjects" else ()
+        named = zip(model.layout[block].names, sums.T, strict=True)
+        found |= {name: total for name, total in named if name in wanted and name not in repeated}
+    return found
 
 
 def figure_totals(model: Model, rows: Floats, names: Sequence[str]) -> dict[str, Floats]:
