@@ -251,3 +251,23 @@ def test_a_vehicle_that_a_strategy_adds_is_new(engine):
     grown = written.vary({"fleet.truck.vehicles": 2})
     assert times(grown, "failure", engine) == [40]
     assert times(written.edit({"fleet.truck.vehicles": 2}), "failure", engine) == [40, 40]
+
+
+def test_a_booking_that_falls_overdue_while_the_workshop_is_full_gets_the_next_bay(engine):
+    """The service is due at 120 h, and may be put off until 144 h. A breakdown has the bay from 132 h to 156 h."""
+    scenario = fleetrel.Scenario(
+        horizon="200 h",
+        fleet={
+            "grounded": {"required": 2, "postpone_at_most": "24 h", "elements": ["engine"], "services": []},
+            "booked": {"duties_of": "grounded", "elements": ["frame"]},
+            "broken": {"duties_of": "grounded", "elements": ["pump"], "services": []},
+        },
+        elements={
+            "engine": {"life": "2 days", "new": {"stock": 0, "lead_time": "100 days"}},
+            "frame": {"life": "9 years"},
+            "pump": {"life": "5.5 days", "new": {"time": "24 h"}},
+        },
+        services={"check": {"every": "5 days", "time": "1 h"}},
+        workshops={"own": {"bays": 1, "overflow": {"to": "dealer", "after": "500 h"}}, "dealer": {}},
+    )
+    assert times(scenario, "service", engine) == [156]
