@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import fleetrel
-from fleetrel import pricing
 from fleetrel.engines import get_engine
+from fleetrel.model.setup import build_model
 
 ROOT = Path(__file__).parent.parent
 SCENARIOS = ROOT / "scenarios"
@@ -29,7 +29,7 @@ def means(scenario, engine="auto", replications=2):
 
 def counters(scenario, block, engine, **options):
     """The first replication's, of one block: by name, a list with each record's."""
-    model = pricing.build_model(scenario, **options)
+    model = build_model(scenario, **options)
     row = get_engine(engine).replicate(model, 1, range(1), lambda: False)[0]
     return {name: row[model.layout[block].column(name)].tolist() for name in model.layout[block].names}
 

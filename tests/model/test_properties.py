@@ -11,6 +11,7 @@ import simpy
 import fleetrel
 from fleetrel import pricing
 from fleetrel.engines import get_engine
+from fleetrel.model.setup import build_model
 from fleetrel.model.state.parts import AWAITED, RESERVED
 from fleetrel.model.state.vehicles import DORMANT, IN_BAY, QUEUED, UP
 from fleetrel.studies.sampling.totals import constants_of
@@ -168,7 +169,7 @@ def check_systems(scenario, vehicle):
 
 def test_no_vehicle_or_money_is_lost_across_types_years_and_systems(seed):
     scenario = generated_scenario(seed)
-    model = pricing.build_model(scenario, usage=True, charges_unfilled=seed % 2 == 0)
+    model = build_model(scenario, usage=True, charges_unfilled=seed % 2 == 0)
     rows = get_engine("compiled").replicate(model, seed, range(2), lambda: False)
     np.testing.assert_array_equal(rows[:1], get_engine("simpy").replicate(model, seed, range(1), lambda: False))
 

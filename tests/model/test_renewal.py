@@ -7,6 +7,7 @@ import simpy
 import fleetrel
 from fleetrel import pricing
 from fleetrel.engines import get_engine
+from fleetrel.model.setup import build_model
 from support import ENGINES, counters, exponential, means, one_part, refusal, times
 
 each_engine = pytest.mark.parametrize("engine", ENGINES)
@@ -134,7 +135,7 @@ def busy(**rest):
 
 
 def test_no_year_of_any_replication_spends_more_than_its_cap():
-    model = pricing.build_model(busy(purchases={"at_most": [4000, 0, 9000]}, warm_up="100 days"))
+    model = build_model(busy(purchases={"at_most": [4000, 0, 9000]}, warm_up="100 days"))
     rows = get_engine("compiled").replicate(model, 1, range(200), lambda: False)
     spent = rows[:, model.layout["type_years"].column("purchase_cost")].reshape(200, 8, 2).sum(axis=2)
     assert list(spent.max(axis=0)) == [3600, 0, *[9000] * 6]

@@ -36,8 +36,7 @@ def test_an_order_passes_up_through_every_store_and_the_part_comes_down(engine):
     scenario = at_north({"stock": 0, "lead_time": "40 h"}, stores=stores)
     found = counters(scenario, "shelves", engine)
     assert times(scenario, "back up", engine) == [190]
-    assert (found["claims"], found["requests"], found["orders"]) == ([0, 0, 1], [1, 1, 0], [1, 0, 0])
-    assert (found["owed_hours"], found["backorder_hours"]) == ([40, 70, 0], [0, 0, 90])
+    assert (found["claims"], found["orders"], found["backorder_hours"]) == ([0, 0, 1], [1, 0, 0], [0, 0, 90])
 
 
 @each_engine

@@ -10,6 +10,8 @@ import fleetrel
 from fleetrel import pricing
 from fleetrel.engines import get_engine, on_simpy
 from fleetrel.engines.depot import open_to_call_ins
+from fleetrel.model.setup import build_model
+from fleetrel.model.setup.marks import step_edges
 from fleetrel.scenario import inputs, paths
 from generated import generated_scenario
 from support import ENGINES, exponential, one_part
@@ -19,7 +21,7 @@ each_engine = pytest.mark.parametrize("engine", ENGINES)
 
 
 def simulate(scenario, engine, **counted):
-    model = pricing.build_model(scenario, **counted)
+    model = build_model(scenario, **counted)
     return model, get_engine(engine).replicate(model, 3, range(2), lambda: False)
 
 
@@ -29,12 +31,12 @@ def column(model, rows, block, name="total"):
 
 def used(scenario, engine):
     model, rows = simulate(scenario, engine, usage=True)
-    found = zip(pricing.items_of(model), pricing.quantities(model, rows).plain[0], strict=True)
+    found = zip(model.items, pricing.quantities(model, rows).plain[0], strict=True)
     return {item.key: quantity for item, quantity in found if quantity}
 
 
 def weights_for(scenario):
-    return np.random.default_rng(1).random(len(pricing.step_edges(scenario)) - 1)
+    return np.random.default_rng(1).random(len(step_edges(scenario)) - 1)
 
 
 def read_by_cap(scenario, item):
@@ -57,7 +59,7 @@ def test_quantities_times_prices_are_the_costs_of_a_model_that_counts_none(seed,
     scenario = generated_scenario(seed)
     weights = weights_for(scenario)
     model, rows = simulate(scenario, engine, step_weights=weights)
-    counted, keys = pricing.quantities(model, rows), [item.key for item in pricing.items_of(model)]
+    counted, keys = pricing.quantities(model, rows), [item.key for item in model.items]
     assert len(set(keys)) == len(keys)
     assert_costs(counted, pricing.prices_of(model), *simulate(scenario, engine), weights)
     if not scenario.costs.inflation:
@@ -70,7 +72,7 @@ def test_quantities_at_other_prices_are_the_costs_of_a_fresh_run(seed, engine):
     base, draw, changes = generated_scenario(seed), random.Random(seed), {"costs.holding_per_year": 0.35}
     weights = weights_for(base)
     model, rows = simulate(base, engine, step_weights=weights)
-    for item in pricing.items_of(model):
+    for item in model.items:
         if item.sensor or item.category == "running":
             changes |= inputs.scaled(base, item.key, 1.5) if paths.lookup(base.document, item.key) else {}
         elif item.paths == (item.key,) and not item.key.endswith("resale") and not read_by_cap(base, item):
@@ -129,10 +131,7 @@ def test_vehicles_are_bought_and_sold_and_keep_a_resale_value(engine):
     found = used(scenario, engine)
     assert (found["fleet.truck.price"], found["fleet.truck.resale"]) == pytest.approx((1, -1 / 8))
     model, rows = simulate(scenario, engine, usage=True)
-    values, prices = pricing.vehicle_values(model, rows), pricing.prices_of(model)
-    assert values.used.all()
-    assert prices[values.price_items] == [1000]
-    assert values.resale_at_start[0] * prices[values.resale_items] == pytest.approx([500])
+    prices = pricing.prices_of(model)
     assert pricing.holdings(model, rows).resale_at_end[0] @ prices == pytest.approx(250)
     assert column(model, rows, "types", "resale_value")[0].sum() == pytest.approx(250)
     assert column(model, rows, "types", "capital_cost")[0].sum() == pytest.approx(875)
@@ -174,9 +173,9 @@ def test_what_a_process_charges_is_an_item_in_money():
         depot.vehicles[0].call_in("1 h", 5)
         depot.vehicles[0].call_in("1 h", 7)
 
-    model = pricing.build_model(open_to_call_ins(one_part({"life": "9 years"})), usage=True)
+    model = build_model(open_to_call_ins(one_part({"life": "9 years"})), usage=True)
     rows = np.array([on_simpy.run_depot(model, 0, 0, processes=[wash]).fleet.books.figures()])
-    assert pricing.items_of(model)[-1].key == "charges"
+    assert model.items[-1].key == "charges"
     assert pricing.quantities(model, rows).paid[0, -1] == column(model, rows, "costs").sum() == 42
     assert fleetrel.run(one_part({"life": "9 years"}), 2, processes=[wash]).summary["mean"]["cost"] == 42
 

@@ -73,8 +73,8 @@ class Depot:
         self._listeners: dict[int, list[Callable[[FleetEvent], object]]] = defaultdict(list)
         self._keeps_log = tracing
         fleet.seed, fleet.replication = seed, replication
-        for each in filter(None, (fleet, fleet.past)):
-            each.attach(env)
+        for simulation in filter(None, (fleet, fleet.past)):
+            simulation.attach(env)
         fleet.monitor.simulation = fleet
         self.finished = env.process(monitor_watch(fleet, fleet.monitor))
         """Ends with the horizon."""

@@ -1,6 +1,7 @@
 """A workshop's bays and mechanics as SimPy resources, which a user's process shares with the fleet."""
 
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import Any
 
 import simpy
@@ -31,8 +32,10 @@ class DepotWorkshop:
             return [vehicle for vehicle in fleet.vehicles if vehicle.site == workshop.plan.index]
 
         def waiting() -> list[DepotVehicle]:
-            queued = sorted((each for each in here() if each.stage == QUEUED), key=lambda each: each.for_bay.serial)
-            return [vehicles[each.place] for each in queued]
+            queued = sorted(
+                (vehicle for vehicle in here() if vehicle.stage == QUEUED), key=attrgetter("for_bay.serial")
+            )
+            return [vehicles[vehicle.place] for vehicle in queued]
 
         def hands(vehicle: Vehicle) -> float:
             return (vehicle.hands if workshop.plan.paced else 1) * (vehicle.stage == IN_BAY)

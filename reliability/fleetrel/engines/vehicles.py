@@ -50,7 +50,7 @@ class DepotVehicle:
             position: From 1. Default: the first whose part is working.
         """
         vehicle = self._vehicle
-        elements = {each.name: each for each in vehicle.type.elements}
+        elements = {fitted.name: fitted for fitted in vehicle.type.elements}
         if element not in elements:
             raise InputError(f"{self.name} has no element '{element}'; {suggest(element, elements)}")
         first, count = elements[element].first, elements[element].count
@@ -72,7 +72,7 @@ class DepotVehicle:
         self._soon(lambda: self._book(duration.mean, amount))
 
     def _book(self, hours: float, price: float) -> None:
-        state = next(each for each in self._vehicle.service_states if each.service.name == CALL_IN)
+        state = next(state for state in self._vehicle.service_states if state.service.name == CALL_IN)
         work = state.service.work
         if guests.is_called(self._vehicle, state):
             hours, price = hours + work.time.mean, price + work.price.law.mean

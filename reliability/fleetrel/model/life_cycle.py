@@ -104,8 +104,8 @@ def _visit(fleet: Fleet, vehicle: Vehicle) -> Process:
             break
     jobs.start_work(fleet, vehicle)
     yield from _until_done(vehicle)
-    jobs.end_work(fleet, vehicle)
     yield from _work_takes_effect(fleet, vehicle)
+    jobs.end_work(fleet, vehicle)
     visits.leave_bay(fleet, vehicle)
     if visits.sets_off(fleet, vehicle):
         yield from _until_done(vehicle)

@@ -1,12 +1,10 @@
-"""What a model's replications used of each priced item, and what their vehicles are worth."""
+"""What a model's replications used and owned of each priced item."""
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fleetrel.model.setup import Model
-from fleetrel.model.setup.prices import Item
 from fleetrel.sensors.sources import Floats
 
 
@@ -38,29 +36,6 @@ class Holdings(NamedTuple):
     """Vehicles, each counted as the share of a new one's resale value that it has kept."""
 
 
-class VehicleValues(NamedTuple):
-    """What each vehicle is worth at the start, in units of its type's two items. The last axis is by vehicle."""
-
-    names: tuple[str, ...]
-    types: tuple[str, ...]
-    price_items: NDArray[np.intp]
-    resale_items: NDArray[np.intp]
-    """The places among the items of its type's `price` and `resale`."""
-    used: NDArray[np.bool_]
-    """By replication, whether it came with a past."""
-    resale_at_start: Floats
-    """By replication. Times the price of its resale item, it is money."""
-
-
-def items_of(model: Model) -> tuple[Item, ...]:
-    """All that has a price, in the order of the columns of `quantities`.
-
-    Args:
-        model: Any model.
-    """
-    return model.items
-
-
 def prices_of(model: Model) -> Floats:
     """Each item's price.
 
@@ -88,26 +63,6 @@ def holdings(model: Model, rows: Floats) -> Holdings:
         rows: Its figures, as an engine gives them.
     """
     return Holdings(*_columns(model, rows, "holdings", Holdings._fields))
-
-
-def vehicle_values(model: Model, rows: Floats) -> VehicleValues:
-    """What each vehicle would fetch as the horizon starts, in the order of the fleet.
-
-    Args:
-        model: One that was built with `usage`.
-        rows: Its figures, as an engine gives them.
-    """
-    types = model.plan.types
-    sizes = [kind.size for kind in types]
-    used, at_start = _columns(model, rows, "assets", ("used", "resale_at_start"))
-    return VehicleValues(
-        names=tuple(entry.name for kind in types for entry in kind.entries),
-        types=tuple(kind.name for kind in types for _ in kind.entries),
-        price_items=np.repeat([kind.ownership.purchase.item for kind in types], sizes),
-        resale_items=np.repeat([kind.ownership.resale_at_new.item for kind in types], sizes),
-        used=used > 0,
-        resale_at_start=at_start,
-    )
 
 
 def _columns(model: Model, rows: Floats, block: str, names: tuple[str, ...]) -> list[Floats]:

@@ -10,7 +10,7 @@ from fleetrel.sensors.sources import Floats
 Indices = NDArray[np.intp]
 NO_PAIRS: Indices = np.empty((2, 0), dtype=np.intp)
 _STEADY = 1e-4  # a variance below this share of the squared mean
-_CACHED_FIGURES = 50_000  # stay in the processor's cache from one sum to the next
+_CACHED_FIGURES = 80_000  # stay in the processor's cache from one sum to the next
 
 
 @dataclass(frozen=True)

@@ -125,8 +125,8 @@ def run(
     allocator.require_plan(replications, precision, max_replications)
     catalogue = Catalogue([require_scenario(scenario)], metrics if isinstance(metrics, Mapping) else None, processes)
     targets = [catalogue.find(name) for name in ([metrics] if isinstance(metrics, str) else metrics)]
-    targets = [each for each in targets if not each.formula]
-    if any(each.long_run for each in targets):
+    targets = [metric for metric in targets if not metric.formula]
+    if any(metric.long_run for metric in targets):
         raise InputError("a run covers the horizon; long_run_cost comes from compare, sweep, optimize and sensitivity")
     runs = Runs(scenario, Recipe(Keep.DETAILS | Keep.USAGE, figures=catalogue.figures, processes=catalogue.processes))
     sample, stopped = Sample(runs), allocator.FIXED
@@ -142,7 +142,7 @@ def run(
             catalogue.learn(runs.records)
         uncertainty = _spread_over_fits(runner, sample, catalogue.reported)
     found, model, count = Estimates(sample, confidence), runs.model, runs.count
-    summary = metric_frame({name: estimate(sample, each, confidence) for name, each in catalogue.reported.items()})
+    summary = metric_frame({name: estimate(sample, metric, confidence) for name, metric in catalogue.reported.items()})
     return Result(
         about=About.of(scenario, runner, count, stopped, processes),
         scenario=scenario,

@@ -7,7 +7,6 @@ from typing import Final, get_args
 from fleetrel.kernel.rules import Counters
 from fleetrel.model.accounts.counters import (
     Amount,
-    Asset,
     Band,
     Cost,
     CoverCounters,
@@ -65,8 +64,7 @@ class Books:
     """For each group in turn, the running hours spent with 0, 1, 2… of its vehicles down."""
     usage: tuple[Usage, ...]
     holdings: tuple[Holding, ...]
-    assets: tuple[Asset, ...]
-    """The first two by priced item, and the last by vehicle. Only repricing needs the last two."""
+    """Both by priced item. Only repricing needs the second."""
     systems: tuple[SystemAccount, ...]
     type_accounts: tuple[TypeAccount, ...]
     """Where one type succeeds another."""

@@ -152,9 +152,6 @@ class ShelfCounters(Counters):
     """From the supplier."""
     backorder_hours: float = 0.0
     """Hours for which jobs' claims waited."""
-    requests: float = 0.0
-    owed_hours: float = 0.0
-    """The orders of the stores that it supplies, and the hours for which they waited."""
 
 
 @dataclass(slots=True, eq=False)
@@ -254,15 +251,6 @@ class Holding(Counters):
     """At the end."""
     resale_at_end: float = 0.0
     """Of vehicles, each counted as the share of a new one's resale value that it has kept."""
-
-
-@dataclass(slots=True, eq=False)
-class Asset(Counters):
-    """One vehicle's worth at the start. Its resale value is a share of what a new one would fetch."""
-
-    used: float = 0.0
-    """1 where it came with a past."""
-    resale_at_start: float = 0.0
 
 
 @dataclass(slots=True, eq=False)

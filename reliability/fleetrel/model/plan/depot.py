@@ -24,7 +24,9 @@ class KnownAge:
 
     is_service: bool
     slot: int
-    ago: Law
+    hours_ago: float
+    on_use: bool
+    """Whether those are running hours."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -106,10 +108,6 @@ class Ownership:
     """The number of another type that takes its place, or -1."""
     successor_from: float
     """The time from which that is bought."""
-
-    @property
-    def price(self) -> float:
-        return self.purchase.mean
 
 
 @dataclass(frozen=True, slots=True, eq=False)

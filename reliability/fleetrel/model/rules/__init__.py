@@ -3,8 +3,8 @@
 | About | Modules |
 |---|---|
 | time, chance and order | `clock`, `draws`, `queues`, `agenda` |
-| parts | `wear`, `failures`, `responses`, `policy`, `shelves` |
-| vehicles | `duties`, `demand`, `diary`, `sparing`, `ages`, `history`, `retirement` |
+| parts | `wear`, `failures`, `responses`, `redundancy`, `policy`, `shelves` |
+| vehicles | `duties`, `demand`, `diary`, `sparing`, `ages`, `history`, `retirement`, `purchases` |
 | the workshop | `services`, `bookings`, `bays`, `orders`, `visits`, `jobs`, `mechanics`, `guests` |
-| counting | `ledger`, `downtime`, `monitor`, `tracing` |
+| counting | `ledger`, `downtime`, `running`, `monitor`, `tracing` |
 """

@@ -1,6 +1,6 @@
 """Random numbers, and the values that laws make of them.
 
-There is no generator to share. Each part, vehicle, state and shelf has a stream, keyed by the seed, the
+There is no generator to share. Each part, vehicle, service and shelf has a stream, keyed by the seed, the
 replication and its own name, and a draw is a hash of that stream and a purpose. So results don't depend on
 workers or on order, and a change to one element leaves the others' luck alone.
 """
@@ -92,11 +92,11 @@ def draw(law: Law, stream: Bits, purpose: Bits) -> float:
 @rule
 def draw_quantity(price: Price, stream: Bits, purpose: Bits) -> float:
     """How many units one purchase counts as: 1, or where its price is drawn, the draw over the mean."""
-    return 1.0 if price.fixed else _draw_apart(price.law, stream, purpose)
+    return 1.0 if price.fixed else _draw_out_of_line(price.law, stream, purpose)
 
 
 @rule(inline=False)
-def _draw_apart(law: Law, stream: Bits, purpose: Bits) -> float:
+def _draw_out_of_line(law: Law, stream: Bits, purpose: Bits) -> float:
     return draw(law, stream, purpose)
 
 

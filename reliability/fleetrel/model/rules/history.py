@@ -62,7 +62,7 @@ def go_back_to_new(past: Fleet, vehicle: Vehicle, number: int, stream: Bits) -> 
     hours = draws.draw(entry.age, stream, draws.AGE)
     if hours <= 0 and entry.calendar_age <= 0:
         return False
-    _go_back(past, vehicle, entry.age, hours)
+    _go_back(past, vehicle, entry.age.on_use, hours)
     runs_from = past.now
     if entry.calendar_age >= 0:
         past.now = snap(-entry.calendar_age)
@@ -82,7 +82,7 @@ def go_back_to_new(past: Fleet, vehicle: Vehicle, number: int, stream: Bits) -> 
 
 @rule
 def time_of_known_service(vehicle: Vehicle, known: KnownAge) -> float:
-    return min(_time_before(vehicle, known.ago, known.ago.mean), -10 * SLACK)
+    return min(_time_before(vehicle, known.on_use, known.hours_ago), -10 * SLACK)
 
 
 @rule
@@ -94,22 +94,22 @@ def recall_known_ages(past: Fleet, vehicle: Vehicle) -> None:
 
 
 @rule
-def _time_before(vehicle: Vehicle, clock: Law, hours: float) -> float:
+def _time_before(vehicle: Vehicle, on_use: bool, hours: float) -> float:
     runs = vehicle.type.runs
-    return min(snap(next_open(runs, time_at(runs, -hours)) if clock.on_use else -hours), 0.0)
+    return min(snap(next_open(runs, time_at(runs, -hours)) if on_use else -hours), 0.0)
 
 
 @rule
-def _go_back(past: Fleet, vehicle: Vehicle, clock: Law, hours: float) -> None:
-    past.now = _time_before(vehicle, clock, hours)
+def _go_back(past: Fleet, vehicle: Vehicle, on_use: bool, hours: float) -> None:
+    past.now = _time_before(vehicle, on_use, hours)
     vehicle.use = hours_until(vehicle.type.runs, past.now)
 
 
 @rule(inline=False)
 def _recall(past: Fleet, vehicle: Vehicle, known: KnownAge) -> None:
     """What a roster knows replaces what was simulated. The part is one that has survived to its age."""
-    _go_back(past, vehicle, known.ago, known.ago.mean)
-    if vehicle.entry.calendar_age >= 0 and known.ago.on_use:  # the clock that is worked out stays within its life
+    _go_back(past, vehicle, known.on_use, known.hours_ago)
+    if vehicle.entry.calendar_age >= 0 and known.on_use:  # the clock that is worked out stays within its life
         past.now = max(past.now, vehicle.born_time)
     elif vehicle.entry.calendar_age >= 0:
         vehicle.use = max(vehicle.use, vehicle.born_use)

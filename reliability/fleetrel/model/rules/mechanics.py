@@ -140,7 +140,7 @@ def _staff(fleet: Fleet, workshop: Workshop, vehicle: Vehicle, free: float) -> f
                     workshop.first_ends_in, job.left * job.crew / (job.hands * plan.productive)
                 )
     if (hands > 0) != (vehicle.hands > 0):
-        _accrue_apart(fleet, vehicle)
+        _accrue_out_of_line(fleet, vehicle)
     vehicle.hands = hands
     if not unfinished:
         queues.leave(vehicle.for_bay)
@@ -150,7 +150,7 @@ def _staff(fleet: Fleet, workshop: Workshop, vehicle: Vehicle, free: float) -> f
 
 
 @rule(inline=False)
-def _accrue_apart(fleet: Fleet, vehicle: Vehicle) -> None:
+def _accrue_out_of_line(fleet: Fleet, vehicle: Vehicle) -> None:
     accrue_work(fleet, vehicle)
 
 

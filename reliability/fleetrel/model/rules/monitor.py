@@ -200,10 +200,6 @@ def _open_books(fleet: Fleet) -> None:
         vehicle.visit_downtime = 0.0
         vehicle.banded_to = vehicle.use
         vehicle.payer.counters.value_at_start += _value_in_parts(fleet, vehicle, False)
-        if fleet.plan.counts_unpriced:
-            asset = fleet.books.assets[vehicle.place]
-            asset.used = 1.0 if vehicle.born_time < 0 else 0.0
-            asset.resale_at_start = resale_share(fleet, vehicle)
 
 
 @rule(inline=False)

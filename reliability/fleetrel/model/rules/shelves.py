@@ -149,7 +149,6 @@ def _is_turn_of_a_store(shelf: Shelf) -> bool:
 
 @rule(inline=False)
 def _send_on(fleet: Fleet, shelf: Shelf, rebuilds: int) -> None:
-    count_waits(fleet, shelf)
     shelf.owed -= 1
     transfer = _first_to_leave(shelf.requests, shelf.owed == 0)
     _set_off(fleet, transfer, rebuilds)
@@ -173,7 +172,6 @@ def parts_held(shelf: Shelf) -> int:
 def count_waits(fleet: Fleet, shelf: Shelf) -> None:
     """Call before the number of claims that wait changes."""
     shelf.counters.backorder_hours += shelf.claims * (fleet.now - shelf.waits_since)
-    shelf.counters.owed_hours += shelf.owed * (fleet.now - shelf.waits_since)
     shelf.waits_since = fleet.now
 
 
@@ -247,11 +245,9 @@ def _request(fleet: Fleet, shelf: Shelf, supplier: Shelf) -> None:
     shelf.stream = draws.advance(shelf.stream)
     transfer = send(fleet, shelf, 1, draws.draw(shelf.supply.transfer, shelf.stream, draws.TRANSFER), 1)
     transfer.is_transfer = True
-    supplier.counters.requests += 1
     if supplier.on_hand > 0:
         _set_off(fleet, transfer, _take_one(fleet, supplier, 1))
     else:
-        count_waits(fleet, supplier)
         supplier.owed += 1
         fleet.serial += 1
         transfer.serial, transfer.is_owed = fleet.serial, True

@@ -218,7 +218,6 @@ def _plan(
         "hours_down": vehicles + len(duties),
         "usage": len(numbers.prices.items) * extras.usage,
         "holdings": len(numbers.prices.items) * counts_unpriced,
-        "assets": vehicles * counts_unpriced,
         "systems": len(numbers.systems),
         "type_accounts": len(types) * changes_types,
         "overdue": steps * capped,

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
 from fleetrel.model.plan.depot import (
     PACE_CHANGES,
@@ -139,8 +140,9 @@ def _entries(
     usual = conditions.get(plain(context.vehicle.condition or ""), -1)
     lived = context.scenario.history_of(name)
     listed = _youngest(roster.vehicles, size, lived.fleet[name]) if roster else []
+    known_ages = _KnownAges(context, elements, services)
     for row in listed:
-        known = tuple(_known(context, row, elements, services)) if context.is_prehistory else ()
+        known = tuple(known_ages.of(row)) if context.is_prehistory else ()
         condition = conditions.get(plain(row.condition or ""), usual)
         others = {clock: age.value for clock, age in row.ages.items() if clock is not row.age.clock}
         yield RosterEntry(
@@ -174,20 +176,34 @@ def _youngest(listed: tuple[Listed, ...], count: int, vehicle: GivenType) -> lis
     return [listed[place] for place in sorted(sorted(range(len(listed)), key=hours_lived)[:count])]
 
 
-def _known(
-    context: TypeContext, listed: Listed, elements: tuple[Element, ...], services: tuple[Service, ...]
-) -> Iterator[KnownAge]:
-    since = {subject: to_fixed_law(use, context.speed) for subject, use in listed.since.items()}
-    for element in elements:
-        for position in range(element.count):
-            if ago := since.get(subject_of(element.name, position)) or since.get(plain(element.name)):
-                yield KnownAge(False, element.first + position, ago)
-    pace = {True: context.vehicle.pace(Clock.HOUR_METER), False: 1.0}
-    done = {service: ago for service in services if (ago := since.get(plain(service.name)))}
-    oldest_first = sorted(done, key=lambda service: -done[service].mean / pace[done[service].on_use])
-    for place, service in enumerate(oldest_first):
-        if not any(service.index in later.includes for later in oldest_first[place + 1 :]):
-            yield KnownAge(True, service.index, done[service])
+class _KnownAges:
+    """Reads what a roster says of the parts and services of one type's vehicles."""
+
+    def __init__(self, context: TypeContext, elements: tuple[Element, ...], services: tuple[Service, ...]) -> None:
+        self._speed, self._pace = context.speed, context.vehicle.pace(Clock.HOUR_METER)
+        self._services = {service: plain(service.name) for service in services}
+        self._elements = elements
+
+    @cached_property
+    def _positions(self) -> list[tuple[int, str, str]]:
+        """Each one's slot, and the subjects that name it and its element."""
+        return [
+            (element.first + position, subject_of(element.name, position), plain(element.name))
+            for element in self._elements
+            for position in range(element.count)
+        ]
+
+    def of(self, listed: Listed) -> Iterator[KnownAge]:
+        since = {subject: to_fixed_law(use, self._speed) for subject, use in listed.since.items()}
+        for slot, position, element in self._positions:
+            if ago := since.get(position) or since.get(element):
+                yield KnownAge(False, slot, ago.mean, ago.on_use)
+        done = {service: since[name] for service, name in self._services.items() if name in since}
+        hours = {service: ago.mean / (self._pace if ago.on_use else 1.0) for service, ago in done.items()}
+        oldest_first = sorted(done, key=lambda service: -hours[service])
+        for place, service in enumerate(oldest_first):
+            if not any(service.index in later.includes for later in oldest_first[place + 1 :]):
+                yield KnownAge(True, service.index, done[service].mean, done[service].on_use)
 
 
 def build_services(context: TypeContext, elements: tuple[Element, ...]) -> tuple[Service, ...]:

@@ -82,7 +82,7 @@ def types(run: Estimates, summary: pd.DataFrame) -> pd.DataFrame:
         whole = summary.loc[[metric.name for metric in metrics]].reset_index()
         return pd.concat([pd.DataFrame({"type": names * len(whole)}), whole], axis=1)
     moments = run.details.by_type
-    mean, se, bottoms = (each.reshape(len(names), -1).T for each in (*moments.ratios(), moments.mean[1::2]))
+    mean, se, bottoms = (values.reshape(len(names), -1).T for values in (*moments.ratios(), moments.mean[1::2]))
     by_distance = np.array([1.0 if kind.speed else np.nan for kind in run.model.plan.types])
     found = {
         metric.name: scaled(
@@ -97,11 +97,11 @@ def types(run: Estimates, summary: pd.DataFrame) -> pd.DataFrame:
 def workshops(run: Estimates) -> pd.DataFrame:
     plans = run.model.plan.workshops
     found = {metric: run.counter("workshops", metric) for metric in declared_in(WorkshopCounters)}
-    bay_hours = [each.bays * scheduled_hours(run.model, each.open) for each in plans]
+    bay_hours = [plan.bays * scheduled_hours(run.model, plan.open) for plan in plans]
     found["bay_wait_hours"] = run.ratio("bay_wait_hours")
     found["bay_utilisation"] = scaled(run.counter("workshops", "worked_hours"), inverse(bay_hours))
     found["mechanic_utilisation"] = run.ratio("mechanic_utilisation", most=1.0)
-    return tidy({"workshop": [each.name for each in plans]}, found)
+    return tidy({"workshop": [plan.name for plan in plans]}, found)
 
 
 def stock(run: Estimates) -> pd.DataFrame:
@@ -148,7 +148,7 @@ def usage(run: Estimates) -> pd.DataFrame:
 
 
 def costs(run: Estimates) -> pd.DataFrame:
-    """A category that no replication has spent on could take its dearest item, once."""
+    """A category that no replication has spent on could take its most costly item, once."""
     unseen = dict.fromkeys(categories.COST_CATEGORIES, 0.0)
     for item in run.model.items:
         quantity = run.largest.downtime_hours if item.unit == "h" else run.largest.failures

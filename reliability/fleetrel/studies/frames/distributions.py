@@ -21,7 +21,7 @@ def periods(run: Estimates) -> pd.DataFrame:
     if run.details.periods:
         values, guarantee = np.concatenate(run.details.periods), run.scenario.guarantee
         name = guarantee.per if guarantee else "year" if run.model.divisions.period == YEAR else "month"
-        rows = [(name, key, *each) for key, each in percentiles(values.ravel(), len(values), run.confidence).items()]
+        rows = [(name, key, *ends) for key, ends in percentiles(values.ravel(), len(values), run.confidence).items()]
     return pd.DataFrame(rows, columns=["period", "percentile", "availability", "low", "high"])
 
 

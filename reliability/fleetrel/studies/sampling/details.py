@@ -82,7 +82,7 @@ class Details:
 def ratio_pairs(model: Model) -> dict[str, Indices]:
     """The numerator's and denominator's place for each of `RATIOS`."""
     return {
-        name: np.stack([np.r_[model.layout[block].column(each)] for each in pair])
+        name: np.stack([np.r_[model.layout[block].column(counter)] for counter in pair])
         for name, (block, *pair) in RATIOS.items()
     }
 
@@ -110,6 +110,6 @@ def _by_type(model: Model, rows: Floats) -> Moments:
         totals: dict[str | None, Floats | float] = {None: 1.0}
         totals |= [*constants_of(model, index).items(), *type_totals(model, rows, index).items()]
         columns += [
-            np.broadcast_to(totals[name], len(rows)) for each in metrics for name in (each.numerator, each.bottom)
+            np.broadcast_to(totals[name], len(rows)) for metric in metrics for name in (metric.numerator, metric.bottom)
         ]
     return Moments.of(np.array(columns).T, np.arange(len(columns)).reshape(-1, 2).T)

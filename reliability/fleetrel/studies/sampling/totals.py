@@ -34,7 +34,7 @@ def over_records(values: Floats) -> Floats:
     """The sum along the last axis. NumPy's own is slow where that is short."""
     if values.shape[-1] > _FEW_RECORDS:
         return np.asarray(values.sum(axis=-1))
-    return sum((values[..., each] for each in range(values.shape[-1])), np.zeros(values.shape[:-1]))
+    return sum((values[..., record] for record in range(values.shape[-1])), np.zeros(values.shape[:-1]))
 
 
 def scheduled_hours(model: Model, timetable: Timetable) -> float:
@@ -57,10 +57,10 @@ def constants_of(model: Model, only_type: int | None = None) -> dict[str, float]
     return {
         "vehicles": sum(kind.size for kind in types),
         "vehicle_hours": sum(kind.size * scheduled_hours(model, kind.runs) for kind in types),
-        "duty_hours": scheduled_hours(model, union_of([each.runs for each in duties])),
+        "duty_hours": scheduled_hours(model, union_of([group.runs for group in duties])),
         "rise_days": int(rises[list(peak_days)].sum()),
         **{f"rise_days.{day}": count for day, count in zip(WEEKDAYS, rises.tolist(), strict=True)},
-        "bay_hours": sum(each.bays * scheduled_hours(model, each.open) for each in plan.workshops),
+        "bay_hours": sum(workshop.bays * scheduled_hours(model, workshop.open) for workshop in plan.workshops),
         "periods": sum(mark.period >= 0 for mark in plan.marks) if plan.promised else 0,
         "years": (plan.end - plan.warm_up) / YEAR,
         "calendar_hours": plan.end - plan.warm_up,
@@ -110,7 +110,7 @@ def totals_of(model: Model, rows: Floats) -> dict[str, Floats]:
     def of_workshops(name: str, chosen: list[bool]) -> Floats:
         return over_records(rows[:, layout["workshops"].column(name)][:, chosen])
 
-    counted = [each.most_mechanics < NEVER for each in plan.workshops]
+    counted = [workshop.most_mechanics < NEVER for workshop in plan.workshops]
     covers = layout["covers"].of(rows)
     found = _summed(model, rows, {"shelves": slice(None), "subjects": slice(None)})
     found |= _of_vehicles(model, rows, None, covers[:, -1 if plan.several_groups else 0])
@@ -121,7 +121,7 @@ def totals_of(model: Model, rows: Floats) -> dict[str, Floats]:
             found["years_met"] += met[:, periods].all(axis=1)
     return found | {
         "shortfall_hours": over_records(rows[:, layout["covers"].column("shortfall_hours")]),
-        "worked_hours": of_workshops("worked_hours", [each.bays > 0 for each in plan.workshops]),
+        "worked_hours": of_workshops("worked_hours", [workshop.bays > 0 for workshop in plan.workshops]),
         "paid_hours": of_workshops("paid_hours", counted),
         "paid_and_worked_hours": of_workshops("paid_and_worked_hours", counted),
     }
@@ -248,7 +248,7 @@ def subject_totals(model: Model, rows: Floats, metric: str) -> dict[tuple[str, s
         services = [subject for subject in model.subjects.values() if subject[0] == "services"]
         types = [("fleet", kind.name) for kind in model.plan.types]
         places = model.layout["services"].column(_SERVICE_FIGURES[metric]), model.layout["types"].column(metric)
-        return dict(zip([*services, *types], np.hstack([rows[:, each] for each in places]).T, strict=False))
+        return dict(zip([*services, *types], np.hstack([rows[:, place] for place in places]).T, strict=False))
     columns = rows[:, model.layout["subjects"].column(metric)].T[1:].copy()
     return dict(zip(model.subjects.values(), columns, strict=True))
 
