@@ -7,7 +7,7 @@ import pytest
 import fleetrel
 from fleetrel.statistics.intervals import Spread
 from fleetrel.studies import constants
-from fleetrel.studies.optimize import search
+from fleetrel.studies.optimize import contest, search
 from fleetrel.studies.sampling import runs
 from support import one_part
 
@@ -44,6 +44,17 @@ def test_a_search_with_few_replications_keeps_the_best(monkeypatch):
     found = fleetrel.optimize(scenario, {"services.A.every": ("0.05 years", "2 years")}, **FAST)
     years = float(found.best["services.A.every"].split()[0])
     assert 100 / years + 1000 * years < 1.02 * 2 * math.sqrt(100 * 1000)
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_the_cheapest_is_not_passed_over_because_its_constraint_had_no_second_look(monkeypatch, seed):
+    # The longest life has 398 failures a year, which meets the limit by three standard deviations.
+    for module in (search, contest):
+        monkeypatch.setattr(module, "RACE_EVENTS", 1)
+    lives, path = [f"{hours} h" for hours in range(110, 221, 10)], "elements.part.life.exponential.mean"
+    scenario = one_part({"life": {"exponential": {"mean": "110 h"}}, "new": {"price": 1}}, "1 year", {"vehicles": 10})
+    found = fleetrel.optimize(scenario, {path: lives}, "cost", subject_to="failures >= 338", seed=seed, **FAST)
+    assert float(found.best[path].split()[0]) == 220
 
 
 @pytest.mark.slow

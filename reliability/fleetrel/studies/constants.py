@@ -43,6 +43,8 @@ PARAMETER_SETS, MOST_PARAMETER_SETS = 40, 200
 
 # Searches
 RACE_EVENTS = 4e6
+LEADER_REPLICATIONS = 8
+"""Past a race's own budget, so many may go to whether its leader meets the constraints."""
 FINEST_STEP = 0.01
 """Of a range, or as a ratio where that is finer."""
 

@@ -6,12 +6,13 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from fleetrel.scenario import Scenario, ScenarioError
 from fleetrel.scenario.describe import setting_in_words
-from fleetrel.studies.constants import BUDGET, LEAST_REPLICATIONS, RACE_EVENTS
+from fleetrel.studies.constants import BUDGET, LEADER_REPLICATIONS, LEAST_REPLICATIONS, RACE_EVENTS
 from fleetrel.studies.deciding.experiment import Alternative, Experiment
 from fleetrel.studies.deciding.pairs import Pair
 from fleetrel.studies.deciding.ranking import Ranking, rank
 from fleetrel.studies.deciding.standing import Standing
 from fleetrel.studies.optimize.space import Point
+from fleetrel.studies.sampling.allocator import Doubt, allocate
 
 
 class Settings(Protocol):
@@ -78,7 +79,7 @@ class Contest(Generic[_Space]):
         """Return the best of some `points`, as far as one race can tell, in a `stage` of the progress bar."""
         entered = {self.tried[point]: point for point in self.admit(points)}
         ranking, _ = rank(self.experiment, list(entered), stage, self.race_events)
-        return self._simplest(ranking, entered)
+        return self._simplest(self._with_leader_checked(ranking, stage), entered)
 
     def admit(self, points: Iterable[Point]) -> list[Point]:
         """Return those `points` that make a valid scenario."""
@@ -105,6 +106,20 @@ class Contest(Generic[_Space]):
         own, before = self.standing(point), self.standing(leader)
         stands_better = own.violation < before.violation or before.lateness.is_worse_than(own.lateness)
         return stands_better or -pair.mean_gap > self.experiment.precision * pair.stake(beyond_doubt=False)
+
+    def _with_leader_checked(self, ranking: Ranking, stage: str) -> Ranking:
+        """A race may be too short for another look at a large fleet. Its cheapest mustn't lose for want of one."""
+
+        def latest() -> Ranking:
+            return Ranking(self.experiment, ranking.alternatives)
+
+        def doubts() -> Iterable[Doubt]:
+            now = latest()
+            return now.standings[now.leader].doubts(with_untried=False)
+
+        work = self.runner.effort(self.experiment.sample(self.experiment.written).runs)
+        allocate(self.runner, doubts, stage, LEADER_REPLICATIONS * work)
+        return latest()
 
     def _simplest(self, ranking: Ranking, entered: dict[Alternative, Point]) -> Point:
         """Planned work must show that it pays: where never doing it is known to be about as good, never wins."""

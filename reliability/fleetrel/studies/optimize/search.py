@@ -72,9 +72,17 @@ class Search(Contest[Space]):
                 yield axis.path
 
     def _close_in(self, leader: Point, step: float) -> Point:
-        """Step to the best neighbour. Where none gains enough to matter, halve the step, until all are as good."""
+        """Step to the best neighbour, and go on that way while it gains.
+
+        Where none gains enough to matter, halve the step, until all are as good.
+        """
+        before = leader
         while not self.is_spent:
             moves = self.space.moves(leader, step)
+            onward = [moved(leader, index, level) for index, level in moves if leader[index] != before[index]]
+            if onward and self.gains(best := self.race([leader, *onward], "Closing in"), leader):
+                before, leader = leader, best
+                continue
             neighbours = self.admit(moved(leader, *move) for move in moves)
             best = self.race([leader, *neighbours], "Closing in")
             if not self.gains(best, leader):  # two at once follow the edge of a constraint
@@ -83,10 +91,10 @@ class Search(Contest[Space]):
             if not self.gains(best, leader):
                 tie = self.experiment.precision * self.stake(leader)
                 is_flat = all(abs(self.pair(point, leader).mean_gap) <= tie for point in neighbours)
-                if is_flat or not any(axis.can_halve(step) for axis in self.space.axes):
+                if is_flat or not self.space.can_halve(leader, step):
                     return best
                 step /= 2
-            leader = best
+            before, leader = leader, best
         return leader
 
     def _map(self, leader: Point) -> Point:

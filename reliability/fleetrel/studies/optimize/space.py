@@ -160,6 +160,10 @@ class Space:
         around = ((index, axis.around(point[index], step)) for index, axis in enumerate(self.axes))
         return [(index, level) for index, levels in around for level in levels if level != point[index]]
 
+    def can_halve(self, point: Point, step: float) -> bool:
+        """Tell whether half a `step` from a `point` is worth taking along any axis. Nothing lies close to never."""
+        return any(level is not None and axis.can_halve(step) for axis, level in zip(self.axes, point, strict=True))
+
     def diagonals(self, point: Point, moves: Sequence[Move], with_one_of: Sequence[Move]) -> list[Point]:
         """Some steps along two axes at once, which is how a constraint's edge is followed."""
         pairs = [(a, b) for a in moves for b in moves if a[0] < b[0] and (a in with_one_of or b in with_one_of)]
