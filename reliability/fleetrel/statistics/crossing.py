@@ -12,9 +12,12 @@ _LEAST_TRIALS, _MOST_TRIALS = 3, 14
 def crossing(
     ends: dict[float, Estimate], gap_at: Callable[[float], Estimate | None], whole: bool
 ) -> tuple[float, float, float]:
-    """The value at which the gap is 0, and the lowest and highest at which its interval holds 0.
+    """Return the value at which a gap is 0, and the lowest and highest at which its interval holds 0.
 
-    `ends` are values between which the gap changes sign once. `gap_at` gives None to stop the search.
+    Args:
+        ends: The gap at some values, between which it changes sign once.
+        gap_at: It gives the gap at another value, or None to stop the search.
+        whole: Whether only whole numbers may be tried.
     """
     known = dict(ends)
     for trial in range(_MOST_TRIALS):

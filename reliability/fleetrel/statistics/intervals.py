@@ -71,22 +71,30 @@ NO_SPREAD = Spread(math.nan, 0)
 
 
 def t_value(count: int, confidence: float) -> float:
-    """Student's t for a two-sided interval on the mean of `count` values."""
+    """Return Student's t for a two-sided interval, at a `confidence`, on the mean of `count` values."""
     return float(special.stdtrit(count - 1, (1 + confidence) / 2)) if count > 1 else math.nan
 
 
 def unseen_rate(count: int, confidence: float) -> float:
-    """The most often, a replication, that an event could happen and yet be missed by `count` of them."""
+    """Return the highest rate per replication, at a `confidence`, of an event that `count` of them all missed."""
     return -math.log((1 - confidence) / 2) / count
 
 
 def interval(
     mean: ArrayLike, se: ArrayLike, count: int, confidence: float, most: ArrayLike = math.inf, unseen: ArrayLike = 0.0
 ) -> tuple[Floats, Floats]:
-    """The low and high ends for quantities that lie between 0 and `most`.
+    """Return the low and high ends for quantities that can't be negative.
 
-    Student's interval, except where few replications stray from the nearer bound. There it is the gamma
-    interval for so many events. `unseen` is the size of an event that could have happened, but never did.
+    It is Student's interval, except where few replications stray from the nearer bound. There it is the gamma
+    interval for so many events.
+
+    Args:
+        mean: Each quantity's estimate.
+        se: Its standard error.
+        count: The replications.
+        confidence: Of the intervals.
+        most: Its upper bound.
+        unseen: The size of an event that could have happened, but never did.
     """
     mean, se, most, unseen = np.broadcast_arrays(*(np.atleast_1d(x) * 1.0 for x in (mean, se, most, unseen)))
     from_top = most - mean < mean

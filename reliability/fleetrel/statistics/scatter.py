@@ -3,9 +3,8 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from fleetrel.sensors.sources import Floats
 
 USUAL = 0.1
 """The scatter of a fleet whose own isn't known. It counts as one year of evidence."""

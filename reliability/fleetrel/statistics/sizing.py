@@ -27,7 +27,12 @@ def size_study(
 ) -> StudySize:
     """Find the one that is left out, from ε = t·sd/√n for a mean, or ε = z·√(p(1-p)/n) for a probability.
 
-    Give `sd` or `probability`. With only one of the other three, the confidence is 95%.
+    Args:
+        sd: The standard deviation of one replication, for a mean.
+        probability: Or else a guess at the probability to be estimated.
+        precision: The interval's half-width, in the quantity's own unit.
+        confidence: Of the interval. It is 95% if only one of the other two is given.
+        replications: Their number.
     """
     spread = _spread(sd, probability)
     if confidence is None and None in (precision, replications):

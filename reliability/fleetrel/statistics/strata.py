@@ -1,7 +1,7 @@
 """Telling the noise of simulation from the doubt in fitted parameters.
 
 Replications take turns among some sets of parameters. Those of one set differ by noise alone, and the
-sets' own means show what the records don't know. Each method takes the replications' residuals.
+sets' own means show what the records don't know. A residual is a replication's value less the mean of all.
 """
 
 import math
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fleetrel.sensors.sources import Floats
-from fleetrel.statistics.intervals import standard_error, t_value
+from fleetrel.statistics.intervals import Estimate, standard_error, student_estimate, t_value
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,12 @@ class Strata:
             return reach, reach
         low, high = np.quantile(offsets, [tail, 1 - tail], method="weibull")
         return max(-float(low), 0.0), max(float(high), 0.0)
+
+    def estimate(self, values: Floats, confidence: float) -> Estimate:
+        """Return the mean of some replications' own `values`, with both doubts in its interval at a `confidence`."""
+        mean = float(values.mean())
+        found = student_estimate(mean, self.noise(values - mean), len(values), confidence)
+        return found.widened(*self.reaches(values - mean, confidence))
 
     def _means(self, residuals: Floats) -> Floats:
         index = np.arange(len(residuals)) % self.size

@@ -16,7 +16,7 @@ from fleetrel.errors import InputError
 from fleetrel.model.accounts.categories import COST_CATEGORIES, VEHICLE_COST
 from fleetrel.scenario import BASELINE, Scenario, ScenarioError
 from fleetrel.sensors.sources import Floats
-from fleetrel.statistics.intervals import Estimate, student_estimate
+from fleetrel.statistics.intervals import Estimate
 from fleetrel.statistics.selection import shares_of_wins
 from fleetrel.studies import constants
 from fleetrel.studies.about import About, require_scenario
@@ -27,7 +27,7 @@ from fleetrel.studies.deciding.experiment import Alternative, Experiment
 from fleetrel.studies.deciding.guards import watched_figures
 from fleetrel.studies.deciding.ownership import has_same_used_fleet
 from fleetrel.studies.deciding.prices import USAGE_COLUMNS, break_even_prices, usage_of
-from fleetrel.studies.deciding.ranking import Ranking, begin, rank
+from fleetrel.studies.deciding.ranking import Ranking, begin, look_past_horizon, rank
 from fleetrel.studies.frames.columns import WHOLE_FLEET
 from fleetrel.studies.sampling import allocator
 from fleetrel.studies.sampling.batches import Keep, Recipe
@@ -132,11 +132,10 @@ def compare(
             require_defined(aim.metric, [experiment.sample(strategy)], f"for '{strategy.name}'")
         settled = _rank_all(experiment, everyone, math.inf if max_replications else constants.BUDGET)
         experiment.finish_horizon(everyone)
-        if aim.metric.is_cost and not aim.metric.long_run and not (processes or aim.horizon_reason):
-            begin(experiment.by(LONG_RUN_COST), everyone, "Looking past the horizon")
+        look_past_horizon(experiment, everyone)
     ranking, written, others = Ranking(experiment, everyone), everyone[0], everyone[1:]
     count = max(experiment.sample(strategy).count for strategy in everyone)
-    stopped = allocator.why_stopped(replications, settled or bool(replications))
+    stopped = allocator.why_stopped(replications, settled)
     return Comparison(
         about=About.of(scenarios[0], runner, count, stopped, processes, scenarios[1:] * isinstance(scenario, Mapping)),
         scenario=scenarios[0],
@@ -211,10 +210,8 @@ def alternatives_of(experiment: Experiment, named: Mapping[str, Scenario]) -> li
 def _winners(ranking: Ranking) -> dict[str, Any]:
     """The winner by the study's own metric, and by the other ways of counting cost."""
     experiment = ranking.experiment
-    cash, net_cost = (
-        over_fixed_period(experiment.aim.catalogue.scenarios, METRICS["cost"]),
-        net_of_value_left(experiment.aim.metric),
-    )
+    cash = over_fixed_period(experiment.aim.catalogue.scenarios, METRICS["cost"])
+    net_cost = net_of_value_left(experiment.aim.metric)
     by_horizon, by_long_run, net = (_by_cost(ranking, metric) for metric in (cash, LONG_RUN_COST, net_cost))
     early, late, net_winner = (other.winner if other else None for other in (by_horizon, by_long_run, net))
     reversed_by = [strategy for strategy in ranking.contenders if ranking.pair(strategy).verdict.depends_on_keeping]
@@ -255,9 +252,8 @@ def _reversals(ranking: Ranking, net: Ranking) -> Iterator[tuple[str, str]]:
     for place, cheaper in enumerate(ranking.allowed):
         for dearer in ranking.allowed[place + 1 :]:
             turned = net.pair(cheaper, dearer)
-            if turned.mean_gap > 0 and (
-                ranking.pair(dearer, cheaper).verdict.first_loses or turned.verdict.first_loses
-            ):
+            is_sure = ranking.pair(dearer, cheaper).verdict.first_loses or turned.verdict.first_loses
+            if turned.mean_gap > 0 and is_sure:
                 yield cheaper.name, dearer.name
 
 
@@ -282,8 +278,7 @@ def _contributions(experiment: Experiment, everyone: Sequence[Alternative]) -> p
         columns = _cost_columns(strategy.horizon, count)
         for key in base | columns:
             gaps = columns.get(key, nothing) - base.get(key, nothing)
-            gap = student_estimate(mean := float(gaps.mean()), sets.noise(gaps - mean), count, confidence)
-            rows.append((strategy.name, *key[:2], *gap.widened(*sets.reaches(gaps - mean, confidence))))
+            rows.append((strategy.name, *key[:2], *sets.estimate(gaps, confidence)))
     return pd.DataFrame(rows, columns=["strategy", "by", "name", *Estimate._fields])
 
 

@@ -79,18 +79,16 @@ def _weekday_and_clock(hours_from_monday: Floats) -> dict[str, Any]:
 
 def _jobs(scenario: Scenario) -> float:
     """A job makes about five rows, and a change of duty one."""
-    weeks, jobs = (
-        (scenario.warm_up.value + scenario.horizon.value) / WEEK,
-        rough_jobs(scenario, with_past=False),
-    )
-    demands = [[0, *(each.vehicles for each in v.duties.demand)] for v in scenario.fleet.values() if v.windows]
-    return sum(jobs.values()) + weeks * sum(np.abs(np.diff(each)).sum() / 5 for each in demands)
+    weeks, jobs = (scenario.warm_up.value + scenario.horizon.value) / WEEK, rough_jobs(scenario, with_past=False)
+    peaked = (kind for kind in scenario.fleet.values() if kind.windows)
+    demands = [[0, *(step.vehicles for step in kind.duties.demand)] for kind in peaked]
+    return sum(jobs.values()) + weeks * sum(np.abs(np.diff(demand)).sum() / 5 for demand in demands)
 
 
 def _frame(model: Model, log: Floats) -> pd.DataFrame:
     raw = dict(zip(events.LOG_FIELDS, log.T, strict=True))
     event, vehicle, account, position = (raw[k].astype(int) for k in ("event", "vehicle", "subject", "position"))
-    vehicles = np.array([*(each.name for kind in model.plan.types for each in kind.entries), ""], dtype=object)
+    vehicles = np.array([*(entry.name for kind in model.plan.types for entry in kind.entries), ""], dtype=object)
     names = {place: name for place, (_, name) in model.subjects.items()}
     ends_visit = np.isin(event, (events.BACK_UP, events.STILL_DOWN))
     elements = [names.get(place, "") for place in account.tolist()]
@@ -102,7 +100,7 @@ def _frame(model: Model, log: Floats) -> pd.DataFrame:
             "vehicle": vehicles[vehicle],
             "element": elements,
             "position": pd.Series(position + 1, dtype="Int64").where(position >= 0),
-            "detail": [model.detail(*each) for each in details],
+            "detail": [model.detail(*codes) for codes in details],
             "hours": np.where(ends_visit, 0.0, raw["hours"]),
             "downtime": np.where(ends_visit, raw["hours"], 0.0),
             "cost": raw["cost"],
@@ -123,7 +121,7 @@ def sample_histories(scenario: Scenario, seed: int, engine: str, processes: Sequ
     shorter = scenario.edit({"horizon": f"{hours:.9g} h", "timeline_step": None, "strategies": None})
     log = trace(shorter, 0, seed, engine, processes)
     rows: list[tuple[Any, ...]] = []
-    for name in [each.name for kind in model.plan.types for each in kind.entries][:: -(-size // _SHOWN_VEHICLES)]:
+    for name in [entry.name for kind in model.plan.types for entry in kind.entries][:: -(-size // _SHOWN_VEHICLES)]:
         rows.append((name, "up", 0.0, hours / DAY))
         for cause, began, ended in _visits(log[log["vehicle"] == name]):
             if ended >= start:

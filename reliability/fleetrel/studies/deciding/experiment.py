@@ -195,7 +195,8 @@ class Experiment:
     def begin_horizon(self, alternatives: Iterable[Alternative]) -> None:
         """Give the reported figures of some `alternatives` a few replications, so that Ctrl-C leaves a result."""
         brief = replace(self, fixed=None)
-        self.runner.extend({each.horizon.runs: next(brief.looks([each.horizon])) for each in alternatives})
+        samples = (alternative.horizon for alternative in alternatives)
+        self.runner.extend({sample.runs: next(brief.looks([sample])) for sample in samples})
 
     def finish_horizon(self, alternatives: Iterable[Alternative], events: float | None = None) -> None:
         """Give the reported figures of some `alternatives` so many `events`, or a quarter of what deciding took."""

@@ -25,10 +25,8 @@ _NUDGE = 0.1
 
 def break_even_prices(ranking: Ranking) -> pd.DataFrame:
     """Return the prices at which the leader of a `ranking` would first tie with a rival, the nearest first."""
-    rivals, rows = (
-        [alternative for alternative in ranking.allowed[1 : 1 + _MOST_TRIED] if ranking.pair(alternative).count > 1],
-        [],
-    )
+    rivals = [rival for rival in ranking.allowed[1 : 1 + _MOST_TRIED] if ranking.pair(rival).count > 1]
+    rows = []
     for key, price in _prices_at_stake(ranking, rivals)[:_MOST_TRIED] if ranking.experiment.aim.metric.is_cost else ():
         with suppress(InputError):  # such as a resale value that would pass the price
             for rival, factor in _first_ties(ranking, rivals, key, price):
@@ -51,8 +49,10 @@ def usage_of(ranking: Ranking) -> pd.DataFrame:
         used = (item for item in sample.runs.outline.items if own[item.key] and item.price)
         items = [(item, own[item.key] + luck.get(item.key, 0.0)) for item in used]
         found = [(item.key, quantity, item.unit, item.price, quantity * item.price) for item, quantity in items]
-        rest = ranking.value(alternative).mean - sum(row[-1] for row in found)
-        found += [(_THE_REST, rest, "", 1.0, rest)] * (abs(rest) > 1e-9 * abs(ranking.value(alternative).mean))
+        whole = ranking.value(alternative).mean
+        rest = whole - sum(row[-1] for row in found)
+        if abs(rest) > 1e-9 * abs(whole):
+            found.append((_THE_REST, rest, "", 1.0, rest))
         rows += [(alternative.name, *row) for row in found]
     return pd.DataFrame(rows, columns=USAGE_COLUMNS)
 
@@ -83,7 +83,8 @@ def _first_ties(
         if first := min(within, key=lambda rival: abs(factors[rival] - 1), default=None):
             for tie in _gaps_at(ranking, [first], key, price, factors[first]).values():
                 found = tie.gap().scaled(-1 / slopes[first]).shifted(factors[first])
-                yield from [(first, found)] * (found.low > 0)
+                if found.low > 0:
+                    yield first, found
 
 
 def _gaps_at(

@@ -16,6 +16,7 @@ from fleetrel.studies.deciding.pairs import Pair
 from fleetrel.studies.deciding.standing import Standing
 from fleetrel.studies.sampling.allocator import Doubt, allocate, require_some
 from fleetrel.studies.sampling.estimates import estimate
+from fleetrel.studies.sampling.metrics import LONG_RUN_COST
 
 
 class Ranking:
@@ -60,20 +61,13 @@ class Ranking:
     def winner(self) -> Alternative | None:
         """The leader, if it surely may be recommended, and beats every contender."""
         is_sure = self.leader in self.allowed and not self.standings[self.leader].open_checks
-        return (
-            self.leader
-            if is_sure and all(self.pair(alternative).verdict.first_loses for alternative in self.contenders)
-            else None
-        )
+        losses = (self.pair(rival).verdict.first_loses for rival in self.contenders)
+        return self.leader if is_sure and all(losses) else None
 
     @property
     def safest(self) -> Alternative:
         """The best whose constraints are met beyond doubt, as far as they have been tried. Or else the leader."""
-        sure = (
-            alternative
-            for alternative in self.allowed
-            if not any(check.is_tried for check in self.standings[alternative].open_checks)
-        )
+        sure = (alternative for alternative in self.allowed if not self.standings[alternative].is_too_close)
         return next(sure, self.leader)
 
     def value(self, alternative: Alternative) -> Estimate:
@@ -167,3 +161,10 @@ def begin(experiment: Experiment, alternatives: Sequence[Alternative], stage: st
         ]
         experiment.first_look(samples, stage)
         require_defined(constraint.metric, samples)
+
+
+def look_past_horizon(experiment: Experiment, alternatives: Sequence[Alternative]) -> None:
+    """Where the user asked an `experiment` for a cost over the horizon, try the `alternatives` in the long run too."""
+    aim = experiment.aim
+    if aim.metric.is_cost and not aim.metric.long_run and not (aim.catalogue.processes or aim.horizon_reason):
+        begin(experiment.by(LONG_RUN_COST), alternatives, "Looking past the horizon")

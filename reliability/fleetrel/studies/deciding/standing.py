@@ -64,11 +64,8 @@ class Standing:
 
     def check(self, constraint: Constraint, hours: float | None, *, noise_only: bool = True) -> Check:
         """Return how it stands with a `constraint` over so many `hours`, by default as if fitted laws were sure."""
-        samples, metric, confidence = (
-            self._samples(constraint, hours),
-            constraint.metric,
-            self.experiment.runner.confidence,
-        )
+        samples, metric = self._samples(constraint, hours), constraint.metric
+        confidence = self.experiment.runner.confidence
         if not all(sample.count for sample in samples):
             return Check(constraint, hours, UNKNOWN, constraint.limit, math.nan, is_tried=False)
         if not constraint.times_written:
@@ -110,6 +107,11 @@ class Standing:
     @property
     def open_checks(self) -> list[Check]:
         return [] if self.is_ruled_out else [check for check in self.checks if check.verdict == TOO_CLOSE]
+
+    @property
+    def is_too_close(self) -> bool:
+        """Whether a limit that has been simulated is too close to tell."""
+        return any(check.is_tried for check in self.open_checks)
 
     def doubts(self, with_untried: bool) -> Iterator[Doubt]:
         """Yield what its open checks need. A second period is simulated only if asked for, `with_untried`."""

@@ -12,7 +12,7 @@ from fleetrel.scenario import Scenario, ScenarioError, paths
 from fleetrel.scenario.describe import setting_in_words
 from fleetrel.scenario.settings import numeric_settings
 from fleetrel.scenario.values.fields import is_never
-from fleetrel.statistics.intervals import UNKNOWN, Estimate, student_estimate
+from fleetrel.statistics.intervals import UNKNOWN, Estimate
 from fleetrel.studies.deciding.experiment import Alternative, Experiment
 from fleetrel.studies.deciding.pairs import Pair
 from fleetrel.studies.optimize.accounts import Accounts, figure_for
@@ -161,9 +161,5 @@ class _Undoing:
         sizes = np.abs(own.mean(axis=1))
         rest = pair.mean_gap - factor * float(own.mean(axis=1).sum())
         for values, share in zip(factor * own, sizes / (sizes.sum() or 1.0), strict=True):
-            noise = self.experiment.sets.noise(values - values.mean())
-            found = student_estimate(float(values.mean()), noise, count, self.experiment.runner.confidence)
-            found = found.widened(
-                *self.experiment.sets.reaches(values - values.mean(), self.experiment.runner.confidence)
-            )
+            found = self.experiment.sets.estimate(values, self.experiment.runner.confidence)
             yield found.shifted(share * rest).widened(abs(share * rest), abs(share * rest))

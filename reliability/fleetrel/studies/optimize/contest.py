@@ -124,11 +124,11 @@ class Contest(Generic[_Space]):
     def _simplest(self, ranking: Ranking, entered: dict[Alternative, Point]) -> Point:
         """Planned work must show that it pays: where never doing it is known to be about as good, never wins."""
         leader = ranking.safest
-        for one in sorted(ranking.allowed, key=lambda one: -entered[one].count(None)):
-            point, best = entered[one], entered[leader]
+        for rival in sorted(ranking.allowed, key=lambda rival: -entered[rival].count(None)):
+            point, best, pair = entered[rival], entered[leader], ranking.pair(rival, leader)
             if point != best and all(level in (None, led) for level, led in zip(point, best, strict=True)):
-                gap = ranking.pair(one, leader).gap(noise_only=True)
-                about_as_good = gap.high <= self.near * ranking.pair(one, leader).stake(beyond_doubt=False)
+                gap = pair.gap(noise_only=True)
+                about_as_good = gap.high <= self.near * pair.stake(beyond_doubt=False)
                 if gap.low <= 0 and (about_as_good or gap.mean <= 0):
                     return point
         return entered[leader]

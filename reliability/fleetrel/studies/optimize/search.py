@@ -133,7 +133,7 @@ class Search(Contest[Space]):
         if point not in self.tried:
             return True
         standing = Standing.of(self.experiment, self.tried[point])
-        return bool(standing.violation or standing.late) or any(check.is_tried for check in standing.open_checks)
+        return bool(standing.violation or standing.late) or standing.is_too_close
 
     def _any_beats(self, points: list[Point], winner: Point) -> bool:
         """These are then forgotten, as they lie outside the ranges."""

@@ -21,7 +21,7 @@ from fleetrel.studies.deciding.constraints import BROKEN, Constraints
 from fleetrel.studies.deciding.experiment import Alternative, Experiment
 from fleetrel.studies.deciding.guards import watched_figures
 from fleetrel.studies.deciding.pairs import Pair
-from fleetrel.studies.deciding.ranking import begin
+from fleetrel.studies.deciding.ranking import begin, look_past_horizon
 from fleetrel.studies.deciding.standing import Standing
 from fleetrel.studies.frames.columns import metric_frame
 from fleetrel.studies.optimize.changes import CHANGE_COLUMNS, Change, changes_frame, lengthened, savings
@@ -31,7 +31,6 @@ from fleetrel.studies.optimize.scope import Vary
 from fleetrel.studies.sampling import allocator
 from fleetrel.studies.sampling.batches import Keep, Recipe
 from fleetrel.studies.sampling.catalogue import Catalogue, Formulas
-from fleetrel.studies.sampling.metrics import LONG_RUN_COST
 from fleetrel.studies.sampling.runner import Progress, Runner
 from fleetrel.studies.sampling.runs import ParameterSets
 
@@ -155,7 +154,6 @@ def optimize(
 
         outcome = search_for(require_scenario(scenario), vary, experiment_on, near, runner.seed)
         found, search, aim = outcome.found, outcome.found.search, outcome.found.aim
-        stopped = allocator.why_stopped(replications, not outcome.is_spent)
         pair = _confirm(search.experiment, search.tried[found.winner], outcome.sets, replications)
         fresh, best = pair.experiment, pair.first
         confirmed = fresh is not search.experiment  # a saving is quoted only from fresh replications
@@ -163,6 +161,8 @@ def optimize(
     settings, checks = search.space.values(found.winner), advice.checks(Standing(pair))
     net = net_of_value_left(aim.metric) if confirmed else None
     holds = found.winner in found.allowed and BROKEN not in set(checks["verdict"][checks["guard"] == ""])
+    settled = found.settled()
+    stopped = allocator.why_stopped(replications, settled and not outcome.is_spent)
     return Optimum(
         about=About.of(scenario, runner, pair.count, stopped, processes),
         scenario=scenario,
@@ -170,7 +170,7 @@ def optimize(
         maximize=aim.maximize,
         best=settings if holds else None,
         closest=settings,
-        settled=found.settled(),
+        settled=settled,
         depends_on_keeping=found.depends_on_keeping(),
         payback_years=advice.payback_years(fresh, best, fresh.written),
         best_net=found.best_net(),
@@ -204,12 +204,11 @@ def _confirm(experiment: Experiment, winner: Alternative, sets: ParameterSets, r
     fresh = experiment.afresh(replace(experiment.recipe, first=_FRESH), sets)
     fresh = replace(fresh, fixed=replications and int(replications), first_look_events=constants.FIRST_LOOK_EVENTS)
     fresh = replace(fresh, least=constants.LEAST_REPLICATIONS)
-    pair, aim = Pair.of(fresh, fresh.alternative(winner.name, winner.scenario), fresh.written), fresh.aim
+    pair = Pair.of(fresh, fresh.alternative(winner.name, winner.scenario), fresh.written)
     both = [pair.first, pair.second]
     fresh.first_look(pair.over(None), "Confirming")
     begin(fresh, both, "Confirming")
     allocator.allocate(fresh.runner, lambda: [fresh.next_look(pair.samples)], "Confirming", constants.RACE_EVENTS / 2)
     fresh.finish_horizon(both, constants.RACE_EVENTS / 4)
-    if aim.metric.is_cost and not aim.metric.long_run and not (fresh.recipe.processes or aim.horizon_reason):
-        begin(fresh.by(LONG_RUN_COST), both, "Looking past the horizon")
+    look_past_horizon(fresh, both)
     return pair if pair.count > 1 or not fresh.runner.interrupted else Pair.of(experiment, winner, experiment.written)

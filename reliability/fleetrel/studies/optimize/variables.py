@@ -200,6 +200,5 @@ class Variables:
         return {path: value for edit in edits for path, value in edit.items()}
 
     def values(self, point: Point) -> dict[str, Any]:
-        return {axis.path: axis.value(level) for axis, level in zip(self.axes, point, strict=True)} | self.changes(
-            point
-        )
+        own = {axis.path: axis.value(level) for axis, level in zip(self.axes, point, strict=True)}
+        return own | self.changes(point)

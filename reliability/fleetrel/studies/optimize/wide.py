@@ -74,8 +74,9 @@ class WideSearch(Contest[Variables]):
             moving = moved if turn else moving
         if self.experiment.aim.metric.is_cost:
             for batch in batches({place: self.axes[place].account for place in self._stocks}):
-                turns = (turn for turn in range(1, constants.MOST_PASSES) if not self.is_spent)
-                all(self._climb(batch, turn) for turn in turns)
+                for turn in range(1, constants.MOST_PASSES):
+                    if self.is_spent or not self._climb(batch, turn):
+                        break
         self._drop_small_changes()
         if self._stocks and not policies and not self.runner.interrupted:
             self._map_frontier()
@@ -158,7 +159,7 @@ class WideSearch(Contest[Variables]):
         entered = self.admit(points)
         begin(self.experiment, [self.tried[point] for point in entered], stage)
         best = self.race([self.leader, *(self._guarded(point, stage) for point in entered)], stage)
-        self.leader = best if self._is_unsure(self.leader) or self.gains(best, self.leader) else self.leader
+        self.leader = best if self.standing(self.leader).is_too_close or self.gains(best, self.leader) else self.leader
 
     def _walk(self, at: Callable[[int], Point], count: int, place: int, stride: int, finest: int, stage: str) -> int:
         """Find the best of `count` points in a row, of which the later are the safer, by halving a stride."""
@@ -253,7 +254,7 @@ class WideSearch(Contest[Variables]):
         self.frontier = self.admit(self._along_curve())
         lists = [self.tried[point] for point in (self.leader, *self.frontier)]
         begin(self.experiment, lists, "Mapping")
-        samples = [self.experiment.sample(one) for one in lists]
+        samples = list(map(self.experiment.sample, lists))
         allocate(self.runner, lambda: [self.experiment.next_look(samples)], "Mapping", RACE_EVENTS / 2)
 
     def _spread_along(self, lists: Lists, curve: marginal.Curve) -> list[Point]:
@@ -288,12 +289,8 @@ class WideSearch(Contest[Variables]):
     def _is_as_good(self, point: Point, best: Point) -> bool:
         pair, own = self.pair(point, best), self.standing(point)
         stands = not own.violation and not own.is_outdone_by(self.standing(best))
-        is_as_sure = self._is_unsure(best) or not self._is_unsure(point)
+        is_as_sure = self.standing(best).is_too_close or not own.is_too_close
         return stands and is_as_sure and not pair.verdict.first_loses and pair.mean_gap <= self.near * pair.stake()
-
-    def _is_unsure(self, point: Point) -> bool:
-        """Whether it is too close to a limit to tell."""
-        return any(check.is_tried for check in self.standing(point).open_checks)
 
     def _starts_as_written(self, place: int) -> bool:
         return not self.axes[place].edits(self.space.start[place])

@@ -51,7 +51,7 @@ def allocate(runner: Runner, doubts: Callable[[], Iterable[Doubt]], stage: str, 
 
 def why_stopped(replications: int | None, finished: bool) -> str:
     """Return why a study stopped, given any fixed count of `replications`, and whether it `finished` in its budget."""
-    return CAPPED if not finished else FIXED if replications else REACHED
+    return FIXED if replications else REACHED if finished else CAPPED
 
 
 def until_precise(

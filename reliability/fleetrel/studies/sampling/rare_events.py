@@ -27,8 +27,8 @@ from fleetrel.studies.sampling.totals import subject_totals
 _TRIALS = 4  # replications, each with about as many failures
 _TAIL_DRAWS = 4  # the dearest so many draws of a price are too few to go by
 _UNITS: dict[object, str] = {Clock.ODOMETER: "km", Clock.HOUR_METER: "h", Clock.CALENDAR: "days"}
-_OF_MANY = ("required", "reserve", "postpone_at_most", "roster", "starting_age", "retire_at")
-_OF_PLANS = ("defect_at", "replace_at", "opportunity_at", "at_visit", "uncertainty")
+_KEYS_OF_A_FLEET = ("required", "reserve", "postpone_at_most", "roster", "starting_age", "retire_at")
+_KEYS_OF_PLANNED_WORK = ("defect_at", "replace_at", "opportunity_at", "at_visit", "uncertainty")
 
 
 class RareEvent(NamedTuple):
@@ -218,22 +218,19 @@ def _trial(scenario: Scenario, modes: Mapping[str, str]) -> Scenario:
     for name, mode in modes.items():
         element, clock = scenario.elements[name], scenario.elements[name].life.clock
         pace = min((kind.pace(clock) for kind in scenario.owners_of(name)), default=1.0)
-        mean = (
-            scenario.horizon.value * pace * scenario.positions(name) / _TRIALS / (DAY if clock is Clock.CALENDAR else 1)
-        )
-        wearing = {
-            "weibull": {"shape": 1.25, "mean": f"{mean:.9f} {_UNITS.get(clock, element.life.unit.name)}"}
-        }  # as measured wear requires
-        own = _without(elements[name], _OF_PLANS) | {"life": wearing}
+        use = scenario.horizon.value * pace / (DAY if clock is Clock.CALENDAR else 1)
+        mean = f"{use * scenario.positions(name) / _TRIALS:.9f} {_UNITS.get(clock, element.life.unit.name)}"
+        wearing = {"weibull": {"shape": 1.25, "mean": mean}}  # an inspection of wear needs a life that wears
+        own = _without(elements[name], _KEYS_OF_PLANNED_WORK) | {"life": wearing}
         if mode:
-            own["modes"] = {key: {**each, "share": int(str(key) == mode)} for key, each in own["modes"].items()}
+            own["modes"] = {key: {**given, "share": int(str(key) == mode)} for key, given in own["modes"].items()}
         elements[name] = own
     return scenario.edit({"fleet": fleet, "elements": elements, "costs.holding_per_year": 0, "strategies": None})
 
 
 def _alone(kind: Mapping[str, Any], has_windows: bool) -> dict[str, Any]:
     """A type as written, but with one vehicle, which is on duty whenever any was."""
-    alone = _without(kind, _OF_MANY) | {"vehicles": 1}
+    alone = _without(kind, _KEYS_OF_A_FLEET) | {"vehicles": 1}
     if has_windows:
         windows = [kind["required"]] if isinstance(kind["required"], Mapping) else kind["required"]
         alone["required"] = [{**window, "vehicles": 1} for window in windows]

@@ -6,24 +6,17 @@ A first replication is a pilot. The rest are cut into batches by the work that i
 import logging
 import math
 import pickle
-import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
 
-import numpy as np
-
-from fleetrel.engines import Engine, EngineName, choose_engine, get_engine, on_best_engine
-from fleetrel.engines.on_simpy import run_depot
+from fleetrel.engines import EngineName, choose_engine
 from fleetrel.errors import InputError, RunawayError, SimulationError
-from fleetrel.model.setup import Model
 from fleetrel.scenario.values.units import YEAR
-from fleetrel.sensors.sources import Floats
-from fleetrel.studies.sampling.batches import Batch, Recipe, Records
+from fleetrel.studies.sampling.batches import Batch
 from fleetrel.studies.sampling.interrupts import Interruption, leave_ctrl_c_to_parent
+from fleetrel.studies.sampling.jobs import Halt, Job
 from fleetrel.studies.sampling.runs import Runs
 
 DEFAULT_SEED = 1
@@ -34,19 +27,11 @@ _BATCH_EVENTS = 400_000
 _BATCH_FIGURES = 1_500_000
 _AT_ONCE = 16  # runs
 _KEPT_FIGURES = 1_000_000  # of the models that stay in memory between rounds
-_SET_SPACING = 2**32  # between the replication numbers of one parameter set and the next
 _WORTH_THREADS = 100_000  # compiled events
 _WORTH_PROCESSES = 150_000  # events on SimPy, to pay for starting them
 
 Progress = Callable[[str, float, float], None]
 """Told the stage of a study, and how many of its replications are done, of how many."""
-
-
-class _Halt(threading.Event):
-    """Tells threads to stop. A worker in another process gets a blank one, and is stopped by joblib."""
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Halt, ()
 
 
 class Runner:
@@ -129,13 +114,11 @@ class Runner:
             return
         self._require_affordable({runs: counts[runs] for runs in wanting if runs.count})
         events = sum(runs.effort * (counts[runs] - runs.count) for runs in wanting)
-        halt, jobs = _Halt(), []
+        halt, jobs = Halt(), []
         for runs in wanting:
             engine, runs.engine = choose_engine(self.engine, runs.model, runs.effort * to_come), self.engine
             self.engines_used.add(engine)
-            jobs += [
-                (runs, _Job.of(runs, span, engine, self.seed, halt)) for span in _spans(runs, counts[runs], engine)
-            ]
+            jobs += [(runs, Job.of(runs, span, engine, self.seed, halt)) for span in _spans(runs, counts[runs], engine)]
         jobs.sort(key=lambda task: task[1].span.start)
         try:
             batches = self._interruption.until(self._map([job for _, job in jobs], events))
@@ -161,7 +144,7 @@ class Runner:
             del self._built[oldest := next(iter(self._built))]
             oldest.models.clear()
 
-    def _map(self, jobs: list["_Job"], events: float) -> Iterator[Batch | RunawayError]:
+    def _map(self, jobs: list[Job], events: float) -> Iterator[Batch | RunawayError]:
         on_simpy = any(job.engine == "simpy" for job in jobs)
         small = len(jobs) == 1 or events < (_WORTH_PROCESSES if on_simpy else _WORTH_THREADS)
         here = not self.scheduler and (self.jobs == 1 or small)
@@ -172,7 +155,7 @@ class Runner:
 
         kind = {"prefer": "processes", "initializer": leave_ctrl_c_to_parent} if on_simpy else {"prefer": "threads"}
         try:
-            yield from Parallel(self.jobs, return_as="generator", **kind)(delayed(_Job.run)(job) for job in jobs)
+            yield from Parallel(self.jobs, return_as="generator", **kind)(delayed(Job.run)(job) for job in jobs)
         except Exception as error:
             if isinstance(error, BrokenExecutor):
                 self.lost = "a worker process died, perhaps for want of memory"
@@ -181,7 +164,7 @@ class Runner:
             else:
                 raise
 
-    def _can_send(self, jobs: list["_Job"]) -> bool:
+    def _can_send(self, jobs: list[Job]) -> bool:
         """A function that holds a lock, a file or a connection can't be pickled, so its replications stay here."""
         from joblib import wrap_non_picklable_objects
 
@@ -219,74 +202,6 @@ def _spans(runs: Runs, count: int, engine: EngineName) -> Iterator[range]:
     events = _BATCH_EVENTS / (SIMPY_SLOWDOWN if engine == "simpy" else 1)
     size = math.ceil(min(events / runs.effort, _BATCH_FIGURES / runs.outline.figures))
     return (range(start, min(start + size, count)) for start in range(runs.count, count, size))
-
-
-@dataclass(frozen=True)
-class _Job:
-    """All that a worker needs to run one batch."""
-
-    engine: EngineName
-    models: list[Model]
-    """Those of the first places in the span, one for each parameter set."""
-    as_written: Model
-    sets: int
-    recipe: Recipe
-    seed: int
-    span: range
-    halt: _Halt
-    is_guess: bool
-    """Whether `auto` chose the engine by a crude count alone."""
-
-    @classmethod
-    def of(cls, runs: Runs, span: range, engine: EngineName, seed: int, halt: _Halt) -> "_Job":
-        models = [runs.model_at(place) for place in span[: runs.sets.size]]
-        guessed = engine == "simpy" and runs.engine == "auto" and not runs.count
-        return cls(engine, models, runs.model, runs.sets.size, runs.recipe, seed, span, halt, guessed)
-
-    def run(self) -> Batch | RunawayError:
-        """Work that runs away is an error over the horizon. Over a look-ahead, it is an answer."""
-        try:
-            blocks = [self._one_set(place, model) for place, model in zip(self.span, self.models, strict=False)]
-        except RunawayError as error:
-            if self.recipe.look_ahead:
-                return error
-            raise
-        count, sets = len(self.span), self.sets
-        rows = blocks[0][0] if sets == 1 else np.empty((count, self.as_written.layout.size))
-        for offset, (block, _) in enumerate(blocks if sets > 1 else ()):
-            rows[offset::sets] = block
-        records = [blocks[i % sets][1][i // sets] for i in range(count)] if self.recipe.processes else []
-        return self.recipe.boil_down(self.as_written, rows, records, self.span.start)
-
-    def _one_set(self, place: int, model: Model) -> tuple[Floats, Records]:
-        """A set of parameters whose work runs away gives way to those as written."""
-        start = self.recipe.first + place % self.sets * _SET_SPACING + place // self.sets
-        numbers = range(start, start + len(range(place, self.span.stop, self.sets)))
-        try:
-            return self._replicate(model, numbers)
-        except RunawayError:
-            if model.identity == self.as_written.identity:
-                raise
-            return self._replicate(self.as_written, numbers)
-
-    def _replicate(self, model: Model, replications: range) -> tuple[Floats, Records]:
-        if self.recipe.processes:
-            rows, records = zip(*(self._beside_processes(model, each) for each in replications), strict=True)
-            return np.array(rows), records
-
-        def job(engine: Engine, chosen: Model) -> Floats:
-            return engine.replicate(chosen, self.seed, replications, self.halt.is_set)
-
-        figures = on_best_engine("auto", model, 0, job) if self.is_guess else job(get_engine(self.engine), model)
-        if len(figures) < len(replications):
-            raise InterruptedError
-        return figures, ()
-
-    def _beside_processes(self, model: Model, replication: int) -> tuple[list[float], dict[str, float]]:
-        if self.halt.is_set():
-            raise InterruptedError
-        depot = run_depot(model, self.seed, replication, processes=self.recipe.processes)
-        return depot.fleet.books.figures(), dict(depot.recorded)
 
 
 def _is_from_cluster(error: Exception) -> bool:
