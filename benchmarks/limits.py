@@ -190,7 +190,7 @@ CASES = {
     "a scenario of 100,000 cells, as xlsx": lambda past: workbook("s.xlsx", 98 + past),
     "a scenario of 100,000 cells, as ods": lambda past: workbook("s.ods", 98 + past),
     "a parts list of 1,000 parts and 3 million cells, as CSV": lambda past: parts_list("p.csv", 1000, 2940 + 9 * past),
-    "a parts list of 1,000 parts and 50 MB, as xlsx": lambda past: parts_list("p.xlsx", 1000 + past, 1500),
+    "a parts list of 1,000 parts and 1.5 million cells, as xlsx": lambda past: parts_list("p.xlsx", 1000 + past, 1500),
     "a parts list of 1,000 parts and 50 MB, as ods": lambda past: parts_list("p.ods", 1000, 420 + 50 * past),
     "a roster of 100,000 vehicles with 20 ages, as CSV": lambda past: roster("r.csv", 100_000 + past, 20),
     "a roster of 2,000 vehicles with 1,000 ages, as CSV": lambda past: roster("r.csv", 2000 + past, 1000),
@@ -241,6 +241,6 @@ if __name__ == "__main__":
     if sys.argv[1:2] == ["--case"]:
         attempt(sys.argv[2], int(sys.argv[3]))
     else:
-        fleetrel.run(fleetrel.Scenario(**depot()), 2, engine="compiled")  # to compile
+        row(next(iter(CASES)))  # to compile. Doing so here would raise the peak that each case inherits.
         chosen = [name for name in CASES if any(word in name for word in sys.argv[1:] or [""])]
         table(["Scenario", "Load", "Run", "Peak memory", "Refusal, just past"], map(row, chosen))
