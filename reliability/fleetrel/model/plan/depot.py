@@ -217,7 +217,10 @@ class Mark:
 @dataclass(frozen=True, slots=True, eq=False)
 class Plan:
     warm_up: float
+    warms_up: Feature
     end: float
+    last_instant: float
+    """At which anything happens. It is a hair before the end."""
     calendar: Calendar
     always: Timetable
     types: tuple[VehicleType, ...]

@@ -24,7 +24,7 @@ def unschedule(agenda: Agenda, slot: int) -> None:
 
 @rule
 def any_due(fleet: Fleet, vehicle: Vehicle, agenda: Agenda) -> bool:
-    return agenda.use.first <= vehicle.use + SLACK or agenda.time.first <= fleet.now + SLACK
+    return agenda.use.first <= vehicle.use + SLACK or (agenda.by_calendar and agenda.time.first <= fleet.now + SLACK)
 
 
 @rule
@@ -35,7 +35,7 @@ def is_due(fleet: Fleet, vehicle: Vehicle, agenda: Agenda, slot: int) -> bool:
 @rule
 def first_due(vehicle: Vehicle, agenda: Agenda) -> int:
     """A slot that is due, given that one is."""
-    dues = agenda.use if agenda.use.first <= vehicle.use + SLACK else agenda.time
+    dues = agenda.time if agenda.by_calendar and agenda.use.first > vehicle.use + SLACK else agenda.use
     return dues.slot
 
 

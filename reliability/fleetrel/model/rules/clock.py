@@ -34,9 +34,9 @@ def snap(time: float) -> float:
 @rule
 def instant(plan: Plan, time: float) -> float:
     """When something due at `time` happens. Nothing happens at the plan's end."""
-    if time > plan.end - SLACK:
+    if time > plan.last_instant:
         return NEVER
-    if plan.warm_up - SLACK < time < plan.warm_up:
+    if plan.warms_up and plan.warm_up - SLACK < time < plan.warm_up:
         return plan.warm_up
     return snap(time)
 

@@ -38,7 +38,9 @@ def make_order(fleet: Fleet, vehicle: Vehicle) -> bool:
     for part in vehicle.jobs:
         if part.job.shelved and part.job.circulates:
             shelves.send_worn_part(fleet, vehicle, part)
-    _guard_against_loops(fleet, vehicle)
+    vehicle.burst += 1
+    if vehicle.burst > _MOST_IN_A_BURST:
+        _guard_against_loops(fleet, vehicle)
     return True
 
 
@@ -192,16 +194,14 @@ def _drop_ordered(parts: Buffer[Part], only_due: bool) -> None:
         parts.pop()
 
 
-@rule
+@rule(inline=False)
 def _guard_against_loops(fleet: Fleet, vehicle: Vehicle) -> None:
-    if fleet.now > vehicle.burst_ends:
-        vehicle.burst_ends = fleet.now + _BURST_HOURS
-        vehicle.burst = 0
-    vehicle.burst += 1
-    if vehicle.burst > _MOST_IN_A_BURST:
+    """Called after every so many of a vehicle's visits."""
+    if fleet.now <= vehicle.burst_ends:
         busy = len(vehicle.jobs) > 0
         fleet.stuck = vehicle.jobs[0].element.subject if busy else vehicle.services[0].service.subject
         raise LoopError("a vehicle stops thousands of times within an hour; check the units of lives and intervals")
+    vehicle.burst, vehicle.burst_ends = 0, fleet.now + _BURST_HOURS
 
 
 @rule(inline=False)

@@ -193,7 +193,7 @@ def _new_parts(books: Books, element: Element, vehicle: int, failures: Agenda) -
 
 
 def _new_agenda(slots: int) -> Agenda:
-    return Agenda(MinTree.with_slots(slots), MinTree.with_slots(slots))
+    return Agenda(MinTree.with_slots(slots), MinTree.with_slots(slots), slots > 0)
 
 
 def _new_failures(kind: VehicleType) -> Agenda:
@@ -201,4 +201,5 @@ def _new_failures(kind: VehicleType) -> Agenda:
     clocks = {element.options[NEW].life.on_use for element in kind.elements}
     clocks |= {True, False} if any(element.changes_clock for element in kind.elements) else set()
     slots = sum(element.count for element in kind.elements)
-    return Agenda(*(MinTree.with_slots(slots * (on_use in clocks)) for on_use in (True, False)))
+    use, time = (MinTree.with_slots(slots * (on_use in clocks)) for on_use in (True, False))
+    return Agenda(use, time, False in clocks)

@@ -26,6 +26,7 @@ from fleetrel.model.accounts.categories import (
 from fleetrel.model.plan.depot import Plan, VehicleType, WorkshopPlan
 from fleetrel.model.plan.values import NEVER, Calendar
 from fleetrel.model.plan.work import OPTION_NAMES, System
+from fleetrel.model.rules.clock import SLACK
 from fleetrel.model.rules.guests import CALL_IN
 from fleetrel.model.setup.context import Numbers, TypeContext
 from fleetrel.model.setup.marks import Divisions, Edges
@@ -227,7 +228,9 @@ def _plan(
     }
     return Plan(
         warm_up=marks[0].time,
+        warms_up=marks[0].time > 0,
         end=marks[-1].time,
+        last_instant=marks[-1].time - SLACK,
         calendar=calendar,
         always=to_timetable([(0.0, WEEK)], calendar),
         types=types,
@@ -306,6 +309,7 @@ def _past(plan: Plan, types: tuple[VehicleType, ...]) -> Plan:
         plan,
         warm_up=-NEVER,
         end=0.0,
+        last_instant=-SLACK,
         types=types,
         duties=tuple(kind.duties for kind in types),
         changes_types=False,

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from fleetrel.kernel.min_tree import MinTree
 from fleetrel.kernel.processes import TimedActor
-from fleetrel.kernel.rules import Bits, Buffer, Own, Serial, fetch
+from fleetrel.kernel.rules import Bits, Buffer, Feature, Own, Serial, fetch
 from fleetrel.model.accounts.counters import Amount, CoverCounters, SubjectAccount, TypeCounters, VehicleAccount
 from fleetrel.model.plan.depot import Condition, Duties, RosterEntry, VehicleType
 from fleetrel.model.plan.values import NEVER
@@ -23,6 +23,8 @@ class Agenda:
 
     use: Own[MinTree]
     time: Own[MinTree]
+    by_calendar: Feature
+    """Whether anything can fall due by `time`."""
 
 
 @dataclass(slots=True, eq=False)
@@ -188,6 +190,7 @@ class Vehicle(TimedActor):
     visit_downtime: float = 0.0
     burst: int = 0
     burst_ends: float = -NEVER
+    """Its visits since they were last checked for a loop, and the end of the hour that began then."""
     counted_use: float = 0.0
     shortfall_paid: float = 0.0
     present_shortfall_paid: float = 0.0
