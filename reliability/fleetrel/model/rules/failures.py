@@ -231,6 +231,7 @@ def _count(fleet: Fleet, vehicle: Vehicle, part: Part, mode: Mode, event: int) -
         return
     part.account.failures += 1
     vehicle.account.failures += 1
+    fleet.failures += 1
     fleet.step.failures += 1
     fleet.books.modes[mode.counter].total += 1
     fleet.books.step_failures[fleet.change_outs + part.element.subject].total += 1

@@ -41,7 +41,8 @@ def observe(fleet: Fleet, watch: Monitor) -> None:
         _close_books(fleet)
         fleet.over = True
         return
-    _guard_against_runaway(fleet)
+    if fleet.failures > fleet.plan.most_failures:
+        raise LoopError("a replication has too many failures")
     fleet.step, fleet.year, fleet.change_outs = books.steps[mark.step], books.years[mark.year], mark.change_outs
     fleet.step_number, fleet.year_number = mark.step, mark.year
     for group in fleet.groups:
@@ -51,15 +52,6 @@ def observe(fleet: Fleet, watch: Monitor) -> None:
 @rule
 def _is_there(fleet: Fleet, vehicle: Vehicle) -> bool:
     return not fleet.plan.changes_types or vehicle.stage != DORMANT
-
-
-@rule
-def _guard_against_runaway(fleet: Fleet) -> None:
-    failures = 0.0
-    for account in fleet.books.subjects:
-        failures += account.failures
-    if failures > fleet.plan.most_failures:
-        raise LoopError("a replication has too many failures")
 
 
 @rule
@@ -191,7 +183,7 @@ def _open_books(fleet: Fleet) -> None:
     """Forget the warm-up."""
     if fleet.now > 0:
         clear_counters(fleet)
-    fleet.cover.missed_until = -NEVER
+    fleet.failures, fleet.cover.missed_until = 0, -NEVER
     for group in fleet.groups:
         group.cover.missed_until = -NEVER
     for vehicle in fleet.vehicles:

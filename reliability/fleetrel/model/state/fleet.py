@@ -140,6 +140,8 @@ class Fleet(Simulation):
     year_number: int = 0
     change_outs: int = -1
     """With an element's number, the place of its record for the present step."""
+    failures: int = 0
+    """Since the warm-up."""
     wanting_bays: int = 0
     backlog: int = 0
     """Services that are due, and not yet begun."""

@@ -133,5 +133,5 @@ def _weighted(steps: Floats, weights: Floats) -> Floats:
 
 def _places(counts: Floats) -> NDArray[np.intp]:
     """For each of the first few events, the place of the count that holds it."""
-    running = np.cumsum(counts)
-    return np.searchsorted(running, np.arange(min(int(running[-1]), FEW_EVENTS)), side="right")
+    running = counts.cumsum()
+    return running.searchsorted(np.arange(min(int(running[-1]), FEW_EVENTS)), side="right")
