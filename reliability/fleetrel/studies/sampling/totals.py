@@ -212,7 +212,7 @@ def stock_investment(scenario: Scenario) -> float:
 def _summed(model: Model, rows: Floats, records: dict[str, slice], also: tuple[str, ...] = ()) -> dict[str, Floats]:
     """Each counter that a metric uses, summed over some records. Elements repeat what vehicles count."""
     shared, wanted = model.layout["vehicles"].names, _USED.union(also).difference(_never_counted(model))
-    found = {}
+    found: dict[str, Floats] = {}
     for block, chosen in records.items():
         sums = np.einsum("ijk->ik", model.layout[block].of(rows)[:, chosen])
         repeated = shared if block == "subjects" else ()
