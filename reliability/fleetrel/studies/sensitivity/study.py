@@ -1,7 +1,7 @@
 """The study itself: rank the strategies, move each input, and test the choice."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -91,6 +91,7 @@ def sensitivity(
     recipe = Recipe(Keep.USAGE | Keep.HOLDINGS, figures=watched_figures(aim))
     with Runner(seed, engine, jobs, scheduler, confidence, progress) as runner:
         experiment = Experiment.of(runner, aim, precision or constants.COMPARE_PRECISION, recipe, replications)
+        experiment = replace(experiment, first_look_events=constants.STAGE_EVENTS / len(named))
         everyone = alternatives_of(experiment, named)
         rank(experiment, everyone, "Comparing", constants.BUDGET / 10, settle_ties=True)
         allocator.require_some(map(experiment.sample, everyone))

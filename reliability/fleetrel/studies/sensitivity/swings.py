@@ -24,7 +24,7 @@ class Swings:
     def __init__(self, experiment: Experiment, nominal: Mapping[str, Alternative], moves: Sequence[Move]) -> None:
         """`nominal` has each strategy with no input moved."""
         self.nominal, self.moves = nominal, moves
-        self._experiment = replace(experiment, first_look_events=constants.STAGE_EVENTS / len(moves))
+        self._experiment = replace(experiment, first_look_events=constants.STAGE_EVENTS / constants.LARGEST_INPUTS)
         self._screen: Screen | None = None
         self._alone: dict[Move, Pair | None] = {}
         self._moved: dict[tuple[Move, str], Alternative | None] = {}

@@ -40,6 +40,8 @@ def overturns(swings: Swings, ranking: Ranking, all_named: bool) -> pd.DataFrame
             new = len({sample.runs for sample in pair.samples if not sample.count})
             if not new or left > 0 or all_named:
                 tests[pair] = move, unmoved.spread
+                for sample, before in zip(pair.samples, unmoved.samples, strict=True) if new else ():
+                    sample.rare.take_sizes_from(before.rare)
                 each = experiment.runner.effort(unmoved.samples[0].runs)
                 left -= new * next(experiment.looks(unmoved.samples)) * each
     experiment.first_look((sample for pair in tests for sample in pair.samples), _STAGE)
