@@ -39,6 +39,8 @@ BUDGET = 1.5e8
 """The work of one study, past its first look: about a minute."""
 FOR_THE_REST = 0.02
 """The share of it that may go to the order of those that don't win."""
+VARIANT_EVENTS = 1e5
+"""Setting a variant up takes nearly as long as this, so a screened move or a parameter set gets as much at a time."""
 PARAMETER_SETS, MOST_PARAMETER_SETS = 40, 200
 
 # Searches
@@ -53,8 +55,6 @@ LARGEST_INPUTS = 10
 """So many are simulated alone, and tested against every rival."""
 STAGE_EVENTS = 2e6
 """The work of each stage, where its least replications take no more."""
-VARIANT_EVENTS = 1e5
-"""A screened move gets as many replications as this pays for, since setting it up takes nearly as long."""
 MOST_HALVINGS, SETTLED = 3, 0.02
 """A screen halves its look-ahead so often at most, while that moves the yearly cost by no more than this share."""
 MOST_TOGETHER = 0.25

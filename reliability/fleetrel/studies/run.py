@@ -194,7 +194,9 @@ def _spread_over_fits(runner: Runner, sample: Sample, metrics: Mapping[str, Metr
         most_failures = max(constants.RUNAWAY * runs.effort, constants.LEAST_RUNAWAY)
         recipe = replace(runs.recipe, keep=Keep.TOTALS, most_failures=most_failures)
         drawn = Sample(Runs(sample.scenario, recipe, sets := ParameterSets(size, runner.seed)))
-        runner.extend({drawn.runs: size * int(np.clip(affordable // size, 2, sample.count))}, "Trying other fits")
+        wanted = max(sample.count // 8, min(sample.count, 25))  # the noise that is left is taken out below
+        for_each = max(min(affordable // size, wanted), 2)
+        runner.extend({drawn.runs: size * for_each}, "Trying other fits")
         tail = (1 - runner.confidence) / 2
         for name, metric in metrics.items() if not runner.interrupted else ():
             mean, residuals = drawn.linearised(metric)

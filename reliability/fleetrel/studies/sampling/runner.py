@@ -14,6 +14,7 @@ from numbers import Integral
 from fleetrel.engines import EngineName, choose_engine
 from fleetrel.errors import InputError, RunawayError, SimulationError
 from fleetrel.scenario.values.units import YEAR
+from fleetrel.studies.constants import VARIANT_EVENTS
 from fleetrel.studies.sampling.batches import Batch
 from fleetrel.studies.sampling.interrupts import Interruption, leave_ctrl_c_to_parent
 from fleetrel.studies.sampling.jobs import Halt, Job
@@ -199,8 +200,11 @@ def require_whole(name: str, value: object, least: int, most: int) -> int:
 
 
 def _spans(runs: Runs, count: int, engine: EngineName) -> Iterator[range]:
-    events = _BATCH_EVENTS / (SIMPY_SLOWDOWN if engine == "simpy" else 1)
-    size = math.ceil(min(events / runs.effort, _BATCH_FIGURES / runs.outline.figures))
+    """The places of each batch. Where parameter sets take turns, each gets enough to be worth setting it up."""
+    effort = runs.effort * (SIMPY_SLOWDOWN if engine == "simpy" else 1)
+    turns = VARIANT_EVENTS // effort if runs.sets.size > 1 else 0
+    wanted = max(_BATCH_EVENTS / effort, runs.sets.size * turns if turns > 1 else 0)
+    size = math.ceil(min(wanted, _BATCH_FIGURES / runs.outline.figures))
     return (range(start, min(start + size, count)) for start in range(runs.count, count, size))
 
 
