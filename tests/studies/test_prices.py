@@ -71,6 +71,12 @@ def test_the_sensitivity_to_prices_needs_no_run(built):
     assert {(part.new.price, part.refurbished.price) for part in parts} == {(100, 50)}
 
 
+def test_a_break_even_in_one_elements_cost_is_found_by_new_runs():
+    # New parts last 100 h, and refurbished ones 60 h at 50 each, so they tie at a price of 50 / 0.6.
+    swept = fleetrel.sweep(CHOICE, {PRICE: [40, 160]}, 200, against="refurbished", metric="elements.part.cost", **FAST)
+    assert swept.break_evens["value"][0] == pytest.approx(50 / 0.6, rel=0.03)
+
+
 def test_a_policy_could_read_a_price_so_it_is_run_again(built):
     scenario = one_part(
         {"life": exponential("2 years"), "new": {"price": 1}, "on_failure": lambda part, vehicle: "new"}

@@ -19,7 +19,7 @@ _NO_RULE_READS = {"name", "currency", "strategies", "records", "holding_per_year
 _ROUNDING = 1e-7
 
 
-def repriced(base: Scenario, other: Scenario) -> Floats | None:
+def repriced(base: Scenario, other: Scenario, unpriced: bool = True) -> Floats | None:
     """The other's price for each of the base's items, or None where the other needs a run of its own.
 
     The base's quantities times these prices are the costs that a run of the other would give, with
@@ -28,6 +28,7 @@ def repriced(base: Scenario, other: Scenario) -> Floats | None:
     Args:
         base: The scenario that has been run, with `usage`.
         other: One that may differ only in its prices.
+        unpriced: Whether the run also counted the items whose price is 0.
     """
     if any(map(_has_policy, (*base.elements.values(), *other.elements.values()))):
         return None
@@ -41,6 +42,8 @@ def repriced(base: Scenario, other: Scenario) -> Floats | None:
         return None
     before, after = list_items(base), list_items(other)
     if len(before) != len(after) or not all(map(_same_quantity, before, after)):
+        return None
+    if not unpriced and any(new.price and not old.price for old, new in zip(before, after, strict=True)):
         return None
     return np.array([item.price for item in after])
 

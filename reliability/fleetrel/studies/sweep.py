@@ -98,14 +98,15 @@ def sweep(
     aim = Aim.of(Catalogue([scenario, *scenarios.values()], metrics, processes), metric, subject_to)
     precision, settled = precision or constants.RUN_PRECISION, True
     reprices = any(map(is_price, vary)) and aim.catalogue.can_be_repriced
-    recipe = Recipe(Keep.USAGE | Keep.HOLDINGS if reprices else Keep.USAGE, figures=watched_figures(aim))
+    recipe = Recipe(
+        Keep.USAGE | Keep.HOLDINGS | Keep.UNPRICED if reprices else Keep.USAGE, figures=watched_figures(aim)
+    )
     with Runner(seed, engine, jobs, scheduler, confidence, progress) as runner:
         experiment = Experiment.of(runner, aim, constants.COMPARE_PRECISION, recipe, replications, max_replications)
         experiment = experiment.with_one_look_ahead()
         at: dict[Point, Alternative] = {}
         for point, varied in scenarios.items():
-            like = at.get(grid.at_first_prices(point)) if reprices else None
-            at[point] = experiment.alternative(grid.name(point), varied, like)
+            at[point] = experiment.alternative(grid.name(point), varied, at.get(grid.at_first_prices(point)))
         everyone = list(at.values())
         experiment.begin_horizon([experiment.written, *everyone])
         begin(experiment, everyone, "Simulating")

@@ -12,7 +12,7 @@ from fleetrel.studies import constants
 from fleetrel.studies.deciding.aim import Aim
 from fleetrel.studies.deciding.ownership import purchase_of
 from fleetrel.studies.sampling.allocator import MOST_UNASKED, Doubt
-from fleetrel.studies.sampling.batches import Recipe
+from fleetrel.studies.sampling.batches import Keep, Recipe
 from fleetrel.studies.sampling.look_ahead import LookAhead, look_ahead_of
 from fleetrel.studies.sampling.metrics import Metric
 from fleetrel.studies.sampling.runner import Runner
@@ -36,7 +36,9 @@ class Alternative:
         """It pays for its fleet against `written`, and shares the runs of `like` if only their prices differ."""
         self.name, self.scenario, self.purchase = name, scenario, purchase_of(scenario, written)
         self.look_ahead = look_ahead_of(scenario)
-        self._prices = pricing.repriced(like.scenario, scenario) if like and not recipe.processes else None
+        self._prices = None
+        if like and Keep.HOLDINGS in recipe.keep and not recipe.processes:
+            self._prices = pricing.repriced(like.scenario, scenario, Keep.UNPRICED in recipe.keep)
         self._like = like if self._prices is not None else None
         self._recipe, self._sets = replace(recipe, bought=self.purchase.bought), sets
         self.samples: dict[float | None, Sample] = {}

@@ -36,6 +36,8 @@ class Keep(Flag):
     """The quantity of each priced item."""
     HOLDINGS = auto()
     """All other quantities that are needed to give every total at other prices."""
+    UNPRICED = auto()
+    """The quantities of items whose price is 0 too, so that they can be given one."""
     ACCOUNTS = auto()
     """The cost of each element and service."""
     DETAILS = auto()

@@ -153,7 +153,7 @@ class Runs:
             details=Keep.DETAILS in recipe.keep,
             spending=recipe.weighs_accounts,
             usage=usage,
-            unpriced=Keep.DETAILS not in recipe.keep,
+            unpriced=Keep.UNPRICED in recipe.keep or (Keep.HOLDINGS in recipe.keep and not ahead),
             step_weights=ahead.step_weights.tolist() if ahead and usage else None,
             most_failures=recipe.most_failures,
             charges_unfilled=recipe.charges_unfilled,

@@ -88,7 +88,8 @@ def sensitivity(
     aim = Aim.of(Catalogue(list(named.values()), metrics, processes), metric, subject_to)
     barred = {move: unmeasured(move) for move in moves_of(scenario, inputs, change)}
     moves = [move for move, reasons in barred.items() if not reasons]
-    recipe = Recipe(Keep.USAGE | Keep.HOLDINGS, figures=watched_figures(aim))
+    keep = Keep.USAGE | Keep.HOLDINGS if aim.catalogue.can_be_repriced else Keep.USAGE
+    recipe = Recipe(keep, figures=watched_figures(aim))
     with Runner(seed, engine, jobs, scheduler, confidence, progress) as runner:
         experiment = Experiment.of(runner, aim, precision or constants.COMPARE_PRECISION, recipe, replications)
         experiment = replace(experiment, first_look_events=constants.STAGE_EVENTS / len(named))

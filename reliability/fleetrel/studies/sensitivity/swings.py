@@ -75,7 +75,7 @@ class Swings:
             return self.nominal[strategy]
         if (move, strategy) not in self._moved:
             self._moved[move, strategy] = None
-            like = self.nominal[strategy] if move.is_price and self._experiment.aim.catalogue.can_be_repriced else None
+            like = self.nominal[strategy] if move.is_price else None
             with suppress(ScenarioError):
                 if edited := move.edited:
                     varied = edited.strategy(strategy)
