@@ -179,3 +179,12 @@ def test_a_borrowed_mechanic_cannot_work_on_the_fleet():
 def test_a_mistake_is_named_where_it_is_made(act, told):
     with pytest.raises(fleetrel.InputError, match=told):
         act(fleetrel.start(simpy.Environment(), one_part(LASTING)))
+
+
+def test_a_position_may_be_a_whole_float():
+    def fail_second(env, depot):
+        depot.on("failure", lambda event: depot.record("position", event.position))
+        depot.vehicles[0].fail("part", 2.0)
+
+    scenario = one_part({"life": "9 years", "count": 3})
+    assert fleetrel.run(scenario, 2, processes=[fail_second]).summary["mean"]["position"] == 2

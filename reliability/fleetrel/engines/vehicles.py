@@ -56,7 +56,7 @@ class DepotVehicle:
         first, count = elements[element].first, elements[element].count
         if position is not None and position not in range(1, count + 1):
             raise InputError(f"{element} has positions 1 to {count}, and not {position!r}")
-        slots = range(first, first + count) if position is None else [first + position - 1]
+        slots = range(first, first + count) if position is None else [first + int(position) - 1]
         self._soon(lambda: any(guests.fail_part(self._fleet, vehicle, vehicle.parts[slot]) for slot in slots))
 
     def call_in(self, time: object = "0 h", price: float | str = 0.0) -> None:

@@ -5,27 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Final, get_args
 
 from fleetrel.kernel.rules import Counters
-from fleetrel.model.accounts.counters import (
-    Amount,
-    Band,
-    Cost,
-    CoverCounters,
-    Holding,
-    Renewal,
-    ServiceCounters,
-    ShelfCounters,
-    Step,
-    SubjectAccount,
-    SystemAccount,
-    TypeAccount,
-    TypeCounters,
-    TypeYear,
-    Usage,
-    VehicleAccount,
-    WorkshopCounters,
-    Year,
-    YearCost,
-)
+from fleetrel.model.accounts import counters
 from fleetrel.sensors.sources import Floats
 
 BANDS: Final = 16
@@ -33,46 +13,46 @@ BANDS: Final = 16
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Books:
-    costs: tuple[Cost, ...]
+    costs: tuple[counters.Cost, ...]
     """By category."""
-    causes: tuple[Amount, ...]
+    causes: tuple[counters.Amount, ...]
     """Downtime, by cause."""
-    subjects: tuple[SubjectAccount, ...]
-    vehicles: tuple[VehicleAccount, ...]
-    types: tuple[TypeCounters, ...]
-    services: tuple[ServiceCounters, ...]
-    covers: tuple[CoverCounters, ...]
-    workshops: tuple[WorkshopCounters, ...]
-    shelves: tuple[ShelfCounters, ...]
-    modes: tuple[Amount, ...]
+    subjects: tuple[counters.SubjectAccount, ...]
+    vehicles: tuple[counters.VehicleAccount, ...]
+    types: tuple[counters.TypeCounters, ...]
+    services: tuple[counters.ServiceCounters, ...]
+    covers: tuple[counters.CoverCounters, ...]
+    workshops: tuple[counters.WorkshopCounters, ...]
+    shelves: tuple[counters.ShelfCounters, ...]
+    modes: tuple[counters.Amount, ...]
     """Failures, by element and mode."""
-    steps: tuple[Step, ...]
-    step_downtime: tuple[Amount, ...]
+    steps: tuple[counters.Step, ...]
+    step_downtime: tuple[counters.Amount, ...]
     """By step, then by group of vehicles."""
-    step_failures: tuple[Amount, ...]
-    step_replacements: tuple[Amount, ...]
+    step_failures: tuple[counters.Amount, ...]
+    step_replacements: tuple[counters.Amount, ...]
     """The change-outs, by step and then by element. The second is empty where no work is ever planned."""
-    spent: tuple[Amount, ...]
+    spent: tuple[counters.Amount, ...]
     """Where it is asked for, by step and then as `subjects`: the cost until the step's end."""
-    years: tuple[Year, ...]
-    periods: tuple[Amount, ...]
+    years: tuple[counters.Year, ...]
+    periods: tuple[counters.Amount, ...]
     """Their availability. The last record takes those that aren't kept."""
-    missed_weekdays: tuple[Amount, ...]
+    missed_weekdays: tuple[counters.Amount, ...]
     """From Monday, the days on which any pull-out was missed, busy or not."""
-    bands: tuple[Band, ...]
-    hours_down: tuple[Amount, ...]
+    bands: tuple[counters.Band, ...]
+    hours_down: tuple[counters.Amount, ...]
     """For each group in turn, the running hours spent with 0, 1, 2… of its vehicles down."""
-    usage: tuple[Usage, ...]
-    holdings: tuple[Holding, ...]
+    usage: tuple[counters.Usage, ...]
+    holdings: tuple[counters.Holding, ...]
     """Both by priced item. Only repricing needs the second."""
-    systems: tuple[SystemAccount, ...]
-    type_accounts: tuple[TypeAccount, ...]
+    systems: tuple[counters.SystemAccount, ...]
+    type_accounts: tuple[counters.TypeAccount, ...]
     """Where one type succeeds another."""
-    overdue: tuple[Amount, ...]
+    overdue: tuple[counters.Amount, ...]
     """Under a cap on purchases, by step: the hours for which vehicles were past their limit."""
-    type_years: tuple[TypeYear, ...]
-    year_costs: tuple[YearCost, ...]
-    renewals: tuple[Renewal, ...]
+    type_years: tuple[counters.TypeYear, ...]
+    year_costs: tuple[counters.YearCost, ...]
+    renewals: tuple[counters.Renewal, ...]
     """Where renewal is itemised: by year and type, by year and category, and by place."""
 
     def records(self) -> list[Counters]:

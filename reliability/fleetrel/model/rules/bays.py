@@ -14,7 +14,7 @@ from fleetrel.model.rules.bookings import stop_wanting_bay
 from fleetrel.model.rules.clock import SLACK, instant, next_closing, next_open, next_step, time_after
 from fleetrel.model.rules.downtime import accrue_waiting
 from fleetrel.model.rules.duties import read_meter
-from fleetrel.model.rules.sparing import back_after, can_spare, can_spare_one_now
+from fleetrel.model.rules.sparing import back_after, can_spare, can_spare_one_now, mean_trip
 from fleetrel.model.state.fleet import BookingQueue, Fleet, Guests, Workshop
 from fleetrel.model.state.parts import QueueNode
 from fleetrel.model.state.vehicles import UP, Booking, Group, Vehicle
@@ -275,7 +275,7 @@ def _is_a_good_time(fleet: Fleet, workshop: Workshop, vehicle: Vehicle, booking:
 def _is_held(fleet: Fleet, workshop: Workshop, vehicle: Vehicle, booking: Booking, since: float) -> bool:
     """Whether closing time would cut a job that a later start would finish in one go."""
     plan, until = workshop.plan, min(since + vehicle.group.duties.postpone_at_most, booking.in_time_until)
-    trip = plan.transfer.mean if plan.index != vehicle.type.home else 0.0
+    trip = mean_trip(vehicle, plan)
     if not plan.open.has_gaps or until <= fleet.now + SLACK or trip + booking.hours > plan.longest_opening + SLACK:
         return False
     closes = next_closing(plan.open, fleet.now)

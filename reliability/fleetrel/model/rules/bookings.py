@@ -6,13 +6,13 @@ It has a booking for each workshop, and another for long work, so that one wait 
 from fleetrel.kernel.rules import rule
 from fleetrel.model.accounts import events
 from fleetrel.model.plan.values import NEVER
-from fleetrel.model.plan.work import REPAIR, Work
+from fleetrel.model.plan.work import Work
 from fleetrel.model.rules import queues, services, tracing
 from fleetrel.model.rules.agenda import schedule, unschedule
 from fleetrel.model.rules.clock import SLACK, shift_end, time_after
 from fleetrel.model.rules.duties import call_foreman, read_meter
 from fleetrel.model.rules.responses import planned_option
-from fleetrel.model.rules.sparing import add_to_estimate, visit_hours
+from fleetrel.model.rules.sparing import add_to_estimate, times_done, visit_hours
 from fleetrel.model.state.fleet import Fleet, WorkEstimate, Workshop
 from fleetrel.model.state.parts import AWAITED
 from fleetrel.model.state.vehicles import Booking, Vehicle
@@ -102,7 +102,7 @@ def assess(fleet: Fleet, vehicle: Vehicle, booking: Booking) -> None:
             _expect(estimate, vehicle, planned_option(part, part.element.replace_with).work, 1)
     for part in vehicle.deferred:
         if part.claim != AWAITED:
-            _expect(estimate, vehicle, part.job.work, max(part.defects.repairs, 1) if part.job.kind == REPAIR else 1)
+            _expect(estimate, vehicle, part.job.work, times_done(part))
     late = _expect_services(fleet, vehicle, estimate)
     vehicle.long_visit = False
     booking.hours = visit_hours(estimate, vehicle, workshop)
@@ -131,7 +131,7 @@ def _expect_services(fleet: Fleet, vehicle: Vehicle, estimate: WorkEstimate) -> 
 @rule
 def _expect(estimate: WorkEstimate, vehicle: Vehicle, work: Work, times: int) -> None:
     if services.is_done_here(vehicle, work):
-        add_to_estimate(estimate, times * work.time.mean, work.crew)
+        add_to_estimate(estimate, work, times)
 
 
 @rule(inline=False)

@@ -3,17 +3,7 @@
 from math import floor
 
 from fleetrel.kernel.rules import rule
-from fleetrel.model.accounts.categories import (
-    CLOSED,
-    CORRECTIVE,
-    DOWNTIME_COST,
-    FOR_BAY,
-    FOR_MECHANIC,
-    FOR_PARTS,
-    IN_RECOVERY,
-    PLANNED,
-    SHORTFALL_COST,
-)
+from fleetrel.model.accounts import categories
 from fleetrel.model.plan.values import NEVER
 from fleetrel.model.rules import ledger
 from fleetrel.model.rules.clock import SLACK, hours_between, hours_until, next_closing, next_in_week, next_open
@@ -45,14 +35,14 @@ def _accrue_waiting(fleet: Fleet, vehicle: Vehicle) -> None:
     down = _accrue(fleet, vehicle)
     vehicle.blame.downtime_hours += down
     if vehicle.stage == QUEUED:
-        cause = FOR_MECHANIC if site_of(fleet, vehicle).lacks_mechanic else FOR_BAY
+        cause = categories.FOR_MECHANIC if site_of(fleet, vehicle).lacks_mechanic else categories.FOR_BAY
         causes[cause].total += _while_open(fleet, vehicle, since, down)
         fleet.step.queue_hours += fleet.now - since
     elif vehicle.stage == HELD:
         recovered = min(max(vehicle.recovered_at, since), fleet.now)
         recovering = hours_between(vehicle.type.runs, since, recovered)
-        causes[IN_RECOVERY].total += recovering
-        causes[FOR_PARTS].total += down - recovering
+        causes[categories.IN_RECOVERY].total += recovering
+        causes[categories.FOR_PARTS].total += down - recovering
     else:
         causes[vehicle.absence].total += down
     if fleet.plan.prices_downtime:
@@ -71,7 +61,7 @@ def accrue_work(fleet: Fleet, vehicle: Vehicle) -> None:
     elif vehicle.hands > 0:
         working = down
     else:
-        causes[FOR_MECHANIC].total += _while_open(fleet, vehicle, since, down)
+        causes[categories.FOR_MECHANIC].total += _while_open(fleet, vehicle, since, down)
         working = worked = 0.0
     fleet.step.worked_hours += worked
     workshop.counters.worked_hours += worked
@@ -79,7 +69,7 @@ def accrue_work(fleet: Fleet, vehicle: Vehicle) -> None:
     for job in vehicle.work:
         share = job.hours / vehicle.work_hours
         job.account.downtime_hours += share * down
-        causes[CORRECTIVE if job.corrective else PLANNED].total += share * working
+        causes[categories.CORRECTIVE if job.corrective else categories.PLANNED].total += share * working
         labour += share * job.crew
     if not workshop.plan.paced:
         count_labour(fleet, vehicle.payer, workshop, labour * worked)
@@ -114,12 +104,14 @@ def _pay_for_downtime(fleet: Fleet, vehicle: Vehicle, since: float) -> None:
     group, rate = vehicle.group, fleet.plan.downtime_price.mean
     if rate > 0:
         hours, present = ledger.priced_hours(fleet, vehicle.type.runs, since)
-        _charge_to_causes(fleet, vehicle, DOWNTIME_COST, rate * hours, rate * present)
+        _charge_to_causes(fleet, vehicle, categories.DOWNTIME_COST, rate * hours, rate * present)
     if group.required > group.duties.size - group.down:
         accrue_coverage(fleet, group)
     if group.shortfall_each > vehicle.shortfall_paid:
         present = group.present_shortfall_each - vehicle.present_shortfall_paid
-        _charge_to_causes(fleet, vehicle, SHORTFALL_COST, group.shortfall_each - vehicle.shortfall_paid, present)
+        _charge_to_causes(
+            fleet, vehicle, categories.SHORTFALL_COST, group.shortfall_each - vehicle.shortfall_paid, present
+        )
         vehicle.shortfall_paid, vehicle.present_shortfall_paid = group.shortfall_each, group.present_shortfall_each
 
 
@@ -143,7 +135,7 @@ def _while_open(fleet: Fleet, vehicle: Vehicle, since: float, down: float) -> fl
     if not site_of(fleet, vehicle).plan.open.has_gaps:
         return down
     served = min(hours_between(vehicle.group.duties.served[vehicle.site], since, fleet.now), down)
-    fleet.books.causes[CLOSED].total += down - served
+    fleet.books.causes[categories.CLOSED].total += down - served
     return served
 
 

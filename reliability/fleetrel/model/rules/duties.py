@@ -8,7 +8,7 @@ from fleetrel.model.rules.clock import SLACK, instant, time_at
 from fleetrel.model.rules.downtime import hours_run
 from fleetrel.model.state.fleet import Fleet
 from fleetrel.model.state.parts import QueueNode
-from fleetrel.model.state.vehicles import Group, Vehicle
+from fleetrel.model.state.vehicles import UP, Group, Vehicle
 
 
 @rule
@@ -16,6 +16,13 @@ def call_foreman(fleet: Fleet) -> None:
     """Have bays and duties given out, once all else at this instant has happened."""
     if fleet.foreman.wakes_at != fleet.now:
         set_alarm(fleet.foreman, fleet.now, False)
+
+
+@rule
+def wake(fleet: Fleet, vehicle: Vehicle) -> None:
+    """Have a vehicle look at what is due now. One that is down does so when it is back up."""
+    if vehicle.stage == UP:
+        set_alarm(vehicle, fleet.now, False)
 
 
 @rule

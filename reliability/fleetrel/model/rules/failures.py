@@ -41,13 +41,8 @@ def fail(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
         _open_defect(part, first)
         stops = redundancy.has_failed(fleet, vehicle, part) if element.redundant else mode.effect <= ROAD_CALL
     hides = element.hides and mode.effect == HIDDEN and not stops and first
-    _count(
-        fleet,
-        vehicle,
-        part,
-        mode,
-        events.FAILURE if stops else events.HIDDEN_FAILURE if hides else events.DEFERRED_FAILURE,
-    )
+    event = events.FAILURE if stops else events.HIDDEN_FAILURE if hides else events.DEFERRED_FAILURE
+    _count(fleet, vehicle, part, mode, event)
     if element.damages:
         _damage_others(fleet, vehicle, part, mode)
     if hides:
@@ -89,14 +84,8 @@ def reveal(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
 
 @rule(inline=False)
 def put_off(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
-    """A failure joins the next visit."""
+    """A failure joins the next visit, unless it first becomes planned work or grounds the vehicle."""
     vehicle.deferred.append(part)
-    plan_deferral(fleet, vehicle, part)
-
-
-@rule
-def plan_deferral(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
-    """Set when a deferred failure becomes planned work, and when it grounds the vehicle."""
     plan_repair(fleet, vehicle, part)
     _plan_grounding(vehicle, part, part.defects.since_use, part.defects.since_time)
 
@@ -109,9 +98,8 @@ def plan_repair(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
     if not part.dead:
         wear.schedule_replacement(vehicle, part)
         use, time = min(use, value_of(vehicle.diary.use, line)), min(time, value_of(vehicle.diary.time, line))
-    schedule(
-        vehicle.diary, line, use, fleet.now if has_reached(fleet, vehicle, part, part.element.replace_at) else time
-    )
+    is_at_age_limit = has_reached(fleet, vehicle, part, part.element.replace_at)
+    schedule(vehicle.diary, line, use, fleet.now if is_at_age_limit else time)
 
 
 @rule
@@ -178,14 +166,9 @@ def _carry_on(fleet: Fleet, vehicle: Vehicle, part: Part, first: bool) -> None:
 @rule
 def _plan_grounding(vehicle: Vehicle, part: Part, use: float, time: float) -> None:
     if part.element.ground_line >= 0:
-        line = part.element.ground_line + part.slot - part.element.first
-        limit, diary = part.element.modes[part.mode].ground_after, vehicle.diary
-        schedule(
-            diary,
-            line,
-            min(use + limit.use, value_of(diary.use, line)),
-            min(time + limit.time, value_of(diary.time, line)),
-        )
+        line, limit, diary = wear.ground_line(part), part.element.modes[part.mode].ground_after, vehicle.diary
+        use, time = min(use + limit.use, value_of(diary.use, line)), min(time + limit.time, value_of(diary.time, line))
+        schedule(diary, line, use, time)
 
 
 @rule(inline=False)
@@ -252,11 +235,8 @@ def _call_for_recovery(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
     kind = vehicle.type
     # A part that use wears out at the very end of a shift does so on the road.
     since = fleet.now - 2 * SLACK if part.life.on_use else fleet.now
-    if (
-        vehicle.on_duty
-        and not (vehicle.recovering or fleet.plan.is_prehistory)
-        and next_open(kind.runs, since) <= fleet.now
-    ):
+    is_on_the_road = vehicle.on_duty and not fleet.plan.is_prehistory and next_open(kind.runs, since) <= fleet.now
+    if is_on_the_road and not vehicle.recovering:
         hours = draws.draw(kind.recovery, part.stream, draws.RECOVERY)
         vehicle.recovering = True
         vehicle.recovered_at = fleet.now + hours

@@ -1,13 +1,12 @@
 """What a user's own SimPy process can do to the fleet: borrow bays and mechanics, fail parts and call vehicles in."""
 
 from fleetrel.kernel.min_tree import value_of
-from fleetrel.kernel.processes import set_alarm
 from fleetrel.model.plan.values import NEVER
 from fleetrel.model.rules import failures, mechanics, services, wear
-from fleetrel.model.rules.duties import call_foreman, read_meter
+from fleetrel.model.rules.duties import call_foreman, read_meter, wake
 from fleetrel.model.state.fleet import Fleet, Guests, Workshop
 from fleetrel.model.state.parts import Part, ServiceState
-from fleetrel.model.state.vehicles import DORMANT, UP, Vehicle
+from fleetrel.model.state.vehicles import DORMANT, Vehicle
 
 CALL_IN = "called in"
 """The service that stands for the visits which users' processes book."""
@@ -30,21 +29,16 @@ def fail_part(fleet: Fleet, vehicle: Vehicle, part: Part) -> bool:
     if vehicle.stage == DORMANT or part.dead or part.on_order or part.due <= wear.reading(fleet, vehicle, part):
         return False
     failures.fail_now(fleet, vehicle, part)
-    _wake(fleet, vehicle)
+    wake(fleet, vehicle)
     return True
 
 
 def call_in(fleet: Fleet, vehicle: Vehicle, state: ServiceState) -> None:
     if not is_called(vehicle, state):
         services.set_due(vehicle, state, NEVER, fleet.now)
-        _wake(fleet, vehicle)
+        wake(fleet, vehicle)
 
 
 def is_called(vehicle: Vehicle, state: ServiceState) -> bool:
     """For a visit that has yet to begin."""
     return state.is_due or value_of(vehicle.diary.time, state.service.line) < NEVER
-
-
-def _wake(fleet: Fleet, vehicle: Vehicle) -> None:
-    if vehicle.stage == UP:
-        set_alarm(vehicle, fleet.now, False)

@@ -230,9 +230,8 @@ def _hand_over_service(before: Vehicle, fleet: Fleet, vehicle: Vehicle, state: S
             return
         either = draws.uniform(state.stream, draws.AGE)
     use = _left(by_use if by_use < NEVER else either, interval_in_use(vehicle, service))
-    services.set_due(
-        vehicle, state, use, _left(by_time if by_time < NEVER else either, interval_in_time(vehicle, service))
-    )
+    time = _left(by_time if by_time < NEVER else either, interval_in_time(vehicle, service))
+    services.set_due(vehicle, state, use, time)
 
 
 @rule

@@ -164,8 +164,7 @@ def _consider_overtime(fleet: Fleet, plan: WorkshopPlan, vehicle: Vehicle) -> No
         alone = max(job.left, 0.0) * max(job.crew / vehicle.hands, 1.0)
         longest, in_turn, labour = max(longest, alone), in_turn + alone, labour + max(job.left, 0.0) * job.crew
     hours = max(longest, in_turn / plan.jobs_at_once, labour / vehicle.hands) / plan.productive
-    if SLACK < hours <= plan.overtime_at_most + SLACK and not can_spare(
-        fleet, vehicle, back_after(fleet, vehicle, plan, hours, True)
-    ):
+    can_finish = SLACK < hours <= plan.overtime_at_most + SLACK
+    if can_finish and not can_spare(fleet, vehicle, back_after(fleet, vehicle, plan, hours, True)):
         vehicle.overtime_hands = vehicle.hands
         tracing.note_visit(fleet, events.OVERTIME, vehicle, plan.index, hours)

@@ -20,18 +20,8 @@ from fleetrel.model.state.vehicles import Vehicle
 
 AT_VISIT: Final = -1
 """In place of a failure mode's number."""
-VEHICLE_FACTS: Final = (
-    "past",
-    "type",
-    "origin",
-    "number",
-    "slot",
-    "mode",
-    "condition",
-    "odometer_km",
-    "hour_meter",
-    "time",
-)
+_NUMBERS = ("past", "type", "origin", "number", "slot", "mode", "condition")
+VEHICLE_FACTS: Final = (*_NUMBERS, "odometer_km", "hour_meter", "time")
 PART_FACTS: Final = ("fitted", "age_km", "age_hours", "age_days", "repairs", "failed", "new", "refurbished")
 
 
@@ -197,10 +187,8 @@ class Policies:
         slot, mode = int(facts[_SLOT]), int(facts[_MODE])
         element = elements[slot]
         policy: Any = element.at_visit if mode == AT_VISIT else element.modes[mode].policy
-        part, vehicle = (
-            PartView((facts, _FIRST_PART + slot * _PART_SIZE, element)),
-            VehicleView((facts, 0, kind, elements, types)),
-        )
+        part = PartView((facts, _FIRST_PART + slot * _PART_SIZE, element))
+        vehicle = VehicleView((facts, 0, kind, elements, types))
         allowed = self._allowed.get((element, mode)) or self._allow(element, mode)
         try:
             answer = policy(part, vehicle)

@@ -9,11 +9,11 @@ from fleetrel.kernel.rules import rule
 from fleetrel.model.accounts import events
 from fleetrel.model.accounts.categories import FOR_VEHICLE, VEHICLE_COST
 from fleetrel.model.plan.values import NEVER
-from fleetrel.model.rules import ages, draws, ledger, monitor, tracing, visits
+from fleetrel.model.rules import ages, draws, duties, ledger, monitor, tracing, visits
 from fleetrel.model.rules.agenda import schedule
 from fleetrel.model.rules.clock import SLACK, instant, snap
 from fleetrel.model.state.fleet import Buyer, Fleet
-from fleetrel.model.state.vehicles import UP, Vehicle
+from fleetrel.model.state.vehicles import Vehicle
 from fleetrel.scenario.values.units import YEAR
 
 _HEAD_START: Final = 2.0**32
@@ -82,8 +82,7 @@ def _send_for_successor(fleet: Fleet, vehicle: Vehicle) -> None:
         set_alarm(vehicle, vehicle.done_at, True)
     else:
         schedule(vehicle.diary, vehicle.type.retirement_line, NEVER, fleet.now)
-        if vehicle.stage == UP:
-            set_alarm(vehicle, fleet.now, False)
+        duties.wake(fleet, vehicle)
 
 
 @rule(inline=False)

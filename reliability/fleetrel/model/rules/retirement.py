@@ -1,6 +1,5 @@
 """Selling a vehicle, or writing it off, and putting a new one in its place."""
 
-from fleetrel.kernel.processes import set_alarm
 from fleetrel.kernel.rules import rule
 from fleetrel.model.accounts import events
 from fleetrel.model.accounts.categories import VEHICLE_COST
@@ -8,6 +7,7 @@ from fleetrel.model.rules import (
     ages,
     bookings,
     draws,
+    duties,
     history,
     ledger,
     monitor,
@@ -99,7 +99,7 @@ def _hand_over(fleet: Fleet, old: Vehicle, heir: Vehicle) -> None:
     _clear_diary(old)
     heir.condition = heir.type.conditions[old.condition.index if heir.type.condition < 0 else heir.type.condition]
     _start_anew(fleet, heir, old.generation)
-    set_alarm(heir, fleet.now, False)
+    duties.wake(fleet, heir)
 
 
 @rule

@@ -39,12 +39,7 @@ def start_service(fleet: Fleet, vehicle: Vehicle, state: ServiceState) -> None:
     elif service.timing == ONCE:
         set_due(vehicle, state, ages.use_at(vehicle, service.every), vehicle.born_time + service.every.time)
     else:
-        set_due(
-            vehicle,
-            state,
-            new_at + interval_in_use(vehicle, service),
-            vehicle.born_time + interval_in_time(vehicle, service),
-        )
+        _count_from(vehicle, state, new_at, vehicle.born_time)
 
 
 @rule(inline=False)
@@ -56,12 +51,13 @@ def count_from_now(fleet: Fleet, vehicle: Vehicle, state: ServiceState) -> None:
     elif service.timing == ON_DATES:
         set_due(vehicle, state, NEVER, _next_date_to_meet(fleet, service))
     else:
-        set_due(
-            vehicle,
-            state,
-            vehicle.use + interval_in_use(vehicle, service),
-            fleet.now + interval_in_time(vehicle, service),
-        )
+        _count_from(vehicle, state, vehicle.use, fleet.now)
+
+
+@rule
+def _count_from(vehicle: Vehicle, state: ServiceState, use: float, time: float) -> None:
+    service = state.service
+    set_due(vehicle, state, use + interval_in_use(vehicle, service), time + interval_in_time(vehicle, service))
 
 
 @rule
@@ -152,9 +148,8 @@ def _restart(fleet: Fleet, vehicle: Vehicle, state: ServiceState) -> None:
     state.on_order = state.included = state.grounds = False
     count_from_now(fleet, vehicle, state)
     if service.timing == ON_DATES and meets_due_point:
-        set_due(
-            vehicle, state, NEVER, next_date(fleet.plan.calendar, service.dates, max(time, state.due_time - 2 * SLACK))
-        )
+        after = max(time, state.due_time - 2 * SLACK)
+        set_due(vehicle, state, NEVER, next_date(fleet.plan.calendar, service.dates, after))
     elif service.timing == FIXED and meets_due_point:
         by_use, by_time = interval_in_use(vehicle, service), interval_in_time(vehicle, service)
         use = _next_point(use, by_use, vehicle.use, service.early)

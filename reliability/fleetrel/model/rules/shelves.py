@@ -99,9 +99,8 @@ def send_worn_part(fleet: Fleet, vehicle: Vehicle, part: Part) -> None:
         tracing.note_part(fleet, events.SCRAP, part, supply.option, 0.0, cost + _place_order(fleet, shelf, 1))
         send(fleet, shelf, 1, draws.draw(supply.lead_time, part.stream, draws.LEAD_TIME), 0)
     else:
-        shipment = send(
-            fleet, shelf, 1, draws.draw(supply.turnaround, part.stream, draws.TURNAROUND), part.rebuilds + 1
-        )
+        hours = draws.draw(supply.turnaround, part.stream, draws.TURNAROUND)
+        shipment = send(fleet, shelf, 1, hours, part.rebuilds + 1)
         shipment.needs_bench = supply.benches > 0
 
 

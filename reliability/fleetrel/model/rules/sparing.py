@@ -2,8 +2,10 @@
 
 from fleetrel.kernel.rules import rule
 from fleetrel.model.plan.depot import WorkshopPlan
+from fleetrel.model.plan.work import REPAIR, Work
 from fleetrel.model.rules.clock import SLACK, next_step, step_value, time_after
 from fleetrel.model.state.fleet import Fleet, WorkEstimate
+from fleetrel.model.state.parts import Part
 from fleetrel.model.state.vehicles import UP, Group, Vehicle
 from fleetrel.scenario.values.units import WEEK
 
@@ -45,16 +47,28 @@ def _fill(fleet: Fleet, vehicle: Vehicle, up: int, needed: float, time: float) -
 @rule(inline=False)
 def back_after(fleet: Fleet, vehicle: Vehicle, workshop: WorkshopPlan, hours: float, at_site: bool) -> float:
     """When a vehicle would be back, if it went in now for so much work."""
-    trip = workshop.transfer.mean if workshop.index != vehicle.type.home else 0.0
+    trip = mean_trip(vehicle, workshop)
     starts = fleet.now if at_site else fleet.now + trip
     return trip + (time_after(workshop.open, starts, hours) if hours > 0 else starts)
 
 
 @rule
-def add_to_estimate(estimate: WorkEstimate, hours: float, crew: float) -> None:
+def mean_trip(vehicle: Vehicle, workshop: WorkshopPlan) -> float:
+    return workshop.transfer.mean if workshop.index != vehicle.type.home else 0.0
+
+
+@rule
+def times_done(part: Part) -> int:
+    """How many jobs its job stands for, as each defect has a repair of its own."""
+    return max(part.defects.repairs, 1) if part.job.kind == REPAIR else 1
+
+
+@rule
+def add_to_estimate(estimate: WorkEstimate, work: Work, times: int) -> None:
+    hours = times * work.time.mean
     estimate.longest = max(estimate.longest, hours)
     estimate.total += hours
-    estimate.labour += hours * crew
+    estimate.labour += hours * work.crew
 
 
 @rule

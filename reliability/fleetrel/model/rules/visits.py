@@ -5,14 +5,13 @@ from fleetrel.model.accounts import events
 from fleetrel.model.accounts.categories import IN_TRANSIT
 from fleetrel.model.plan.depot import WorkshopPlan
 from fleetrel.model.plan.values import NEVER
-from fleetrel.model.plan.work import REPAIR
 from fleetrel.model.rules import downtime, draws, duties, orders, queues, running, tracing
 from fleetrel.model.rules.agenda import any_due, diary_is_due, schedule
 from fleetrel.model.rules.bookings import want_bay
 from fleetrel.model.rules.clock import instant
 from fleetrel.model.rules.downtime import accrue_coverage, accrue_waiting, hours_run, site_of
 from fleetrel.model.rules.duties import call_foreman
-from fleetrel.model.rules.sparing import add_to_estimate, back_after, visit_hours
+from fleetrel.model.rules.sparing import add_to_estimate, back_after, times_done, visit_hours
 from fleetrel.model.state.fleet import Fleet, Workshop
 from fleetrel.model.state.vehicles import ABSENT, HELD, QUEUED, UP, Vehicle
 
@@ -151,9 +150,8 @@ def _expect_back(fleet: Fleet, vehicle: Vehicle, workshop: WorkshopPlan) -> None
     estimate = fleet.estimate
     estimate.longest = estimate.total = estimate.labour = 0.0
     for state in vehicle.services:
-        add_to_estimate(estimate, state.service.work.time.mean, state.service.work.crew)
+        add_to_estimate(estimate, state.service.work, 1)
     for part in vehicle.jobs:
-        times = max(part.defects.repairs, 1) if part.job.kind == REPAIR else 1
-        add_to_estimate(estimate, times * part.job.work.time.mean, part.job.work.crew)
+        add_to_estimate(estimate, part.job.work, times_done(part))
     vehicle.back_at = back_after(fleet, vehicle, workshop, visit_hours(estimate, vehicle, workshop), vehicle.stopped)
     queues.join(fleet, vehicle.group.expected, vehicle.for_duty)

@@ -105,7 +105,7 @@ def _close_defects(vehicle: Vehicle, part: Part) -> None:
         bill.quantity = bill.refunded = 0.0
     part.hidden = part.any_will_do = False
     if part.element.ground_line >= 0:
-        unschedule(vehicle.diary, part.element.ground_line + part.slot - part.element.first)
+        unschedule(vehicle.diary, ground_line(part))
 
 
 @rule
@@ -151,6 +151,11 @@ def schedule_replacement(vehicle: Vehicle, part: Part) -> None:
 @rule
 def job_line(part: Part) -> int:
     return part.element.job_line + part.slot - part.element.first
+
+
+@rule
+def ground_line(part: Part) -> int:
+    return part.element.ground_line + part.slot - part.element.first
 
 
 @rule

@@ -5,24 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from uuid import uuid4
 
-from fleetrel.model.accounts import events
+from fleetrel.model.accounts import categories, events
 from fleetrel.model.accounts.books import BANDS, Layout
-from fleetrel.model.accounts.categories import (
-    CHARGES,
-    COST_CATEGORIES,
-    DOWN_AT_START,
-    DOWNTIME_CAUSES,
-    FAILED_HOURS_COST,
-    FOR_MECHANIC,
-    FOR_VEHICLE,
-    IDLE_LABOUR,
-    IN_TRANSIT,
-    ORDER_COST,
-    PENALTIES,
-    RUNNING_COST,
-    VEHICLE_COST,
-    WARRANTY_REFUNDS,
-)
+from fleetrel.model.accounts.categories import COST_CATEGORIES, DOWNTIME_CAUSES
 from fleetrel.model.plan.depot import Plan, VehicleType, WorkshopPlan
 from fleetrel.model.plan.values import NEVER, Calendar
 from fleetrel.model.plan.work import OPTION_NAMES, System
@@ -330,20 +315,20 @@ def _past(plan: Plan, types: tuple[VehicleType, ...]) -> Plan:
 def _unused(scenario: Scenario, plan: Plan) -> frozenset[str]:
     paced, retires = any(workshop.paced for workshop in plan.workshops), any(kind.retires for kind in plan.types)
     costs = {
-        IDLE_LABOUR: paced,
-        VEHICLE_COST: retires,
-        WARRANTY_REFUNDS: any(element.warranted for kind in plan.types for element in kind.elements),
-        FAILED_HOURS_COST: plan.prices_failed_hours,
-        PENALTIES: plan.penalty.mean > 0,
-        CHARGES: CALL_IN in scenario.services,
-        RUNNING_COST: plan.prices_running,
-        ORDER_COST: any(supply.order_price.mean for supply in plan.supplies),
+        categories.IDLE_LABOUR: paced,
+        categories.VEHICLE_COST: retires,
+        categories.WARRANTY_REFUNDS: any(element.warranted for kind in plan.types for element in kind.elements),
+        categories.FAILED_HOURS_COST: plan.prices_failed_hours,
+        categories.PENALTIES: plan.penalty.mean > 0,
+        categories.CHARGES: CALL_IN in scenario.services,
+        categories.RUNNING_COST: plan.prices_running,
+        categories.ORDER_COST: any(supply.order_price.mean for supply in plan.supplies),
     }
     causes = {
-        FOR_MECHANIC: paced,
-        IN_TRANSIT: plan.several_workshops,
-        FOR_VEHICLE: any(element.can_write_off for kind in plan.types for element in kind.elements),
-        DOWN_AT_START: any(kind.starts_down for kind in plan.types),
+        categories.FOR_MECHANIC: paced,
+        categories.IN_TRANSIT: plan.several_workshops,
+        categories.FOR_VEHICLE: any(element.can_write_off for kind in plan.types for element in kind.elements),
+        categories.DOWN_AT_START: any(kind.starts_down for kind in plan.types),
     }
     groups = ((COST_CATEGORIES, costs), (DOWNTIME_CAUSES, causes))
     return frozenset(names[number] for names, uses in groups for number, used in uses.items() if not used)

@@ -51,8 +51,7 @@ def systems(run: Estimates) -> pd.DataFrame:
     scenario, names = run.scenario, list(run.scenario.systems)
     if not names:
         return pd.DataFrame(columns=SYSTEM_COLUMNS)
-    numbers = {name: number for number, (section, name) in run.model.subjects.items() if section == "elements"}
-    sizes = [largest([run.sizes[numbers[element]] for element in scenario.elements_in(name)]) for name in names]
+    sizes = [largest([run.sizes[run.numbers[element]] for element in scenario.elements_in(name)]) for name in names]
     found = {
         metric: run.counter("systems", metric, unseen=[size.effect_on(metric) for size in sizes])
         for metric in SYSTEM_FIGURES

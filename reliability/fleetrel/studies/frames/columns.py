@@ -28,6 +28,8 @@ class Estimates:
         self.layout, self.count, self.confidence = self.model.layout, sample.count, confidence
         self.mean, self.se = self.details.figures.mean, self.details.figures.standard_error
         self._ratios = self.details.figures.ratios()
+        self.numbers = {name: number for number, (kind, name) in self.model.subjects.items() if kind == "elements"}
+        """Each element's."""
         self.sizes = self._sizes(sample)
         """Of one failure, by the number of each element and service."""
         self.largest = largest(list(self.sizes.values()))
@@ -35,8 +37,7 @@ class Estimates:
     def _sizes(self, sample: Sample) -> dict[int, Size]:
         """An element's account over its failures or, where it has had none, a trial."""
         accounts = np.transpose([self.mean[self.layout["subjects"].column(figure)] for figure in Size._fields])
-        numbers = {name: number for number, (section, name) in self.model.subjects.items() if section == "elements"}
-        found = dict.fromkeys(self.model.subjects, Size())
+        numbers, found = self.numbers, dict.fromkeys(self.model.subjects, Size())
         seen = [number for number in numbers.values() if accounts[number][0]] * has_chance(self.scenario)
         found |= {number: Size(*(accounts[number] / accounts[number][0]).tolist()) for number in seen}
         unseen = [mode for mode in self.model.modes if not accounts[numbers[mode[0]]][0]]
