@@ -136,6 +136,18 @@ def test_a_screen_does_not_miss_a_cost_that_starts_late(monkeypatch):
     assert swings["elements.battery.life", "lower"] == pytest.approx(50 * 2000 / 4, rel=0.15)
 
 
+def test_a_longer_interval_is_tested_against_a_shorter_warning():
+    # Checks 200 h apart save 44,000 a year. With 176 h of warning, they miss 12% of 88 defects, at 10,000 each.
+    seal = {"life": {"weibull": {"shape": 2, "mean": "5000 h"}}, "warning": "220 h", "failure_cost": 10_000}
+    changes = {"elements.seal": seal | {"new": {"price": 1}}, "strategies": {"longer": {"services.A.every": "200 h"}}}
+    scenario = many_parts(6, services={"A": {"every": "100 h", "price": 20}}).edit(
+        changes | {"services.A.inspects": {"seal": "100%"}}
+    )
+    study = fleetrel.sensitivity(scenario, metric="cost", **FAST)
+    verdicts = study.overturns.set_index(["input", "side"])["verdict"]
+    assert (study.choice, verdicts["elements.seal.warning", "lower"]) == ("longer", "overturns")
+
+
 def test_few_replications_borrow_a_known_spread():
     # 1 degree of freedom at a variance of 8, and 4 borrowed at 3, make a variance of 4.
     assert Spread(3.0, 100).pooled(se=2.0, count=2) == pytest.approx((math.sqrt(4 / 2), 6))

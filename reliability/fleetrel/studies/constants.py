@@ -34,7 +34,7 @@ YEARS_OVERDUE = 0.5
 # Replications
 LEAST_REPLICATIONS = 3
 FIRST_LOOK_MOST = 96
-FIRST_LOOK_EVENTS = 1e6
+FIRST_LOOK_EVENTS = 5e5
 BUDGET = 1.5e8
 """The work of one study, past its first look: about a minute."""
 FOR_THE_REST = 0.02

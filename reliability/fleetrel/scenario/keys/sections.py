@@ -349,6 +349,11 @@ class Description(Section):
             left.difference_update(self.services[name].includes)
         return names
 
+    def tended_by(self, service: str) -> set[str]:
+        """The elements that a service, with all that it includes, replaces, inspects or rejuvenates."""
+        tasks = (self.services[done] for done in self.done_by(service))
+        return {name for task in tasks for name in (*task.replaces, *task.inspections, *task.rejuvenates)}
+
 
 def units_named_in(document: object) -> list[str]:
     """The units of a scenario's own, which must be known before its lives and intervals are read."""

@@ -64,9 +64,7 @@ def _interval(scenario: Scenario, kind: str, service: str) -> float:
 
 def _skips_a_service_with_no_task(scenario: Scenario, written: Scenario) -> Iterator[Objection]:
     for name in written.services:
-        tasks = [written.services[done] for done in written.done_by(name)]
-        has_task = any(task.replaces or task.inspections or task.rejuvenates for task in tasks)
-        if not has_task and any(
+        if not written.tended_by(name) and any(
             _interval(scenario, kind, name) > _ROUNDING * _interval(written, kind, name)
             for kind in _shared_types(scenario, written)
         ):

@@ -102,9 +102,7 @@ def _split(scenario: Scenario, path: str) -> tuple[str, str, str]:
 def _is_worth_searching(scenario: Scenario, path: str) -> bool:
     section, name, key = _split(scenario, path)
     if section == "services" and key == "every":
-        tasks = (scenario.services[done] for done in scenario.done_by(name))
-        has_task = any(task.replaces or task.inspections or task.rejuvenates for task in tasks)
-        return bool(scenario.services[name].every) and has_task
+        return bool(scenario.services[name].every and scenario.tended_by(name))
     if section == "elements":
         element = scenario.elements[name]
         if key in _AGES:

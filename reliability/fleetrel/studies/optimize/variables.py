@@ -30,10 +30,8 @@ def account_of(scenario: Scenario, path: str) -> Account:
     section, _, name = (subject := subject_of(scenario, path)).partition(".")
     if section != "services" or name not in scenario.services:
         return frozenset([subject] if name in scenario.elements else [])
-    done = scenario.done_by(name)
-    tasks = (scenario.services[service] for service in done)
-    served = (element for task in tasks for element in (*task.replaces, *task.inspections, *task.rejuvenates))
-    return frozenset([*(f"services.{service}" for service in done), *(f"elements.{element}" for element in served)])
+    services = {f"services.{service}" for service in scenario.done_by(name)}
+    return frozenset(services | {f"elements.{element}" for element in scenario.tended_by(name)})
 
 
 def batches(accounts: dict[int, Account]) -> list[list[int]]:

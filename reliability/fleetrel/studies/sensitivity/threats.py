@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from fleetrel.scenario import BASELINE, paths
+from fleetrel.scenario import BASELINE, Scenario, paths
 from fleetrel.statistics.intervals import Estimate, Spread
 from fleetrel.studies import constants
 from fleetrel.studies.deciding.experiment import Alternative
@@ -70,29 +70,41 @@ def overturns(swings: Swings, ranking: Ranking, all_named: bool) -> pd.DataFrame
 def _threats(swings: Swings, ranking: Ranking, all_named: bool) -> Iterator[tuple[Move, Alternative]]:
     """Each move and rival that is worth testing, the nearest rivals first.
 
-    A large input or a cost rate meets every rival within its reach. Another meets those within reach that change
-    what it belongs to, and the runner-up if the choice does.
+    What the choice changes always meets the runner-up, since its effect on the scenario as written says nothing of
+    that on the choice. What a rival changes meets that rival, and a large input or a cost rate meets every rival, if
+    the rival is within its reach.
     """
     scenario, effects, sizes = ranking.experiment.written.scenario, swings.means(), swings.swings()
     largest = list(sizes)[: constants.LARGEST_INPUTS]
-    changed = {
-        name: {subject_of(scenario, path) for path in paths.expanded(scenario.document, changes or {})}
-        for name, changes in scenario.strategies.items()
-    }
+    changed = {strategy: _changed_by(strategy, scenario) for strategy in ranking.alternatives}
 
     def bears_on(strategy: Alternative, move: Move) -> bool:
-        return move.owner == strategy.name != BASELINE or move.subject in changed.get(strategy.name, ())
+        return move.owner == strategy.name != BASELINE or move.subject in changed[strategy]
+
+    def reach(move: Move, rival: Alternative) -> float:
+        """How far behind the rival could be, and still be brought ahead by the move."""
+        if all_named or (rival is ranking.allowed[1] and bears_on(ranking.leader, move)):
+            return math.inf
+        if bears_on(rival, move):
+            return math.inf if move.is_price or not sizes[move.path] else _FURTHER * sizes[move.path]
+        if move.path in largest or move.path.startswith("costs."):
+            return math.inf if move.is_price else abs(effects[move])
+        return -math.inf
 
     for rival in ranking.allowed[1:]:
-        is_runner_up, gap = rival is ranking.allowed[1], ranking.pair(rival).mean_gap
-        for move in (move for move in swings.moves if move in effects):
-            swing, is_large = sizes[move.path], move.path in largest or move.path.startswith("costs.")
-            touched = bears_on(rival, move) or (is_runner_up and bears_on(ranking.leader, move))
-            reach = (_FURTHER * swing or math.inf) if touched else abs(effects[move])
-            in_reach = move.is_price or gap < reach
-            concerns = move.owner in (BASELINE, rival.name, ranking.leader.name)
-            if concerns and (all_named or (in_reach and (touched or is_large))):
-                yield move, rival
+        gap, owners = ranking.pair(rival).mean_gap, (BASELINE, rival.name, ranking.leader.name)
+        moves = (move for move in swings.moves if move in effects and move.owner in owners)
+        yield from ((move, rival) for move in moves if gap <= reach(move, rival))
+
+
+def _changed_by(strategy: Alternative, written: Scenario) -> set[tuple[str, str]]:
+    """The section and name of all that it changes, and of the elements that those services tend."""
+    changes = paths.expanded(written.document, written.strategies.get(strategy.name) or {})
+    subjects = {subject_of(written, path) for path in changes}
+    services = [name for section, name in subjects if section == "services"]
+    sides = (written, strategy.scenario)
+    tended = (side.tended_by(name) for side in sides for name in services if name in side.services)
+    return subjects | {("elements", element) for elements in tended for element in elements}
 
 
 def _verdict(lead: Estimate) -> str:
