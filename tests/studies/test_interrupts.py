@@ -17,11 +17,13 @@ SCENARIO = one_part(
     services={"A": {"every": "900 h", "rejuvenates": {"part": 0.1}}},
     strategies={"early": {AGE: "500 h"}, "sooner": {"fleet.truck.retire_at": "1 year"}},
 )
+MORE_PARTS = {f"elements.e{n}": {"life": WEIBULL, "new": {"time": "1 h"}} for n in range(4)}
 STUDIES = {
     "compare": lambda **how: fleetrel.compare(SCENARIO, **how),
     "sweep": lambda **how: fleetrel.sweep(SCENARIO, {AGE: ["200 h", "900 h"]}, against="sooner", **how),
     "optimize": lambda **how: fleetrel.optimize(SCENARIO, {AGE: ("100 h", "900 h")}, replications=12, **how),
     "sensitivity": lambda **how: fleetrel.sensitivity(SCENARIO, inputs=["elements.part.life"], **how),
+    "screen": lambda **how: fleetrel.sensitivity(SCENARIO.edit(MORE_PARTS), 2, **how),
 }
 
 
