@@ -71,6 +71,7 @@ def commands(scratch):
     buses = EXAMPLES / "city-bus-depot.yaml"
     yield "`run` `scenarios/city-bus-depot.yaml` to 1%", *command("run", buses)
     yield "`compare` its strategies", *command("compare", buses)
+    yield "`sensitivity` to all its inputs", *command("sensitivity", buses, repeats=1)
     yield "`optimize` it, with no `--vary`", *command("optimize", buses, repeats=1)
     yield "`run` the agency to 1%", *command("run", agency)
     yield "`compare` its strategies", *command("compare", agency, repeats=1)

@@ -56,15 +56,20 @@ def growth(files):
 
 def studies(files):
     buses, depot, agency = EXAMPLES / "city-bus-depot.yaml", WORKLOADS / "depot.yaml", WORKLOADS / "agency.yaml"
+    vans, trucks = EXAMPLES / "delivery-vans.yaml", EXAMPLES / "haul-trucks.yaml"
     prices = ("--vary", "elements.engine.new.price=20000..60000", "--points", "24")
     return {
         "`compare`, the shipped bus depot": ("compare", buses),
-        "`compare`, the shipped vans": ("compare", EXAMPLES / "delivery-vans.yaml"),
+        "`compare`, the shipped vans": ("compare", vans),
+        "`compare`, the shipped haul trucks": ("compare", trucks),
         "`compare`, depot": ("compare", depot),
         "`compare`, agency": ("compare", agency),
         "`sweep` of 24 prices, depot": ("sweep", depot, *prices),
         "`sweep` of 4 counts of bays, depot": ("sweep", depot, "--vary", "workshop.bays=1..4"),
         "`optimize` of three settings, depot": ("optimize", depot, *THREE_SETTINGS),
+        "`sensitivity`, the shipped bus depot": ("sensitivity", buses),
+        "`sensitivity`, the shipped vans": ("sensitivity", vans),
+        "`sensitivity`, the shipped haul trucks": ("sensitivity", trucks),
         "`sensitivity`, depot": ("sensitivity", depot),
         "`sensitivity`, 50 elements": ("sensitivity", files[50]),
         "`optimize` of three settings, agency": ("optimize", agency, *AGENCY_SETTINGS),
