@@ -77,7 +77,8 @@ def until_precise(
         )
         if worst > precision:
             count = min(runs.count for runs in every if runs.count)
-            enough = math.ceil(count * min(1.05 * (worst / precision) ** 2, _GROWTH))
+            growth = min(_GROWTH, max(count - 1, 2))  # the interval from a very few is mostly Student's t
+            enough = math.ceil(count * min(1.05 * (worst / precision) ** 2, growth))
             yield dict.fromkeys(every, min(enough, cap))
 
     return allocate(runner, doubts, "Simulating", math.inf)
