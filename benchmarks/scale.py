@@ -96,6 +96,7 @@ def ratios():
     for name, changes in fleets.items():
         small = workload(name)
         large = small.edit(changes)
+        restorations_per_second(small, "compiled", 1, 4, time.process_time)  # long enough to compile its own build
         rounds = [time_per_event(small, 200), *(time_per_event(*each) for each in [(large, 10), (small, 200)] * 3)]
         slower = [2 * rounds[n] / (rounds[n - 1] + rounds[n + 1]) for n in (1, 3, 5)]  # as a machine's speed drifts
         yield (

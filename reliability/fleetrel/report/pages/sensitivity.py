@@ -8,6 +8,7 @@ from fleetrel.report.page import Chart, Page, Section, TextTable
 from fleetrel.report.pages import advice
 from fleetrel.report.pages.common import label, over_horizon, records, study_page, tile
 from fleetrel.report.pages.trade_offs import trade_offs
+from fleetrel.studies.constants import LARGEST_INPUTS
 from fleetrel.studies.sensitivity import Sensitivity
 
 
@@ -19,7 +20,7 @@ def page(study: Sensitivity) -> Page:
         for name in study.swings["input"].unique()
     ]
     title = f"Change in {label(study.about, study.metric)}"
-    swings = TextTable.of(title, ("Input", f"{change} lower", f"{change} higher"), rows, most=15)
+    swings = TextTable.of(title, ("Input", f"{change} lower", f"{change} higher"), rows, most=LARGEST_INPUTS)
     return study_page(
         study.about,
         "What the answer rests on",

@@ -1,6 +1,6 @@
 """Running replications on every core, or on a cluster, with the same numbers however many workers there are.
 
-A first replication is a pilot. The rest are cut into batches by the work that it took, and merged in order.
+Of many, the first is a pilot. The rest are cut into batches by the work that it took, and merged in order.
 """
 
 import logging
@@ -27,6 +27,7 @@ SIMPY_SLOWDOWN = 100
 _BATCH_EVENTS = 400_000
 _BATCH_FIGURES = 1_500_000
 _AT_ONCE = 16  # runs
+_WITHOUT_PILOT = 8  # so few replications are run at once, as a second round would set the model up again
 _KEPT_FIGURES = 1_000_000  # of the models that stay in memory between rounds
 _WORTH_THREADS = 100_000  # compiled events
 _WORTH_PROCESSES = 150_000  # events on SimPy, to pay for starting them
@@ -102,7 +103,8 @@ class Runner:
         self.tell(stage if wanting else None, done, total)
         for start in range(0, len(wanting), _AT_ONCE):
             some = wanting[start : start + _AT_ONCE]
-            for counts in (dict.fromkeys(some, 1), {runs: wanted[runs] for runs in some}):
+            pilots = {runs: 1 for runs in some if wanted[runs] > _WITHOUT_PILOT}
+            for counts in (pilots, {runs: wanted[runs] for runs in some}):
                 to_come = max(planned * len(wanting), total - done)
                 for finished in self._run(counts, to_come):
                     self.tell(stage, done := done + finished, total)
