@@ -86,7 +86,7 @@ class Search(Contest[Space]):
             neighbours = self.admit(moved(leader, *move) for move in moves)
             best = self.race([leader, *neighbours], "Closing in")
             if not self.gains(best, leader):  # two at once follow the edge of a constraint
-                barred = [move for move in moves if self._is_barred(moved(leader, *move))]
+                barred = [move for move in moves if self._is_barred(moved(leader, *move), leader)]
                 best = self.race([best, *self.space.diagonals(leader, moves, barred)], "Closing in")
             if not self.gains(best, leader):
                 tie = self.experiment.precision * self.stake(leader)
@@ -129,11 +129,13 @@ class Search(Contest[Space]):
                 if gap.low < allowed < gap.high and gap.width > allowed / 2:
                     yield self.experiment.next_look(pair.samples)
 
-    def _is_barred(self, point: Point) -> bool:
+    def _is_barred(self, point: Point, leader: Point) -> bool:
+        """One that is merely too close to a limit to tell counts only if it would otherwise beat the leader."""
         if point not in self.tried:
             return True
         standing = Standing.of(self.experiment, self.tried[point])
-        return bool(standing.violation or standing.late) or standing.is_too_close
+        is_held_back = standing.is_too_close and self.pair(point, leader).mean_gap < 0
+        return bool(standing.violation or standing.late) or is_held_back
 
     def _any_beats(self, points: list[Point], winner: Point) -> bool:
         """These are then forgotten, as they lie outside the ranges."""
