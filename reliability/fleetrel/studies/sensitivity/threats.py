@@ -61,7 +61,7 @@ def overturns(swings: Swings, ranking: Ranking, all_named: bool) -> pd.DataFrame
     rows = [
         (tests[pair][0].path, tests[pair][0].side, pair.second.name, *found, _verdict(found))
         for pair, found in leads.items()
-        if found.width >= 0
+        if not math.isnan(found.width)  # one replication, with no spread to borrow, gives no verdict
     ]
     frame = pd.DataFrame(rows, columns=["input", "side", "rival", *Estimate._fields, "verdict"])
     return frame.sort_values("mean", ascending=False).drop_duplicates(["input", "side"], ignore_index=True)
