@@ -8,6 +8,7 @@ import pytest
 import fleetrel
 from fleetrel.studies import constants
 from fleetrel.studies.sampling import allocator, runner
+from fleetrel.studies.sampling.runs import Runs
 from support import exponential, one_part
 
 
@@ -43,3 +44,9 @@ def test_a_killed_worker_leaves_a_plain_message_and_the_finished_replications(mo
     assert result.replications.equals(
         fleetrel.run(dying, result.about.replications, engine="simpy", jobs=1).replications
     )
+
+
+def test_a_few_replications_are_held_to_the_limit_on_work_too(monkeypatch):
+    monkeypatch.setattr(runner, "MOST_EVENTS", 1)
+    with pytest.raises(fleetrel.InputError, match="would take hours"):
+        runner.Runner(jobs=1).extend({Runs(one_part({"life": "100 h"})): 4})

@@ -115,7 +115,7 @@ class Runner:
         wanting = [runs for runs in counts if runs.count < counts[runs] and runs.stopped_at is None]
         if self.interrupted or not wanting:
             return
-        self._require_affordable({runs: counts[runs] for runs in wanting if runs.count})
+        self._require_affordable({runs: counts[runs] for runs in wanting if counts[runs] > 1})  # not a pilot
         events = sum(runs.effort * (counts[runs] - runs.count) for runs in wanting)
         halt, jobs = Halt(), []
         for runs in wanting:
