@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from fleetrel.scenario import Scenario
 from fleetrel.scenario.keys.records import RecordedService, Records
-from fleetrel.scenario.keys.services import Service
 from fleetrel.scenario.keys.vehicles import VehicleType
 from fleetrel.scenario.values.units import Quantity
 
@@ -23,7 +22,7 @@ def less_than_measured(scenario: Scenario, written: Scenario) -> Iterator[tuple[
     records = written.records or Records()
     afresh = _written_afresh(written, records)
     for name, recorded in records.services.items():
-        stated = name in written.services and afresh & _tended_by(written.services[name])
+        stated = name in written.services and afresh & written.services[name].tended
         if not stated and _serviced_later(scenario, name, recorded):
             key = f"records.services.{name}"
             yield (
@@ -56,10 +55,6 @@ def _written_afresh(written: Scenario, records: Records) -> set[str]:
         for name, life in lives.items()
         if not math.isclose(life, records.mean_lives[name].value, rel_tol=_SAME_LIFE)
     }
-
-
-def _tended_by(service: Service) -> set[str]:
-    return {*service.replaces, *service.inspections, *service.rejuvenates}
 
 
 def _serviced_later(scenario: Scenario, name: str, recorded: RecordedService) -> bool:

@@ -351,8 +351,7 @@ class Description(Section):
 
     def tended_by(self, service: str) -> set[str]:
         """The elements that a service, with all that it includes, replaces, inspects or rejuvenates."""
-        tasks = (self.services[done] for done in self.done_by(service))
-        return {name for task in tasks for name in (*task.replaces, *task.inspections, *task.rejuvenates)}
+        return {name for done in self.done_by(service) for name in self.services[done].tended}
 
 
 def units_named_in(document: object) -> list[str]:

@@ -107,6 +107,11 @@ class Service(Job):
         """Its `ground_after`, where that is a limit."""
         return self.ground_after if isinstance(self.ground_after, tuple) else ()
 
+    @property
+    def tended(self) -> set[str]:
+        """The elements that it replaces, inspects or rejuvenates, apart from any services that it includes."""
+        return {*self.replaces, *self.inspections, *self.rejuvenates}
+
     @cached_property
     def inspections(self) -> dict[str, Inspection]:
         """By element, but for those with no chance of finding anything."""

@@ -125,8 +125,8 @@ def rank(
     stage: str,
     budget: float = BUDGET,
     settle_ties: bool = False,
-) -> tuple[Ranking, bool]:
-    """Simulate until the best is known, and return the ranking and whether it was settled.
+) -> Ranking:
+    """Simulate until the best is known, and return the ranking.
 
     Args:
         experiment: That of the alternatives.
@@ -142,8 +142,8 @@ def rank(
         if experiment.sample(alternative).count or not experiment.runner.interrupted
     ]
     require_some(map(experiment.sample, tried or alternatives))
-    settled = allocate(experiment.runner, lambda: Ranking(experiment, tried).doubts(settle_ties), stage, budget)
-    return Ranking(experiment, tried), settled
+    allocate(experiment.runner, lambda: Ranking(experiment, tried).doubts(settle_ties), stage, budget)
+    return Ranking(experiment, tried)
 
 
 def begin(experiment: Experiment, alternatives: Sequence[Alternative], stage: str) -> None:

@@ -78,7 +78,7 @@ class Contest(Generic[_Space]):
     def race(self, points: Iterable[Point], stage: str) -> Point:
         """Return the best of some `points`, as far as one race can tell, in a `stage` of the progress bar."""
         entered = {self.tried[point]: point for point in self.admit(points)}
-        ranking, _ = rank(self.experiment, list(entered), stage, self.race_events)
+        ranking = rank(self.experiment, list(entered), stage, self.race_events)
         return self._simplest(self._with_leader_checked(ranking, stage), entered)
 
     def admit(self, points: Iterable[Point]) -> list[Point]:

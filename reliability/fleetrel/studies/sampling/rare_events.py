@@ -271,7 +271,7 @@ def care_of(scenario: Scenario, element: str) -> list[object]:
         )
         for name, service in scenario.services.items()
         for task in (scenario.services[done] for done in scenario.done_by(name))
-        if element in (*task.replaces, *task.inspections, *task.rejuvenates)
+        if element in task.tended
     ]
 
 

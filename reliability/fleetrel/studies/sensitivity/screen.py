@@ -106,7 +106,7 @@ class Screen:
     def _pairs_of(self, group: Group) -> Iterator[tuple[Group, Pair]]:
         """The group against the scenario as written or, if it can't be moved as one, each of its members."""
         experiment = self._experiment
-        if edited := edited_by(group):
+        if edited := edited_by(group) if len(group) > 1 else group[0].edited:
             pair = Pair(experiment, experiment.alternative("", edited, written=edited), experiment.written)
             pair.samples[0].rare.take_sizes_from(pair.samples[1].rare)
             yield group, pair
